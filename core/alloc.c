@@ -1,0 +1,120 @@
+/* Checked allocation, pools and growing arrays. */
+#include "alloc.h"
+
+#include <stdalign.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { CHUNK_SIZE = 64 * 1024 };
+
+struct ArenaChunk {
+    struct ArenaChunk *previous;
+    max_align_t bytes[];
+};
+
+static _Noreturn void out_of_memory(void)
+{
+    fputs("spu-timing: error: out of memory\n", stderr);
+    exit(EXIT_FAILURE);
+}
+
+/* Never 0, so that a null pointer from the C library always means failure. */
+static size_t checked_size(size_t count, size_t size)
+{
+    size_t bytes;
+    if (__builtin_mul_overflow(count, size, &bytes) || bytes > SIZE_MAX / 2)
+        out_of_memory();
+    return bytes ? bytes : 1;
+}
+
+void *alloc_zeroed(size_t count, size_t size)
+{
+    void *block = calloc(1, checked_size(count, size));
+    if (!block)
+        out_of_memory();
+    return block;
+}
+
+void *alloc_resize(void *block, size_t count, size_t size)
+{
+    block = realloc(block, checked_size(count, size));
+    if (!block)
+        out_of_memory();
+    return block;
+}
+
+static char *add_chunk(Arena *arena, size_t bytes)
+{
+    struct ArenaChunk *chunk = alloc_zeroed(1, sizeof *chunk + bytes);
+    chunk->previous = arena->chunks;
+    arena->chunks = chunk;
+    return (char *)chunk->bytes;
+}
+
+void *arena_alloc(Arena *arena, size_t count, size_t size)
+{
+    size_t bytes = (checked_size(count, size) + alignof(max_align_t) - 1) & ~(alignof(max_align_t) - 1);
+    if (bytes > CHUNK_SIZE / 4)
+        return add_chunk(arena, bytes);
+    if (!arena->next || bytes > arena->left) {
+        arena->next = add_chunk(arena, CHUNK_SIZE);
+        arena->left = CHUNK_SIZE;
+    }
+    char *block = arena->next;
+    arena->next += bytes;
+    arena->left -= bytes;
+    return block;
+}
+
+void *arena_copy(Arena *arena, const void *items, size_t count, size_t size)
+{
+    void *copy = arena_alloc(arena, count, size);
+    return count ? memcpy(copy, items, count * size) : copy;
+}
+
+char *arena_string(Arena *arena, const char *text, size_t length)
+{
+    char *copy = arena_alloc(arena, length + 1, 1);
+    return length ? memcpy(copy, text, length) : copy;
+}
+
+char *arena_printf(Arena *arena, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    size_t size = (size_t)vsnprintf(NULL, 0, format, arguments) + 1;
+    va_end(arguments);
+    char *text = arena_alloc(arena, size, 1);
+    va_start(arguments, format);
+    vsnprintf(text, size, format, arguments);
+    va_end(arguments);
+    return text;
+}
+
+void arena_free(Arena *arena)
+{
+    while (arena->chunks) {
+        struct ArenaChunk *previous = arena->chunks->previous;
+        free(arena->chunks);
+        arena->chunks = previous;
+    }
+    *arena = (Arena){0};
+}
+
+void *vector_grow(void *items, uint32_t *capacity, size_t wanted, size_t size)
+{
+    size_t grown = (size_t)*capacity * 2 + 8;
+    if (grown < wanted)
+        grown = wanted;
+    if (grown > UINT32_MAX)
+        out_of_memory();
+    *capacity = (uint32_t)grown;
+    return alloc_resize(items, grown, size);
+}
+
+void sort_items(void *items, size_t count, size_t size, int (*compare)(const void *, const void *))
+{
+    if (count > 1)
+        qsort(items, count, size, compare);
+}

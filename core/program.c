@@ -1,0 +1,186 @@
+/* A program's indexes, and looking things up by address. */
+#include "program.h"
+
+#include <stdlib.h>
+
+typedef struct {
+    uint64_t place;
+    uint32_t rank, index;
+} SortKey;
+
+static uint64_t place_of(int32_t section, uint32_t address)
+{
+    return (uint64_t)(uint32_t)section << 32 | address;
+}
+
+static int compare_keys(const void *left, const void *right)
+{
+    const SortKey *a = left, *b = right;
+    if (a->place != b->place)
+        return ORDER(a->place, b->place);
+    return a->rank != b->rank ? ORDER(a->rank, b->rank) : ORDER(a->index, b->index);
+}
+
+static void fill_index(IndexVector *index, SortKey *keys, uint32_t count)
+{
+    sort_items(keys, count, sizeof *keys, compare_keys);
+    index->count = 0;
+    VECTOR_RESERVE(*index, count);
+    for (uint32_t i = 0; i < count; i++)
+        VECTOR_PUSH(*index, keys[i].index);
+    free(keys);
+}
+
+/* GCC names its debugging labels .L and then letters, and its branch targets .L and a number. */
+static uint32_t name_rank(const Symbol *symbol)
+{
+    if (!symbol->is_temporary)
+        return (symbol->type == SYMBOL_FUNCTION ? 0U : 2U) + !symbol->is_global;
+    if (symbol->name[0] != '.')
+        return 5;
+    return symbol->name[1] == 'L' && symbol->name[2] >= 'A' && symbol->name[2] <= 'Z' ? 6 : 4;
+}
+
+static int compare_pointers(const void *left, const void *right)
+{
+    const CodePointer *a = left, *b = right;
+    int order = ORDER(place_of(a->target_section, a->target), place_of(b->target_section, b->target));
+    return order ? order : ORDER(place_of(a->section, a->address), place_of(b->section, b->address));
+}
+
+void program_index(Program *program)
+{
+    SortKey *keys = alloc_zeroed(program->symbols.count, sizeof *keys);
+    uint32_t count = 0;
+    for (uint32_t i = 0; i < program->symbols.count; i++) {
+        const Symbol *symbol = &program->symbols.items[i];
+        if (symbol->section >= 0)
+            keys[count++] = (SortKey){place_of(symbol->section, symbol->address), name_rank(symbol), i};
+    }
+    fill_index(&program->labels, keys, count);
+
+    keys = alloc_zeroed(program->functions.count, sizeof *keys);
+    for (uint32_t i = 0; i < program->functions.count; i++) {
+        const Function *function = &program->functions.items[i];
+        keys[i] = (SortKey){place_of(function->section, function->address), 0, i};
+    }
+    fill_index(&program->functions_by_address, keys, program->functions.count);
+
+    sort_items(program->code_pointers.items, program->code_pointers.count, sizeof(CodePointer),
+               compare_pointers);
+}
+
+void program_free(Program *program)
+{
+    free(program->sections.items);
+    free(program->symbols.items);
+    free(program->labels.items);
+    free(program->code_pointers.items);
+    free(program->source_files.items);
+    free(program->functions.items);
+    free(program->functions_by_address.items);
+    free(program->instructions.items);
+    free(program->skipped.items);
+    free(program->notes.items);
+    arena_free(&program->arena);
+    *program = (Program){0};
+}
+
+void program_list_free(ProgramList *programs)
+{
+    for (uint32_t i = 0; i < programs->count; i++)
+        program_free(&programs->items[i]);
+    free(programs->items);
+    *programs = (ProgramList){0};
+}
+
+typedef uint64_t KeyAt(const Program *program, uint32_t position);
+
+/* The first position in low..high whose key is at least `key`. */
+static inline uint32_t lower_bound(const Program *program, KeyAt *key_at, uint32_t low, uint32_t high,
+                                   uint64_t key)
+{
+    while (low < high) {
+        uint32_t middle = low + (high - low) / 2;
+        if (key_at(program, middle) < key)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
+static uint64_t function_place(const Program *program, uint32_t position)
+{
+    const Function *function = &program->functions.items[program->functions_by_address.items[position]];
+    return place_of(function->section, function->address);
+}
+
+uint32_t program_function_at(const Program *program, int32_t section, uint32_t address)
+{
+    if (section < 0)
+        return NO_INDEX;
+    uint32_t after =
+        lower_bound(program, function_place, 0, program->functions.count, place_of(section, address) + 1);
+    if (!after)
+        return NO_INDEX;
+    uint32_t index = program->functions_by_address.items[after - 1];
+    const Function *function = &program->functions.items[index];
+    uint32_t last = program->instructions.items[function->first + function->count - 1].address;
+    return function->section == section && address <= last ? index : NO_INDEX;
+}
+
+static uint64_t instruction_address(const Program *program, uint32_t position)
+{
+    return program->instructions.items[position].address;
+}
+
+uint32_t program_instruction_at(const Program *program, const Function *function, uint32_t address)
+{
+    /* Most functions have no gaps. */
+    uint32_t words = (address - function->address) / 4, end = function->first + function->count;
+    if (words < function->count && instruction_address(program, function->first + words) == address)
+        return function->first + words;
+    uint32_t index = lower_bound(program, instruction_address, function->first, end, address);
+    return index < end && instruction_address(program, index) == address ? index : NO_INDEX;
+}
+
+static uint64_t function_first(const Program *program, uint32_t position)
+{
+    return program->functions.items[position].first;
+}
+
+uint32_t program_function_of(const Program *program, uint32_t instruction)
+{
+    return lower_bound(program, function_first, 0, program->functions.count, (uint64_t)instruction + 1) - 1;
+}
+
+static uint64_t label_place(const Program *program, uint32_t position)
+{
+    const Symbol *symbol = &program->symbols.items[program->labels.items[position]];
+    return place_of(symbol->section, symbol->address);
+}
+
+uint32_t program_first_label(const Program *program, int32_t section, uint32_t address)
+{
+    return lower_bound(program, label_place, 0, program->labels.count, place_of(section, address));
+}
+
+const Symbol *program_label_at(const Program *program, int32_t section, uint32_t address)
+{
+    uint32_t position = program_first_label(program, section, address);
+    if (position == program->labels.count || label_place(program, position) != place_of(section, address))
+        return NULL;
+    return &program->symbols.items[program->labels.items[position]];
+}
+
+static uint64_t pointer_target(const Program *program, uint32_t position)
+{
+    const CodePointer *pointer = &program->code_pointers.items[position];
+    return place_of(pointer->target_section, pointer->target);
+}
+
+uint32_t program_first_pointer(const Program *program, int32_t section, uint32_t target)
+{
+    return lower_bound(program, pointer_target, 0, program->code_pointers.count, place_of(section, target));
+}

@@ -1,0 +1,22 @@
+/* For an edit loop and CI: two versions side by side, and cycle budgets. */
+#ifndef COMPARE_H
+#define COMPARE_H
+
+#include "timing.h"
+
+/* Compares by function and loop, with what got slower first; as a table or as JSON. */
+void report_comparison(FILE *out, const Timing *before, size_t before_count, const Timing *after,
+                       size_t after_count, bool as_json);
+
+typedef struct {
+    const char *name; /* a function's glob or, for a loop, also a place */
+    bool is_loop;     /* the limit is on cycles per iteration, not on a function's one pass */
+    double cycles;
+} Budget;
+
+/* Reports each budget that is exceeded, cannot be judged or matches nothing, and says whether all are kept.
+ */
+bool report_budgets(Diagnostics *diag, const Timing *timings, size_t count, const Budget *budgets,
+                    size_t budget_count);
+
+#endif

@@ -1,0 +1,79 @@
+/* One instruction at its address, the same whether it was assembled or decoded. */
+#ifndef INSTRUCTION_H
+#define INSTRUCTION_H
+
+#include "alloc.h"
+#include "opcode.h"
+
+enum { SECTION_CONSTANT = -1, SECTION_EXTERNAL = -2 };
+enum { LOCAL_STORE_SIZE = 256 * 1024 };
+
+/* An operand that is not a register. A relative operand holds the address that it names, not the distance. */
+typedef struct {
+    /* A number; or an address in `section`; or, if external, what is added to `symbol`. */
+    int32_t value;
+    /* An index into the program's sections, SECTION_CONSTANT or SECTION_EXTERNAL. A branch or hint target
+     * that lies in a section has that section, in a linked file too. */
+    int32_t section;
+    /* The symbol it was written with, or NO_INDEX. Always set if external. */
+    uint32_t symbol;
+} Immediate;
+
+/* A line of the C source, from .loc or DWARF. */
+typedef struct {
+    uint32_t file; /* an index into the program's source_files */
+    uint32_t line; /* 0: unknown */
+} SourcePlace;
+
+enum {
+    INSTRUCTION_PADDING = 1,   /* made by an alignment directive */
+    INSTRUCTION_EXPANDED = 2,  /* made by a macro, a repetition or an included file */
+    INSTRUCTION_FROM_DATA = 4, /* a word of data that execution runs into */
+    INSTRUCTION_HIGH_HALF = 8, /* its immediate is an address@h */
+    INSTRUCTION_LOW_HALF = 16, /* its immediate is an address@l */
+};
+
+typedef struct {
+    const Opcode *opcode;
+    /* The statement as the assembler saw it, from the mnemonic to the last operand and not terminated; null
+     * if there was none. It points into the program's text unless it is expanded or preprocessed. */
+    const char *text;
+    uint32_t text_length;
+    /* The line of the input file that made it, from 1: for an expansion the outermost call. 0 in a binary. */
+    uint32_t line;
+    uint32_t address;
+    uint32_t word; /* a field that awaits the linker is unspecified */
+    SourcePlace source;
+    Immediate immediate;    /* the constant 0 if it has none */
+    uint32_t hinted_branch; /* of a hint: the address, in its own section, of the branch that it names */
+    uint8_t reads[3];       /* registers, then NO_REGISTER */
+    uint8_t writes;         /* a register or NO_REGISTER */
+    uint8_t flags;
+} Instruction;
+
+/* Sets opcode, word, reads, writes, immediate and hinted_branch from the word alone, for an instruction
+ * whose address is set. A relative operand gets `section`; every other is a constant. */
+void instruction_set_word(Instruction *instruction, const Opcode *opcode, uint32_t word, int32_t section);
+
+static inline bool immediate_equal(Immediate a, Immediate b)
+{
+    return a.value == b.value && a.section == b.section &&
+           (a.section != SECTION_EXTERNAL || a.symbol == b.symbol);
+}
+
+/* Position-independent code reads its own address with a brsl to the next word, which calls nothing. */
+static inline bool instruction_is_call(const Instruction *instruction, int32_t section)
+{
+    OpcodeKind kind = instruction->opcode->kind;
+    if (kind != KIND_CALL)
+        return kind == KIND_CALL_IND || kind == KIND_COND_CALL_IND;
+    return instruction->immediate.section != section ||
+           (uint32_t)instruction->immediate.value != instruction->address + 4;
+}
+
+/* The channel of a KIND_CHANNEL instruction. */
+unsigned instruction_channel(const Instruction *instruction);
+/* Whether it may wait without bound on a channel. */
+bool instruction_may_block(const Instruction *instruction);
+
+#endif

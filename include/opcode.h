@@ -1,0 +1,185 @@
+/* The SPU's instruction set: one row per mnemonic, its operands' fields, the processors and the channels. */
+#ifndef OPCODE_H
+#define OPCODE_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+enum { REGISTER_COUNT = 128, NO_REGISTER = REGISTER_COUNT, OPCODE_COUNT = 231, MAX_OPERANDS = 4 };
+enum { LINK_REGISTER = 0, STACK_REGISTER = 1, FIRST_PRESERVED_REGISTER = 80 };
+enum { WORD_NOP = 0x40200000, WORD_LNOP = 0x00200000 };
+
+typedef enum { MARCH_CELL, MARCH_CELLEDP, MARCH_COUNT } March;
+
+/* The execution units. Those before UNIT_LNOP are in pipe 0 (even), the rest in pipe 1 (odd). */
+typedef enum {
+    UNIT_FX2,
+    UNIT_FX3,
+    UNIT_FXB,
+    UNIT_FP6,
+    UNIT_FP7,
+    UNIT_FPD,
+    UNIT_NOP,
+    UNIT_LNOP,
+    UNIT_LS,
+    UNIT_SHUF,
+    UNIT_SPR,
+    UNIT_BR,
+    UNIT_HBR,
+    UNIT_COUNT
+} Unit;
+
+typedef enum {
+    KIND_PLAIN,
+    KIND_LOAD,
+    KIND_STORE,
+    KIND_CHANNEL,
+    KIND_HALT,
+    KIND_STOP,
+    KIND_SYNC,
+    KIND_DSYNC,
+    KIND_HINT,
+    KIND_PREFETCH,
+    /* The branches. */
+    KIND_JUMP,
+    KIND_COND,
+    KIND_CALL,
+    KIND_JUMP_IND,
+    KIND_COND_IND,
+    KIND_CALL_IND,
+    KIND_COND_CALL_IND,
+    KIND_IRET
+} OpcodeKind;
+
+typedef enum {
+    OPERAND_NONE,
+    OPERAND_RT,
+    OPERAND_RA,
+    OPERAND_RB,
+    OPERAND_RC,
+    OPERAND_RT_RRR, /* rt of a four-register instruction, which has another field */
+    OPERAND_BASE,   /* ra, written in parentheses after the offset */
+    OPERAND_CH,
+    OPERAND_SPR,
+    OPERAND_S3,
+    OPERAND_S7N,
+    OPERAND_U3,
+    OPERAND_U7,
+    OPERAND_S6,
+    OPERAND_S7,
+    OPERAND_U5,
+    OPERAND_U6,
+    OPERAND_SCALE_A,
+    OPERAND_SCALE_B,
+    OPERAND_S10,
+    OPERAND_S10B,
+    OPERAND_S14,
+    OPERAND_S16,
+    OPERAND_X16,
+    OPERAND_ABS18,
+    OPERAND_REL18,
+    OPERAND_U18,
+    OPERAND_U14,
+    OPERAND_BRINST,     /* the branch that hbra or hbrr names */
+    OPERAND_BRINST_REG, /* the branch that hbr names */
+    OPERAND_COUNT
+} OperandKind;
+
+typedef struct {
+    char mnemonic[10];
+    uint8_t opcode_bits; /* how many leading bits of base_word identify it */
+    uint8_t unit;        /* Unit */
+    uint32_t base_word;  /* with all operands zero */
+    uint8_t kind;        /* OpcodeKind */
+    uint8_t latency[MARCH_COUNT];
+    uint8_t operands[MAX_OPERANDS]; /* OperandKind, in written order */
+    uint8_t reads[3];               /* the operands that are read, then OPERAND_NONE */
+    uint8_t writes;                 /* the operand that is written, or OPERAND_NONE */
+    uint8_t flags;
+} Opcode;
+
+enum {
+    OPCODE_SHORT_FORM = 1, /* the first operand may be left out */
+    OPCODE_ALIAS = 2,      /* another spelling, which the decoder never gives */
+    OPCODE_CELLEDP_ONLY = 4,
+    OPCODE_FEATURE_BITS = 8, /* shares its opcode with others, and bits 18 to 20 tell them apart */
+};
+
+/* Sorted by mnemonic. */
+extern const Opcode opcode_table[OPCODE_COUNT];
+
+/* Finds a mnemonic in any case; null if there is none. */
+const Opcode *opcode_find(const char *name, size_t length);
+
+/* Decodes words. It takes some microseconds to set up, so keep one. */
+typedef struct {
+    uint8_t row[2048]; /* by a word's leading 11 bits; OPCODE_COUNT for none */
+} Decoder;
+
+void decoder_init(Decoder *decoder);
+/* Null if the word is no instruction. */
+const Opcode *decoder_find(const Decoder *decoder, uint32_t word);
+
+static inline unsigned opcode_pipe(const Opcode *opcode)
+{
+    return opcode->unit >= UNIT_LNOP;
+}
+
+static inline bool opcode_is_nop(const Opcode *opcode)
+{
+    return opcode->unit == UNIT_NOP || opcode->unit == UNIT_LNOP;
+}
+
+static inline bool opcode_is_branch(const Opcode *opcode)
+{
+    return opcode->kind >= KIND_JUMP;
+}
+
+static inline bool opcode_is_conditional(const Opcode *opcode)
+{
+    return opcode->kind == KIND_COND || opcode->kind == KIND_COND_IND || opcode->kind == KIND_COND_CALL_IND;
+}
+
+/* A branch whose target is in a register. */
+static inline bool opcode_is_indirect(const Opcode *opcode)
+{
+    return opcode->kind >= KIND_JUMP_IND;
+}
+
+/* Whether execution can never go on with the next word. */
+static inline bool opcode_ends_flow(const Opcode *opcode)
+{
+    return opcode->kind == KIND_JUMP || opcode->kind == KIND_JUMP_IND || opcode->kind == KIND_IRET;
+}
+
+static inline bool operand_is_register(OperandKind kind)
+{
+    return kind >= OPERAND_RT && kind <= OPERAND_BASE;
+}
+
+typedef struct {
+    uint8_t position, width;
+    uint8_t shift; /* the value is stored divided by 2 to this power */
+    bool is_signed;
+    uint8_t bias;      /* if not 0, bias - value is stored */
+    int32_t low, high; /* what GNU as accepts; anything if low == high */
+} OperandField;
+
+extern const OperandField operand_fields[OPERAND_COUNT];
+
+/* Values are as a programmer writes them; a relative one is a distance in bytes. */
+uint32_t operand_encode(OperandKind kind, int32_t value);
+int32_t operand_decode(OperandKind kind, uint32_t word);
+/* The bits of a word that the operand occupies. */
+uint32_t operand_mask(OperandKind kind);
+
+const char *march_name(March march);
+const char *unit_name(Unit unit);
+
+enum { NAMED_CHANNEL_COUNT = 31 };
+/* Null for a channel without a name. */
+const char *channel_name(unsigned channel);
+bool channel_blocks(unsigned channel);
+
+#endif

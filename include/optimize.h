@@ -1,0 +1,44 @@
+/* Assembly to faster assembly that does the same. */
+#ifndef OPTIMIZE_H
+#define OPTIMIZE_H
+
+#include "timing.h"
+
+typedef struct {
+    const TimingOptions *timing; /* the machine, the selected functions, and counts to weigh loops by */
+    bool scratch[REGISTER_COUNT];
+    bool no_alias;
+
+    /* Reads rewritten text as the input was read, quietly. The text outlives the program. */
+    bool (*read)(void *context, const char *text, size_t size, Program *program);
+    /* Told of the work done so far; may be null. */
+    void (*progress)(void *context, uint32_t done, uint32_t total);
+    void *context;
+} OptimizeOptions;
+
+/* One row of the table: a function, in cycles of one pass or call, or a loop, in cycles per original
+ * iteration. */
+typedef struct {
+    const char *name;
+    bool is_loop;
+    double before, after;
+    double bound;       /* 0: none */
+    const char *remark; /* what was done or held it back; may be null */
+} OptimizeRow;
+
+typedef struct {
+    Arena arena;
+    const char *text;
+    size_t size;
+    VECTOR(OptimizeRow) rows;
+    VECTOR(const char *) notes; /* sentences that follow the table */
+} Optimized;
+
+/* `program` was read from assembly that needs no preprocessor. What cannot be improved is left as it is. */
+void optimize(Optimized *result, const Program *program, const OptimizeOptions *options);
+void optimized_free(Optimized *result);
+
+/* Prints the table. */
+void report_optimized(FILE *out, const Optimized *result);
+
+#endif

@@ -1,0 +1,100 @@
+/* A program: what every reader makes and everything after them works on. */
+#ifndef PROGRAM_H
+#define PROGRAM_H
+
+#include "instruction.h"
+
+typedef struct {
+    const char *name;
+    uint32_t address; /* 0 unless the file is linked */
+    uint32_t size;
+    uint32_t alignment; /* in bytes */
+    bool is_code;
+} Section;
+
+typedef enum { SYMBOL_PLAIN, SYMBOL_FUNCTION, SYMBOL_OBJECT } SymbolType;
+
+typedef struct {
+    const char *name; /* of a numeric label, its digits */
+    int32_t section;  /* or SECTION_CONSTANT, or SECTION_EXTERNAL */
+    uint32_t address;
+    uint32_t size; /* 0: not given */
+    uint32_t line; /* of the input file, as for an instruction */
+    uint8_t type;  /* SymbolType */
+    bool is_global;
+    bool is_temporary; /* .L and numeric labels, which an object file does not keep */
+} Symbol;
+
+/* A word of data that holds an address in code: an entry of a jump table, or a function pointer. */
+typedef struct {
+    int32_t section, target_section;
+    uint32_t address, target;
+} CodePointer;
+
+typedef struct {
+    const char *name;         /* the symbol, or a made-up name */
+    const char *display_name; /* demangled */
+    int32_t section;
+    uint32_t address;
+    /* Its instructions, at least one, by rising address. Data and unreached padding leave gaps. */
+    uint32_t first, count;
+} Function;
+
+/* Code that was left out, so that no total covers it. */
+typedef struct {
+    const char *name;
+    const char *reason;
+} Skipped;
+
+typedef struct {
+    Arena arena;      /* holds every string below */
+    const char *path; /* for an image in a container, "container(member)" */
+    bool is_linked;   /* its addresses are final */
+
+    /* The assembly file as the user wrote it, without a byte order mark; null for a binary. */
+    const char *text;
+    size_t text_size;
+    bool is_preprocessed;
+
+    VECTOR(Section) sections;
+    /* Every label, and every undefined or constant symbol that an Immediate names. */
+    VECTOR(Symbol) symbols;
+    /* The symbols that lie in a section, as indexes, by section, address, and the most telling name first. */
+    IndexVector labels;
+    VECTOR(CodePointer) code_pointers; /* by target section and target; none from debugging sections */
+    VECTOR(const char *) source_files; /* each name once */
+
+    VECTOR(Function) functions;       /* in file order */
+    IndexVector functions_by_address; /* indexes, by section and address */
+    VECTOR(Instruction) instructions; /* function after function */
+
+    VECTOR(Skipped) skipped;
+    VECTOR(const char *) notes; /* sentences on how this reading is poorer than it might be */
+} Program;
+
+typedef VECTOR(Program) ProgramList;
+
+/* Fills `labels` and `functions_by_address`, and sorts `code_pointers`. */
+void program_index(Program *program);
+void program_free(Program *program);
+void program_list_free(ProgramList *programs);
+
+/* Each of these gives an index, or NO_INDEX. */
+uint32_t program_function_at(const Program *program, int32_t section, uint32_t address);
+uint32_t program_instruction_at(const Program *program, const Function *function, uint32_t address);
+uint32_t program_function_of(const Program *program, uint32_t instruction);
+
+/* The position in `labels` of the first one at or after an address. */
+uint32_t program_first_label(const Program *program, int32_t section, uint32_t address);
+/* The best name for exactly this address, or null. */
+const Symbol *program_label_at(const Program *program, int32_t section, uint32_t address);
+/* The position in `code_pointers` of the first whose target is at or after an address. */
+uint32_t program_first_pointer(const Program *program, int32_t section, uint32_t target);
+
+enum { DISASSEMBLY_SIZE = 256 };
+/* Writes "mnemonic\toperands", terminated, with labels for addresses and long names clipped; gives the
+ * length. */
+size_t program_disassemble(const Program *program, int32_t section, const Instruction *instruction,
+                           char text[DISASSEMBLY_SIZE]);
+
+#endif

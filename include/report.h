@@ -1,0 +1,29 @@
+/* Timings to text. Each format renders the same results and computes no cycle of its own.
+ * The caller checks the stream for a failed write. */
+#ifndef REPORT_H
+#define REPORT_H
+
+#include "timing.h"
+
+typedef enum { SORT_SELF, SORT_INCLUSIVE, SORT_CYCLES, SORT_CPI, SORT_NAME } SortOrder;
+typedef enum { GRAPH_NONE, GRAPH_CALLEES, GRAPH_CALLERS } GraphView;
+
+typedef struct {
+    bool color;
+    bool running_count;
+    bool loop_charts;       /* listing: each loop's steady state, in full */
+    SortOrder sort;         /* summary */
+    double threshold;       /* summary: the least share to show, in percent; negative: what fits a screen */
+    GraphView graph;        /* summary */
+    bool with_instructions; /* source */
+    VECTOR(const char *) source_dirs;
+} ReportOptions;
+
+typedef void Report(FILE *out, const Timing *timings, size_t count, const ReportOptions *options);
+
+Report report_listing, report_json, report_summary, report_source, report_html, report_callgrind;
+
+/* Prints the advice as a compiler's warnings. */
+void report_warnings(Diagnostics *diag, const Timing *timing);
+
+#endif

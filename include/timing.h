@@ -1,0 +1,241 @@
+/* The one result that every report renders, and the function that computes it from a program.
+ * Instructions are named by their index in the program. Cycles that are doubles are whole numbers,
+ * except those of a loop whose period is several iterations. */
+#ifndef TIMING_H
+#define TIMING_H
+
+#include "diag.h"
+#include "pipeline.h"
+#include "program.h"
+
+enum { DEFAULT_TRIPS = 100 };
+
+/* A place is how the user names code: LABEL, LABEL+OFFSET, 0xADDRESS, LINE of the input, or SOURCE:LINE. */
+typedef struct {
+    const char *place;
+    uint64_t value; /* whether the branch is taken; or the loop's trips */
+} Setting;
+
+typedef struct {
+    Machine machine;
+    VECTOR(const char *) functions; /* globs; none selects all */
+    VECTOR(Setting) branches;
+    VECTOR(Setting) trips;
+    uint64_t default_trips; /* 0: DEFAULT_TRIPS */
+    const char *from, *to;  /* a stretch to time; both or neither */
+    bool advice;
+    bool loop_details; /* fill in each loop's `cheapest`, `dearest` and `moved_*` */
+} TimingOptions;
+
+typedef struct {
+    double cycles[CAUSE_COUNT];
+    double dependency_by_unit[UNIT_COUNT]; /* cycles[CAUSE_DEPENDENCY], by the producer's unit */
+} Causes;
+
+/* Sums over one pass. */
+typedef struct {
+    uint64_t cycles, stall_cycles, instructions;
+    double cycles_per_instruction;
+    double dual_issue_rate; /* CAUSE_DUAL's share of the cycles, 0 to 1 */
+    Causes causes;
+} Totals;
+
+/* Instructions that run one after the other, and whether the last is a taken branch. */
+typedef struct {
+    uint32_t first, last;
+    bool taken;
+} Run;
+
+typedef struct {
+    Run *runs;
+    uint32_t run_count;
+    uint32_t instruction_count;
+} Path;
+
+/* A path as it runs: `period` times through, each instruction with its slot, from cycle 0. */
+typedef struct {
+    Path path;
+    uint32_t period;
+    uint32_t *instructions; /* period * path.instruction_count of these, and of the slots */
+    Slot *slots;
+    double cycles; /* for one time through, as are the causes */
+    Causes causes;
+} Schedule;
+
+typedef enum { BOUND_EVEN, BOUND_ODD, BOUND_RECURRENCE, BOUND_COUNT } BoundKind;
+
+typedef struct {
+    double cycles[BOUND_COUNT];
+    BoundKind binding;
+    uint32_t *chain; /* the longest recurrence: each instruction feeds the next, and the last the first */
+    uint32_t chain_length;
+    uint32_t chain_iterations; /* how many iterations it spans */
+} Bounds;
+
+/* Where a count comes from, the surest first. A figure has the least sure basis of the counts in it. */
+typedef enum { BASIS_NONE /* it rests on no count */, BASIS_DERIVED, BASIS_GIVEN, BASIS_ASSUMED } Basis;
+
+typedef struct {
+    Path path;
+    double cycles;
+} PathCost;
+
+typedef struct {
+    uint32_t function;
+    uint32_t header;      /* an instruction */
+    const char *name;     /* a place that names it: its label, or function+0xOFFSET */
+    uint32_t parent;      /* an index into the timing's loops, or NO_INDEX */
+    uint32_t depth;       /* 1 for an outermost loop */
+    bool has_inner_loops; /* an iteration then passes through each of them once */
+    bool has_side_entry;
+    bool has_calls;   /* on the timed path; callees are not in its cycles */
+    bool may_block;   /* on the timed path */
+    bool hint_varies; /* the hint that it is entered with depends on the way there, and matters */
+
+    /* Why it was not timed, or null. If set, nothing from here to `trips` is. */
+    const char *problem;
+    Schedule steady;
+    Bounds bounds;
+    uint32_t first_iteration;
+    bool has_exit;
+    uint32_t last_iteration; /* from the header until the first instruction outside could issue */
+    bool has_other_paths;
+    /* With loop_details. Where there were too many paths to try, these two are a search's best. */
+    PathCost cheapest, dearest;
+    bool all_paths_tried;
+    double moved_one_word, moved_half_line;
+
+    uint64_t trips; /* times that the header runs, for each entry */
+    Basis trips_basis;
+    double estimated_cycles; /* in the whole program: nested loops included, callees not */
+    Basis estimate_basis;
+} LoopTiming;
+
+/* Why the true cost may be higher than an estimate. */
+enum {
+    LOWER_RECURSION = 1,
+    LOWER_INDIRECT_CALL = 2,
+    LOWER_UNKNOWN_CALLEE = 4,
+    LOWER_BLOCKING_CHANNEL = 8,
+    LOWER_NOT_ANALYSED = 16, /* a jump or a loop could not be followed */
+    LOWER_CAPPED = 32,       /* a count passed 10^12 */
+    LOWER_FLAG_COUNT = 6,
+};
+
+typedef struct {
+    uint32_t instruction; /* a call, a tail call, or the last before running on into another function */
+    uint32_t caller;
+    uint32_t callee;   /* a function, or NO_INDEX */
+    const char *name;  /* the callee's; null if the call is indirect */
+    bool is_recursive; /* it closes a cycle of calls, and adds no cycles */
+    double count;      /* for each call of the caller; 0 if it is off the timed path */
+    /* In the whole program: how often it runs, and the callee's inclusive cycles on its behalf. */
+    double total_count, total_cycles;
+} Call;
+
+typedef struct {
+    double self, inclusive;             /* for one call */
+    double calls;                       /* in the whole program: 1 if no timed path calls it */
+    double total_self, total_inclusive; /* those two multiplied */
+    bool is_root;                       /* no timed path calls it */
+    Basis self_basis, inclusive_basis, total_basis;
+    unsigned lower;     /* LOWER_ flags, its callees' included */
+    uint32_t uncounted; /* instructions that lie on no timed path */
+} Estimate;
+
+typedef struct {
+    bool selected; /* reports show only these; the others' slots are unspecified */
+    int32_t start; /* the running count at its first instruction */
+    Totals totals;
+    uint32_t first_loop, loop_count;
+    uint32_t first_call, call_count;
+    const char *problem; /* what of its flow could not be analysed, or null */
+    Estimate estimate;
+} FunctionTiming;
+
+/* What one source line costs or, in a program without any, the code under one label. */
+typedef struct {
+    SourcePlace source; /* line 0: instructions that have none */
+    const char *label;  /* only in Timing.labels */
+    uint32_t first_instruction;
+    uint64_t instructions, cycles, stall_cycles; /* in one pass */
+    uint64_t waited, made_wait; /* dependency cycles: its own, and those that its results cost */
+    double estimated_cycles;    /* in the whole program */
+} LineCost;
+
+typedef enum {
+    ADVICE_STALL,
+    ADVICE_PAIR_ALIGNMENT,
+    ADVICE_PAIR_ORDER,
+    ADVICE_NO_HINT,
+    ADVICE_HINT_LATE,
+    ADVICE_HINT_TOO_NEAR,
+    ADVICE_HINT_REPLACED,
+    ADVICE_HINT_OUT_OF_RANGE,
+    ADVICE_HINT_WRONG_TARGET,
+    ADVICE_HINT_NO_BRANCH,
+    ADVICE_HINT_IN_LOOP,
+    ADVICE_FETCH,
+    ADVICE_CHANNEL_RETRY,
+    ADVICE_HANG,
+    ADVICE_KIND_COUNT
+} AdviceKind;
+
+typedef struct {
+    AdviceKind kind;
+    uint32_t function, instruction;
+    uint32_t related;        /* the producer, hint or branch that the text speaks of, or NO_INDEX */
+    double cycles;           /* at stake each time the instruction runs */
+    double estimated_cycles; /* at stake in the whole program */
+    Basis basis;
+    const char *problem, *cure; /* phrases, without a capital or a full stop */
+} Advice;
+
+typedef struct {
+    Arena arena;
+    const Program *program;
+    Machine machine;
+
+    /* One pass over the selected functions. */
+    Slot *slots;               /* by instruction */
+    FunctionTiming *functions; /* by function */
+    Totals totals;
+    VECTOR(LineCost) lines;  /* by file and line; empty without line information */
+    VECTOR(LineCost) labels; /* in file order; only if `lines` is empty */
+
+    /* The rest is empty for a classic machine. Loops and calls are grouped by function. */
+    VECTOR(LoopTiming) loops;
+    VECTOR(Call) calls;
+    double *estimated_cycles; /* by instruction, in the whole program */
+    double estimated_total;   /* of the selected functions' own cycles */
+    Basis estimate_basis;
+    unsigned estimate_lower;
+    uint64_t default_trips;
+    VECTOR(Advice) advice; /* the costliest first; only for selected functions */
+    Schedule *stretch;     /* null unless one was asked for and lies in this program */
+
+    /* Sentences that say what this result assumes and what it does not count. */
+    VECTOR(const char *) assumptions;
+    VECTOR(const char *) not_counted;
+} Timing;
+
+/* Times a program, which must outlive the result. Settings that name nothing in it are ignored. */
+void timing_compute(Timing *timing, const Program *program, const TimingOptions *options);
+void timing_free(Timing *timing);
+
+/* Reports each glob, place or stretch of the options that applied to none of the results. */
+bool timing_check_options(const Timing *timings, size_t count, const TimingOptions *options,
+                          Diagnostics *diag);
+
+/* Whether a function's name, mangled or not, matches a glob. */
+bool function_matches(const Function *function, const char *glob);
+/* Appends the loops that a place names, as indexes into timing->loops. */
+void timing_find_loops(const Timing *timing, const char *place, IndexVector *loops);
+
+const char *basis_name(Basis basis);     /* "none", "derived", "given", "assumed" */
+const char *bound_name(BoundKind bound); /* "even", "odd", "recurrence" */
+const char *advice_key(AdviceKind kind); /* "stall", "no-hint", ... */
+const char *lower_key(unsigned flag);    /* "recursion", "indirect_call", ... */
+const char *lower_name(unsigned flag);   /* "recursion", "indirect calls", ... */
+
+#endif
