@@ -1,0 +1,430 @@
+/* --format=json: the whole result. docs/schema.json describes every key. */
+#include "json.h"
+
+#include <string.h>
+
+#include "report.h"
+
+const char *pairing_key(Pairing pairing)
+{
+    static const char *const keys[] = {"none", "first", "second", "split_first", "split_second"};
+    return keys[pairing];
+}
+
+static void write_nonzero(Json *json, const char *key, double value)
+{
+    if (value != 0)
+        json_number(json, key, value);
+}
+
+static void write_causes(Json *json, const Causes *causes)
+{
+    json_object(json, "causes");
+    for (Cause cause = 0; cause < CAUSE_COUNT; cause++)
+        write_nonzero(json, cause_key(cause), causes->cycles[cause]);
+    json_end_object(json);
+    json_object(json, "dependency_by_unit");
+    for (Unit unit = 0; unit < UNIT_COUNT; unit++)
+        write_nonzero(json, unit_name(unit), causes->dependency_by_unit[unit]);
+    json_end_object(json);
+}
+
+static void write_totals(Json *json, const Totals *totals)
+{
+    json_integer(json, "cycles", (int64_t)totals->cycles);
+    json_integer(json, "stall_cycles", (int64_t)totals->stall_cycles);
+    json_integer(json, "instruction_count", (int64_t)totals->instructions);
+    json_number(json, "cycles_per_instruction", totals->cycles_per_instruction);
+    json_number(json, "dual_issue_rate", totals->dual_issue_rate);
+    write_causes(json, &totals->causes);
+}
+
+static void write_lower(Json *json, unsigned flags)
+{
+    json_array(json, "lower");
+    for (unsigned bit = 0; bit < LOWER_FLAG_COUNT; bit++)
+        if (flags >> bit & 1)
+            json_string(json, NULL, lower_key(1U << bit));
+    json_end_array(json);
+}
+
+static void write_file_and_line(Json *json, const Program *program, SourcePlace source)
+{
+    json_string(json, "file", source.line ? program->source_files.items[source.file] : NULL);
+    json_integer(json, "line", source.line);
+}
+
+/* Where an instruction is: in its section, in the input and in the source. */
+static void write_place(Json *json, const Program *program, uint32_t id)
+{
+    const Instruction *instruction = &program->instructions.items[id];
+    json_integer(json, "address", instruction->address);
+    json_index(json, "line", instruction->line ? instruction->line : NO_INDEX);
+    if (!instruction->source.line) {
+        json_null(json, "source");
+        return;
+    }
+    json_object(json, "source");
+    write_file_and_line(json, program, instruction->source);
+    json_end_object(json);
+}
+
+static void write_slot(Json *json, const Instruction *instruction, const Slot *slot)
+{
+    json_integer(json, "issue", slot->issue);
+    json_integer(json, "cycles", slot_cycles(slot));
+    json_object(json, "causes");
+    for (Cause cause = 0; cause < CAUSE_COUNT; cause++)
+        write_nonzero(json, cause_key(cause), slot->cycles[cause]);
+    json_end_object(json);
+    json_string(json, "pairing", pairing_key(slot->pairing));
+    if (slot->awaited != NO_REGISTER) {
+        json_object(json, "waits_for");
+        json_integer(json, "register", slot->awaited);
+        json_index(json, "producer", slot->producer);
+        json_end_object(json);
+    }
+    if (slot->hint != NO_INDEX)
+        json_index(json, "hint", slot->hint);
+    if (opcode_is_branch(instruction->opcode)) {
+        json_object(json, "branch");
+        json_bool(json, "taken", slot->taken);
+        json_integer(json, "miss_if_taken", slot->miss_if_taken);
+        json_integer(json, "miss_if_not_taken", slot->miss_if_not_taken);
+        json_end_object(json);
+    }
+}
+
+static void write_registers(Json *json, const char *key, const uint8_t *registers, size_t count)
+{
+    json_array(json, key);
+    for (size_t i = 0; i < count; i++)
+        if (registers[i] != NO_REGISTER && !memchr(registers, registers[i], i))
+            json_integer(json, NULL, registers[i]);
+    json_end_array(json);
+}
+
+void json_instruction_text(Json *json, const char *key, const Program *program, int32_t section,
+                           const Instruction *instruction)
+{
+    char text[DISASSEMBLY_SIZE];
+    if (instruction->text)
+        json_bytes(json, key, instruction->text, instruction->text_length);
+    else
+        json_bytes(json, key, text, program_disassemble(program, section, instruction, text));
+}
+
+static void write_instruction(Json *json, const Timing *timing, int32_t section, uint32_t id)
+{
+    const Instruction *instruction = &timing->program->instructions.items[id];
+    const Opcode *opcode = instruction->opcode;
+    json_object(json, NULL);
+    json_integer(json, "id", id);
+    write_place(json, timing->program, id);
+    json_string(json, "mnemonic", opcode->mnemonic);
+    json_instruction_text(json, "text", timing->program, section, instruction);
+    json_integer(json, "pipe", opcode_pipe(opcode));
+    json_string(json, "unit", unit_name(opcode->unit));
+    json_integer(json, "latency", opcode->latency[timing->machine.march]);
+    write_registers(json, "reads", instruction->reads, COUNT_OF(instruction->reads));
+    write_registers(json, "writes", &instruction->writes, 1);
+    write_slot(json, instruction, &timing->slots[id]);
+    if (instruction->flags & INSTRUCTION_PADDING)
+        json_bool(json, "padding", true);
+    if (instruction_may_block(instruction))
+        json_bool(json, "may_block", true);
+    if (!timing->machine.classic)
+        json_number(json, "estimated_cycles", timing->estimated_cycles[id]);
+    json_end_object(json);
+}
+
+static void write_path(Json *json, const Program *program, const Path *path)
+{
+    json_array(json, "path");
+    for (const Run *run = path->runs; run != path->runs + path->run_count; run++) {
+        json_object(json, NULL);
+        json_integer(json, "first", run->first);
+        json_integer(json, "last", run->last);
+        json_integer(json, "first_address", program->instructions.items[run->first].address);
+        json_integer(json, "last_address", program->instructions.items[run->last].address);
+        json_bool(json, "taken", run->taken);
+        json_end_object(json);
+    }
+    json_end_array(json);
+}
+
+static void write_schedule(Json *json, const Program *program, const Schedule *schedule)
+{
+    write_causes(json, &schedule->causes);
+    json_integer(json, "instruction_count", schedule->path.instruction_count);
+    write_path(json, program, &schedule->path);
+    json_integer(json, "period", schedule->period);
+    json_array(json, "schedule");
+    for (size_t i = 0; i < (size_t)schedule->period * schedule->path.instruction_count; i++) {
+        json_object(json, NULL);
+        json_integer(json, "instruction", schedule->instructions[i]);
+        write_slot(json, &program->instructions.items[schedule->instructions[i]], &schedule->slots[i]);
+        json_end_object(json);
+    }
+    json_end_array(json);
+}
+
+static void write_bounds(Json *json, const Bounds *bounds)
+{
+    json_object(json, "bounds");
+    for (BoundKind kind = 0; kind < BOUND_COUNT; kind++)
+        json_number(json, bound_name(kind), bounds->cycles[kind]);
+    json_end_object(json);
+    json_string(json, "binding", bound_name(bounds->binding));
+    json_array(json, "critical_chain");
+    for (uint32_t i = 0; i < bounds->chain_length; i++)
+        json_integer(json, NULL, bounds->chain[i]);
+    json_end_array(json);
+    json_integer(json, "chain_iterations", bounds->chain_iterations);
+}
+
+static void write_path_cost(Json *json, const char *key, const Program *program, const PathCost *cost)
+{
+    json_object(json, key);
+    json_number(json, "cycles", cost->cycles);
+    write_path(json, program, &cost->path);
+    json_end_object(json);
+}
+
+static void write_loop_cycles(Json *json, const Program *program, const LoopTiming *loop)
+{
+    json_number(json, "cycles_per_iteration", loop->steady.cycles);
+    write_bounds(json, &loop->bounds);
+    json_integer(json, "first_iteration", loop->first_iteration);
+    json_index(json, "last_iteration", loop->has_exit ? loop->last_iteration : NO_INDEX);
+    json_number(json, "moved_one_word", loop->moved_one_word);
+    json_number(json, "moved_half_line", loop->moved_half_line);
+    if (loop->has_other_paths) {
+        json_object(json, "other_paths");
+        write_path_cost(json, "cheapest", program, &loop->cheapest);
+        write_path_cost(json, "dearest", program, &loop->dearest);
+        json_bool(json, "all_tried", loop->all_paths_tried);
+        json_end_object(json);
+    }
+    write_schedule(json, program, &loop->steady);
+}
+
+static void write_loop(Json *json, const Timing *timing, uint32_t id)
+{
+    const LoopTiming *loop = &timing->loops.items[id];
+    json_object(json, NULL);
+    json_integer(json, "id", id);
+    json_string(json, "name", loop->name);
+    json_integer(json, "header", loop->header);
+    write_place(json, timing->program, loop->header);
+    json_index(json, "parent", loop->parent);
+    json_integer(json, "depth", loop->depth);
+    json_bool(json, "has_inner_loops", loop->has_inner_loops);
+    json_bool(json, "has_side_entry", loop->has_side_entry);
+    json_bool(json, "has_calls", loop->has_calls);
+    json_bool(json, "may_block", loop->may_block);
+    json_bool(json, "hint_varies", loop->hint_varies);
+    json_integer(json, "trips", (int64_t)loop->trips);
+    json_string(json, "trips_basis", basis_name(loop->trips_basis));
+    json_number(json, "estimated_cycles", loop->estimated_cycles);
+    json_string(json, "estimate_basis", basis_name(loop->estimate_basis));
+    json_string(json, "problem", loop->problem);
+    if (loop->problem) {
+        json_null(json, "cycles_per_iteration");
+        json_null(json, "bounds");
+        json_null(json, "causes");
+    } else {
+        write_loop_cycles(json, timing->program, loop);
+    }
+    json_end_object(json);
+}
+
+static void write_call(Json *json, const Program *program, const Call *call)
+{
+    json_object(json, NULL);
+    json_integer(json, "instruction", call->instruction);
+    write_place(json, program, call->instruction);
+    json_string(json, "name", call->name);
+    json_index(json, "callee", call->callee);
+    json_bool(json, "recursive", call->is_recursive);
+    json_number(json, "count", call->count);
+    json_number(json, "total_count", call->total_count);
+    json_number(json, "total_cycles", call->total_cycles);
+    json_end_object(json);
+}
+
+static void write_estimate(Json *json, const Estimate *estimate)
+{
+    json_object(json, "estimate");
+    json_number(json, "self", estimate->self);
+    json_string(json, "self_basis", basis_name(estimate->self_basis));
+    json_number(json, "inclusive", estimate->inclusive);
+    json_string(json, "inclusive_basis", basis_name(estimate->inclusive_basis));
+    json_number(json, "calls", estimate->calls);
+    json_number(json, "total_self", estimate->total_self);
+    json_number(json, "total_inclusive", estimate->total_inclusive);
+    json_string(json, "total_basis", basis_name(estimate->total_basis));
+    json_bool(json, "root", estimate->is_root);
+    write_lower(json, estimate->lower);
+    json_integer(json, "uncounted_instructions", estimate->uncounted);
+    json_end_object(json);
+}
+
+static void write_function(Json *json, const Timing *timing, uint32_t id, bool with_instructions)
+{
+    const Program *program = timing->program;
+    const Function *function = &program->functions.items[id];
+    const FunctionTiming *result = &timing->functions[id];
+    json_object(json, NULL);
+    json_integer(json, "id", id);
+    json_string(json, "name", function->name);
+    json_string(json, "display_name", function->display_name);
+    json_string(json, "section", program->sections.items[function->section].name);
+    write_place(json, program, function->first);
+    json_integer(json, "start", result->start);
+    write_totals(json, &result->totals);
+    json_string(json, "problem", result->problem);
+    if (timing->machine.classic)
+        json_null(json, "estimate");
+    else
+        write_estimate(json, &result->estimate);
+    json_array(json, "calls");
+    for (uint32_t i = 0; i < result->call_count; i++)
+        write_call(json, program, &timing->calls.items[result->first_call + i]);
+    json_end_array(json);
+    json_array(json, "loops");
+    for (uint32_t i = 0; i < result->loop_count; i++)
+        write_loop(json, timing, result->first_loop + i);
+    json_end_array(json);
+    if (with_instructions) {
+        json_array(json, "instructions");
+        for (uint32_t i = 0; i < function->count; i++)
+            write_instruction(json, timing, function->section, function->first + i);
+        json_end_array(json);
+    }
+    json_end_object(json);
+}
+
+static void write_line_costs(Json *json, const char *key, const Timing *timing, const LineCost *costs,
+                             uint32_t count)
+{
+    json_array(json, key);
+    for (uint32_t i = 0; i < count; i++) {
+        const LineCost *cost = &costs[i];
+        json_object(json, NULL);
+        if (cost->label)
+            json_string(json, "label", cost->label);
+        else
+            write_file_and_line(json, timing->program, cost->source);
+        json_integer(json, "cycles", (int64_t)cost->cycles);
+        json_integer(json, "stall_cycles", (int64_t)cost->stall_cycles);
+        json_integer(json, "instruction_count", (int64_t)cost->instructions);
+        json_integer(json, "first_instruction", cost->first_instruction);
+        json_integer(json, "waited", (int64_t)cost->waited);
+        json_integer(json, "made_wait", (int64_t)cost->made_wait);
+        if (!timing->machine.classic)
+            json_number(json, "estimated_cycles", cost->estimated_cycles);
+        json_end_object(json);
+    }
+    json_end_array(json);
+}
+
+static void write_advice(Json *json, const Program *program, const Advice *advice)
+{
+    json_object(json, NULL);
+    json_string(json, "kind", advice_key(advice->kind));
+    json_string(json, "function", program->functions.items[advice->function].name);
+    json_integer(json, "instruction", advice->instruction);
+    write_place(json, program, advice->instruction);
+    json_index(json, "related", advice->related);
+    json_number(json, "cycles", advice->cycles);
+    json_number(json, "estimated_cycles", advice->estimated_cycles);
+    json_string(json, "basis", basis_name(advice->basis));
+    json_string(json, "problem", advice->problem);
+    json_string(json, "cure", advice->cure);
+    json_end_object(json);
+}
+
+static void write_input_estimate(Json *json, const Timing *timing)
+{
+    if (timing->machine.classic) {
+        json_null(json, "estimate");
+        return;
+    }
+    json_object(json, "estimate");
+    json_number(json, "cycles", timing->estimated_total);
+    json_string(json, "basis", basis_name(timing->estimate_basis));
+    write_lower(json, timing->estimate_lower);
+    json_integer(json, "default_trips", (int64_t)timing->default_trips);
+    json_end_object(json);
+}
+
+static void write_caveats(Json *json, const Timing *timing)
+{
+    const Program *program = timing->program;
+    json_bool(json, "complete", !program->skipped.count);
+    json_array(json, "skipped");
+    for (uint32_t i = 0; i < program->skipped.count; i++) {
+        json_object(json, NULL);
+        json_string(json, "name", program->skipped.items[i].name);
+        json_string(json, "reason", program->skipped.items[i].reason);
+        json_end_object(json);
+    }
+    json_end_array(json);
+    json_strings(json, "notes", program->notes.items, program->notes.count);
+    json_strings(json, "assumptions", timing->assumptions.items, timing->assumptions.count);
+    json_strings(json, "not_counted", timing->not_counted.items, timing->not_counted.count);
+}
+
+void json_input_members(Json *json, const Timing *timing, bool with_instructions)
+{
+    const Program *program = timing->program;
+    json_string(json, "path", program->path);
+    json_bool(json, "linked", program->is_linked);
+    write_totals(json, &timing->totals);
+    write_input_estimate(json, timing);
+    write_caveats(json, timing);
+    write_line_costs(json, "source_lines", timing, timing->lines.items, timing->lines.count);
+    write_line_costs(json, "labels", timing, timing->labels.items, timing->labels.count);
+    json_array(json, "advice");
+    for (uint32_t i = 0; i < timing->advice.count; i++)
+        write_advice(json, program, &timing->advice.items[i]);
+    json_end_array(json);
+    if (timing->stretch) {
+        json_object(json, "stretch");
+        json_number(json, "cycles", timing->stretch->cycles);
+        write_schedule(json, program, timing->stretch);
+        json_end_object(json);
+    }
+    json_array(json, "functions");
+    for (uint32_t i = 0; i < program->functions.count; i++)
+        if (timing->functions[i].selected)
+            write_function(json, timing, i, with_instructions);
+    json_end_array(json);
+}
+
+void json_run_members(Json *json, const Timing *timings, size_t count)
+{
+    json_integer(json, "schema", JSON_SCHEMA);
+    json_string(json, "version", VERSION);
+    json_string(json, "march", count ? march_name(timings[0].machine.march) : NULL);
+    json_bool(json, "classic", count && timings[0].machine.classic);
+}
+
+void report_json(FILE *out, const Timing *timings, size_t count, const ReportOptions *options)
+{
+    (void)options;
+    Json json;
+    json_start(&json, out, false);
+    json_object(&json, NULL);
+    json_run_members(&json, timings, count);
+    json_array(&json, "inputs");
+    for (size_t i = 0; i < count; i++) {
+        json_object(&json, NULL);
+        json_input_members(&json, &timings[i], true);
+        json_end_object(&json);
+    }
+    json_end_array(&json);
+    json_end_object(&json);
+    json_finish(&json);
+}

@@ -1,0 +1,23 @@
+/* The user's text (paths, symbols, source lines) made safe to write out. */
+#ifndef REPORT_TEXT_H
+#define REPORT_TEXT_H
+
+#include <stdio.h>
+
+#include "alloc.h"
+
+typedef VECTOR(char) TextBuffer;
+
+/* Fills `valid` with the text, unterminated, with U+FFFD for each byte that is not UTF-8. */
+void text_make_valid(TextBuffer *valid, const char *text, size_t length);
+
+/* These write valid UTF-8 for a terminal or a format of lines: a control character comes out as '?', and
+ * a tab as spaces. Widths count characters. */
+void text_print(FILE *out, const char *text);
+void text_print_bytes(FILE *out, const char *text, size_t length);
+/* Exactly `width` wide: padded, or with "..." for its middle. */
+void text_print_fitted(FILE *out, const char *text, size_t width);
+
+size_t text_width(const char *text);
+
+#endif
