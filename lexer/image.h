@@ -26,6 +26,7 @@ typedef struct {
     VECTOR(CodeWords) code; /* one for each of the program's sections */
     bool has_entry;
     uint32_t entry;
+    bool lacks_symbol_types; /* any of its plain labels may be a global function */
 } Image;
 
 /* Finds the code and the functions, and appends the program; or reports why not. Frees the image. */

@@ -1,0 +1,210 @@
+/* Makes a program of an image: surveys it, then gathers each function's instructions. */
+#include "lexer/image.h"
+
+#include <stdlib.h>
+
+#include "lexer/demangle.h"
+#include "lexer/survey.h"
+
+/* The words from one function's start to the next. */
+typedef struct {
+    const Strip *strip;
+    uint32_t first, end;
+} Extent;
+
+typedef VECTOR(Extent) Extents;
+
+static void keep_inner_padding(const Strip *strip)
+{
+    uint32_t first = 0, end = strip->count;
+    while (first < end && !(strip->marks[first] & MARK_CODE))
+        first++;
+    while (end > first && !(strip->marks[end - 1] & MARK_CODE))
+        end--;
+    for (uint32_t i = first; i < end; i++)
+        if (strip->marks[i] & MARK_FILLER)
+            strip->marks[i] |= MARK_CODE;
+}
+
+/* Gives the number of instructions. */
+static size_t add_extents(Extents *extents, const Strip *strip)
+{
+    size_t count = 0;
+    for (uint32_t i = 0; i < strip->count; i++) {
+        if (strip->marks[i] & MARK_START)
+            VECTOR_PUSH(*extents, (Extent){strip, i, i});
+        if ((strip->marks[i] & MARK_CODE) && extents->count) {
+            extents->items[extents->count - 1].end = i + 1;
+            count++;
+        }
+    }
+    return count;
+}
+
+static int compare_file_order(const void *left, const void *right)
+{
+    const Extent *a = left, *b = right;
+    int order = ORDER(a->strip->words[a->first].line, b->strip->words[b->first].line);
+    if (order)
+        return order;
+    return a->strip != b->strip ? ORDER(a->strip->section, b->strip->section) : ORDER(a->first, b->first);
+}
+
+static const char *place_name(Program *program, const Strip *strip, uint32_t index)
+{
+    return arena_printf(&program->arena, "%.200s+0x%x", program->sections.items[strip->section].name,
+                        index * 4);
+}
+
+static const char *function_name(const Survey *survey, Extent extent)
+{
+    Program *program = survey->program;
+    uint32_t address = extent.strip->words[extent.first].address;
+    const Symbol *label = program_label_at(program, extent.strip->section, address);
+    if (label && !label->is_temporary)
+        return label->name;
+    bool is_only_one_there = program->is_linked && address < LOCAL_STORE_SIZE &&
+                             survey->section_map[address / 4] == extent.strip->section;
+    return is_only_one_there ? arena_printf(&program->arena, "sub_%x", address)
+                             : place_name(program, extent.strip, extent.first);
+}
+
+/* Why a function cannot be timed, or null. The assembler has reported the errors of statements. */
+static const char *find_fault(Program *program, Extent extent, const char *name, March march,
+                              Diagnostics *diag)
+{
+    const Strip *strip = extent.strip;
+    for (uint32_t i = extent.first; i < extent.end; i++) {
+        const Instruction *instruction = &strip->words[i];
+        if (strip->kinds[i] == WORD_IS_ERROR)
+            return "it has an error";
+        if ((strip->marks[i] & MARK_CODE) && march == MARCH_CELL &&
+            (instruction->opcode->flags & OPCODE_CELLEDP_ONLY)) {
+            diag_report(diag, SEVERITY_ERROR, (Location){.path = program->path, .line = instruction->line},
+                        "'%s' at 0x%x in %s needs --march=celledp", instruction->opcode->mnemonic,
+                        instruction->address, name);
+            return "it needs --march=celledp";
+        }
+    }
+    return NULL;
+}
+
+static void add_function(Program *program, Extent extent, const char *name)
+{
+    const Strip *strip = extent.strip;
+    Function function = {.name = name,
+                         .display_name = demangle(&program->arena, name),
+                         .section = strip->section,
+                         .address = strip->words[extent.first].address,
+                         .first = program->instructions.count};
+    for (uint32_t i = extent.first; i < extent.end; i++) {
+        if (!(strip->marks[i] & MARK_CODE))
+            continue;
+        if (strip->kinds[i] == WORD_IS_DATA)
+            strip->words[i].flags |= INSTRUCTION_FROM_DATA;
+        else if (strip->kinds[i] == WORD_IS_PADDING)
+            strip->words[i].flags |= INSTRUCTION_PADDING;
+        VECTOR_PUSH(program->instructions, strip->words[i]);
+    }
+    function.count = program->instructions.count - function.first;
+    VECTOR_PUSH(program->functions, function);
+}
+
+static const char *describe_spot(Program *program, Spot spot)
+{
+    const Instruction *word = &spot.strip->words[spot.index];
+    if (word->line)
+        return arena_printf(&program->arena, "line %u", word->line);
+    return program->is_linked ? arena_printf(&program->arena, "0x%x", word->address)
+                              : place_name(program, spot.strip, spot.index);
+}
+
+static void add_notes(const Survey *survey)
+{
+    Program *program = survey->program;
+    if (survey->invalid_count) {
+        Spot spot = survey->first_invalid;
+        const char *note =
+            arena_printf(&program->arena,
+                         "Execution runs into 0x%08x at %s, which is no instruction and is not counted%s.",
+                         spot.strip->words[spot.index].word, describe_spot(program, spot),
+                         survey->invalid_count > 1 ? "; there are more such words" : "");
+        VECTOR_PUSH(program->notes, note);
+    }
+    if (survey->guessed_count) {
+        const char *note = arena_printf(
+            &program->arena,
+            "%u bytes among the code, the first at %s, were taken for data: no branch leads there, and they "
+            "do not look like code.",
+            survey->guessed_count * 4, describe_spot(program, survey->first_guessed));
+        VECTOR_PUSH(program->notes, note);
+    }
+    for (uint32_t i = 0; !WITH_LIBIBERTY && i < program->functions.count; i++) {
+        if (is_mangled(program->functions.items[i].name)) {
+            VECTOR_PUSH(program->notes, "C++ names are not demangled: this build has no libiberty.");
+            break;
+        }
+    }
+}
+
+/* Whether there is a program to give. */
+static bool gather_functions(const Survey *survey, const ReadOptions *options, Diagnostics *diag)
+{
+    Program *program = survey->program;
+    Extents extents = {0};
+    size_t count = 0;
+    for (uint32_t i = 0; i < survey->strip_count; i++) {
+        if (options->straight_line)
+            keep_inner_padding(&survey->strips[i]);
+        count += add_extents(&extents, &survey->strips[i]);
+    }
+    if (count > MAX_INSTRUCTIONS) {
+        diag_error(diag, program->path, "more than the limit of %d instructions", MAX_INSTRUCTIONS);
+        free(extents.items);
+        return false;
+    }
+    sort_items(extents.items, extents.count, sizeof(Extent), compare_file_order);
+    VECTOR_RESERVE(program->instructions, count);
+    for (uint32_t i = 0; i < extents.count; i++) {
+        const char *name = function_name(survey, extents.items[i]);
+        const char *fault = find_fault(program, extents.items[i], name, options->march, diag);
+        if (fault)
+            VECTOR_PUSH(program->skipped, (Skipped){name, fault});
+        else
+            add_function(program, extents.items[i], name);
+    }
+    free(extents.items);
+    return options->keep_going || !program->skipped.count;
+}
+
+bool image_to_program(Image *image, const ReadOptions *options, Diagnostics *diag, ProgramList *programs)
+{
+    uint32_t errors = diag->errors;
+    program_index(&image->program);
+    Survey survey;
+    survey_begin(&survey, image);
+    survey_find_tables(&survey);
+    survey_find_code(&survey);
+    survey_find_functions(&survey);
+    bool has_program = gather_functions(&survey, options, diag);
+    if (has_program) {
+        add_notes(&survey);
+        program_index(&image->program);
+        VECTOR_PUSH(*programs, image->program);
+        image->program = (Program){0};
+    }
+    survey_free(&survey);
+    image_free(image);
+    return has_program && diag->errors == errors;
+}
+
+void image_free(Image *image)
+{
+    for (uint32_t i = 0; i < image->code.count; i++) {
+        free(image->code.items[i].words.items);
+        free(image->code.items[i].kinds.items);
+    }
+    free(image->code.items);
+    program_free(&image->program);
+    *image = (Image){0};
+}
