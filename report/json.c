@@ -1,11 +1,11 @@
-/* --format=json: the whole result. docs/schema.json describes every key. */
+/* --format=json: the whole result. docs/json.md describes every key. */
 #include "json.h"
 
 #include <string.h>
 
 #include "report.h"
 
-const char *pairing_key(Pairing pairing)
+static const char *pairing_key(Pairing pairing)
 {
     static const char *const keys[] = {"none", "first", "second", "split_first", "split_second"};
     return keys[pairing];
@@ -153,12 +153,15 @@ static void write_path(Json *json, const Program *program, const Path *path)
     json_end_array(json);
 }
 
-static void write_schedule(Json *json, const Program *program, const Schedule *schedule)
+static void write_schedule(Json *json, const Program *program, const Schedule *schedule,
+                           bool with_instructions)
 {
     write_causes(json, &schedule->causes);
     json_integer(json, "instruction_count", schedule->path.instruction_count);
     write_path(json, program, &schedule->path);
     json_integer(json, "period", schedule->period);
+    if (!with_instructions)
+        return;
     json_array(json, "schedule");
     for (size_t i = 0; i < (size_t)schedule->period * schedule->path.instruction_count; i++) {
         json_object(json, NULL);
@@ -206,10 +209,9 @@ static void write_loop_cycles(Json *json, const Program *program, const LoopTimi
         json_bool(json, "all_tried", loop->all_paths_tried);
         json_end_object(json);
     }
-    write_schedule(json, program, &loop->steady);
 }
 
-static void write_loop(Json *json, const Timing *timing, uint32_t id)
+static void write_loop(Json *json, const Timing *timing, uint32_t id, bool with_instructions)
 {
     const LoopTiming *loop = &timing->loops.items[id];
     json_object(json, NULL);
@@ -235,6 +237,7 @@ static void write_loop(Json *json, const Timing *timing, uint32_t id)
         json_null(json, "causes");
     } else {
         write_loop_cycles(json, timing->program, loop);
+        write_schedule(json, timing->program, &loop->steady, with_instructions);
     }
     json_end_object(json);
 }
@@ -294,7 +297,7 @@ static void write_function(Json *json, const Timing *timing, uint32_t id, bool w
     json_end_array(json);
     json_array(json, "loops");
     for (uint32_t i = 0; i < result->loop_count; i++)
-        write_loop(json, timing, result->first_loop + i);
+        write_loop(json, timing, result->first_loop + i, with_instructions);
     json_end_array(json);
     if (with_instructions) {
         json_array(json, "instructions");
@@ -359,7 +362,7 @@ static void write_input_estimate(Json *json, const Timing *timing)
     json_end_object(json);
 }
 
-static void write_caveats(Json *json, const Timing *timing)
+void json_caveats(Json *json, const Timing *timing)
 {
     const Program *program = timing->program;
     json_bool(json, "complete", !program->skipped.count);
@@ -383,7 +386,7 @@ void json_input_members(Json *json, const Timing *timing, bool with_instructions
     json_bool(json, "linked", program->is_linked);
     write_totals(json, &timing->totals);
     write_input_estimate(json, timing);
-    write_caveats(json, timing);
+    json_caveats(json, timing);
     write_line_costs(json, "source_lines", timing, timing->lines.items, timing->lines.count);
     write_line_costs(json, "labels", timing, timing->labels.items, timing->labels.count);
     json_array(json, "advice");
@@ -393,7 +396,7 @@ void json_input_members(Json *json, const Timing *timing, bool with_instructions
     if (timing->stretch) {
         json_object(json, "stretch");
         json_number(json, "cycles", timing->stretch->cycles);
-        write_schedule(json, program, timing->stretch);
+        write_schedule(json, program, timing->stretch, with_instructions);
         json_end_object(json);
     }
     json_array(json, "functions");

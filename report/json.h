@@ -1,4 +1,4 @@
-/* The parts of the JSON report that the page embeds too. */
+/* The parts of the JSON report that the page and the comparison use too. */
 #ifndef REPORT_JSON_H
 #define REPORT_JSON_H
 
@@ -9,11 +9,13 @@ enum { JSON_SCHEMA = 1 };
 
 /* The members of the top object, but for "inputs". */
 void json_run_members(Json *json, const Timing *timings, size_t count);
-/* The members of one input. Without `with_instructions`, functions lack that list. */
+/* The members of one input. Without `with_instructions`, functions lack that list, and loops their schedule.
+ */
 void json_input_members(Json *json, const Timing *timing, bool with_instructions);
 /* The statement as it was written, or else its disassembly. */
 void json_instruction_text(Json *json, const char *key, const Program *program, int32_t section,
                            const Instruction *instruction);
-const char *pairing_key(Pairing pairing);
+/* The members of an input that say what its figures assume and leave out. */
+void json_caveats(Json *json, const Timing *timing);
 
 #endif

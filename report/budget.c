@@ -1,0 +1,112 @@
+/* Holds functions and loops to the cycles that the user allows them. */
+#include <fnmatch.h>
+#include <stdlib.h>
+
+#include "compare.h"
+#include "table.h"
+
+typedef struct {
+    Diagnostics *diag;
+    const Budget *budget;
+    bool matched, kept;
+} Verdict;
+
+static Location locate(const Program *program, uint32_t instruction)
+{
+    return (Location){.path = program->path, .line = program->instructions.items[instruction].line};
+}
+
+static void judge_function(Verdict *verdict, const Timing *timing, uint32_t index)
+{
+    const Function *function = &timing->program->functions.items[index];
+    double cycles = (double)timing->functions[index].totals.cycles;
+    verdict->matched = true;
+    if (cycles <= verdict->budget->cycles)
+        return;
+    verdict->kept = false;
+    diag_report(verdict->diag, SEVERITY_ERROR, locate(timing->program, function->first),
+                "%.200s takes %s cycles in one pass, over its budget of %.15g", function->display_name,
+                figure(cycles).text, verdict->budget->cycles);
+}
+
+static void judge_loop(Verdict *verdict, const Timing *timing, const LoopTiming *loop)
+{
+    Location where = locate(timing->program, loop->header);
+    const char *function = timing->program->functions.items[loop->function].display_name;
+    verdict->matched = true;
+    if (loop->problem) {
+        verdict->kept = false;
+        diag_report(verdict->diag, SEVERITY_ERROR, where,
+                    "the budget of loop %.100s in %.100s cannot be judged: %s", loop->name, function,
+                    loop->problem);
+    } else if (loop->steady.cycles > verdict->budget->cycles) {
+        verdict->kept = false;
+        diag_report(verdict->diag, SEVERITY_ERROR, where,
+                    "loop %.100s in %.200s takes %.10g cycles per iteration, over its budget of %.15g",
+                    loop->name, function, loop->steady.cycles, verdict->budget->cycles);
+    } else if (loop->has_calls || loop->may_block) {
+        diag_report(verdict->diag, SEVERITY_NOTE, where,
+                    "loop %.100s in %.200s keeps its budget, not counting %s", loop->name, function,
+                    loop->has_calls ? "its callees" : "the time that it blocks on a channel");
+    }
+}
+
+static void judge_innermost_loops(Verdict *verdict, const Timing *timing, const FunctionTiming *function)
+{
+    for (uint32_t i = function->first_loop; i < function->first_loop + function->loop_count; i++)
+        if (!timing->loops.items[i].has_inner_loops)
+            judge_loop(verdict, timing, &timing->loops.items[i]);
+}
+
+static void judge_place(Verdict *verdict, const Timing *timing)
+{
+    IndexVector loops = {0};
+    timing_find_loops(timing, verdict->budget->name, &loops);
+    for (uint32_t i = 0; i < loops.count; i++) {
+        const LoopTiming *loop = &timing->loops.items[loops.items[i]];
+        if (timing->functions[loop->function].selected)
+            judge_loop(verdict, timing, loop);
+    }
+    free(loops.items);
+}
+
+static void judge_input(Verdict *verdict, const Timing *timing)
+{
+    const Program *program = timing->program;
+    const Budget *budget = verdict->budget;
+    bool names_function = false;
+    for (uint32_t i = 0; i < program->functions.count; i++) {
+        if (!timing->functions[i].selected || !function_matches(&program->functions.items[i], budget->name))
+            continue;
+        names_function = true;
+        if (budget->is_loop)
+            judge_innermost_loops(verdict, timing, &timing->functions[i]);
+        else
+            judge_function(verdict, timing, i);
+    }
+    if (budget->is_loop && !names_function)
+        judge_place(verdict, timing);
+    for (uint32_t i = 0; i < program->skipped.count; i++)
+        if (fnmatch(budget->name, program->skipped.items[i].name, 0) == 0) {
+            *verdict = (Verdict){verdict->diag, budget, .matched = true, .kept = false};
+            diag_error(verdict->diag, program->path,
+                       "the budget of %.200s cannot be judged, since it was skipped",
+                       program->skipped.items[i].name);
+        }
+}
+
+bool report_budgets(Diagnostics *diag, const Timing *timings, size_t count, const Budget *budgets,
+                    size_t budget_count)
+{
+    bool all_kept = true;
+    for (size_t b = 0; b < budget_count; b++) {
+        Verdict verdict = {diag, &budgets[b], .kept = true};
+        for (size_t i = 0; i < count; i++)
+            judge_input(&verdict, &timings[i]);
+        if (!verdict.matched)
+            diag_error(diag, NULL, "the budget for '%.200s' matches no %s", budgets[b].name,
+                       budgets[b].is_loop ? "loop" : "function");
+        all_kept &= verdict.matched && verdict.kept;
+    }
+    return all_kept;
+}

@@ -1,0 +1,13 @@
+/* The summary's two views of who calls whom. */
+#ifndef REPORT_CALL_GRAPH_H
+#define REPORT_CALL_GRAPH_H
+
+#include "report.h"
+
+/* Prints the view that options->graph names. */
+void print_call_graph(FILE *out, const Timing *timing, const ReportOptions *options);
+
+/* The callee's demangled name, or words for one that is not known. */
+const char *callee_name(const Program *program, const Call *call);
+
+#endif

@@ -1,0 +1,154 @@
+/* --compare: what got slower and faster between two inputs, as tables or as JSON. */
+#include "compare.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "changes.h"
+#include "json.h"
+#include "table.h"
+#include "text.h"
+#include "wording.h"
+
+static const struct {
+    const char *key, *title;
+} statuses[STATUS_COUNT] =
+    {
+        [STATUS_SLOWER] = {"slower", "Slower"},
+        [STATUS_FASTER] = {"faster", "Faster"},
+        [STATUS_NOT_TIMED] = {"not_timed", "Not timed in both"},
+        [STATUS_ADDED] = {"added", "Added"},
+        [STATUS_REMOVED] = {"removed", "Removed"},
+        [STATUS_SAME] = {"same", "Unchanged"},
+},
+  measures[] = {
+      [MEASURE_ITERATION] = {"cycles_per_iteration", "per iteration"},
+      [MEASURE_ESTIMATE] = {"estimated_self", "per call, estimated"},
+      [MEASURE_ONE_PASS] = {"cycles", "one pass"},
+};
+
+static void add_name(Table *table, const Change *change)
+{
+    const char *before = change->loops[BEFORE], *after = change->loops[AFTER];
+    if (before && after && strcmp(before, after) != 0)
+        TABLE_PRINTF(table, "loop %s (was %s) in %s", after, before, change->display_name);
+    else if (before || after)
+        TABLE_PRINTF(table, "loop %s in %s", after ? after : before, change->display_name);
+    else
+        table_text(table, change->display_name);
+}
+
+static void add_row(Table *table, const Change *change)
+{
+    for (unsigned side = BEFORE; side <= AFTER; side++)
+        TABLE_PRINTF(table, "%s", isnan(change->cycles[side]) ? "-" : figure(change->cycles[side]).text);
+    double difference = change->cycles[AFTER] - change->cycles[BEFORE];
+    if (isnan(difference)) {
+        table_blanks(table, 2);
+    } else {
+        TABLE_PRINTF(table, "%s%s", difference > 0 ? "+" : "", figure(difference).text);
+        TABLE_PRINTF(table, "%+.1f%%", 100 * difference / change->cycles[BEFORE]);
+    }
+    table_text(table, measures[change->measure].title);
+    table_basis(table, change->basis);
+    add_name(table, change);
+}
+
+static void print_version(FILE *out, const char *title, Version version)
+{
+    for (const Timing *timing = version.timings; timing != version.timings + version.count; timing++) {
+        fprintf(out, "%-8s", timing == version.timings ? title : "");
+        text_print(out, timing->program->path);
+        fprintf(out, ", %s cycles in one pass on %s%s\n", figure((double)timing->totals.cycles).text,
+                march_name(timing->machine.march),
+                timing->program->skipped.count ? " without its skipped code" : "");
+    }
+}
+
+static void print_changes(FILE *out, const Changes *changes)
+{
+    uint32_t at = 0;
+    while (at < changes->count && changes->items[at].status != STATUS_SAME) {
+        Status status = changes->items[at].status;
+        Table table;
+        table_start(&table, "Before|After|Change||<Cycles|<Counts|<Name");
+        for (; at < changes->count && changes->items[at].status == status; at++)
+            add_row(&table, &changes->items[at]);
+        print_heading(out, false, statuses[status].title);
+        table_finish(&table, out);
+    }
+    uint32_t same[COUNT_OF(measures)] = {0};
+    for (uint32_t i = at; i < changes->count; i++)
+        same[changes->items[i].measure]++;
+    fprintf(out, "\n%s: %u function%s in one pass, %u loop%s\n\n",
+            at ? statuses[STATUS_SAME].title : "Nothing changed", same[MEASURE_ONE_PASS],
+            same[MEASURE_ONE_PASS] == 1 ? "" : "s", same[MEASURE_ITERATION],
+            same[MEASURE_ITERATION] == 1 ? "" : "s");
+}
+
+static void print_comparison(FILE *out, const Version versions[2], const Changes *changes)
+{
+    print_version(out, "Before:", versions[BEFORE]);
+    print_version(out, "After:", versions[AFTER]);
+    print_changes(out, changes);
+    VECTOR(Timing) both = {0};
+    for (unsigned side = BEFORE; side <= AFTER; side++)
+        for (size_t i = 0; i < versions[side].count; i++)
+            VECTOR_PUSH(both, versions[side].timings[i]);
+    print_caveats(out, "", both.items, both.count);
+    free(both.items);
+}
+
+static void write_version(Json *json, const char *key, Version version)
+{
+    json_array(json, key);
+    for (const Timing *timing = version.timings; timing != version.timings + version.count; timing++) {
+        json_object(json, NULL);
+        json_string(json, "path", timing->program->path);
+        json_integer(json, "cycles", (int64_t)timing->totals.cycles);
+        json_caveats(json, timing);
+        json_end_object(json);
+    }
+    json_end_array(json);
+}
+
+static void write_change(Json *json, const Change *change)
+{
+    json_object(json, NULL);
+    json_string(json, "status", statuses[change->status].key);
+    json_string(json, "measure", measures[change->measure].key);
+    json_string(json, "function", change->function);
+    json_string(json, "display_name", change->display_name);
+    json_string(json, "loop_before", change->loops[BEFORE]);
+    json_string(json, "loop_after", change->loops[AFTER]);
+    json_number(json, "before", change->cycles[BEFORE]);
+    json_number(json, "after", change->cycles[AFTER]);
+    json_string(json, "basis", basis_name(change->basis));
+    json_end_object(json);
+}
+
+static void write_comparison(FILE *out, const Version versions[2], const Changes *changes)
+{
+    Json json;
+    json_start(&json, out, false);
+    json_object(&json, NULL);
+    json_run_members(&json, versions[AFTER].timings, versions[AFTER].count);
+    write_version(&json, "before", versions[BEFORE]);
+    write_version(&json, "after", versions[AFTER]);
+    json_array(&json, "changes");
+    for (uint32_t i = 0; i < changes->count; i++)
+        write_change(&json, &changes->items[i]);
+    json_end_array(&json);
+    json_end_object(&json);
+    json_finish(&json);
+}
+
+void report_comparison(FILE *out, const Timing *before, size_t before_count, const Timing *after,
+                       size_t after_count, bool as_json)
+{
+    const Version versions[2] = {{before, before_count}, {after, after_count}};
+    Changes changes = find_changes(versions);
+    (as_json ? write_comparison : print_comparison)(out, versions, &changes);
+    free(changes.items);
+}

@@ -1,0 +1,73 @@
+/* The costliest first, down to a threshold or to what fits a screen. */
+#include "ranking.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static int by_key(const void *left, const void *right)
+{
+    const Ranked *a = left, *b = right;
+    return a->key != b->key ? ORDER(b->key, a->key) : ORDER(a->index, b->index);
+}
+
+static int by_name(const void *left, const void *right)
+{
+    int order = strcmp(((const Ranked *)left)->name, ((const Ranked *)right)->name);
+    return order ? order : by_key(left, right);
+}
+
+double ranking_whole(const Timing *timing)
+{
+    return timing->machine.classic ? (double)timing->totals.cycles : timing->estimated_total;
+}
+
+void ranking_cut(Ranking *ranking, double whole, const ReportOptions *options, uint32_t fitting)
+{
+    Ranked *rows = ranking->rows.items;
+    uint32_t count = ranking->rows.count;
+    sort_items(rows, count, sizeof *rows, by_key);
+    if (options->threshold < 0) {
+        /* The line that says "1 more" might as well show it. */
+        ranking->shown = count <= fitting + 1 ? count : fitting;
+        return;
+    }
+    for (uint32_t i = 0; i < count; i++) {
+        Ranked row = rows[i];
+        if (100 * row.cost >= options->threshold * whole) {
+            rows[i] = rows[ranking->shown];
+            rows[ranking->shown++] = row;
+        }
+    }
+}
+
+static double function_cost(const Timing *timing, const FunctionTiming *function, SortOrder order)
+{
+    if (timing->machine.classic || order == SORT_CYCLES)
+        return (double)function->totals.cycles;
+    return order == SORT_INCLUSIVE ? function->estimate.total_inclusive : function->estimate.total_self;
+}
+
+Ranking rank_functions(const Timing *timing, const ReportOptions *options, uint32_t fitting)
+{
+    Ranking ranking = {0};
+    for (uint32_t i = 0; i < timing->program->functions.count; i++) {
+        const FunctionTiming *function = &timing->functions[i];
+        if (!function->selected)
+            continue;
+        double cost = function_cost(timing, function, options->sort);
+        double key = options->sort == SORT_CPI ? function->totals.cycles_per_instruction : cost;
+        VECTOR_PUSH(ranking.rows, (Ranked){i, key, cost, timing->program->functions.items[i].display_name});
+    }
+    double whole = options->sort == SORT_CYCLES ? (double)timing->totals.cycles : ranking_whole(timing);
+    ranking_cut(&ranking, whole, options, fitting);
+    if (options->sort == SORT_NAME)
+        sort_items(ranking.rows.items, ranking.shown, sizeof(Ranked), by_name);
+    return ranking;
+}
+
+void ranking_finish(Ranking *ranking, FILE *out)
+{
+    if (ranking->shown < ranking->rows.count)
+        fprintf(out, "  ... and %u more; --threshold=0 shows all\n", ranking->rows.count - ranking->shown);
+    free(ranking->rows.items);
+}

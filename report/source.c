@@ -1,0 +1,200 @@
+/* --format=source: the C source with its costs in the margin and, if asked, its instructions beneath. */
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "excerpt.h"
+#include "table.h"
+#include "text.h"
+#include "wording.h"
+
+enum { HOT_PERCENT = 10, STATEMENT_WIDTH = 28 };
+#define MARGIN_FORMAT "%*s %7s %7s %7s %9s %6s |"
+
+typedef struct {
+    FILE *out;
+    const Timing *timing;
+    const ReportOptions *options;
+    int estimate_width;
+    /* With instructions: each one's successor on its source line, or NO_INDEX. */
+    uint32_t *next_on_line;
+} Annotator;
+
+typedef struct {
+    uint64_t line; /* its file and its number */
+    uint32_t instruction;
+} Placed;
+
+static int by_line(const void *left, const void *right)
+{
+    const Placed *a = left, *b = right;
+    return a->line != b->line ? ORDER(a->line, b->line) : ORDER(a->instruction, b->instruction);
+}
+
+/* Without line information all are on one line, and a label's count says where its own end. */
+static uint32_t *link_by_line(const Timing *timing)
+{
+    const Program *program = timing->program;
+    VECTOR(Placed) placed = {0};
+    for (uint32_t f = 0; f < program->functions.count; f++) {
+        const Function *function = &program->functions.items[f];
+        for (uint32_t i = function->first;
+             timing->functions[f].selected && i < function->first + function->count; i++) {
+            SourcePlace source = program->instructions.items[i].source;
+            VECTOR_PUSH(placed, (Placed){source.line ? (uint64_t)source.file << 32 | source.line : 0, i});
+        }
+    }
+    sort_items(placed.items, placed.count, sizeof(Placed), by_line);
+    uint32_t *next = alloc_zeroed(program->instructions.count, sizeof *next);
+    for (uint32_t i = 0; i < placed.count; i++) {
+        bool continues = i + 1 < placed.count && placed.items[i + 1].line == placed.items[i].line;
+        next[placed.items[i].instruction] = continues ? placed.items[i + 1].instruction : NO_INDEX;
+    }
+    free(placed.items);
+    return next;
+}
+
+/* Zeros are dots, so that the figures that matter stand out. */
+static Figure margin_figure(double value)
+{
+    return value == 0 ? (Figure){"."} : figure(value);
+}
+
+static Figure estimate_figure(const Annotator *annotator, double value)
+{
+    return annotator->timing->machine.classic ? (Figure){""} : margin_figure(value);
+}
+
+static const char *describe_stalls(Arena *arena, const Program *program, const Slot *slot)
+{
+    const char *text = "";
+    for (Cause cause = (Cause)FIRST_WAIT; cause < CAUSE_COUNT; cause++) {
+        if (!slot->cycles[cause])
+            continue;
+        text =
+            arena_printf(arena, "%s%s%s %u", text, *text ? ", " : "", cause_name(cause), slot->cycles[cause]);
+        if (cause == CAUSE_DEPENDENCY && slot->producer != NO_INDEX)
+            text = arena_printf(arena, "%s on $%u from %s at %s", text, slot->awaited,
+                                program->instructions.items[slot->producer].opcode->mnemonic,
+                                place_of_instruction(arena, program, slot->producer));
+    }
+    return text;
+}
+
+static void print_instruction(const Annotator *annotator, Arena *arena, uint32_t id)
+{
+    FILE *out = annotator->out;
+    const Timing *timing = annotator->timing;
+    const Program *program = timing->program;
+    const Slot *slot = &timing->slots[id];
+    const Function *function = &program->functions.items[program_function_of(program, id)];
+    const char *statement = instruction_statement(arena, program, function->section, id);
+    const char *stalls = describe_stalls(arena, program, slot);
+    size_t width = text_width(statement);
+
+    /* These figures stay out of the margin, whose columns add up to the total. */
+    fprintf(out, "%s" MARGIN_FORMAT "     %2u  %05x  ", annotator->options->color ? "\033[2m" : "",
+            annotator->estimate_width, "", "", "", "", "", "", slot_cycles(slot),
+            program->instructions.items[id].address);
+    text_print(out, statement);
+    if (*stalls)
+        fprintf(out, "%*s  # ", width < STATEMENT_WIDTH ? (int)(STATEMENT_WIDTH - width) : 0, "");
+    text_print(out, stalls);
+    fputs(annotator->options->color ? "\033[0m\n" : "\n", out);
+}
+
+static void print_instructions(const Annotator *annotator, const LineCost *cost)
+{
+    Arena arena = {0};
+    uint32_t id = cost->first_instruction;
+    for (uint64_t i = 0; i < cost->instructions && id != NO_INDEX; i++, id = annotator->next_on_line[id])
+        print_instruction(annotator, &arena, id);
+    arena_free(&arena);
+}
+
+static void print_line(const Annotator *annotator, SourceLine line)
+{
+    FILE *out = annotator->out;
+    const LineCost *cost = line.cost;
+    Figure number = line.number ? figure(line.number) : (Figure){""};
+    bool is_hot = cost && annotator->options->color && cost->estimated_cycles > 0 &&
+                  100 * cost->estimated_cycles >= HOT_PERCENT * annotator->timing->estimated_total;
+    fputs(is_hot ? "\033[1;31m" : "", out);
+    if (cost)
+        fprintf(out, MARGIN_FORMAT, annotator->estimate_width,
+                estimate_figure(annotator, cost->estimated_cycles).text, figure((double)cost->cycles).text,
+                margin_figure((double)cost->stall_cycles).text, margin_figure((double)cost->waited).text,
+                margin_figure((double)cost->made_wait).text, number.text);
+    else
+        fprintf(out, MARGIN_FORMAT, annotator->estimate_width, "", "", "", "", "", number.text);
+    fputs(is_hot ? "\033[0m" : "", out);
+    fputs(line.length ? " " : "", out);
+    text_print_bytes(out, line.text, line.length);
+    fputc('\n', out);
+    if (cost && annotator->next_on_line)
+        print_instructions(annotator, cost);
+}
+
+static void print_titles(const Annotator *annotator, const char *heading)
+{
+    print_heading(annotator->out, annotator->options->color, heading);
+    fprintf(annotator->out, MARGIN_FORMAT "\n", annotator->estimate_width,
+            annotator->timing->machine.classic ? "" : "Estimated", "Cycles", "Stalls", "Waited", "Made wait",
+            "Line");
+}
+
+static void print_excerpt(const Annotator *annotator, Excerpt *excerpt)
+{
+    const char *heading = annotator->timing->program->source_files.items[excerpt->file];
+    if (excerpt->problem)
+        heading = arena_printf(&excerpt->arena, "%s (%s)", heading, excerpt->problem);
+    else if (strcmp(heading, excerpt->path) != 0)
+        heading = arena_printf(&excerpt->arena, "%s (read from %s)", heading, excerpt->path);
+    print_titles(annotator, heading);
+    uint32_t previous = 0;
+    for (uint32_t i = 0; i < excerpt->lines.count; previous = excerpt->lines.items[i++].number) {
+        if (excerpt->path && excerpt->lines.items[i].number != previous + 1)
+            fprintf(annotator->out, MARGIN_FORMAT "\n", annotator->estimate_width, "", "", "", "", "", "...");
+        print_line(annotator, excerpt->lines.items[i]);
+    }
+}
+
+static void print_input(const Annotator *annotator)
+{
+    const Timing *timing = annotator->timing;
+    Excerpt excerpt;
+    for (uint32_t position = 0; excerpt_next(&excerpt, timing, annotator->options, &position);) {
+        print_excerpt(annotator, &excerpt);
+        excerpt_free(&excerpt);
+    }
+    for (uint32_t i = 0; i < timing->lines.count; i++)
+        if (!timing->lines.items[i].source.line) {
+            print_titles(annotator, "Instructions without a source line");
+            print_line(annotator, (SourceLine){0, "", 0, &timing->lines.items[i]});
+        }
+    if (timing->labels.count)
+        print_titles(annotator, "By label, since there is no line information (-g gives source lines)");
+    for (uint32_t i = 0; i < timing->labels.count; i++) {
+        const LineCost *cost = &timing->labels.items[i];
+        uint32_t line = timing->program->instructions.items[cost->first_instruction].line;
+        print_line(annotator, (SourceLine){line, cost->label, strlen(cost->label), cost});
+    }
+}
+
+void report_source(FILE *out, const Timing *timings, size_t count, const ReportOptions *options)
+{
+    for (const Timing *timing = timings; timing != timings + count; timing++) {
+        size_t widest = strlen(figure(timing->estimated_total).text), title = strlen("Estimated");
+        int width = timing->machine.classic ? 0 : (int)(widest > title ? widest : title);
+        Annotator annotator = {out, timing, options, width,
+                               options->with_instructions ? link_by_line(timing) : NULL};
+        print_totals(out, options->color, timing);
+        print_input(&annotator);
+        fputc('\n', out);
+        free(annotator.next_on_line);
+    }
+    fputs("Cycles and stalls are for one pass. Waited: the stalls in which the line waited for an operand.\n"
+          "Made wait: the cycles that instructions waited for the line's results; start with those lines.\n",
+          out);
+    print_caveats(out, "", timings, count);
+}

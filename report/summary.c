@@ -1,0 +1,188 @@
+/* --format=summary: the costliest functions, loops and lines and the best advice, on one screen. */
+#include "call_graph.h"
+#include "ranking.h"
+#include "table.h"
+#include "text.h"
+#include "wording.h"
+
+enum { FITTING_FUNCTIONS = 7, FITTING_LOOPS = 4, FITTING_LINES = 4, FITTING_ADVICE = 2 };
+
+static void add_function(Table *table, const Timing *timing, const Ranked *row)
+{
+    const FunctionTiming *function = &timing->functions[row->index];
+    const Estimate *estimate = &function->estimate;
+    if (timing->machine.classic) {
+        table_share(table, (double)function->totals.cycles, ranking_whole(timing));
+        table_blanks(table, 4);
+    } else {
+        table_share(table, estimate->total_self, ranking_whole(timing));
+        table_cycles(table, estimate->total_self);
+        table_estimate(table, estimate->total_inclusive, estimate->lower);
+        table_cycles(table, estimate->calls);
+        table_basis(table, estimate->total_basis);
+    }
+    table_cycles(table, (double)function->totals.cycles);
+    TABLE_PRINTF(table, "%.2f", function->totals.cycles_per_instruction);
+    TABLE_PRINTF(table, "%.0f%%", 100 * function->totals.dual_issue_rate);
+    table_text(table, row->name);
+}
+
+static void print_functions(FILE *out, const Timing *timing, const ReportOptions *options)
+{
+    Ranking ranking = rank_functions(timing, options, FITTING_FUNCTIONS);
+    if (ranking.rows.count) {
+        print_heading(out, options->color,
+                      timing->machine.classic
+                          ? "Functions"
+                          : "Functions (self and inclusive: estimated cycles of all calls)");
+        Table table;
+        table_start(&table, "Share|Self|Inclusive|Calls|<Counts|One pass|CPI|Dual|<Function");
+        for (uint32_t i = 0; i < ranking.shown; i++)
+            add_function(&table, timing, &ranking.rows.items[i]);
+        table_finish(&table, out);
+    }
+    ranking_finish(&ranking, out);
+}
+
+static void add_worst_stall(Table *table, const Causes *causes)
+{
+    Cause worst = (Cause)FIRST_WAIT;
+    for (Cause cause = worst; cause < CAUSE_COUNT; cause++)
+        if (causes->cycles[cause] > causes->cycles[worst])
+            worst = cause;
+    if (causes->cycles[worst] > 0)
+        TABLE_PRINTF(table, "%s %s", figure(causes->cycles[worst]).text, cause_name(worst));
+    else
+        table_blanks(table, 1);
+}
+
+static const char *loop_remarks(Arena *arena, const LoopTiming *loop)
+{
+    if (loop->problem)
+        return arena_printf(arena, "; not timed: %s", loop->problem);
+    const char *paths = "";
+    if (loop->has_other_paths && loop->cheapest.cycles != loop->dearest.cycles)
+        paths = arena_printf(arena, "; paths %s to %s", figure(loop->cheapest.cycles).text,
+                             figure(loop->dearest.cycles).text);
+    return arena_printf(arena, "%s%s%s%s", paths, loop->has_inner_loops ? "; inner loops once" : "",
+                        loop->has_calls ? "; plus callees" : "", loop->may_block ? "; may block" : "");
+}
+
+static void add_loop(Table *table, const Timing *timing, const LoopTiming *loop)
+{
+    table_share(table, loop->estimated_cycles, timing->estimated_total);
+    if (loop->problem) {
+        table_text(table, "?");
+        table_blanks(table, 2);
+    } else {
+        table_cycles(table, loop->steady.cycles);
+        TABLE_PRINTF(table, "%s %s", figure(loop->bounds.cycles[loop->bounds.binding]).text,
+                     bound_name(loop->bounds.binding));
+        add_worst_stall(table, &loop->steady.causes);
+    }
+    TABLE_PRINTF(table, "%s %s", figure((double)loop->trips).text, basis_name(loop->trips_basis));
+    Arena *arena = &table->arena;
+    TABLE_PRINTF(table, "%s, %s%s", name_of_loop(arena, timing, loop),
+                 place_of_instruction(arena, timing->program, loop->header), loop_remarks(arena, loop));
+}
+
+static void print_loops(FILE *out, const Timing *timing, const ReportOptions *options)
+{
+    Ranking ranking = {0};
+    for (uint32_t i = 0; i < timing->loops.count; i++) {
+        const LoopTiming *loop = &timing->loops.items[i];
+        if (timing->functions[loop->function].selected)
+            VECTOR_PUSH(ranking.rows, (Ranked){i, loop->estimated_cycles, loop->estimated_cycles, NULL});
+    }
+    ranking_cut(&ranking, ranking_whole(timing), options, FITTING_LOOPS);
+    if (ranking.rows.count) {
+        print_heading(out, options->color, "Loops (cycles per iteration, against the bound that binds)");
+        Table table;
+        table_start(&table, "Share|Cycles|<Bound|<Worst stall|<Trips|<Loop");
+        for (uint32_t i = 0; i < ranking.shown; i++)
+            add_loop(&table, timing, &timing->loops.items[ranking.rows.items[i].index]);
+        table_finish(&table, out);
+    }
+    ranking_finish(&ranking, out);
+}
+
+static void add_line(Table *table, const Timing *timing, const LineCost *line, double cost)
+{
+    table_share(table, cost, ranking_whole(timing));
+    if (timing->machine.classic)
+        table_blanks(table, 1);
+    else
+        table_cycles(table, line->estimated_cycles);
+    table_cycles(table, (double)line->cycles);
+    table_cycles(table, (double)line->stall_cycles);
+    table_cycles(table, (double)line->waited);
+    table_cycles(table, (double)line->made_wait);
+    table_text(table, place_of_cost(&table->arena, timing->program, line));
+}
+
+static void print_lines(FILE *out, const Timing *timing, const ReportOptions *options)
+{
+    bool has_lines = timing->lines.count;
+    const LineCost *lines = has_lines ? timing->lines.items : timing->labels.items;
+    Ranking ranking = {0};
+    for (uint32_t i = 0; i < (has_lines ? timing->lines.count : timing->labels.count); i++) {
+        double cost = timing->machine.classic ? (double)lines[i].cycles : lines[i].estimated_cycles;
+        VECTOR_PUSH(ranking.rows, (Ranked){i, cost, cost, NULL});
+    }
+    ranking_cut(&ranking, ranking_whole(timing), options, FITTING_LINES);
+    if (ranking.rows.count) {
+        print_heading(out, options->color, has_lines ? "Source lines" : "Labels (-g gives source lines)");
+        Table table;
+        table_start(&table, "Share|Estimated|One pass|Stalls|Waited|Made wait|<Place");
+        for (uint32_t i = 0; i < ranking.shown; i++)
+            add_line(&table, timing, &lines[ranking.rows.items[i].index], ranking.rows.items[i].cost);
+        table_finish(&table, out);
+    }
+    ranking_finish(&ranking, out);
+}
+
+static void print_one_advice(FILE *out, const Timing *timing, const Advice *advice)
+{
+    Arena arena = {0};
+    fputs("  ", out);
+    text_print(out, place_of_instruction(&arena, timing->program, advice->instruction));
+    fputs(": ", out);
+    text_print(out, advice->problem);
+    fputs("\n    ", out);
+    text_print(out, advice->cure);
+    if (advice->estimated_cycles > 0)
+        fprintf(out, " (%s cycles at stake%s%s)", figure(advice->estimated_cycles).text,
+                advice->basis ? ", " : "", advice->basis ? basis_name(advice->basis) : "");
+    fputc('\n', out);
+    arena_free(&arena);
+}
+
+static void print_advice(FILE *out, const Timing *timing, const ReportOptions *options)
+{
+    Ranking ranking = {0};
+    for (uint32_t i = 0; i < timing->advice.count; i++)
+        VECTOR_PUSH(ranking.rows, (Ranked){.index = i, .cost = timing->advice.items[i].estimated_cycles});
+    ranking_cut(&ranking, ranking_whole(timing), options, FITTING_ADVICE);
+    if (ranking.rows.count)
+        print_heading(out, options->color, "Advice");
+    for (uint32_t i = 0; i < ranking.shown; i++)
+        print_one_advice(out, timing, &timing->advice.items[ranking.rows.items[i].index]);
+    ranking_finish(&ranking, out);
+}
+
+void report_summary(FILE *out, const Timing *timings, size_t count, const ReportOptions *options)
+{
+    for (const Timing *timing = timings; timing != timings + count; timing++) {
+        print_totals(out, options->color, timing);
+        if (options->graph != GRAPH_NONE && !timing->machine.classic) {
+            print_call_graph(out, timing, options);
+        } else {
+            print_functions(out, timing, options);
+            print_loops(out, timing, options);
+            print_lines(out, timing, options);
+            print_advice(out, timing, options);
+        }
+        fputc('\n', out);
+    }
+    print_caveats(out, "", timings, count);
+}

@@ -1,0 +1,114 @@
+/* Collects a table's cells, and prints them aligned. */
+#include "table.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "text.h"
+
+enum { WIDEST_COLUMN = 40, WIDEST_LAST_COLUMN = 200 };
+
+Figure figure(double value)
+{
+    Figure result;
+    double size = fabs(value), hundredths = round(size * 100);
+    int decimals = size >= 1000 || fmod(hundredths, 100) == 0 ? 0 : fmod(hundredths, 10) == 0 ? 1 : 2;
+    if (size < 1e15)
+        snprintf(result.text, sizeof result.text, "%.*f", decimals, decimals ? value : round(value));
+    else
+        snprintf(result.text, sizeof result.text, "%.3e", value);
+    return result;
+}
+
+void print_heading(FILE *out, bool color, const char *title)
+{
+    fputs(color ? "\n\033[1m" : "\n", out);
+    text_print(out, title);
+    fputs(color ? "\033[0m\n" : "\n", out);
+}
+
+void table_start(Table *table, const char *titles)
+{
+    *table = (Table){0};
+    while (*titles) {
+        bool is_text = *titles == '<';
+        size_t length = strcspn(titles, "|");
+        table->is_text[table->column_count++] = is_text;
+        table_text(table, arena_string(&table->arena, titles + is_text, length - is_text));
+        titles += length + (titles[length] == '|');
+    }
+}
+
+void table_text(Table *table, const char *text)
+{
+    VECTOR_PUSH(table->cells, text);
+}
+
+void table_blanks(Table *table, unsigned count)
+{
+    while (count--)
+        table_text(table, "");
+}
+
+void table_cycles(Table *table, double cycles)
+{
+    TABLE_PRINTF(table, "%s", figure(cycles).text);
+}
+
+void table_estimate(Table *table, double cycles, unsigned lower)
+{
+    TABLE_PRINTF(table, "%s%s", figure(cycles).text, lower ? "+" : "");
+}
+
+void table_share(Table *table, double part, double whole)
+{
+    TABLE_PRINTF(table, "%.1f%%", whole > 0 ? 100 * part / whole : 0);
+}
+
+void table_basis(Table *table, Basis basis)
+{
+    table_text(table, basis == BASIS_NONE ? "" : basis_name(basis));
+}
+
+/* 0 for a column with nothing but its title. */
+static size_t column_width(const Table *table, uint32_t column)
+{
+    size_t width = 0, most = column + 1 == table->column_count ? WIDEST_LAST_COLUMN : WIDEST_COLUMN;
+    for (size_t i = column + table->column_count; i < table->cells.count; i += table->column_count) {
+        size_t cell = text_width(table->cells.items[i]);
+        width = cell > width ? cell : width;
+    }
+    size_t title = strlen(table->cells.items[column]);
+    return width > most ? most : width && title > width ? title : width;
+}
+
+static void print_row(const Table *table, const char *const *cells, const size_t *widths, FILE *out)
+{
+    uint32_t end = table->column_count;
+    while (end && (!widths[end - 1] || !*cells[end - 1]))
+        end--;
+    for (uint32_t i = 0; i < end; i++) {
+        if (!widths[i])
+            continue;
+        fputs("  ", out);
+        if (!table->is_text[i])
+            fprintf(out, "%*s", (int)widths[i], cells[i]);
+        else if (i + 1 == end && text_width(cells[i]) <= widths[i])
+            text_print(out, cells[i]);
+        else
+            text_print_fitted(out, cells[i], widths[i]);
+    }
+    fputc('\n', out);
+}
+
+void table_finish(Table *table, FILE *out)
+{
+    size_t widths[MAX_COLUMNS] = {0};
+    for (uint32_t column = 0; column < table->column_count; column++)
+        widths[column] = column_width(table, column);
+    for (size_t i = 0; i < table->cells.count; i += table->column_count)
+        print_row(table, table->cells.items + i, widths, out);
+    free(table->cells.items);
+    arena_free(&table->arena);
+}
