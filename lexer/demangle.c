@@ -45,7 +45,8 @@ static bool demangle_into(Demangled *demangled, const char *name)
 const char *demangle(Arena *arena, const char *name)
 {
     Demangled demangled;
-    if (!is_mangled(name) || !demangle_into(&demangled, name))
+    if (!is_mangled(name) || strnlen(name, DEMANGLED_LIMIT) == DEMANGLED_LIMIT ||
+        !demangle_into(&demangled, name))
         return name;
     return arena_string(arena, demangled.text, demangled.length);
 }

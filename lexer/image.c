@@ -53,7 +53,7 @@ static int compare_file_order(const void *left, const void *right)
 static const char *place_name(Program *program, const Strip *strip, uint32_t index)
 {
     return arena_printf(&program->arena, "%.200s+0x%x", program->sections.items[strip->section].name,
-                        index * 4);
+                        strip->words[index].address);
 }
 
 static const char *function_name(const Survey *survey, Extent extent)

@@ -1,0 +1,402 @@
+/* Makes images of the text that spu-objdump -d prints: one for each file in it. */
+#include <stdlib.h>
+#include <string.h>
+
+#include "lexer/binary/objdump_line.h"
+
+/* objdump does not show a section's alignment; this is the least that has padding. */
+enum { ASSUMED_ALIGNMENT = 8, NO_SECTION = -1 };
+
+/* A relocation may name a label that is still to come. */
+typedef struct {
+    Relocation relocation;
+    Span name;
+} NamedRelocation;
+
+/* One file of the dump. */
+typedef struct {
+    Image image;
+    bool is_open;
+    NameTable symbols, sections, source_files;
+    VECTOR(NamedRelocation) relocations;
+    int32_t section;
+    SourcePlace source;
+    bool after_zeros;
+    bool has_gaps;
+} DumpedFile;
+
+typedef struct {
+    Reading *reading;
+    const Input *input;
+    Span text; /* of the line at hand */
+    uint32_t line;
+    bool names_files; /* it holds more than one, so each is named */
+    bool has_words;
+    bool has_failed;
+    DumpedFile file;
+} Dump;
+
+static Span input_text(const Input *input)
+{
+    static const char byte_order_mark[] = "\xef\xbb\xbf";
+    size_t skip = strncmp(input->bytes, byte_order_mark, 3) == 0 ? 3 : 0;
+    return (Span){input->bytes + skip, input->bytes + input->size};
+}
+
+static Span take_line(Span *text)
+{
+    const char *end = memchr(text->start, '\n', span_length(*text));
+    Span line = {text->start, end ? end : text->end};
+    text->start = end ? end + 1 : text->end;
+    return line;
+}
+
+bool is_objdump_text(const Input *input)
+{
+    Span text = input_text(input);
+    const char *first = text.start + strspn(text.start, " \t\r\n");
+    if (*first == '#' || (*first == '/' && (first[1] == '/' || first[1] == '*')))
+        return false;
+    text.start = first;
+    DumpLine line = parse_dump_line(take_line(&text));
+    return (line.kind >= DUMP_ARCHIVE && line.kind <= DUMP_LABEL) ||
+           (line.kind == DUMP_WORD && line.has_bytes);
+}
+
+static void fail(Dump *dump, const char *message)
+{
+    diag_report(dump->reading->diag, SEVERITY_ERROR,
+                (Location){dump->input->path, dump->line, 1, dump->text.start, span_length(dump->text)}, "%s",
+                message);
+    dump->has_failed = true;
+}
+
+static const char *keep(DumpedFile *file, Span text)
+{
+    return arena_string(&file->image.program.arena, text.start, span_length(text));
+}
+
+static uint32_t add_symbol(DumpedFile *file, Span name, int32_t section, uint32_t address)
+{
+    Program *program = &file->image.program;
+    Symbol symbol = {.name = keep(file, name), .section = section, .address = address};
+    symbol.is_temporary = strncmp(symbol.name, ".L", 2) == 0;
+    if (names_find(file->symbols, symbol.name, strlen(symbol.name)) == NO_INDEX)
+        names_add(&file->symbols, &program->arena, symbol.name, program->symbols.count);
+    VECTOR_PUSH(program->symbols, symbol);
+    return program->symbols.count - 1;
+}
+
+static Immediate resolve(DumpedFile *file, Span name, uint32_t addend)
+{
+    if (span_is(name, "*ABS*"))
+        return (Immediate){(int32_t)addend, SECTION_CONSTANT, NO_INDEX};
+    uint32_t section = names_find(file->sections, name.start, span_length(name));
+    if (section != NO_INDEX)
+        return (Immediate){(int32_t)addend, (int32_t)section, NO_INDEX};
+    uint32_t symbol = names_find(file->symbols, name.start, span_length(name));
+    return image_symbol_plus(
+        &file->image, symbol != NO_INDEX ? symbol : add_symbol(file, name, SECTION_EXTERNAL, 0), addend);
+}
+
+/* An instruction that awaits the linker names its own address. Gives its opcode, or null. */
+static const Opcode *awaits_linker(const Decoder *decoder, uint32_t word)
+{
+    const Opcode *opcode = decoder_find(decoder, word);
+    bool is_relative =
+        opcode && (opcode->operands[0] == OPERAND_REL18 || opcode->operands[1] == OPERAND_REL18);
+    return is_relative && !(word & operand_mask(OPERAND_REL18)) ? opcode : NULL;
+}
+
+/* The text does not say whether the file is linked. An object has all its sections at 0, and calls that
+ * await the linker; a linked file may have a jump to itself. */
+static bool looks_linked(const DumpedFile *file, const Decoder *decoder)
+{
+    const Image *image = &file->image;
+    bool is_placed = false, has_open_operand = false;
+    for (uint32_t i = 0; i < image->code.count; i++) {
+        const CodeWords *code = &image->code.items[i];
+        is_placed |= image->program.sections.items[i].address != 0;
+        for (uint32_t j = 0; j < code->words.count; j++) {
+            const Opcode *opcode = awaits_linker(decoder, code->words.items[j].word);
+            if (opcode && opcode->kind == KIND_CALL)
+                return false;
+            has_open_operand |= opcode != NULL;
+        }
+    }
+    return is_placed || (image->code.count == 1 && !has_open_operand);
+}
+
+/* Without -r, the targets that await the linker are not known. They must not pass for loops. */
+static void leave_targets_open(DumpedFile *file, const Decoder *decoder)
+{
+    static const char unknown[] = "?";
+    Image *image = &file->image;
+    bool has_any = false;
+    for (uint32_t i = 0; i < image->code.count; i++) {
+        for (uint32_t j = 0; j < image->code.items[i].words.count; j++) {
+            const Instruction *word = &image->code.items[i].words.items[j];
+            if (!awaits_linker(decoder, word->word))
+                continue;
+            Immediate target = resolve(file, (Span){unknown, unknown + 1}, 0);
+            image_relocate(image, decoder, (Relocation){RELOCATION_REL16, (int32_t)i, word->address, target});
+            has_any = true;
+        }
+    }
+    if (has_any)
+        VECTOR_PUSH(image->program.notes,
+                    "Some targets await the linker and are shown as ?, so loops and calls "
+                    "may be missed: give objdump -r, or time the object itself.");
+}
+
+static void resolve_file(DumpedFile *file, const Decoder *decoder)
+{
+    Image *image = &file->image;
+    for (uint32_t i = 0; i < file->relocations.count; i++) {
+        NamedRelocation named = file->relocations.items[i];
+        named.relocation.target = resolve(file, named.name, (uint32_t)named.relocation.target.value);
+        image_relocate(image, decoder, named.relocation);
+    }
+    if (!file->relocations.count) {
+        image->program.is_linked = looks_linked(file, decoder);
+        if (!image->program.is_linked)
+            leave_targets_open(file, decoder);
+    }
+    if (file->has_gaps)
+        VECTOR_PUSH(image->program.notes,
+                    "The text leaves out some addresses, and their code is not counted.");
+}
+
+static void close_file(Dump *dump)
+{
+    DumpedFile *file = &dump->file;
+    Reading *reading = dump->reading;
+    bool is_whole = file->is_open && !dump->has_failed;
+    if (is_whole)
+        resolve_file(file, &reading->decoder);
+    names_free(&file->symbols);
+    names_free(&file->sections);
+    names_free(&file->source_files);
+    free(file->relocations.items);
+    if (is_whole)
+        image_to_program(&file->image, reading->options, reading->diag, reading->programs);
+    image_free(&file->image);
+    *file = (DumpedFile){0};
+}
+
+static void open_file(Dump *dump, Span name)
+{
+    enum { NAME_LIMIT = 255 };
+    close_file(dump);
+    Arena arena = {0};
+    const char *path = dump->input->path;
+    if (dump->names_files && span_length(name))
+        path = arena_printf(&arena, "%s(%.*s)", path,
+                            span_length(name) < NAME_LIMIT ? (int)span_length(name) : NAME_LIMIT, name.start);
+    dump->file.is_open = image_begin(dump->reading, &dump->file.image, path);
+    dump->has_failed |= !dump->file.is_open;
+    dump->file.image.lacks_symbol_types = true;
+    dump->file.section = NO_SECTION;
+    arena_free(&arena);
+}
+
+/* objdump -D prints data as if it were code, and shows no flags. */
+static bool is_data_section(const char *name)
+{
+    static const char *const prefixes[] = {
+        ".data", ".rodata", ".bss",        ".debug",      ".comment",
+        ".note", ".toe",    ".ctors",      ".dtors",      ".eh_frame",
+        ".jcr",  ".fixup",  ".init_array", ".fini_array", ".gcc_except_table",
+        "._ea"};
+    for (size_t i = 0; i < COUNT_OF(prefixes); i++)
+        if (strncmp(name, prefixes[i], strlen(prefixes[i])) == 0)
+            return true;
+    return is_false_code_section(name);
+}
+
+static void open_section(Dump *dump, Span name)
+{
+    DumpedFile *file = &dump->file;
+    if (!file->is_open)
+        open_file(dump, (Span){name.start, name.start});
+    Section section = {.name = keep(file, name), .alignment = ASSUMED_ALIGNMENT};
+    section.is_code = !is_data_section(section.name);
+    file->section = image_add_section(&file->image, section);
+    file->source = (SourcePlace){0};
+    file->after_zeros = false;
+    if (names_find(file->sections, section.name, strlen(section.name)) == NO_INDEX)
+        names_add(&file->sections, &file->image.program.arena, section.name, (uint32_t)file->section);
+}
+
+/* An excerpt may start anywhere. Null outside code. */
+static Section *code_section(Dump *dump)
+{
+    static const char name[] = ".text";
+    if (!dump->file.is_open || dump->file.section == NO_SECTION)
+        open_section(dump, (Span){name, name + strlen(name)});
+    Section *section = &dump->file.image.program.sections.items[dump->file.section];
+    return section->is_code && !dump->has_failed ? section : NULL;
+}
+
+static void add_word(Dump *dump, Section *section, uint32_t word)
+{
+    if (!reading_take_words(dump->reading, dump->input->path, 1)) {
+        dump->has_failed = true;
+        return;
+    }
+    image_add_word(&dump->file.image, dump->file.section, word, dump->file.source);
+    section->size += 4;
+}
+
+/* Brings a section up to an address, with the zeros that objdump leaves out. */
+static bool advance(Dump *dump, Section *section, uint32_t address)
+{
+    if (!section->size && !dump->file.after_zeros)
+        section->address = address & ~3U;
+    uint32_t end = section->address + section->size;
+    if (address % 4 || address < end || address - end > LOCAL_STORE_SIZE || address > MAX_INPUT_SIZE) {
+        fail(dump, address % 4 ? "this address is not that of a word"
+                               : "this address does not follow the one before");
+        return false;
+    }
+    dump->file.has_gaps |= address > end && !dump->file.after_zeros;
+    for (; end < address && !dump->has_failed; end += 4)
+        add_word(dump, section, 0);
+    return !dump->has_failed;
+}
+
+static bool is_next_address(const Dump *dump, uint32_t address)
+{
+    const DumpedFile *file = &dump->file;
+    if (!file->is_open || file->section == NO_SECTION)
+        return false;
+    const Section *section = &file->image.program.sections.items[file->section];
+    uint32_t end = section->address + section->size;
+    return section->is_code && (address == end || (address > end && (file->after_zeros || !section->size)));
+}
+
+static void read_word(Dump *dump, const DumpLine *line)
+{
+    /* Under -S, a line of the source may start with a numeric label. */
+    if (!line->has_bytes && line->address % 4 != 0)
+        return;
+    if (line->kind == DUMP_BAD_WORD) {
+        if (is_next_address(dump, line->address))
+            fail(dump, "this is not an SPU instruction as objdump prints one");
+        return;
+    }
+    Section *section = code_section(dump);
+    if (!section || !advance(dump, section, line->address))
+        return;
+    add_word(dump, section, line->value);
+    dump->file.after_zeros = false;
+    dump->has_words = true;
+}
+
+static void read_label(Dump *dump, const DumpLine *line)
+{
+    Section *section = code_section(dump);
+    if (!section || line->address % 4 || !advance(dump, section, line->address))
+        return;
+    /* Where there is no symbol, objdump makes a label of the section's name, or of another and a distance. */
+    const char *name = keep(&dump->file, line->name);
+    if (*name && strcmp(name, section->name) != 0 && !strstr(name, "+0x") && !strstr(name, "-0x"))
+        add_symbol(&dump->file, line->name, dump->file.section, line->address);
+}
+
+static void read_zeros(Dump *dump)
+{
+    Section *section = code_section(dump);
+    /* The first of them may be a stop that ends the section. */
+    if (section && !dump->file.after_zeros)
+        add_word(dump, section, 0);
+    dump->file.after_zeros = true;
+}
+
+static void read_relocations(Dump *dump, DumpLine line)
+{
+    for (; line.kind == DUMP_RELOCATION && code_section(dump); line = parse_dump_line(line.rest)) {
+        if (line.type == RELOCATION_COUNT) {
+            fail(dump, "this is not one of the SPU's relocations");
+            return;
+        }
+        Relocation relocation = {line.type, dump->file.section, line.address, {.value = (int32_t)line.value}};
+        VECTOR_PUSH(dump->file.relocations, (NamedRelocation){relocation, line.name});
+    }
+}
+
+static void read_heading(Dump *dump, const DumpLine *line)
+{
+    enum { FORMAT_LIMIT = 40 };
+    if (span_is(line->rest, "elf32-spu")) {
+        open_file(dump, line->name);
+        return;
+    }
+    diag_error(dump->reading->diag, dump->input->path, "this is objdump's text for %.*s, not for the SPU",
+               span_length(line->rest) < FORMAT_LIMIT ? (int)span_length(line->rest) : FORMAT_LIMIT,
+               line->rest.start);
+    dump->has_failed = true;
+}
+
+static void read_line(Dump *dump)
+{
+    DumpedFile *file = &dump->file;
+    DumpLine line = parse_dump_line(dump->text);
+    switch (line.kind) {
+    case DUMP_FILE:
+        read_heading(dump, &line);
+        break;
+    case DUMP_SECTION:
+        open_section(dump, line.name);
+        break;
+    case DUMP_LABEL:
+        read_label(dump, &line);
+        break;
+    case DUMP_WORD:
+    case DUMP_BAD_WORD:
+        read_word(dump, &line);
+        read_relocations(dump, parse_dump_line(line.rest));
+        break;
+    case DUMP_RELOCATION:
+        read_relocations(dump, line);
+        break;
+    case DUMP_ZEROS:
+        read_zeros(dump);
+        break;
+    case DUMP_FUNCTION:
+        file->source = (SourcePlace){0};
+        break;
+    case DUMP_SOURCE:
+        if (file->is_open && file->section != NO_SECTION)
+            file->source = (SourcePlace){
+                image_source_file(&file->image, &file->source_files, line.name.start, span_length(line.name)),
+                line.value};
+        break;
+    case DUMP_ARCHIVE:
+        dump->names_files = true;
+        break;
+    case DUMP_OTHER:
+        break;
+    }
+}
+
+void read_objdump(Reading *reading, const Input *input)
+{
+    static const char heading[] = " file format elf32-spu";
+    const char *first = strstr(input->bytes, heading);
+    Dump dump = {.reading = reading, .input = input, .names_files = first && strstr(first + 1, heading)};
+    bool has_section = false;
+    for (Span text = input_text(input); span_length(text) && !dump.has_failed;) {
+        dump.text = take_line(&text);
+        dump.line++;
+        read_line(&dump);
+        has_section |= dump.file.image.code.count > 0;
+    }
+    if (!dump.has_words && !dump.has_failed) {
+        diag_error(reading->diag, input->path, "this is objdump's text, but %s",
+                   has_section ? "not in the form of plain spu-objdump -d"
+                               : "with no code in it: give objdump -d");
+        dump.has_failed = true;
+    }
+    close_file(&dump);
+}

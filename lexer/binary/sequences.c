@@ -1,0 +1,66 @@
+/* Walks a DWARF line table (DWARF 5, section 6.2) just far enough to find the addresses in it.
+ * libdw reads it afterwards, and reports what is wrong with it. */
+#include "lexer/binary/spu_elf.h"
+
+enum { EXTENDED = 0, FIXED_ADVANCE_PC = 9, END_SEQUENCE = 1, SET_ADDRESS = 2 };
+
+/* Reads an unsigned LEB128 number; a signed one has the same length. */
+static size_t take_number(uint8_t **next, const uint8_t *end)
+{
+    size_t value = 0;
+    for (unsigned shift = 0; *next < end; shift += 7) {
+        uint8_t byte = *(*next)++;
+        if (shift < 28)
+            value |= (size_t)(byte & 0x7f) << shift;
+        if (!(byte & 0x80))
+            break;
+    }
+    return value;
+}
+
+/* `operand_counts` starts with the first special opcode, and goes on with a count for each one before that.
+ */
+static void number_statements(uint8_t *next, const uint8_t *end, const uint8_t *operand_counts)
+{
+    uint32_t sequence = 0;
+    while (end - next > 2) {
+        unsigned opcode = *next++;
+        if (opcode == EXTENDED) {
+            size_t length = take_number(&next, end);
+            if (!length || length > (size_t)(end - next))
+                return;
+            if (*next == SET_ADDRESS && length == 5)
+                store_big_endian(next + 1,
+                                 load_big_endian(next + 1) % LOCAL_STORE_SIZE + sequence * LOCAL_STORE_SIZE);
+            sequence += *next == END_SEQUENCE;
+            next += length;
+        } else if (opcode == FIXED_ADVANCE_PC && opcode < operand_counts[0]) {
+            next += 2;
+        } else if (opcode < operand_counts[0]) {
+            for (unsigned i = 0; i < operand_counts[opcode]; i++)
+                take_number(&next, end);
+        }
+    }
+}
+
+static void number_unit(uint8_t *unit, size_t size)
+{
+    enum { SHORTEST_HEADER = 14 };
+    if (size < SHORTEST_HEADER)
+        return;
+    unsigned version = unit[1];
+    size_t length_at = version >= 5 ? 4 : 2, counts_at = length_at + 4 + (version >= 4 ? 5 : 4);
+    uint64_t statements_at = (uint64_t)length_at + 4 + load_big_endian(unit + length_at);
+    if (statements_at < size && counts_at + unit[counts_at] <= statements_at)
+        number_statements(unit + statements_at, unit + size, unit + counts_at);
+}
+
+void number_sequences(uint8_t *table, size_t size)
+{
+    while (size >= 4 && load_big_endian(table) <= size - 4) {
+        size_t length = load_big_endian(table);
+        number_unit(table + 4, length);
+        table += 4 + length;
+        size -= 4 + length;
+    }
+}
