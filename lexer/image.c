@@ -56,6 +56,11 @@ static const char *place_name(Program *program, const Strip *strip, uint32_t ind
                         strip->words[index].address);
 }
 
+static bool is_only_section_at(const Survey *survey, int32_t section, uint32_t address)
+{
+    return address < LOCAL_STORE_SIZE && survey->section_map[address / 4] == section;
+}
+
 static const char *function_name(const Survey *survey, Extent extent)
 {
     Program *program = survey->program;
@@ -63,10 +68,9 @@ static const char *function_name(const Survey *survey, Extent extent)
     const Symbol *label = program_label_at(program, extent.strip->section, address);
     if (label && !label->is_temporary)
         return label->name;
-    bool is_only_one_there = program->is_linked && address < LOCAL_STORE_SIZE &&
-                             survey->section_map[address / 4] == extent.strip->section;
-    return is_only_one_there ? arena_printf(&program->arena, "sub_%x", address)
-                             : place_name(program, extent.strip, extent.first);
+    return program->is_linked && is_only_section_at(survey, extent.strip->section, address)
+               ? arena_printf(&program->arena, "sub_%x", address)
+               : place_name(program, extent.strip, extent.first);
 }
 
 /* Why a function cannot be timed, or null. The assembler has reported the errors of statements. */
@@ -107,7 +111,55 @@ static void add_function(Program *program, Extent extent, const char *name)
         VECTOR_PUSH(program->instructions, strip->words[i]);
     }
     function.count = program->instructions.count - function.first;
+    if (!program->text && program->is_linked && !(strip->marks[extent.first] & MARK_LABEL)) {
+        strip->marks[extent.first] |= MARK_LABEL;
+        VECTOR_PUSH(program->symbols, (Symbol){.name = name,
+                                               .section = function.section,
+                                               .address = function.address,
+                                               .type = SYMBOL_FUNCTION});
+    }
     VECTOR_PUSH(program->functions, function);
+}
+
+static void name_target(const Survey *survey, Spot spot, bool names_section)
+{
+    if (!spot.strip || (spot.strip->marks[spot.index] & (MARK_CODE | MARK_LABEL)) != MARK_CODE)
+        return;
+    Program *program = survey->program;
+    Symbol symbol = {.section = spot.strip->section,
+                     .address = spot.strip->words[spot.index].address,
+                     .is_temporary = true};
+    spot.strip->marks[spot.index] |= MARK_LABEL;
+    if (program_label_at(program, symbol.section, symbol.address))
+        return;
+    symbol.name = names_section ? arena_printf(&program->arena, ".L%d_%x", symbol.section, symbol.address)
+                                : arena_printf(&program->arena, ".L_%x", symbol.address);
+    VECTOR_PUSH(program->symbols, symbol);
+}
+
+/* A binary has lost the labels of its branches and hints, which a listing needs. */
+static void name_targets(const Survey *survey)
+{
+    const Program *program = survey->program;
+    bool names_section = false;
+    for (uint32_t i = 0; i < program->functions.count; i++) {
+        const Function *function = &program->functions.items[i];
+        names_section |= program->is_linked
+                             ? !is_only_section_at(survey, function->section, function->address)
+                             : function->section != program->functions.items[0].section;
+    }
+    for (Strip *strip = survey->strips; strip < survey->strips + survey->strip_count; strip++) {
+        for (uint32_t i = 0; i < strip->count; i++) {
+            const Instruction *word = &strip->words[i];
+            if (strip->marks[i] & (MARK_CALLED | MARK_BRANCHED_TO | MARK_POINTED_TO))
+                name_target(survey, (Spot){strip, i}, names_section);
+            if (!(strip->marks[i] & MARK_CODE) || !word->opcode || word->opcode->kind != KIND_HINT)
+                continue;
+            name_target(survey, survey_spot(survey, strip->section, word->hinted_branch), names_section);
+            name_target(survey, survey_spot(survey, word->immediate.section, (uint32_t)word->immediate.value),
+                        names_section);
+        }
+    }
 }
 
 static const char *describe_spot(Program *program, Spot spot)
@@ -189,6 +241,8 @@ bool image_to_program(Image *image, const ReadOptions *options, Diagnostics *dia
     bool has_program = gather_functions(&survey, options, diag);
     if (has_program) {
         add_notes(&survey);
+        if (!image->program.text)
+            name_targets(&survey);
         program_index(&image->program);
         VECTOR_PUSH(*programs, image->program);
         image->program = (Program){0};

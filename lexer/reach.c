@@ -2,6 +2,8 @@
  * has not reached is judged by its looks. */
 #include "lexer/survey.h"
 
+#include <string.h>
+
 /* Whether an assembler could have made the word: it sets no bit outside the operands. */
 static bool is_well_formed(const Instruction *instruction)
 {
@@ -44,13 +46,29 @@ static bool leaves_size(const Strip *strip, uint32_t from, uint32_t to)
            (strip->marks[to] & (MARK_SIZED | MARK_DECLARED)) != MARK_SIZED;
 }
 
+static bool never_returns(const Program *program, Immediate callee)
+{
+    static const char *const names[] = {
+        "abort",         "exit",          "_exit",       "_Exit",          "longjmp",
+        "__assert_func", "__assert_fail", "__cxa_throw", "_Unwind_Resume", "__stack_chk_fail"};
+    const Symbol *symbol = callee.section == SECTION_EXTERNAL
+                               ? &program->symbols.items[callee.symbol]
+                               : program_label_at(program, callee.section, (uint32_t)callee.value);
+    for (size_t i = 0; symbol && i < COUNT_OF(names); i++)
+        if (strcmp(symbol->name, names[i]) == 0)
+            return true;
+    return false;
+}
+
 /* A call is taken to return, unless data or another function follows. */
-static bool call_returns(const Strip *strip, uint32_t index)
+static bool call_returns(const Program *program, const Strip *strip, uint32_t index)
 {
     uint32_t next = skip_filler(strip, index + 1);
-    return next < strip->count && !leaves_size(strip, index, next) && may_be_code(strip, next) &&
-           !(strip->marks[next] & (MARK_DECLARED | MARK_GLOBAL | MARK_CALLED)) &&
-           (is_written_code(strip, next) || !(strip->marks[next] & MARK_LOADED));
+    unsigned marks = strip->marks[next];
+    if (next == strip->count || leaves_size(strip, index, next) || !may_be_code(strip, next) ||
+        (marks & (MARK_DECLARED | MARK_CALLED)) || (!is_written_code(strip, next) && (marks & MARK_LOADED)))
+        return false;
+    return !(marks & MARK_LABEL) || !never_returns(program, strip->words[index].immediate);
 }
 
 /* The PPU may start the SPU again after a stop. Gives the end of the words that this brings in: zeros, which
@@ -74,7 +92,7 @@ static uint32_t resumption_after(const Strip *strip, uint32_t index)
 }
 
 /* The word at which execution goes on after this one and any that it passes; `index` if it does not. */
-static uint32_t successor(const Strip *strip, uint32_t index)
+static uint32_t successor(const Program *program, const Strip *strip, uint32_t index)
 {
     const Instruction *instruction = &strip->words[index];
     if (strip->kinds[index] == WORD_IS_ERROR || is_stop(instruction))
@@ -83,7 +101,7 @@ static uint32_t successor(const Strip *strip, uint32_t index)
         return index;
     bool is_call =
         instruction_is_call(instruction, strip->section) && !opcode_is_conditional(instruction->opcode);
-    return is_call && !call_returns(strip, index) ? index : index + 1;
+    return is_call && !call_returns(program, strip, index) ? index : index + 1;
 }
 
 static void follow_line(Survey *survey, Spot spot)
@@ -102,7 +120,7 @@ static void follow_line(Survey *survey, Spot spot)
                 VECTOR_PUSH(survey->pending, target);
         }
         strip->marks[i] |= MARK_CODE;
-        uint32_t next = successor(strip, i);
+        uint32_t next = successor(survey->program, strip, i);
         if (next == i)
             return;
         while (++i < next)
@@ -164,7 +182,8 @@ static Stretch measure_stretch(const Strip *strip, uint32_t first)
             stretch.end++;
             break;
         }
-        stretch.round += (instruction->word & 0x7f) == 0 && !(marks & MARK_FILLER);
+        stretch.round += (instruction->word & 0x7f) == 0 && instruction->opcode->kind == KIND_PLAIN &&
+                         !opcode_is_nop(instruction->opcode);
         stretch.is_closed = opcode_ends_flow(instruction->opcode);
         if (is_stop(instruction)) {
             stretch.end++;
