@@ -118,3 +118,13 @@ void sort_items(void *items, size_t count, size_t size, int (*compare)(const voi
     if (count > 1)
         qsort(items, count, size, compare);
 }
+
+static int compare_indexes(const void *left, const void *right)
+{
+    return ORDER(*(const uint32_t *)left, *(const uint32_t *)right);
+}
+
+void sort_indexes(uint32_t *indexes, size_t count)
+{
+    sort_items(indexes, count, sizeof *indexes, compare_indexes);
+}

@@ -2,6 +2,7 @@
 #include "program.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 typedef struct {
     uint64_t place;
@@ -31,14 +32,24 @@ static void fill_index(IndexVector *index, SortKey *keys, uint32_t count)
     free(keys);
 }
 
-/* GCC names its debugging labels .L and then letters, and its branch targets .L and a number. */
+/* GCC names its debugging labels .L, capitals and a number, and its branch targets .L and a number. */
+bool symbol_is_debugging(const Symbol *symbol)
+{
+    if (strncmp(symbol->name, ".L", 2) != 0)
+        return false;
+    const char *rest = symbol->name + 2;
+    while (*rest >= 'A' && *rest <= 'Z')
+        rest++;
+    return rest > symbol->name + 3 && *rest >= '0' && *rest <= '9';
+}
+
 static uint32_t name_rank(const Symbol *symbol)
 {
     if (!symbol->is_temporary)
         return (symbol->type == SYMBOL_FUNCTION ? 0U : 2U) + !symbol->is_global;
     if (symbol->name[0] != '.')
         return 5;
-    return symbol->name[1] == 'L' && symbol->name[2] >= 'A' && symbol->name[2] <= 'Z' ? 6 : 4;
+    return symbol_is_debugging(symbol) ? 6 : 4;
 }
 
 static int compare_pointers(const void *left, const void *right)

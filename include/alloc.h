@@ -8,6 +8,8 @@
 #include <stdint.h>
 
 #define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
+#define MINIMUM(a, b) ((a) < (b) ? (a) : (b))
+#define MAXIMUM(a, b) ((a) > (b) ? (a) : (b))
 #define PRINTF_LIKE(string, first) __attribute__((format(printf, string, first)))
 #define NEVER_NULL __attribute__((returns_nonnull))
 
@@ -57,6 +59,7 @@ typedef VECTOR(uint32_t) IndexVector;
 
 /* qsort, which must not be given the null pointer of an empty array. */
 void sort_items(void *items, size_t count, size_t size, int (*compare)(const void *, const void *));
+void sort_indexes(uint32_t *indexes, size_t count);
 
 /* The sign of a - b, for comparison functions. */
 #define ORDER(a, b) (((a) > (b)) - ((a) < (b)))

@@ -52,6 +52,15 @@ typedef struct {
 void flow_build(Flow *flow, const Program *program, const Function *function);
 void flow_free(Flow *flow);
 
+/* The instruction of this function that a direct branch or hint aims at, or NO_INDEX. */
+uint32_t flow_direct_target(const Flow *flow, const Instruction *branch);
+
+static inline bool flow_is_header(const Flow *flow, uint32_t block)
+{
+    uint32_t loop = flow->blocks[block].loop;
+    return loop != NO_INDEX && flow->loops[loop].header == block;
+}
+
 static inline bool flow_loop_holds(const Flow *flow, uint32_t loop, uint32_t block)
 {
     if (block == NO_INDEX)

@@ -71,6 +71,14 @@ static inline bool instruction_is_call(const Instruction *instruction, int32_t s
            (uint32_t)instruction->immediate.value != instruction->address + 4;
 }
 
+/* An indirect jump through any register but the link register: a switch, or a tail call by pointer. */
+static inline bool instruction_is_computed_jump(const Instruction *instruction)
+{
+    OpcodeKind kind = instruction->opcode->kind;
+    return (kind == KIND_JUMP_IND || kind == KIND_COND_IND) &&
+           operand_decode(OPERAND_RA, instruction->word) != LINK_REGISTER;
+}
+
 /* The channel of a KIND_CHANNEL instruction. */
 unsigned instruction_channel(const Instruction *instruction);
 /* Whether it may wait without bound on a channel. */

@@ -147,6 +147,12 @@ static inline bool opcode_is_indirect(const Opcode *opcode)
     return opcode->kind >= KIND_JUMP_IND;
 }
 
+/* A branch that writes its link register, after which execution comes back to the next word. */
+static inline bool opcode_links(const Opcode *opcode)
+{
+    return opcode->kind == KIND_CALL || opcode->kind == KIND_CALL_IND || opcode->kind == KIND_COND_CALL_IND;
+}
+
 /* Whether execution can never go on with the next word. */
 static inline bool opcode_ends_flow(const Opcode *opcode)
 {

@@ -75,6 +75,9 @@ typedef struct {
 /* An idle pipeline at `cycle`, about to run code of `section`. */
 void pipeline_init(Pipeline *pipeline, Machine machine, int32_t section, int32_t cycle);
 
+/* Goes on in another section, whose first instruction cannot pair with this one's last. */
+void pipeline_enter_section(Pipeline *pipeline, int32_t section);
+
 /* Issues an instruction. `id` is what later slots call it: its index, for an instruction of a program.
  * Afterwards pipeline->cycle includes any miss or block that it causes. */
 Slot pipeline_issue(Pipeline *pipeline, const Instruction *instruction, uint32_t id, Outcome outcome);

@@ -74,6 +74,8 @@ typedef struct {
 
 typedef VECTOR(Program) ProgramList;
 
+bool symbol_is_debugging(const Symbol *symbol);
+
 /* Fills `labels` and `functions_by_address`, and sorts `code_pointers`. */
 void program_index(Program *program);
 void program_free(Program *program);

@@ -107,6 +107,7 @@ typedef struct {
 
     uint64_t trips; /* times that the header runs, for each entry */
     Basis trips_basis;
+    Basis count_basis; /* of its runs in one call: its trips, and those of the loops around it */
     double estimated_cycles; /* in the whole program: nested loops included, callees not */
     Basis estimate_basis;
 } LoopTiming;
@@ -138,7 +139,7 @@ typedef struct {
     double calls;                       /* in the whole program: 1 if no timed path calls it */
     double total_self, total_inclusive; /* those two multiplied */
     bool is_root;                       /* no timed path calls it */
-    Basis self_basis, inclusive_basis, total_basis;
+    Basis self_basis, inclusive_basis, calls_basis, total_basis;
     unsigned lower;     /* LOWER_ flags, its callees' included */
     uint32_t uncounted; /* instructions that lie on no timed path */
 } Estimate;
@@ -206,6 +207,7 @@ typedef struct {
     /* The rest is empty for a classic machine. Loops and calls are grouped by function. */
     VECTOR(LoopTiming) loops;
     VECTOR(Call) calls;
+    uint32_t *loop_of;        /* by instruction: the innermost loop that holds it, or NO_INDEX */
     double *estimated_cycles; /* by instruction, in the whole program */
     double estimated_total;   /* of the selected functions' own cycles */
     Basis estimate_basis;
@@ -213,6 +215,7 @@ typedef struct {
     uint64_t default_trips;
     VECTOR(Advice) advice; /* the costliest first; only for selected functions */
     Schedule *stretch;     /* null unless one was asked for and lies in this program */
+    const char *stretch_problem; /* why not, if both its ends lie here */
 
     /* Sentences that say what this result assumes and what it does not count. */
     VECTOR(const char *) assumptions;

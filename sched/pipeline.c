@@ -21,6 +21,12 @@ void pipeline_init(Pipeline *pipeline, Machine machine, int32_t section, int32_t
         pipeline->accesses[i].cycle = LONG_AGO;
 }
 
+void pipeline_enter_section(Pipeline *pipeline, int32_t section)
+{
+    pipeline->pair_open &= section == pipeline->section;
+    pipeline->section = section;
+}
+
 unsigned machine_issue_cycles(Machine machine, const Opcode *opcode)
 {
     return opcode->unit == UNIT_FPD && machine.march == MARCH_CELL ? DOUBLE_BLOCK : 1; /* D1, D2 */

@@ -1,0 +1,91 @@
+/* What the passes from a program to its timing share. timing.c lists the passes in order. */
+#ifndef SCHED_ANALYSIS_H
+#define SCHED_ANALYSIS_H
+
+#include "flow.h"
+#include "place.h"
+#include "timing.h"
+
+#define MAX_COUNT 1e12
+
+typedef enum { FORCED_NEITHER, FORCED_TAKEN, FORCED_NOT_TAKEN } Forced;
+
+typedef struct {
+    Timing *timing;
+    const Program *program;
+    const TimingOptions *options;
+    uint8_t *forced;    /* Forced, by instruction */
+    Place *trip_places; /* one for each of options->trips */
+} Analysis;
+
+/* The hints along the flow. An event is a hint, or a call or sync, which clears it. */
+typedef struct {
+    uint32_t *event_before; /* by instruction - first: the last event on the usual way there, or NO_INDEX */
+    uint32_t *named_by;     /* likewise: a hint of this function that names it, or NO_INDEX */
+    uint32_t *usual_source; /* by block: the predecessor that it is taken to be entered from, or NO_INDEX */
+    bool *entry_varies;     /* by block: the ways into it, back edges aside, bring different hints */
+} HintFlow;
+
+/* One function under analysis. Loops are the flow's here; add `first_loop` for the timing's. */
+typedef struct {
+    const Analysis *analysis;
+    Timing *timing;
+    const Instruction *instructions;
+    uint32_t index;
+    uint32_t first; /* its first instruction */
+    uint32_t first_loop;
+    Flow flow; /* its arena holds the arrays here too */
+    HintFlow hints;
+    double *reach;       /* by block: scratch of the latest Region */
+    uint32_t *route_counts; /* likewise */
+    uint32_t *visit;     /* by block: scratch of the search for a register's value */
+    uint32_t visit_mark; /* the last value used in `visit` */
+    double *executions;  /* by instruction - first: its estimated runs in one call */
+    Schedule call_path;  /* one call: from the start to a return, through each loop once */
+    bool call_path_leaves;
+} Subject;
+
+static inline LoopTiming *subject_loop(const Subject *subject, uint32_t loop)
+{
+    return &subject->timing->loops.items[subject->first_loop + loop];
+}
+
+static inline Basis basis_least_sure(Basis a, Basis b)
+{
+    return a > b ? a : b;
+}
+
+/* The way that a branch goes if no path decides it. */
+static inline Outcome likely_outcome(const Analysis *analysis, const Pipeline *pipeline, uint32_t index)
+{
+    const Instruction *instruction = &analysis->program->instructions.items[index];
+    if (!opcode_is_branch(instruction->opcode))
+        return NOT_TAKEN;
+    Forced forced = analysis->forced[index];
+    return (Outcome){.taken = forced ? forced == FORCED_TAKEN : pipeline_likely_taken(pipeline, instruction)};
+}
+
+void causes_add(Causes *causes, const Program *program, const Slot *slot);
+
+void time_one_pass(const Analysis *analysis);
+void total_lines(Timing *timing);
+
+void follow_hints(Subject *subject);
+/* Gives an idle pipeline the hint that is active before an instruction. */
+void assume_flow_hint(const Subject *subject, Pipeline *pipeline, uint32_t instruction);
+bool is_hint_event(const Subject *subject, uint32_t instruction);
+
+void time_loops(Subject *subject);
+void find_bounds(const Subject *subject, LoopTiming *loop);
+void estimate_function(Subject *subject);
+void list_calls(const Subject *subject);
+void estimate_program(Timing *timing);
+
+void advise_function(const Subject *subject);
+void rank_advice(Timing *timing);
+
+void time_stretch(const Analysis *analysis);
+void subject_open(Subject *subject, const Analysis *analysis, uint32_t function);
+void state_assumptions(const Analysis *analysis);
+
+#endif

@@ -1,0 +1,76 @@
+/* Says what a result assumes and what it does not count: only what bears on this program. */
+#include "analysis.h"
+
+static void assume(Timing *timing, bool applies, const char *sentence)
+{
+    if (applies)
+        VECTOR_PUSH(timing->assumptions, sentence);
+}
+
+static void leave_out(Timing *timing, bool applies, const char *sentence)
+{
+    if (applies)
+        VECTOR_PUSH(timing->not_counted, sentence);
+}
+
+static uint32_t least_alignment(const Timing *timing)
+{
+    const Program *program = timing->program;
+    uint32_t least = LINE_BYTES;
+    for (uint32_t f = 0; f < program->functions.count && !program->is_linked; f++)
+        if (timing->functions[f].selected)
+            least = MINIMUM(least, program->sections.items[program->functions.items[f].section].alignment);
+    return least;
+}
+
+static void state_estimates(const Analysis *analysis)
+{
+    Timing *timing = analysis->timing;
+    bool has_loops = false, has_assumed_trips = false;
+    for (uint32_t l = 0; l < timing->loops.count; l++) {
+        has_loops |= timing->functions[timing->loops.items[l].function].selected;
+        has_assumed_trips |= timing->loops.items[l].trips_basis == BASIS_ASSUMED;
+    }
+    assume(timing, has_loops,
+           "A loop's iteration follows the likely path round it, passes each inner loop once, and leaves out "
+           "callees.");
+    assume(timing, true,
+           "An estimate follows one path through each function, enters every loop, and calls once each "
+           "function that no such path calls.");
+    assume(timing, has_assumed_trips && timing->estimate_basis == BASIS_ASSUMED,
+           arena_printf(&timing->arena,
+                        "A loop with an assumed count runs %llu times; --trips and --default-trips set that.",
+                        (unsigned long long)timing->default_trips));
+    assume(timing, analysis->options->branches.count, "The branches named by --taken and --not-taken go that way.");
+
+    unsigned lower = timing->estimate_lower;
+    leave_out(timing, lower & LOWER_BLOCKING_CHANNEL, "Time blocked on a channel.");
+    leave_out(timing, lower & LOWER_UNKNOWN_CALLEE, "Callees that are not in the input.");
+    leave_out(timing, lower & LOWER_INDIRECT_CALL, "Callees that are called through a register.");
+    leave_out(timing, lower & LOWER_RECURSION, "Recursive calls.");
+    leave_out(timing, lower & LOWER_NOT_ANALYSED, "Jumps and loops that could not be followed.");
+    leave_out(timing, lower & LOWER_CAPPED, "Runs of any code beyond 10^12.");
+    leave_out(timing, true, "Branches that the data sends the other way, and DMA's share of the local store.");
+}
+
+void state_assumptions(const Analysis *analysis)
+{
+    Timing *timing = analysis->timing;
+    bool classic = timing->machine.classic;
+    assume(timing, classic, "The file runs as one straight line, with no branch taken.");
+    leave_out(timing, classic, "Branch misses, hints, instruction fetch and channels.");
+    assume(timing, !classic,
+           "One pass runs every instruction once, in file order; a branch is taken if it is unconditional, "
+           "backward or hinted.");
+
+    uint32_t alignment = least_alignment(timing);
+    assume(timing, alignment < 8,
+           "Each section starts on a 128-byte line. One is not even aligned to 8 bytes, so the linker may undo "
+           "every pair in it: add .align 3.");
+    assume(timing, alignment >= 8 && alignment < LINE_BYTES && !classic,
+           "Each section starts on a 128-byte line; elsewhere a miss may differ by a cycle, and fetch may too.");
+    assume(timing, timing->machine.march == MARCH_CELLEDP,
+           "celledp follows its documentation; nothing of it was checked on hardware.");
+    if (!classic)
+        state_estimates(analysis);
+}

@@ -1,0 +1,192 @@
+/* Lists the calls, and carries the estimates along them: callees' cycles up, and callers' counts down. */
+#include "analysis.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+static void add_call(const Subject *subject, uint32_t index, const Immediate *target, double count)
+{
+    Timing *timing = subject->timing;
+    const Program *program = timing->program;
+    Call call = {.instruction = index, .caller = subject->index, .callee = NO_INDEX, .count = count};
+    if (target) {
+        call.callee = program_function_at(program, target->section, (uint32_t)target->value);
+        if (call.callee != NO_INDEX)
+            call.name = program->functions.items[call.callee].display_name;
+        else if (target->symbol != NO_INDEX)
+            call.name = program->symbols.items[target->symbol].name;
+        else
+            call.name = arena_printf(&timing->arena, "0x%x", (uint32_t)target->value);
+    }
+    if (call.callee == NO_INDEX)
+        timing->functions[subject->index].estimate.lower |= target ? LOWER_UNKNOWN_CALLEE : LOWER_INDIRECT_CALL;
+    VECTOR_PUSH(timing->calls, call);
+}
+
+/* Leaving by a jump is a tail call, and so is running on into another function. */
+static void add_exit(const Subject *subject, uint32_t index, const Edge *edge)
+{
+    const Instruction *last = &subject->instructions[index];
+    const Path *path = &subject->call_path.path;
+    const Run *end = &path->runs[path->run_count - 1];
+    double count = subject->call_path_leaves && end->last == index && end->taken == edge->taken;
+    if (!edge->taken) {
+        Immediate next = {(int32_t)last->address + 4, subject->flow.function->section, NO_INDEX};
+        uint32_t callee = program_function_at(subject->timing->program, next.section, last->address + 4);
+        if (callee != NO_INDEX && callee != subject->index && !opcode_links(last->opcode) &&
+            last->opcode->kind != KIND_STOP)
+            add_call(subject, index, &next, count);
+    } else if (instruction_is_computed_jump(last)) {
+        add_call(subject, index, NULL, count);
+    } else if (!opcode_is_indirect(last->opcode) && index != subject->flow.unknown_branch) {
+        add_call(subject, index, &last->immediate, count);
+    }
+}
+
+void list_calls(const Subject *subject)
+{
+    const Flow *flow = &subject->flow;
+    FunctionTiming *function = &subject->timing->functions[subject->index];
+    function->first_call = subject->timing->calls.count;
+    for (const Block *block = flow->blocks; block < flow->blocks + flow->block_count; block++) {
+        for (uint32_t i = block->first; i <= block_last(block); i++) {
+            const Instruction *instruction = &subject->instructions[i];
+            if (instruction_is_call(instruction, flow->function->section))
+                add_call(subject, i, opcode_is_indirect(instruction->opcode) ? NULL : &instruction->immediate,
+                         subject->executions[i - subject->first]);
+        }
+        for (uint32_t e = 0; e < block->edge_count; e++)
+            if (block->edges[e].to == NO_INDEX)
+                add_exit(subject, block_last(block), &block->edges[e]);
+    }
+    function->call_count = subject->timing->calls.count - function->first_call;
+}
+
+typedef struct {
+    bool is_called, is_seen, is_open;
+    uint32_t next_call;
+    Basis calls_basis;
+} Visit;
+
+/* Appends the functions below `root`, callees first, and marks the calls that close a cycle. */
+static void order_from(Timing *timing, uint32_t root, Visit *visits, IndexVector *stack, IndexVector *order)
+{
+    VECTOR_PUSH(*stack, root);
+    while (stack->count) {
+        uint32_t f = stack->items[stack->count - 1];
+        visits[f].is_seen = visits[f].is_open = true;
+        if (visits[f].next_call == timing->functions[f].call_count) {
+            visits[f].is_open = false;
+            VECTOR_PUSH(*order, f);
+            stack->count--;
+            continue;
+        }
+        Call *call = &timing->calls.items[timing->functions[f].first_call + visits[f].next_call++];
+        if (call->callee == NO_INDEX)
+            continue;
+        call->is_recursive = visits[call->callee].is_open;
+        if (!visits[call->callee].is_seen)
+            VECTOR_PUSH(*stack, call->callee);
+    }
+}
+
+static IndexVector order_callees_first(Timing *timing, Visit *visits)
+{
+    IndexVector stack = {0}, order = {0};
+    for (uint32_t c = 0; c < timing->calls.count; c++)
+        if (timing->calls.items[c].callee != NO_INDEX)
+            visits[timing->calls.items[c].callee].is_called = true;
+    for (int called_too = 0; called_too < 2; called_too++)
+        for (uint32_t f = 0; f < timing->program->functions.count; f++)
+            if (!visits[f].is_seen && (called_too || !visits[f].is_called))
+                order_from(timing, f, visits, &stack, &order);
+    free(stack.items);
+    return order;
+}
+
+static double capped(double value, double limit, unsigned *lower)
+{
+    *lower |= value > limit ? LOWER_CAPPED : 0;
+    return fmin(value, limit);
+}
+
+static void add_callees(Timing *timing, uint32_t f)
+{
+    const FunctionTiming *function = &timing->functions[f];
+    Estimate *estimate = &timing->functions[f].estimate;
+    estimate->inclusive = estimate->self;
+    estimate->inclusive_basis = estimate->self_basis;
+    for (uint32_t c = function->first_call; c < function->first_call + function->call_count; c++) {
+        const Call *call = &timing->calls.items[c];
+        estimate->lower |= call->is_recursive ? LOWER_RECURSION : 0;
+        if (call->callee == NO_INDEX || call->is_recursive)
+            continue;
+        const Estimate *callee = &timing->functions[call->callee].estimate;
+        estimate->lower |= callee->lower;
+        estimate->inclusive += call->count * callee->inclusive;
+        if (call->count > 0)
+            estimate->inclusive_basis = basis_least_sure(estimate->inclusive_basis, callee->inclusive_basis);
+    }
+    estimate->inclusive = capped(estimate->inclusive, MAX_COUNT * MAX_COUNT, &estimate->lower);
+}
+
+static void count_calls(Timing *timing, uint32_t f, Visit *visits)
+{
+    const FunctionTiming *function = &timing->functions[f];
+    Estimate *estimate = &timing->functions[f].estimate;
+    estimate->is_root = estimate->calls == 0;
+    estimate->calls = capped(estimate->calls + estimate->is_root, MAX_COUNT, &estimate->lower);
+    for (uint32_t c = function->first_call; c < function->first_call + function->call_count; c++) {
+        Call *call = &timing->calls.items[c];
+        call->total_count = call->count * estimate->calls;
+        if (call->callee == NO_INDEX || call->is_recursive || call->count == 0)
+            continue;
+        Estimate *callee = &timing->functions[call->callee].estimate;
+        callee->calls += call->total_count;
+        call->total_cycles = call->total_count * callee->inclusive;
+
+        uint32_t loop = timing->loop_of[call->instruction];
+        Basis basis = loop == NO_INDEX ? BASIS_NONE : timing->loops.items[loop].count_basis;
+        visits[call->callee].calls_basis =
+            basis_least_sure(visits[call->callee].calls_basis, basis_least_sure(basis, visits[f].calls_basis));
+    }
+}
+
+/* Turns a function's figures for one call into those for the whole program. */
+static void scale_by_calls(Timing *timing, uint32_t f, Basis calls_basis)
+{
+    const Function *code = &timing->program->functions.items[f];
+    FunctionTiming *function = &timing->functions[f];
+    Estimate *estimate = &function->estimate;
+    estimate->total_self = estimate->self * estimate->calls;
+    estimate->total_inclusive = estimate->inclusive * estimate->calls;
+    estimate->calls_basis = calls_basis;
+    estimate->total_basis = basis_least_sure(estimate->inclusive_basis, calls_basis);
+    for (uint32_t i = code->first; i < code->first + code->count; i++)
+        timing->estimated_cycles[i] *= estimate->calls;
+    for (uint32_t l = function->first_loop; l < function->first_loop + function->loop_count; l++) {
+        LoopTiming *loop = &timing->loops.items[l];
+        loop->estimated_cycles *= estimate->calls;
+        loop->estimate_basis = basis_least_sure(loop->estimate_basis, calls_basis);
+    }
+    if (!function->selected)
+        return;
+    timing->estimated_total += estimate->total_self;
+    timing->estimate_lower |= estimate->lower;
+    timing->estimate_basis =
+        basis_least_sure(timing->estimate_basis, basis_least_sure(estimate->self_basis, calls_basis));
+}
+
+void estimate_program(Timing *timing)
+{
+    Visit *visits = alloc_zeroed(timing->program->functions.count, sizeof *visits);
+    IndexVector order = order_callees_first(timing, visits);
+    for (uint32_t i = 0; i < order.count; i++)
+        add_callees(timing, order.items[i]);
+    for (uint32_t i = order.count; i--;)
+        count_calls(timing, order.items[i], visits);
+    for (uint32_t f = 0; f < order.count; f++)
+        scale_by_calls(timing, f, visits[f].calls_basis);
+    free(order.items);
+    free(visits);
+}

@@ -1,0 +1,136 @@
+/* Estimates one call of a function: one path from its start to a return, which passes each loop once, and
+ * for each loop the rest of its trips at its steady cost. */
+#include "route.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+static void add_runs(Subject *subject, const Schedule *schedule, double runs)
+{
+    uint32_t length = schedule->path.instruction_count;
+    for (uint32_t i = 0; i < length; i++) {
+        unsigned cycles = 0;
+        for (uint32_t pass = 0; pass < schedule->period; pass++)
+            cycles += slot_cycles(&schedule->slots[pass * length + i]);
+        uint32_t index = schedule->instructions[i];
+        subject->timing->estimated_cycles[index] +=
+            schedule->period == 1 ? runs * cycles : round(runs * cycles / schedule->period);
+        subject->executions[index - subject->first] += runs;
+    }
+}
+
+static void time_call_path(Subject *subject)
+{
+    Region region = region_of_function(subject);
+    subject->call_path_leaves = region_aim(&region, GOAL_LEAVE);
+    if (!subject->call_path_leaves)
+        region_aim(&region, GOAL_BACK_EDGE);
+    Pipeline pipeline;
+    pipeline_init(&pipeline, subject->timing->machine, subject->flow.function->section, 0);
+    Route route = {0};
+    SlotVector slots = {0};
+    region_walk(&region, &pipeline, &route, &slots);
+    subject->call_path = route_schedule(&subject->flow.arena, subject->timing->program, &route, &slots, 1);
+    free(route.items);
+    free(slots.items);
+}
+
+/* The blocks that the user's forced branches do not cut off. */
+static bool *open_blocks(Subject *subject)
+{
+    Flow *flow = &subject->flow;
+    bool *is_open = ARENA_NEW(&flow->arena, bool, flow->block_count);
+    for (uint32_t rank = 0; rank < flow->block_count; rank++) {
+        uint32_t b = flow->order[rank];
+        const Block *block = &flow->blocks[b];
+        is_open[b] |= block->is_entry;
+        for (uint32_t e = 0; e < block->edge_count && is_open[b]; e++)
+            if (block->edges[e].to != NO_INDEX && edge_is_allowed(subject, b, &block->edges[e]))
+                is_open[block->edges[e].to] = true;
+    }
+    return is_open;
+}
+
+static double *header_runs(const Subject *subject, uint32_t loop)
+{
+    return &subject->executions[subject_loop(subject, loop)->header - subject->first];
+}
+
+/* Outer loops come first, so a header's runs so far are the times that its loop is entered. */
+static void add_loops(Subject *subject, Estimate *estimate)
+{
+    Flow *flow = &subject->flow;
+    const bool *is_open = open_blocks(subject);
+    bool *on_outer_path = ARENA_NEW(&flow->arena, bool, flow->loop_count);
+    for (uint32_t l = 0; l < flow->loop_count; l++) {
+        LoopTiming *loop = subject_loop(subject, l);
+        uint32_t parent = flow->loops[l].parent;
+        double passes = *header_runs(subject, l), entries = passes;
+        loop->count_basis = loop->trips_basis;
+        if (parent != NO_INDEX)
+            loop->count_basis = basis_least_sure(loop->count_basis, subject_loop(subject, parent)->count_basis);
+        if (!is_open[flow->loops[l].header])
+            continue;
+        if (parent == NO_INDEX ? passes == 0 : !on_outer_path[l]) {
+            entries = parent == NO_INDEX ? 1 : MAXIMUM(passes, *header_runs(subject, parent));
+            loop->count_basis = BASIS_ASSUMED;
+        }
+        estimate->self_basis = basis_least_sure(estimate->self_basis, loop->count_basis);
+        if (loop->problem) {
+            estimate->lower |= LOWER_NOT_ANALYSED;
+            continue;
+        }
+        double runs = entries * (double)loop->trips;
+        estimate->lower |= runs > MAX_COUNT ? LOWER_CAPPED : 0;
+        add_runs(subject, &loop->steady, fmax(fmin(runs, MAX_COUNT) - passes, 0));
+        for (uint32_t i = 0; i < loop->steady.path.instruction_count && loop->has_inner_loops; i++) {
+            uint32_t inner = subject->timing->loop_of[loop->steady.instructions[i]] - subject->first_loop;
+            on_outer_path[inner] |=
+                flow->loops[inner].parent == l && subject_loop(subject, inner)->header == loop->steady.instructions[i];
+        }
+    }
+}
+
+static void sum_up(const Subject *subject, Estimate *estimate)
+{
+    const Flow *flow = &subject->flow;
+    Timing *timing = subject->timing;
+    for (uint32_t i = subject->first; i < subject->first + flow->function->count; i++) {
+        estimate->self += timing->estimated_cycles[i];
+        estimate->uncounted += subject->executions[i - subject->first] == 0;
+        if (timing->loop_of[i] != NO_INDEX)
+            timing->loops.items[timing->loop_of[i]].estimated_cycles += timing->estimated_cycles[i];
+        if (instruction_may_block(&subject->instructions[i]))
+            estimate->lower |= LOWER_BLOCKING_CHANNEL;
+    }
+    for (uint32_t l = flow->loop_count; l--;) {
+        LoopTiming *loop = subject_loop(subject, l);
+        loop->estimate_basis = basis_least_sure(loop->estimate_basis, loop->count_basis);
+        if (loop->parent == NO_INDEX)
+            continue;
+        LoopTiming *parent = &timing->loops.items[loop->parent];
+        parent->estimated_cycles += loop->estimated_cycles;
+        parent->estimate_basis = basis_least_sure(parent->estimate_basis, loop->estimate_basis);
+    }
+}
+
+void estimate_function(Subject *subject)
+{
+    Timing *timing = subject->timing;
+    FunctionTiming *function = &timing->functions[subject->index];
+    subject->executions = ARENA_NEW(&subject->flow.arena, double, subject->flow.function->count);
+    time_call_path(subject);
+    add_runs(subject, &subject->call_path, 1);
+    add_loops(subject, &function->estimate);
+    sum_up(subject, &function->estimate);
+
+    uint32_t unknown = subject->flow.unknown_branch;
+    if (unknown == NO_INDEX)
+        return;
+    function->estimate.lower |= LOWER_NOT_ANALYSED;
+    function->problem = arena_printf(&timing->arena, "the jump at %s %s, so it is taken to leave the function",
+                                     place_name(&timing->arena, timing->program, unknown),
+                                     opcode_is_indirect(subject->instructions[unknown].opcode)
+                                         ? "has a computed target and no known table"
+                                         : "aims at no instruction");
+}

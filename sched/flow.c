@@ -1,0 +1,159 @@
+/* Cuts a function into basic blocks and joins them with edges. */
+#include "flow_private.h"
+
+#include <stdlib.h>
+
+typedef VECTOR(Edge) EdgeVector;
+
+/* A call comes back, and so does the brsl that only reads its own address. */
+static bool ends_block(const Opcode *opcode)
+{
+    return opcode_is_branch(opcode) && !opcode_links(opcode);
+}
+
+uint32_t flow_direct_target(const Flow *flow, const Instruction *branch)
+{
+    if (branch->immediate.section != flow->function->section)
+        return NO_INDEX;
+    return program_instruction_at(flow->program, flow->function, (uint32_t)branch->immediate.value);
+}
+
+static bool runs_on(const Flow *flow, uint32_t index)
+{
+    const Instruction *instruction = &flow->program->instructions.items[index];
+    return index + 1 < flow->function->first + flow->function->count &&
+           instruction[1].address == instruction->address + 4;
+}
+
+/* Leaves a 1 in block_of at each instruction that starts a block. */
+static void mark_leaders(Flow *flow, const JumpTables *tables)
+{
+    const Function *function = flow->function;
+    uint32_t *leader = flow->block_of;
+    leader[0] = 1;
+    for (uint32_t i = 0; i < function->count; i++) {
+        const Instruction *instruction = &flow->program->instructions.items[function->first + i];
+        bool is_jump = ends_block(instruction->opcode);
+        if (i + 1 < function->count && (is_jump || !runs_on(flow, function->first + i)))
+            leader[i + 1] = 1;
+        if (!is_jump || opcode_is_indirect(instruction->opcode))
+            continue;
+        uint32_t target = flow_direct_target(flow, instruction);
+        if (target != NO_INDEX)
+            leader[target - function->first] = 1;
+    }
+    for (uint32_t i = 0; i < tables->entries.count; i++)
+        leader[tables->entries.items[i].target - function->first] = 1;
+}
+
+static void cut_blocks(Flow *flow)
+{
+    for (uint32_t i = 0; i < flow->function->count; i++)
+        flow->block_count += flow->block_of[i];
+    flow->blocks = ARENA_NEW(&flow->arena, Block, flow->block_count);
+    uint32_t count = 0;
+    for (uint32_t i = 0; i < flow->function->count; i++) {
+        if (flow->block_of[i])
+            flow->blocks[count++] = (Block){.first = flow->function->first + i, .loop = NO_INDEX};
+        flow->block_of[i] = count - 1;
+        flow->blocks[count - 1].count++;
+    }
+}
+
+static void note_unknown(Flow *flow, uint32_t branch)
+{
+    if (flow->unknown_branch == NO_INDEX)
+        flow->unknown_branch = branch;
+}
+
+static Edge direct_edge(Flow *flow, uint32_t index)
+{
+    const Instruction *branch = &flow->program->instructions.items[index];
+    uint32_t target = flow_direct_target(flow, branch);
+    if (target != NO_INDEX)
+        return (Edge){.to = flow_block_of(flow, target), .taken = true};
+    if (program_function_at(flow->program, branch->immediate.section, (uint32_t)branch->immediate.value) ==
+        (uint32_t)(flow->function - flow->program->functions.items))
+        note_unknown(flow, index);
+    return (Edge){.to = NO_INDEX, .taken = true};
+}
+
+/* `last_source` keeps a table with many equal entries from making as many edges. */
+static void add_table_edges(Flow *flow, const JumpTables *tables, const TableJump *jump,
+                            uint32_t *last_source, EdgeVector *edges)
+{
+    for (uint32_t i = jump->first_entry; i < jump->end_entry; i++) {
+        uint32_t to = flow_block_of(flow, tables->entries.items[i].target);
+        if (last_source[to] != jump->instruction + 1)
+            VECTOR_PUSH(*edges, (Edge){.to = to, .taken = true});
+        last_source[to] = jump->instruction + 1;
+    }
+    if (jump->first_entry == jump->end_entry) {
+        note_unknown(flow, jump->instruction);
+        VECTOR_PUSH(*edges, (Edge){.to = NO_INDEX, .taken = true});
+    }
+}
+
+static void add_edges(Flow *flow, const JumpTables *tables)
+{
+    EdgeVector edges = {0};
+    uint32_t *last_source = ARENA_NEW(&flow->arena, uint32_t, flow->block_count);
+    uint32_t next_jump = 0;
+    for (uint32_t b = 0; b < flow->block_count; b++) {
+        Block *block = &flow->blocks[b];
+        uint32_t last = block_last(block);
+        const Opcode *opcode = flow->program->instructions.items[last].opcode;
+        edges.count = 0;
+        if (!opcode_ends_flow(opcode))
+            VECTOR_PUSH(edges, (Edge){.to = runs_on(flow, last) ? b + 1 : NO_INDEX});
+        if (next_jump < tables->jumps.count && tables->jumps.items[next_jump].instruction == last)
+            add_table_edges(flow, tables, &tables->jumps.items[next_jump++], last_source, &edges);
+        else if (ends_block(opcode))
+            VECTOR_PUSH(edges, opcode_is_indirect(opcode) ? (Edge){.to = NO_INDEX, .taken = true}
+                                                          : direct_edge(flow, last));
+        block->edges = arena_copy(&flow->arena, edges.items, edges.count, sizeof(Edge));
+        block->edge_count = edges.count;
+    }
+    free(edges.items);
+}
+
+static void add_predecessors(Flow *flow)
+{
+    Block *blocks = flow->blocks;
+    for (uint32_t b = 0; b < flow->block_count; b++)
+        for (uint32_t e = 0; e < blocks[b].edge_count; e++)
+            if (blocks[b].edges[e].to != NO_INDEX)
+                blocks[blocks[b].edges[e].to].predecessor_count++;
+    for (uint32_t b = 0; b < flow->block_count; b++) {
+        blocks[b].predecessors = ARENA_NEW(&flow->arena, uint32_t, blocks[b].predecessor_count);
+        blocks[b].is_entry = b == 0 || !blocks[b].predecessor_count;
+        blocks[b].predecessor_count = 0;
+    }
+    for (uint32_t b = 0; b < flow->block_count; b++) {
+        for (uint32_t e = 0; e < blocks[b].edge_count; e++) {
+            if (blocks[b].edges[e].to == NO_INDEX)
+                continue;
+            Block *to = &blocks[blocks[b].edges[e].to];
+            to->predecessors[to->predecessor_count++] = b;
+        }
+    }
+}
+
+void flow_build(Flow *flow, const Program *program, const Function *function)
+{
+    *flow = (Flow){.program = program, .function = function, .unknown_branch = NO_INDEX};
+    flow->block_of = ARENA_NEW(&flow->arena, uint32_t, function->count);
+    JumpTables tables;
+    jump_tables_find(&tables, program, function);
+    mark_leaders(flow, &tables);
+    cut_blocks(flow);
+    add_edges(flow, &tables);
+    add_predecessors(flow);
+    flow_find_loops(flow);
+    jump_tables_free(&tables);
+}
+
+void flow_free(Flow *flow)
+{
+    arena_free(&flow->arena);
+}

@@ -1,0 +1,56 @@
+/* The words that reports use for a timing's enumerations. */
+#include "timing.h"
+
+const char *basis_name(Basis basis)
+{
+    static const char *const names[] = {"none", "derived", "given", "assumed"};
+    return names[basis];
+}
+
+const char *bound_name(BoundKind bound)
+{
+    static const char *const names[BOUND_COUNT] = {"even", "odd", "recurrence"};
+    return names[bound];
+}
+
+const char *advice_key(AdviceKind kind)
+{
+    static const char *const keys[ADVICE_KIND_COUNT] = {
+        [ADVICE_STALL] = "stall",
+        [ADVICE_PAIR_ALIGNMENT] = "pair-alignment",
+        [ADVICE_PAIR_ORDER] = "pair-order",
+        [ADVICE_NO_HINT] = "no-hint",
+        [ADVICE_HINT_LATE] = "hint-late",
+        [ADVICE_HINT_TOO_NEAR] = "hint-too-near",
+        [ADVICE_HINT_REPLACED] = "hint-replaced",
+        [ADVICE_HINT_OUT_OF_RANGE] = "hint-out-of-range",
+        [ADVICE_HINT_WRONG_TARGET] = "hint-wrong-target",
+        [ADVICE_HINT_NO_BRANCH] = "hint-no-branch",
+        [ADVICE_HINT_IN_LOOP] = "hint-in-loop",
+        [ADVICE_FETCH] = "fetch",
+        [ADVICE_CHANNEL_RETRY] = "channel-retry",
+        [ADVICE_HANG] = "hang",
+    };
+    return keys[kind];
+}
+
+static const struct {
+    const char *key, *name;
+} lower_flags[LOWER_FLAG_COUNT] = {
+    {"recursion", "recursion"},
+    {"indirect_call", "indirect calls"},
+    {"unknown_callee", "unknown callees"},
+    {"blocking_channel", "blocking channels"},
+    {"not_analysed", "code not analysed"},
+    {"capped", "capped counts"},
+};
+
+const char *lower_key(unsigned flag)
+{
+    return lower_flags[__builtin_ctz(flag)].key;
+}
+
+const char *lower_name(unsigned flag)
+{
+    return lower_flags[__builtin_ctz(flag)].name;
+}

@@ -1,0 +1,141 @@
+/* Chooses routes through a loop's body or a function. */
+#include "route.h"
+
+/* subject->reach holds, for each block, the length of the longest way from it to the goal. */
+#define NO_WAY (-1.0)
+/* In that length, a loop outweighs any plausible run of straight code. */
+enum { LOOP_WEIGHT = 1000 };
+
+Region region_of_loop(const Subject *subject, uint32_t index, IndexVector *storage)
+{
+    const Flow *flow = &subject->flow;
+    const Loop *loop = &flow->loops[index];
+    const uint32_t *blocks = &flow->members[loop->first_member];
+    if (loop->last_descendant > index) { /* the members are in order only within each loop */
+        VECTOR_RESERVE(*storage, loop->member_count);
+        for (uint32_t i = 0; i < loop->member_count; i++)
+            storage->items[i] = flow->blocks[blocks[i]].rank;
+        sort_indexes(storage->items, loop->member_count);
+        for (uint32_t i = 0; i < loop->member_count; i++)
+            storage->items[i] = flow->order[storage->items[i]];
+        blocks = storage->items;
+    }
+    return (Region){subject, index, loop->header, blocks, loop->member_count, GOAL_ROUND};
+}
+
+Region region_of_function(const Subject *subject)
+{
+    return (Region){subject, NO_INDEX, 0, subject->flow.order, subject->flow.block_count, GOAL_LEAVE};
+}
+
+static bool region_holds(const Region *region, uint32_t block)
+{
+    return region->loop == NO_INDEX ? block != NO_INDEX
+                                    : flow_loop_holds(&region->subject->flow, region->loop, block);
+}
+
+bool region_ends_with(const Region *region, const Edge *edge)
+{
+    if (region->goal == GOAL_LEAVE)
+        return !region_holds(region, edge->to);
+    return edge->is_back && (region->goal == GOAL_BACK_EDGE || edge->to == region->start);
+}
+
+bool edge_is_allowed(const Subject *subject, uint32_t block, const Edge *edge)
+{
+    uint32_t last = block_last(&subject->flow.blocks[block]);
+    Forced forced = subject->analysis->forced[last];
+    return !forced || opcode_links(subject->instructions[last].opcode) ||
+           edge->taken == (forced == FORCED_TAKEN);
+}
+
+static double reach_by(const Region *region, uint32_t block, const Edge *edge)
+{
+    if (!edge_is_allowed(region->subject, block, edge))
+        return NO_WAY;
+    if (region_ends_with(region, edge))
+        return 0;
+    return edge->is_back || !region_holds(region, edge->to) ? NO_WAY : region->subject->reach[edge->to];
+}
+
+bool region_allows(const Region *region, uint32_t block, const Edge *edge)
+{
+    return reach_by(region, block, edge) >= 0;
+}
+
+bool region_aim(Region *region, Goal goal)
+{
+    const Subject *subject = region->subject;
+    region->goal = goal;
+    for (uint32_t i = region->block_count; i--;) {
+        uint32_t b = region->blocks[i];
+        const Block *block = &subject->flow.blocks[b];
+        double longest = NO_WAY;
+        for (uint32_t e = 0; e < block->edge_count; e++) {
+            double reach = reach_by(region, b, &block->edges[e]);
+            longest = MAXIMUM(longest, reach);
+        }
+        subject->reach[b] =
+            longest < 0 ? NO_WAY : longest + block->count + LOOP_WEIGHT * flow_is_header(&subject->flow, b);
+    }
+    return subject->reach[region->start] >= 0;
+}
+
+uint32_t region_count_routes(const Region *region, uint32_t limit)
+{
+    const Subject *subject = region->subject;
+    uint32_t *routes = subject->route_counts;
+    for (uint32_t i = region->block_count; i--;) {
+        uint32_t b = region->blocks[i];
+        const Block *block = &subject->flow.blocks[b];
+        routes[b] = 0;
+        for (const Edge *edge = block->edges; edge < block->edges + block->edge_count; edge++) {
+            if (region_allows(region, b, edge))
+                routes[b] += region_ends_with(region, edge) ? 1 : routes[edge->to];
+            routes[b] = MINIMUM(routes[b], limit);
+        }
+    }
+    return routes[region->start];
+}
+
+/* In a loop a branch goes its likely way. Through a whole function that would often be an early return, so
+ * there an unhinted branch takes the longer way. */
+static const Edge *choose_edge(const Region *region, const Pipeline *pipeline, uint32_t b)
+{
+    const Subject *subject = region->subject;
+    const Block *block = &subject->flow.blocks[b];
+    const Instruction *branch = &subject->instructions[block_last(block)];
+    bool by_length = region->loop == NO_INDEX && block->loop == NO_INDEX;
+    bool by_outcome = !by_length || pipeline_serving_hint(pipeline, branch) != NO_INDEX;
+    bool taken = likely_outcome(subject->analysis, pipeline, block_last(block)).taken;
+
+    const Edge *best = NULL;
+    for (const Edge *edge = block->edges; edge < block->edges + block->edge_count; edge++) {
+        if (!region_allows(region, b, edge))
+            continue;
+        if (!best)
+            best = edge;
+        else if (by_outcome && edge->taken != best->taken)
+            best = edge->taken == taken ? edge : best;
+        else if (by_length && reach_by(region, b, edge) > reach_by(region, b, best))
+            best = edge;
+    }
+    return best;
+}
+
+void region_walk(const Region *region, Pipeline *pipeline, Route *route, SlotVector *slots)
+{
+    const Subject *subject = region->subject;
+    route->count = 0;
+    for (uint32_t b = region->start;;) {
+        Step step = step_through(&subject->flow, b, NULL);
+        if (step.first < step.last)
+            step_run(subject, pipeline, (Step){step.first, step.last - 1, NULL}, slots);
+        step.edge = choose_edge(region, pipeline, b);
+        step_run(subject, pipeline, (Step){step.last, step.last, step.edge}, slots);
+        VECTOR_PUSH(*route, step);
+        if (region_ends_with(region, step.edge))
+            return;
+        b = step.edge->to;
+    }
+}

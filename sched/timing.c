@@ -1,0 +1,111 @@
+/* The passes from a program to its timing. */
+#include "analysis.h"
+
+#include <stdlib.h>
+
+static void select_functions(Timing *timing, const TimingOptions *options)
+{
+    for (uint32_t f = 0; f < timing->program->functions.count; f++) {
+        timing->functions[f].selected = !options->functions.count;
+        for (uint32_t g = 0; g < options->functions.count; g++)
+            timing->functions[f].selected |=
+                function_matches(&timing->program->functions.items[f], options->functions.items[g]);
+    }
+}
+
+static void resolve_settings(Analysis *analysis)
+{
+    const TimingOptions *options = analysis->options;
+    analysis->forced = alloc_zeroed(analysis->program->instructions.count, sizeof *analysis->forced);
+    for (uint32_t s = 0; s < options->branches.count; s++) {
+        Place place = place_find(analysis->program, options->branches.items[s].place);
+        IndexVector branches = {0};
+        place_branches(analysis->program, &place, &branches);
+        for (uint32_t i = 0; i < branches.count; i++)
+            analysis->forced[branches.items[i]] = options->branches.items[s].value ? FORCED_TAKEN : FORCED_NOT_TAKEN;
+        free(branches.items);
+        place_free(&place);
+    }
+    analysis->trip_places = alloc_zeroed(options->trips.count, sizeof(Place));
+    for (uint32_t s = 0; s < options->trips.count; s++)
+        analysis->trip_places[s] = place_find(analysis->program, options->trips.items[s].place);
+}
+
+static void free_settings(Analysis *analysis)
+{
+    for (uint32_t s = 0; s < analysis->options->trips.count; s++)
+        place_free(&analysis->trip_places[s]);
+    free(analysis->trip_places);
+    free(analysis->forced);
+}
+
+void subject_open(Subject *subject, const Analysis *analysis, uint32_t function)
+{
+    const Program *program = analysis->program;
+    *subject = (Subject){.analysis = analysis,
+                         .timing = analysis->timing,
+                         .instructions = program->instructions.items,
+                         .index = function,
+                         .first = program->functions.items[function].first,
+                         .first_loop = analysis->timing->loops.count};
+    Flow *flow = &subject->flow;
+    flow_build(flow, program, &program->functions.items[function]);
+    subject->reach = ARENA_NEW(&flow->arena, double, flow->block_count);
+    subject->route_counts = ARENA_NEW(&flow->arena, uint32_t, flow->block_count);
+    subject->visit = ARENA_NEW(&flow->arena, uint32_t, flow->block_count);
+    follow_hints(subject);
+}
+
+/* Functions that are not selected are analysed too: they may be callers or callees of those that are. */
+static void analyse_flow(const Analysis *analysis)
+{
+    Timing *timing = analysis->timing;
+    for (uint32_t f = 0; f < analysis->program->functions.count; f++) {
+        Subject subject;
+        subject_open(&subject, analysis, f);
+        time_loops(&subject);
+        estimate_function(&subject);
+        list_calls(&subject);
+        if (analysis->options->advice && timing->functions[f].selected)
+            advise_function(&subject);
+        flow_free(&subject.flow);
+    }
+    estimate_program(timing);
+    rank_advice(timing);
+    if (analysis->options->from)
+        time_stretch(analysis);
+}
+
+void timing_compute(Timing *timing, const Program *program, const TimingOptions *options)
+{
+    *timing = (Timing){.program = program,
+                       .machine = options->machine,
+                       .default_trips = options->default_trips ? options->default_trips : DEFAULT_TRIPS};
+    timing->slots = ARENA_NEW(&timing->arena, Slot, program->instructions.count);
+    timing->estimated_cycles = ARENA_NEW(&timing->arena, double, program->instructions.count);
+    timing->loop_of = ARENA_NEW(&timing->arena, uint32_t, program->instructions.count);
+    timing->functions = ARENA_NEW(&timing->arena, FunctionTiming, program->functions.count);
+    Analysis analysis = {.timing = timing, .program = program, .options = options};
+
+    select_functions(timing, options);
+    resolve_settings(&analysis);
+    time_one_pass(&analysis);
+    if (!options->machine.classic)
+        analyse_flow(&analysis);
+    total_lines(timing);
+    state_assumptions(&analysis);
+    free_settings(&analysis);
+}
+
+void timing_free(Timing *timing)
+{
+    free(timing->lines.items);
+    free(timing->labels.items);
+    free(timing->loops.items);
+    free(timing->calls.items);
+    free(timing->advice.items);
+    free(timing->assumptions.items);
+    free(timing->not_counted.items);
+    arena_free(&timing->arena);
+    *timing = (Timing){0};
+}
