@@ -36,12 +36,12 @@ typedef struct {
     uint32_t first_loop;
     Flow flow; /* its arena holds the arrays here too */
     HintFlow hints;
-    double *reach;       /* by block: scratch of the latest Region */
+    double *reach;          /* by block: scratch of the latest Region */
     uint32_t *route_counts; /* likewise */
-    uint32_t *visit;     /* by block: scratch of the search for a register's value */
-    uint32_t visit_mark; /* the last value used in `visit` */
-    double *executions;  /* by instruction - first: its estimated runs in one call */
-    Schedule call_path;  /* one call: from the start to a return, through each loop once */
+    uint32_t *visit;        /* by block: scratch of the search for a register's value */
+    uint32_t visit_mark;    /* the last value used in `visit` */
+    double *executions;     /* by instruction - first: its estimated runs in one call */
+    Schedule call_path;     /* one call: from the start to a return, through each loop once */
     bool call_path_leaves;
 } Subject;
 

@@ -41,7 +41,8 @@ static void state_estimates(const Analysis *analysis)
            arena_printf(&timing->arena,
                         "A loop with an assumed count runs %llu times; --trips and --default-trips set that.",
                         (unsigned long long)timing->default_trips));
-    assume(timing, analysis->options->branches.count, "The branches named by --taken and --not-taken go that way.");
+    assume(timing, analysis->options->branches.count,
+           "The branches named by --taken and --not-taken go that way.");
 
     unsigned lower = timing->estimate_lower;
     leave_out(timing, lower & LOWER_BLOCKING_CHANNEL, "Time blocked on a channel.");
@@ -50,7 +51,8 @@ static void state_estimates(const Analysis *analysis)
     leave_out(timing, lower & LOWER_RECURSION, "Recursive calls.");
     leave_out(timing, lower & LOWER_NOT_ANALYSED, "Jumps and loops that could not be followed.");
     leave_out(timing, lower & LOWER_CAPPED, "Runs of any code beyond 10^12.");
-    leave_out(timing, true, "Branches that the data sends the other way, and DMA's share of the local store.");
+    leave_out(timing, true,
+              "Branches that the data sends the other way, and DMA's share of the local store.");
 }
 
 void state_assumptions(const Analysis *analysis)
@@ -64,11 +66,13 @@ void state_assumptions(const Analysis *analysis)
            "backward or hinted.");
 
     uint32_t alignment = least_alignment(timing);
-    assume(timing, alignment < 8,
-           "Each section starts on a 128-byte line. One is not even aligned to 8 bytes, so the linker may undo "
-           "every pair in it: add .align 3.");
-    assume(timing, alignment >= 8 && alignment < LINE_BYTES && !classic,
-           "Each section starts on a 128-byte line; elsewhere a miss may differ by a cycle, and fetch may too.");
+    assume(
+        timing, alignment < 8,
+        "Each section starts on a 128-byte line. One is not even aligned to 8 bytes, so the linker may undo "
+        "every pair in it: add .align 3.");
+    assume(
+        timing, alignment >= 8 && alignment < LINE_BYTES && !classic,
+        "Each section starts on a 128-byte line; elsewhere a miss may differ by a cycle, and fetch may too.");
     assume(timing, timing->machine.march == MARCH_CELLEDP,
            "celledp follows its documentation; nothing of it was checked on hardware.");
     if (!classic)

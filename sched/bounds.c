@@ -60,9 +60,11 @@ static void follow_chains(const Graph *graph, uint8_t source, Chains *chains, ui
             feeders[i] = chains->writer[longest];
         int32_t before = chains->latency[longest];
         chains->latency[instruction->writes] =
-            before == NO_CHAIN ? NO_CHAIN : before + instruction->opcode->latency[subject->timing->machine.march];
+            before == NO_CHAIN ? NO_CHAIN
+                               : before + instruction->opcode->latency[subject->timing->machine.march];
         chains->writer[instruction->writes] = i;
-        if (instruction_is_call(instruction, subject->flow.function->section)) /* the callee may write these */
+        if (instruction_is_call(instruction,
+                                subject->flow.function->section)) /* the callee may write these */
             for (unsigned r = STACK_REGISTER + 1; r < FIRST_PRESERVED_REGISTER; r++)
                 chains->latency[r] = NO_CHAIN;
     }
@@ -75,7 +77,8 @@ static void find_arcs(Graph *graph)
         follow_chains(graph, graph->registers[from], &chains, NULL);
         for (uint32_t to = 0; to < graph->node_count; to++)
             if (chains.latency[graph->registers[to]] != NO_CHAIN)
-                VECTOR_PUSH(graph->arcs, (Arc){(uint8_t)from, (uint8_t)to, chains.latency[graph->registers[to]]});
+                VECTOR_PUSH(graph->arcs,
+                            (Arc){(uint8_t)from, (uint8_t)to, chains.latency[graph->registers[to]]});
     }
 }
 
@@ -96,7 +99,8 @@ static Walk *heaviest_walks(const Graph *graph)
             row[node].latency = NO_CHAIN;
         for (uint32_t a = 0; a < graph->arcs.count; a++) {
             Arc arc = graph->arcs.items[a];
-            if (before[arc.from].latency != NO_CHAIN && before[arc.from].latency + arc.latency > row[arc.to].latency)
+            if (before[arc.from].latency != NO_CHAIN &&
+                before[arc.from].latency + arc.latency > row[arc.to].latency)
                 row[arc.to] = (Walk){before[arc.from].latency + arc.latency, arc.from};
         }
     }
@@ -145,7 +149,8 @@ static void list_chain(const Graph *graph, const uint8_t *cycle, uint32_t arcs, 
 
 static void find_recurrence(const Subject *subject, const Schedule *schedule, Bounds *bounds)
 {
-    Graph graph = {.subject = subject, .path = schedule->instructions, .length = schedule->path.instruction_count};
+    Graph graph = {
+        .subject = subject, .path = schedule->instructions, .length = schedule->path.instruction_count};
     find_nodes(&graph);
     find_arcs(&graph);
     size_t nodes = graph.node_count;

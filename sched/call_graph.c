@@ -19,7 +19,8 @@ static void add_call(const Subject *subject, uint32_t index, const Immediate *ta
             call.name = arena_printf(&timing->arena, "0x%x", (uint32_t)target->value);
     }
     if (call.callee == NO_INDEX)
-        timing->functions[subject->index].estimate.lower |= target ? LOWER_UNKNOWN_CALLEE : LOWER_INDIRECT_CALL;
+        timing->functions[subject->index].estimate.lower |=
+            target ? LOWER_UNKNOWN_CALLEE : LOWER_INDIRECT_CALL;
     VECTOR_PUSH(timing->calls, call);
 }
 
@@ -147,8 +148,8 @@ static void count_calls(Timing *timing, uint32_t f, Visit *visits)
 
         uint32_t loop = timing->loop_of[call->instruction];
         Basis basis = loop == NO_INDEX ? BASIS_NONE : timing->loops.items[loop].count_basis;
-        visits[call->callee].calls_basis =
-            basis_least_sure(visits[call->callee].calls_basis, basis_least_sure(basis, visits[f].calls_basis));
+        visits[call->callee].calls_basis = basis_least_sure(visits[call->callee].calls_basis,
+                                                            basis_least_sure(basis, visits[f].calls_basis));
     }
 }
 

@@ -32,8 +32,8 @@ static bool names_loop(const Timing *timing, const char *text)
     return loops.count;
 }
 
-static void require(const Timing *timings, size_t count, Applies *applies, const char *text, const char *complaint,
-                    Diagnostics *diag)
+static void require(const Timing *timings, size_t count, Applies *applies, const char *text,
+                    const char *complaint, Diagnostics *diag)
 {
     for (size_t i = 0; i < count; i++)
         if (applies(&timings[i], text))
@@ -41,7 +41,8 @@ static void require(const Timing *timings, size_t count, Applies *applies, const
     diag_error(diag, NULL, "%s '%s'", complaint, text);
 }
 
-static void require_stretch(const Timing *timings, size_t count, const TimingOptions *options, Diagnostics *diag)
+static void require_stretch(const Timing *timings, size_t count, const TimingOptions *options,
+                            Diagnostics *diag)
 {
     const char *problem = "no input has code at both places";
     for (size_t i = 0; i < count; i++) {
@@ -49,10 +50,12 @@ static void require_stretch(const Timing *timings, size_t count, const TimingOpt
             return;
         problem = timings[i].stretch_problem ? timings[i].stretch_problem : problem;
     }
-    diag_error(diag, NULL, "cannot time the stretch from '%s' to '%s': %s", options->from, options->to, problem);
+    diag_error(diag, NULL, "cannot time the stretch from '%s' to '%s': %s", options->from, options->to,
+               problem);
 }
 
-bool timing_check_options(const Timing *timings, size_t count, const TimingOptions *options, Diagnostics *diag)
+bool timing_check_options(const Timing *timings, size_t count, const TimingOptions *options,
+                          Diagnostics *diag)
 {
     uint32_t errors = diag->errors;
     for (uint32_t i = 0; i < options->functions.count; i++)

@@ -68,7 +68,8 @@ static void add_loops(Subject *subject, Estimate *estimate)
         double passes = *header_runs(subject, l), entries = passes;
         loop->count_basis = loop->trips_basis;
         if (parent != NO_INDEX)
-            loop->count_basis = basis_least_sure(loop->count_basis, subject_loop(subject, parent)->count_basis);
+            loop->count_basis =
+                basis_least_sure(loop->count_basis, subject_loop(subject, parent)->count_basis);
         if (!is_open[flow->loops[l].header])
             continue;
         if (parent == NO_INDEX ? passes == 0 : !on_outer_path[l]) {
@@ -85,8 +86,8 @@ static void add_loops(Subject *subject, Estimate *estimate)
         add_runs(subject, &loop->steady, fmax(fmin(runs, MAX_COUNT) - passes, 0));
         for (uint32_t i = 0; i < loop->steady.path.instruction_count && loop->has_inner_loops; i++) {
             uint32_t inner = subject->timing->loop_of[loop->steady.instructions[i]] - subject->first_loop;
-            on_outer_path[inner] |=
-                flow->loops[inner].parent == l && subject_loop(subject, inner)->header == loop->steady.instructions[i];
+            on_outer_path[inner] |= flow->loops[inner].parent == l &&
+                                    subject_loop(subject, inner)->header == loop->steady.instructions[i];
         }
     }
 }
@@ -128,9 +129,9 @@ void estimate_function(Subject *subject)
     if (unknown == NO_INDEX)
         return;
     function->estimate.lower |= LOWER_NOT_ANALYSED;
-    function->problem = arena_printf(&timing->arena, "the jump at %s %s, so it is taken to leave the function",
-                                     place_name(&timing->arena, timing->program, unknown),
-                                     opcode_is_indirect(subject->instructions[unknown].opcode)
-                                         ? "has a computed target and no known table"
-                                         : "aims at no instruction");
+    function->problem = arena_printf(
+        &timing->arena, "the jump at %s %s, so it is taken to leave the function",
+        place_name(&timing->arena, timing->program, unknown),
+        opcode_is_indirect(subject->instructions[unknown].opcode) ? "has a computed target and no known table"
+                                                                  : "aims at no instruction");
 }

@@ -37,6 +37,14 @@ static bool serve_alike(const Subject *subject, uint32_t a, uint32_t b)
     return subject->instructions[a].hinted_branch == subject->instructions[b].hinted_branch;
 }
 
+/* Code that the function's start cannot reach ranks before it, and says nothing of how the rest is entered.
+ */
+static bool is_way_in(const Flow *flow, const Block *from, const Block *to)
+{
+    uint32_t start = flow->blocks[0].rank;
+    return from->rank < to->rank && (from->rank >= start || to->rank < start);
+}
+
 /* The block that runs on into it, or else the last of those that branch forward to it. */
 static uint32_t usual_source(const Flow *flow, uint32_t b)
 {
@@ -45,7 +53,7 @@ static uint32_t usual_source(const Flow *flow, uint32_t b)
     for (uint32_t p = 0; p < block->predecessor_count; p++) {
         uint32_t source = block->predecessors[p];
         const Block *from = &flow->blocks[source];
-        if (from->rank >= block->rank)
+        if (!is_way_in(flow, from, block))
             continue;
         if (from->edges[0].to == b && !from->edges[0].taken)
             return source;
@@ -64,9 +72,10 @@ static HintState state_on_entry(Subject *subject, uint32_t b, const HintState *a
     uint32_t from_latch = NO_INDEX;
     for (uint32_t p = 0; p < block->predecessor_count; p++) {
         HintState other = after[block->predecessors[p]];
-        if (flow->blocks[block->predecessors[p]].rank < block->rank)
+        const Block *from = &flow->blocks[block->predecessors[p]];
+        if (is_way_in(flow, from, block))
             state.varies |= other.varies || !serve_alike(subject, other.event, state.event);
-        else if (latches_known && other.event != NO_INDEX &&
+        else if (latches_known && from->rank >= block->rank && other.event != NO_INDEX &&
                  flow_loop_holds(flow, block->loop, flow_block_of(flow, other.event)))
             from_latch = other.event;
     }
@@ -106,7 +115,8 @@ void follow_hints(Subject *subject)
     for (uint32_t i = function->first; i < function->first + function->count; i++) {
         if (subject->instructions[i].opcode->kind != KIND_HINT)
             continue;
-        uint32_t branch = program_instruction_at(flow->program, function, subject->instructions[i].hinted_branch);
+        uint32_t branch =
+            program_instruction_at(flow->program, function, subject->instructions[i].hinted_branch);
         if (branch != NO_INDEX)
             hints->named_by[branch - function->first] = i;
     }

@@ -26,8 +26,8 @@ static void group_by_line(Timing *timing, uint32_t *group_of)
     VECTOR(LineRun) runs = {0};
     for (uint32_t f = 0; f < program->functions.count; f++) {
         const Function *function = &program->functions.items[f];
-        for (uint32_t i = function->first; timing->functions[f].selected && i < function->first + function->count;
-             i++) {
+        for (uint32_t i = function->first;
+             timing->functions[f].selected && i < function->first + function->count; i++) {
             uint64_t key = line_key(program->instructions.items[i].source);
             if (i == function->first || runs.items[runs.count - 1].key != key)
                 VECTOR_PUSH(runs, (LineRun){key, i, i});
@@ -54,9 +54,11 @@ static void group_by_label(Timing *timing, const Function *function, uint32_t *g
         const char *name = i == function->first ? function->display_name : NULL;
         for (; next < program->labels.count; next++) {
             const Symbol *label = &program->symbols.items[program->labels.items[next]];
-            if (label->section != function->section || label->address > program->instructions.items[i].address)
+            if (label->section != function->section ||
+                label->address > program->instructions.items[i].address)
                 break;
-            if (!name && label->address == program->instructions.items[i].address && !symbol_is_debugging(label))
+            if (!name && label->address == program->instructions.items[i].address &&
+                !symbol_is_debugging(label))
                 name = label->name;
         }
         if (name)

@@ -33,7 +33,8 @@ static void enter_loop(const Subject *subject, uint32_t header, Pipeline *pipeli
     const Flow *flow = &subject->flow;
     Step steps[LEAD_IN];
     uint32_t count = 0, left = LEAD_IN;
-    for (uint32_t to = header, from; left && (from = subject->hints.usual_source[to]) != NO_INDEX; to = from) {
+    for (uint32_t to = header, from; left && (from = subject->hints.usual_source[to]) != NO_INDEX;
+         to = from) {
         Step step = step_through(flow, from, edge_between(flow, from, to));
         uint32_t length = MINIMUM(left, flow->blocks[from].count);
         step.first = step.last + 1 - length;
@@ -48,7 +49,8 @@ static void enter_loop(const Subject *subject, uint32_t header, Pipeline *pipeli
 
     /* In a nest, the hint that counts is the one that the outer loop's later iterations bring. */
     uint32_t source = subject->hints.usual_source[header];
-    if (source != NO_INDEX && !pipeline->pending_count && !is_hint_event(subject, block_last(&flow->blocks[source])))
+    if (source != NO_INDEX && !pipeline->pending_count &&
+        !is_hint_event(subject, block_last(&flow->blocks[source])))
         assume_flow_hint(subject, pipeline, block_last(&flow->blocks[source]));
 }
 
@@ -118,7 +120,8 @@ static void describe_path(const Subject *subject, uint32_t header, LoopTiming *l
     bool has_event = false, is_named = false;
     for (uint32_t i = 0; i < loop->steady.path.instruction_count; i++) {
         uint32_t index = loop->steady.instructions[i];
-        loop->has_calls |= instruction_is_call(&subject->instructions[index], subject->flow.function->section);
+        loop->has_calls |=
+            instruction_is_call(&subject->instructions[index], subject->flow.function->section);
         loop->may_block |= instruction_may_block(&subject->instructions[index]);
         has_event |= is_hint_event(subject, index);
         is_named |= subject->hints.named_by[index - subject->first] != NO_INDEX;
@@ -163,16 +166,17 @@ static void list_loops(const Subject *subject)
     for (uint32_t l = 0; l < flow->loop_count; l++) {
         const Loop *loop = &flow->loops[l];
         uint32_t header = flow->blocks[loop->header].first;
-        VECTOR_PUSH(timing->loops,
-                    (LoopTiming){.function = subject->index,
-                                 .header = header,
-                                 .name = place_name(&timing->arena, timing->program, header),
-                                 .parent = loop->parent == NO_INDEX ? NO_INDEX : subject->first_loop + loop->parent,
-                                 .depth = loop->depth,
-                                 .has_inner_loops = loop->last_descendant > l,
-                                 .has_side_entry = loop->has_side_entry,
-                                 .trips = timing->default_trips,
-                                 .trips_basis = BASIS_ASSUMED});
+        VECTOR_PUSH(
+            timing->loops,
+            (LoopTiming){.function = subject->index,
+                         .header = header,
+                         .name = place_name(&timing->arena, timing->program, header),
+                         .parent = loop->parent == NO_INDEX ? NO_INDEX : subject->first_loop + loop->parent,
+                         .depth = loop->depth,
+                         .has_inner_loops = loop->last_descendant > l,
+                         .has_side_entry = loop->has_side_entry,
+                         .trips = timing->default_trips,
+                         .trips_basis = BASIS_ASSUMED});
     }
     timing->functions[subject->index].first_loop = subject->first_loop;
     timing->functions[subject->index].loop_count = flow->loop_count;

@@ -30,8 +30,9 @@ static bool parse_number(const char *text, uint32_t *value)
 static uint32_t instruction_in_section(const Program *program, int32_t section, uint32_t address)
 {
     uint32_t function = program_function_at(program, section, address);
-    return function == NO_INDEX ? NO_INDEX
-                                : program_instruction_at(program, &program->functions.items[function], address);
+    return function == NO_INDEX
+               ? NO_INDEX
+               : program_instruction_at(program, &program->functions.items[function], address);
 }
 
 static void add_address(const Program *program, int32_t section, uint32_t address, Place *place)
@@ -80,7 +81,8 @@ static void find_input_line(const Program *program, uint32_t line, Place *place)
     for (uint32_t i = 0; i < program->instructions.count; i++) {
         if (instructions[i].line == line)
             VECTOR_PUSH(place->instructions, i);
-        else if (instructions[i].line > line && (next == NO_INDEX || instructions[i].line < instructions[next].line))
+        else if (instructions[i].line > line &&
+                 (next == NO_INDEX || instructions[i].line < instructions[next].line))
             next = i;
         else if (instructions[i].line < line &&
                  (previous == NO_INDEX || instructions[i].line >= instructions[previous].line))
@@ -203,7 +205,8 @@ const char *place_name(Arena *arena, const Program *program, uint32_t instructio
     const Function *function = &program->functions.items[program_function_of(program, instruction)];
     uint32_t address = program->instructions.items[instruction].address;
     /* A number would be taken for a line, and a function's name for all its loops. */
-    for (uint32_t i = program_first_label(program, function->section, address); i < program->labels.count; i++) {
+    for (uint32_t i = program_first_label(program, function->section, address); i < program->labels.count;
+         i++) {
         const Symbol *label = &program->symbols.items[program->labels.items[i]];
         if (label->section != function->section || label->address != address || symbol_is_debugging(label))
             break;

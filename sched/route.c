@@ -21,7 +21,8 @@ static Outcome outcome_of(const Subject *subject, const Pipeline *pipeline, Step
 void step_run(const Subject *subject, Pipeline *pipeline, Step step, SlotVector *slots)
 {
     for (uint32_t i = step.first; i <= step.last; i++) {
-        Slot slot = pipeline_issue(pipeline, &subject->instructions[i], i, outcome_of(subject, pipeline, step, i));
+        Slot slot =
+            pipeline_issue(pipeline, &subject->instructions[i], i, outcome_of(subject, pipeline, step, i));
         if (slots)
             VECTOR_PUSH(*slots, slot);
     }

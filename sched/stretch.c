@@ -1,4 +1,5 @@
-/* Times the code between two places, from an idle pipeline, along the way with the fewest unlikely branches. */
+/* Times the code between two places, from an idle pipeline, along the way with the fewest unlikely branches.
+ */
 #include "route.h"
 
 #include <stdlib.h>
@@ -27,7 +28,8 @@ static bool is_likely(const Subject *subject, const Block *block, const Edge *ed
            edge->taken == likely_outcome(subject->analysis, &pipeline, block_last(block)).taken;
 }
 
-static void add_ways(const Subject *subject, uint32_t b, uint32_t from, WayVector *likely, WayVector *unlikely)
+static void add_ways(const Subject *subject, uint32_t b, uint32_t from, WayVector *likely,
+                     WayVector *unlikely)
 {
     const Block *block = &subject->flow.blocks[b];
     for (const Edge *edge = block->edges; edge < block->edges + block->edge_count; edge++) {
@@ -38,7 +40,8 @@ static void add_ways(const Subject *subject, uint32_t b, uint32_t from, WayVecto
     }
 }
 
-/* Fills in how each block is reached from the end of `start`, trying all likely edges before the next other. */
+/* Fills in how each block is reached from the end of `start`, trying all likely edges before the next other.
+ */
 static void find_ways(const Subject *subject, uint32_t start, Way *ways)
 {
     WayVector likely = {0}, unlikely = {0};
@@ -118,8 +121,10 @@ static const char *time_between(const Analysis *analysis, uint32_t first, const 
 void time_stretch(const Analysis *analysis)
 {
     const Program *program = analysis->program;
-    Place from = place_find(program, analysis->options->from), to = place_find(program, analysis->options->to);
-    for (uint32_t i = 0; i < from.instructions.count && (to.instructions.count || to.ends_after != NO_INDEX); i++) {
+    Place from = place_find(program, analysis->options->from),
+          to = place_find(program, analysis->options->to);
+    for (uint32_t i = 0; i < from.instructions.count && (to.instructions.count || to.ends_after != NO_INDEX);
+         i++) {
         uint32_t first = from.instructions.items[i];
         if (!analysis->timing->functions[program_function_of(program, first)].selected)
             continue;

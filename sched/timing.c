@@ -22,7 +22,8 @@ static void resolve_settings(Analysis *analysis)
         IndexVector branches = {0};
         place_branches(analysis->program, &place, &branches);
         for (uint32_t i = 0; i < branches.count; i++)
-            analysis->forced[branches.items[i]] = options->branches.items[s].value ? FORCED_TAKEN : FORCED_NOT_TAKEN;
+            analysis->forced[branches.items[i]] =
+                options->branches.items[s].value ? FORCED_TAKEN : FORCED_NOT_TAKEN;
         free(branches.items);
         place_free(&place);
     }

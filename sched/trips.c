@@ -1,4 +1,5 @@
-/* Derives a loop's trip count, where its one exit compares values that step by constants from known starts. */
+/* Derives a loop's trip count, where its one exit compares values that step by constants from known starts.
+ */
 #include "values.h"
 
 #include <string.h>
@@ -57,8 +58,12 @@ static bool read_compare(Tracer *tracer, Position at, ExitTest *test)
     static const struct {
         const char *mnemonic;
         TestKind kind;
-    } compares[] = {{"ceq", TEST_EQUAL},   {"ceqi", TEST_EQUAL},           {"cgt", TEST_GREATER},
-                    {"cgti", TEST_GREATER}, {"clgt", TEST_GREATER_UNSIGNED}, {"clgti", TEST_GREATER_UNSIGNED}};
+    } compares[] = {{"ceq", TEST_EQUAL},
+                    {"ceqi", TEST_EQUAL},
+                    {"cgt", TEST_GREATER},
+                    {"cgti", TEST_GREATER},
+                    {"clgt", TEST_GREATER_UNSIGNED},
+                    {"clgti", TEST_GREATER_UNSIGNED}};
     const Instruction *compare = &tracer->subject->instructions[at.instruction];
     for (size_t i = 0; i < COUNT_OF(compares); i++) {
         if (strcmp(compare->opcode->mnemonic, compares[i].mnemonic) != 0)
@@ -86,8 +91,8 @@ static bool read_exit_test(Tracer *tracer, Position branch_at, bool exit_is_take
     test->exits_if_true = exits_if_nonzero;
     if (tracer_find_writer(tracer, &writer, condition) && read_compare(tracer, writer, test))
         return true;
-    *test = (ExitTest){TEST_EQUAL, series_at(tracer, branch_at, condition), {{ORIGIN_ZERO, 0, 0}, 0},
-                       !exits_if_nonzero};
+    *test = (ExitTest){
+        TEST_EQUAL, series_at(tracer, branch_at, condition), {{ORIGIN_ZERO, 0, 0}, 0}, !exits_if_nonzero};
     return !strchr(mnemonic, 'h'); /* a halfword of a counter would wrap early */
 }
 
@@ -117,7 +122,8 @@ static uint64_t solve(const ExitTest *test)
     /* Moving signed numbers up by 2^31 lets one range serve both kinds of compare. */
     uint32_t bias = test->kind == TEST_GREATER ? UINT32_C(1) << 31 : 0;
     int64_t a = left.offset + bias, b = right.offset + bias, k = first_exit(test, a - b, step);
-    bool wraps = (uint64_t)(a + k * test->left.step) > UINT32_MAX || (uint64_t)(b + k * test->right.step) > UINT32_MAX;
+    bool wraps =
+        (uint64_t)(a + k * test->left.step) > UINT32_MAX || (uint64_t)(b + k * test->right.step) > UINT32_MAX;
     return wraps ? 0 : (uint64_t)(k + 1);
 }
 
@@ -133,7 +139,8 @@ uint64_t derive_trips(Subject *subject, const Region *region)
     for (uint32_t i = 0; i < tracer.certain.count; i++) {
         ExitTest test;
         if (tracer.certain.items[i] == exit &&
-            read_exit_test(&tracer, (Position){i, block_last(&subject->flow.blocks[exit])}, exit_is_taken, &test))
+            read_exit_test(&tracer, (Position){i, block_last(&subject->flow.blocks[exit])}, exit_is_taken,
+                           &test))
             trips = solve(&test);
     }
     tracer_close(&tracer);

@@ -25,7 +25,8 @@ static bool may_write(const Tracer *tracer, uint32_t index, uint8_t reg)
 {
     const Instruction *instruction = &tracer->subject->instructions[index];
     return instruction->writes == reg ||
-           (callee_may_write(reg) && instruction_is_call(instruction, tracer->subject->flow.function->section));
+           (callee_may_write(reg) &&
+            instruction_is_call(instruction, tracer->subject->flow.function->section));
 }
 
 static void note_writes(Tracer *tracer, const Block *block, Written how)
@@ -75,8 +76,9 @@ Value value_of_immediate(const Instruction *instruction)
         return (Value){ORIGIN_ZERO, 0, offset};
     if (instruction->flags & (INSTRUCTION_HIGH_HALF | INSTRUCTION_LOW_HALF))
         return UNKNOWN;
-    return immediate.section == SECTION_EXTERNAL ? (Value){ORIGIN_SYMBOL, immediate.symbol, offset}
-                                                 : (Value){ORIGIN_SECTION, (uint32_t)immediate.section, offset};
+    return immediate.section == SECTION_EXTERNAL
+               ? (Value){ORIGIN_SYMBOL, immediate.symbol, offset}
+               : (Value){ORIGIN_SECTION, (uint32_t)immediate.section, offset};
 }
 
 static Value constant(uint32_t number)
@@ -120,8 +122,8 @@ static Value evaluate(Tracer *tracer, Scope scope, Position at, uint8_t reg)
     if (is(instruction, "ilhu") || is(instruction, "ilh"))
         return constant(half << 16 | (is(instruction, "ilh") ? half : 0));
 
-    bool is_copy = !number && (is(instruction, "ori") || is(instruction, "lr") || is(instruction, "shlqbyi") ||
-                               is(instruction, "rotqbyi"));
+    bool is_copy = !number && (is(instruction, "ori") || is(instruction, "lr") ||
+                               is(instruction, "shlqbyi") || is(instruction, "rotqbyi"));
     if (is_copy || is(instruction, "ai"))
         return sum(value_before(tracer, scope, at, instruction->reads[0]), immediate);
     if (is(instruction, "a") || is(instruction, "sf")) {
@@ -225,8 +227,8 @@ static Value value_at_join(Tracer *tracer, Scope scope, uint32_t block, bool fro
     uint32_t writer = reaching_writer(tracer, block, from_outside_loop, reg);
     Value value = writer == FROM_CALLER ? (Value){ORIGIN_ARGUMENT, reg, 0} : UNKNOWN;
     if (writer < FROM_SEVERAL)
-        value = evaluate(tracer, SCOPE_BEYOND_JOIN, (Position){flow_block_of(&tracer->subject->flow, writer), writer},
-                         reg);
+        value = evaluate(tracer, SCOPE_BEYOND_JOIN,
+                         (Position){flow_block_of(&tracer->subject->flow, writer), writer}, reg);
     return value.origin || scope == SCOPE_BEYOND_JOIN ? value : (Value){ORIGIN_JOIN, reg, 0};
 }
 
@@ -255,5 +257,6 @@ Value tracer_value_on_entry(Tracer *tracer, uint8_t reg)
         ways_in += !flow_loop_holds(flow, tracer->region->loop, flow->blocks[header].predecessors[p]);
     if (ways_in != 1)
         return value_at_join(tracer, SCOPE_BEFORE_LOOP, header, true, reg);
-    return value_before(tracer, SCOPE_BEFORE_LOOP, end_of(tracer, tracer->subject->hints.usual_source[header]), reg);
+    return value_before(tracer, SCOPE_BEFORE_LOOP,
+                        end_of(tracer, tracer->subject->hints.usual_source[header]), reg);
 }

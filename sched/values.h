@@ -26,8 +26,8 @@ typedef enum { WRITTEN_NEVER, WRITTEN_ALWAYS, WRITTEN_SOMETIMES } Written;
 typedef struct {
     Subject *subject;
     const Region *region;
-    IndexVector certain;                  /* the blocks that run exactly once an iteration, in order */
-    uint8_t written[REGISTER_COUNT + 1];  /* Written: in an iteration */
+    IndexVector certain;                   /* the blocks that run exactly once an iteration, in order */
+    uint8_t written[REGISTER_COUNT + 1];   /* Written: in an iteration */
     uint32_t steps_left, evaluations_left; /* the search gives up when either runs out */
 } Tracer;
 

@@ -1,0 +1,26 @@
+/* Reading inputs whole, and writing outputs so that a failure loses nothing. */
+#ifndef CLI_FILES_H
+#define CLI_FILES_H
+
+#include <signal.h>
+
+#include "lexer.h"
+
+/* "-" is standard input. Reports a failure; after success, release it with input_free. */
+bool input_read(Input *input, const char *path, Diagnostics *diag);
+void input_free(Input *input);
+
+typedef struct {
+    FILE *stream;
+    const char *name; /* for messages */
+    char *target;     /* what `temporary` is renamed to; both null if the stream is written directly */
+    char *temporary;
+    sigset_t old_mask; /* while there is a temporary file, the signals that end a program wait */
+} Output;
+
+/* "-" is standard output. A path that is one of the inputs is refused. */
+bool output_open(Output *output, const char *path, const StringVector *inputs, Diagnostics *diag);
+/* Says whether all was written. If not, an earlier file is as it was. */
+bool output_close(Output *output, Diagnostics *diag);
+
+#endif

@@ -1,0 +1,128 @@
+/* Writes a file beside its place and renames it, so that it is replaced whole or not at all. */
+#include "files.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#define TEMPORARY_NAME ".spu-timing-XXXXXX"
+
+static const int ending_signals[] = {SIGHUP, SIGINT, SIGQUIT, SIGTERM};
+
+static bool same_file(const struct stat *a, const struct stat *b)
+{
+    return a->st_dev == b->st_dev && a->st_ino == b->st_ino;
+}
+
+static bool is_an_input(const struct stat *file, const StringVector *inputs)
+{
+    for (uint32_t i = 0; i < inputs->count; i++) {
+        struct stat input;
+        int failed =
+            strcmp(inputs->items[i], "-") ? stat(inputs->items[i], &input) : fstat(STDIN_FILENO, &input);
+        if (!failed && same_file(file, &input))
+            return true;
+    }
+    return false;
+}
+
+static void hold_signals(Output *output)
+{
+    sigset_t signals;
+    sigemptyset(&signals);
+    for (size_t i = 0; i < COUNT_OF(ending_signals); i++) {
+        struct sigaction action;
+        if (!sigaction(ending_signals[i], NULL, &action) && action.sa_handler != SIG_IGN)
+            sigaddset(&signals, ending_signals[i]);
+    }
+    sigprocmask(SIG_BLOCK, &signals, &output->old_mask);
+}
+
+static bool was_interrupted(const Output *output)
+{
+    sigset_t pending;
+    sigpending(&pending);
+    for (size_t i = 0; i < COUNT_OF(ending_signals); i++)
+        if (sigismember(&pending, ending_signals[i]) && !sigismember(&output->old_mask, ending_signals[i]))
+            return true;
+    return false;
+}
+
+static void forget_temporary(Output *output)
+{
+    free(output->temporary);
+    free(output->target);
+    sigprocmask(SIG_SETMASK, &output->old_mask, NULL);
+}
+
+static mode_t new_file_mode(void)
+{
+    mode_t mask = umask(0);
+    umask(mask);
+    return 0666 & ~mask;
+}
+
+/* A symbolic link keeps pointing at its file, and a file keeps its permissions. */
+static FILE *open_temporary(Output *output, const char *path, const struct stat *earlier)
+{
+    output->target = earlier ? realpath(path, NULL) : strdup(path);
+    if (!output->target)
+        return NULL;
+    const char *slash = strrchr(output->target, '/');
+    int folder = slash ? (int)(slash + 1 - output->target) : 0;
+    output->temporary = alloc_zeroed((size_t)folder + sizeof TEMPORARY_NAME, 1);
+    sprintf(output->temporary, "%.*s%s", folder, output->target, TEMPORARY_NAME);
+
+    hold_signals(output);
+    int descriptor = mkstemp(output->temporary);
+    if (descriptor < 0) {
+        forget_temporary(output);
+        return NULL;
+    }
+    fchmod(descriptor, earlier ? earlier->st_mode & 0777 : new_file_mode());
+    return fdopen(descriptor, "w");
+}
+
+bool output_open(Output *output, const char *path, const StringVector *inputs, Diagnostics *diag)
+{
+    bool is_stdout = !strcmp(path, "-");
+    *output = (Output){.stream = stdout, .name = is_stdout ? "<stdout>" : path};
+    struct stat earlier, standard;
+    bool has_stdout = !fstat(STDOUT_FILENO, &standard);
+    bool exists = is_stdout ? !fstat(STDOUT_FILENO, &earlier) : !stat(path, &earlier);
+    if (exists && S_ISREG(earlier.st_mode) && is_an_input(&earlier, inputs)) {
+        diag_error(diag, output->name, "is an input, and will not be overwritten");
+        return false;
+    }
+    if (is_stdout || (exists && has_stdout && same_file(&earlier, &standard))) /* /dev/stdout too */
+        return true;
+    output->stream = exists && !S_ISREG(earlier.st_mode)
+                         ? fopen(path, "w")
+                         : open_temporary(output, path, exists ? &earlier : NULL);
+    if (!output->stream)
+        diag_error(diag, path, "cannot write: %s", strerror(errno));
+    return output->stream;
+}
+
+bool output_close(Output *output, Diagnostics *diag)
+{
+    int error = fflush(output->stream) || ferror(output->stream) ? errno : 0;
+    if (!error && ferror(output->stream))
+        error = EIO;
+    if (output->stream != stdout && fclose(output->stream) && !error)
+        error = errno;
+    if (output->temporary) {
+        if (!error && was_interrupted(output))
+            error = EINTR;
+        if (!error && rename(output->temporary, output->target))
+            error = errno;
+        if (error)
+            unlink(output->temporary);
+        forget_temporary(output);
+    }
+    if (error)
+        diag_error(diag, output->name, "cannot write: %s", strerror(error));
+    return !error;
+}

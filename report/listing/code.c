@@ -1,0 +1,215 @@
+/* The body of the listing: the input's lines beside their charts, or for a binary a disassembly. */
+#include "listing.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+typedef struct {
+    uint32_t line, instruction;
+    bool follows; /* the instruction before it issued just before */
+} Row;
+
+typedef VECTOR(Row) RowVector;
+
+typedef struct {
+    uint32_t first, last;
+} LineRange;
+
+typedef VECTOR(LineRange) RangeVector;
+
+static int compare_rows(const void *left, const void *right)
+{
+    const Row *a = left, *b = right;
+    return a->line != b->line ? ORDER(a->line, b->line) : ORDER(a->instruction, b->instruction);
+}
+
+static int compare_ranges(const void *left, const void *right)
+{
+    return ORDER(((const LineRange *)left)->first, ((const LineRange *)right)->first);
+}
+
+static bool follows_another(const Timing *timing, uint32_t function, uint32_t instruction)
+{
+    return instruction > timing->program->functions.items[function].first ||
+           (timing->machine.classic && function && timing->functions[function - 1].selected);
+}
+
+/* Gives the selected functions' instructions by line, and the lines to show: all, unless some function is
+ * not. */
+static void plan(const Timing *timing, RowVector *rows, RangeVector *ranges)
+{
+    const Program *program = timing->program;
+    bool in_order = true;
+    VECTOR_RESERVE(*rows, timing->totals.instructions);
+    for (uint32_t f = 0; f < program->functions.count; f++) {
+        const Function *function = &program->functions.items[f];
+        if (!timing->functions[f].selected)
+            continue;
+        const Symbol *label = program_label_at(program, function->section, function->address);
+        LineRange range = {label && label->line ? label->line : UINT32_MAX, 0};
+        for (uint32_t i = function->first; i < function->first + function->count; i++) {
+            uint32_t line = program->instructions.items[i].line;
+            in_order &= !rows->count || rows->items[rows->count - 1].line <= line;
+            VECTOR_PUSH(*rows, (Row){line, i, follows_another(timing, f, i)});
+            range = (LineRange){MINIMUM(range.first, line), MAXIMUM(range.last, line)};
+        }
+        VECTOR_PUSH(*ranges, range);
+    }
+    if (ranges->count == program->functions.count) {
+        ranges->count = 0;
+        VECTOR_PUSH(*ranges, (LineRange){0, UINT32_MAX});
+    }
+    sort_items(ranges->items, ranges->count, sizeof(LineRange), compare_ranges);
+    if (!in_order)
+        sort_items(rows->items, rows->count, sizeof(Row), compare_rows);
+}
+
+static void begin_row(Listing *listing, Row row)
+{
+    const Slot *slot = &listing->timing->slots[row.instruction];
+    put_chart(listing, &listing->timing->program->instructions.items[row.instruction], slot,
+              row.follows ? slot - 1 : NULL);
+}
+
+static void end_row(Listing *listing, Row row)
+{
+    put_bytes(listing, "\n", 1);
+    put_annotation(listing, &listing->timing->program->instructions.items[row.instruction],
+                   &listing->timing->slots[row.instruction]);
+}
+
+static void put_extra_rows(Listing *listing, const Row *row, const Row *end)
+{
+    for (; row < end; row++) {
+        unsigned flags = listing->timing->program->instructions.items[row->instruction].flags;
+        begin_row(listing, *row);
+        put_color(listing, "2");
+        put_text(listing, "\t  ");
+        put_instruction(listing, row->instruction);
+        put_text(listing, flags & INSTRUCTION_PADDING ? "\t# padding" : "");
+        put_color(listing, "0");
+        end_row(listing, *row);
+    }
+}
+
+/* The line stands beside the first instruction that is written on it. */
+static void put_line(Listing *listing, const char *text, size_t length, const Row *rows, const Row *end)
+{
+    const Instruction *instructions = listing->timing->program->instructions.items;
+    const Row *own = rows;
+    while (own < end && instructions[own->instruction].flags &
+                            (INSTRUCTION_PADDING | INSTRUCTION_EXPANDED | INSTRUCTION_FROM_DATA))
+        own++;
+    if (own == end) {
+        put_blank_chart(listing);
+        put_bytes(listing, text, length);
+        put_bytes(listing, "\n", 1);
+        put_extra_rows(listing, rows, end);
+        return;
+    }
+    put_extra_rows(listing, rows, own);
+    begin_row(listing, *own);
+    put_bytes(listing, text, length);
+    end_row(listing, *own);
+    put_extra_rows(listing, own + 1, end);
+}
+
+static void list_text(Listing *listing)
+{
+    const Program *program = listing->timing->program;
+    RowVector rows = {0};
+    RangeVector ranges = {0};
+    VECTOR_RESERVE(rows, 1);
+    plan(listing->timing, &rows, &ranges);
+
+    const Row *row = rows.items, *rows_end = row + rows.count;
+    const char *text = program->text, *end = text + program->text_size;
+    for (uint32_t line = 1, range = 0; text < end; line++) {
+        const char *newline = memchr(text, '\n', (size_t)(end - text));
+        size_t length = (size_t)((newline ? newline : end) - text);
+        while (range < ranges.count && ranges.items[range].last < line)
+            range++;
+        const Row *first = row;
+        while (row < rows_end && row->line <= line)
+            row++;
+        if (range < ranges.count && ranges.items[range].first <= line)
+            put_line(listing, text, length - (length && text[length - 1] == '\r'), first, row);
+        text = newline ? newline + 1 : end;
+    }
+    put_extra_rows(listing, row, rows_end);
+    free(rows.items);
+    free(ranges.items);
+}
+
+static void put_label(Listing *listing, const char *name, const char *comment)
+{
+    put_blank_chart(listing);
+    put_name(listing, name);
+    put_text(listing, comment ? ":\t# " : ":");
+    put_name(listing, comment ? comment : "");
+    put_text(listing, "\n");
+}
+
+static void put_source_place(Listing *listing, SourcePlace source)
+{
+    put_blank_chart(listing);
+    put_text(listing, "\t# ");
+    put_name(listing, listing->timing->program->source_files.items[source.file]);
+    put_text(listing, ":");
+    put_number(listing, source.line, 0);
+    put_text(listing, "\n");
+}
+
+static void disassemble_function(Listing *listing, uint32_t index)
+{
+    const Program *program = listing->timing->program;
+    const Function *function = &program->functions.items[index];
+    put_label(listing, function->name,
+              strcmp(function->name, function->display_name) ? function->display_name : NULL);
+    uint32_t next_label = program_first_label(program, function->section, function->address);
+    SourcePlace source = {0};
+    for (uint32_t i = function->first; i < function->first + function->count; i++) {
+        const Instruction *instruction = &program->instructions.items[i];
+        for (; next_label < program->labels.count; next_label++) {
+            const Symbol *label = &program->symbols.items[program->labels.items[next_label]];
+            if (label->section != function->section || label->address > instruction->address)
+                break;
+            if (label->address == instruction->address && strcmp(label->name, function->name) != 0)
+                put_label(listing, label->name, NULL);
+        }
+        if (instruction->source.line &&
+            (instruction->source.line != source.line || instruction->source.file != source.file))
+            put_source_place(listing, source = instruction->source);
+
+        Row row = {0, i, follows_another(listing->timing, index, i)};
+        char text[DISASSEMBLY_SIZE];
+        begin_row(listing, row);
+        put_text(listing, "\t");
+        put_bytes(listing, text, program_disassemble(program, function->section, instruction, text));
+        put_text(listing, "\t# ");
+        put_hex(listing, instruction->address);
+        end_row(listing, row);
+    }
+}
+
+void list_code(Listing *listing)
+{
+    const Program *program = listing->timing->program;
+    if (program->text) {
+        list_text(listing);
+        return;
+    }
+    int32_t section = -1;
+    for (uint32_t f = 0; f < program->functions.count; f++) {
+        if (!listing->timing->functions[f].selected)
+            continue;
+        if (program->functions.items[f].section != section) {
+            section = program->functions.items[f].section;
+            put_blank_chart(listing);
+            put_text(listing, "\t.section ");
+            put_name(listing, program->sections.items[section].name);
+            put_text(listing, "\n");
+        }
+        disassemble_function(listing, f);
+    }
+}

@@ -1,0 +1,202 @@
+/* Advice on branches that miss, and on hints that are misplaced or misaimed. */
+#include "advisor.h"
+
+enum {
+    TYPICAL_MISS = 17,
+    HANG_RUN = 48,
+    FIRST_PREFETCH_WITHIN = 6,
+    SECOND_PREFETCH_WITHIN = 22,
+};
+
+static bool hint_is_in_range(uint32_t hint_address, uint32_t branch_address)
+{
+    int32_t distance = (int32_t)(branch_address - hint_address) / 4;
+    return distance >= -HINT_RANGE && distance < HINT_RANGE; /* H5 */
+}
+
+/* Looks back along the path, round it if it is a loop's, for the last hint, call or sync. */
+static uint32_t last_event(const Scene *scene, uint32_t position, uint32_t *distance)
+{
+    const Schedule *schedule = scene->schedule;
+    uint32_t length = schedule->path.instruction_count, reach = scene->loop ? length : position;
+    for (*distance = 1; *distance <= reach && *distance <= HINT_RANGE; ++*distance) {
+        uint32_t index = schedule->instructions[(position + length - *distance) % length];
+        if (is_hint_event(scene->subject, index))
+            return index;
+    }
+    return scene->subject->hints.event_before[schedule->instructions[position] - scene->subject->first];
+}
+
+static void explain_unused_hint(const Scene *scene, uint32_t position, Advice *advice)
+{
+    const Subject *subject = scene->subject;
+    uint32_t distance, event = last_event(scene, position, &distance);
+    if (event == NO_INDEX)
+        return;
+    const Instruction *last = &subject->instructions[event];
+    bool is_hint = last->opcode->kind == KIND_HINT;
+    if (!is_hint || last->hinted_branch != subject->instructions[advice->instruction].address) {
+        advice->kind = ADVICE_HINT_REPLACED;
+        advice->problem = SAY(subject, "this branch misses, as the %s at %s %s its hint at %s",
+                              last->opcode->mnemonic, spoken_place(subject, event),
+                              is_hint ? "replaces" : "clears", spoken_place(subject, advice->related));
+        advice->cure = is_hint ? "one hint is active at a time: hint this branch after the other, or drop "
+                                 "the one that saves less"
+                               : "hint it after that";
+    } else if (distance < HINT_LEAD) {
+        advice->kind = ADVICE_HINT_TOO_NEAR;
+        advice->related = event;
+        advice->problem = SAY(subject, "this branch misses, as its hint at %s is only %u instruction%s ahead",
+                              spoken_place(subject, event), distance, distance == 1 ? "" : "s");
+        advice->cure = "move the hint up, to at least 8 instructions before the branch";
+    }
+}
+
+void advise_on_miss(const Scene *scene, uint32_t position)
+{
+    const Subject *subject = scene->subject;
+    const Slot *slot = &scene->schedule->slots[position];
+    uint32_t index = scene->schedule->instructions[position];
+    const Instruction *branch = &subject->instructions[index];
+    if (!slot->taken || slot->hint != NO_INDEX || branch->opcode->kind == KIND_IRET ||
+        !worth_advice(subject, index, slot->cycles[CAUSE_BRANCH_MISS]))
+        return;
+    bool is_return = opcode_is_indirect(branch->opcode) && !opcode_links(branch->opcode) &&
+                     !instruction_is_computed_jump(branch);
+    Advice advice = {
+        .kind = ADVICE_NO_HINT,
+        .instruction = index,
+        .related = subject->hints.named_by[index - subject->first],
+        .cycles = slot->cycles[CAUSE_BRANCH_MISS],
+        .problem = is_return ? "this return has no hint" : "this branch is taken and has no hint",
+        .cure = opcode_is_indirect(branch->opcode) ? "put an hbr at least 8 instructions before it"
+                                                   : "put an hbrr at least 8 instructions before it"};
+    if (scene->loop && !scene->loop->has_calls &&
+        flow_direct_target(&subject->flow, branch) == scene->loop->header)
+        advice.cure = "put an hbrr for it before the loop";
+    if (advice.related != NO_INDEX)
+        explain_unused_hint(scene, position, &advice);
+    else if (is_return && position < HINT_LEAD) /* no hint would fit */
+        return;
+    advise(subject, advice);
+}
+
+/* The loop's one hint, if nothing else in the loop touches hints; otherwise NO_INDEX. */
+static uint32_t only_hint(const Subject *subject, const Loop *loop)
+{
+    const Flow *flow = &subject->flow;
+    uint32_t hint = NO_INDEX;
+    for (uint32_t m = 0; m < loop->member_count; m++) {
+        const Block *block = &flow->blocks[flow->members[loop->first_member + m]];
+        for (uint32_t i = block->first; i <= block_last(block); i++) {
+            if (!is_hint_event(subject, i))
+                continue;
+            if (hint != NO_INDEX || subject->instructions[i].opcode->kind != KIND_HINT)
+                return NO_INDEX;
+            hint = i;
+        }
+    }
+    return hint;
+}
+
+void advise_on_hint_in_loop(const Scene *scene)
+{
+    const Subject *subject = scene->subject;
+    const LoopTiming *loop = scene->loop;
+    uint32_t hint = only_hint(subject, &subject->flow.loops[loop - subject_loop(subject, 0)]);
+    if (hint == NO_INDEX || loop->has_side_entry || subject->instructions[hint].reads[0] != NO_REGISTER ||
+        !hint_is_in_range(subject->instructions[loop->header].address - 4,
+                          subject->instructions[hint].hinted_branch))
+        return;
+    double cycles = loop->steady.causes.cycles[CAUSE_HINT_WAIT];
+    for (uint32_t i = 0; i < loop->steady.path.instruction_count; i++)
+        if (loop->steady.instructions[i] == hint)
+            cycles += loop->steady.slots[i].cycles[CAUSE_SINGLE];
+    if (worth_advice(subject, hint, cycles))
+        advise(
+            subject,
+            (Advice){.kind = ADVICE_HINT_IN_LOOP,
+                     .instruction = hint,
+                     .related = loop->header,
+                     .cycles = cycles,
+                     .problem = "this hint runs in every iteration, though nothing in the loop replaces it",
+                     .cure =
+                         SAY(subject, "move it above the loop at %s", spoken_place(subject, loop->header))});
+}
+
+static void advise_on_aim(const Subject *subject, uint32_t index)
+{
+    const Program *program = subject->timing->program;
+    const Instruction *hint = &subject->instructions[index];
+    uint32_t function = program_function_at(program, subject->flow.function->section, hint->hinted_branch);
+    uint32_t branch =
+        function == NO_INDEX
+            ? NO_INDEX
+            : program_instruction_at(program, &program->functions.items[function], hint->hinted_branch);
+    Advice advice = {.instruction = index, .related = branch};
+    if (!hint_is_in_range(hint->address, hint->hinted_branch)) {
+        advice.kind = ADVICE_HINT_OUT_OF_RANGE;
+        advice.problem = "this hint cannot reach its branch";
+        advice.cure = "move it to within 255 instructions of the branch";
+    } else if (branch == NO_INDEX || !opcode_is_branch(subject->instructions[branch].opcode)) {
+        advice.kind = ADVICE_HINT_NO_BRANCH;
+        advice.problem = "this hint names no branch, and only replaces the hint before it";
+        advice.cure = "put its first label directly before the branch; a branch over 255 instructions away "
+                      "is out of its reach";
+    } else if (hint->reads[0] == NO_REGISTER && !opcode_is_indirect(subject->instructions[branch].opcode) &&
+               !immediate_equal(hint->immediate, subject->instructions[branch].immediate)) {
+        advice.kind = ADVICE_HINT_WRONG_TARGET;
+        advice.problem =
+            SAY(subject, "this hint's target is not that of its branch at %s, which misses either way",
+                spoken_place(subject, branch));
+        advice.cure = "give the hint the branch's target";
+    } else {
+        return;
+    }
+    advice.cycles = advice.kind == ADVICE_HINT_NO_BRANCH ? 1 : TYPICAL_MISS;
+    advise(subject, advice);
+    if (function == subject->index && advice.kind != ADVICE_HINT_NO_BRANCH)
+        subject->timing->advice.items[subject->timing->advice.count - 1].estimated_cycles =
+            advice.cycles * subject->executions[branch - subject->first];
+}
+
+/* Like GCC, this takes a hinted branch to end the run. */
+static bool may_hang(const Subject *subject, uint32_t target)
+{
+    unsigned prefetches = 0;
+    if (target + HANG_RUN > subject->first + subject->flow.function->count)
+        return false;
+    for (uint32_t i = 0; i < HANG_RUN; i++) {
+        const Opcode *opcode = subject->instructions[target + i].opcode;
+        if (opcode_is_branch(opcode) && (!opcode_is_conditional(opcode) ||
+                                         subject->hints.named_by[target + i - subject->first] != NO_INDEX))
+            return false;
+        if (opcode->kind == KIND_PREFETCH &&
+            i <= (prefetches ? SECOND_PREFETCH_WITHIN : FIRST_PREFETCH_WITHIN))
+            prefetches++;
+    }
+    return prefetches < 2;
+}
+
+void advise_on_hints(const Subject *subject)
+{
+    for (uint32_t i = subject->first; i < subject->first + subject->flow.function->count; i++) {
+        if (subject->instructions[i].opcode->kind != KIND_HINT)
+            continue;
+        advise_on_aim(subject, i);
+        uint32_t target = flow_direct_target(&subject->flow, &subject->instructions[i]);
+        if (target != NO_INDEX && may_hang(subject, target))
+            advise(
+                subject,
+                (Advice){
+                    .kind = ADVICE_HANG,
+                    .instruction = i,
+                    .related = target,
+                    .problem = SAY(subject,
+                                   "48 instructions run in line from this hint's target at %s, which may "
+                                   "hang an SPU",
+                                   spoken_place(subject, target)),
+                    .cure =
+                        "as GCC does, put one hbrp within 6 instructions of the target and one within 22"});
+    }
+}
