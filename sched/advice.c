@@ -62,16 +62,15 @@ static void advise_on_stall(const Scene *scene, uint32_t position)
     const Slot *slot = &scene->schedule->slots[position];
     uint32_t index = scene->schedule->instructions[position];
     unsigned cycles = slot->cycles[CAUSE_DEPENDENCY];
-    advise(subject,
-           (Advice){.kind = ADVICE_STALL,
-                    .instruction = index,
-                    .related = slot->producer,
-                    .cycles = cycles,
-                    .problem = SAY(subject, "%s waits %u cycles for $%u from the %s at %s",
-                                   subject->instructions[index].opcode->mnemonic, cycles, slot->awaited,
-                                   subject->instructions[slot->producer].opcode->mnemonic,
-                                   spoken_place(subject, slot->producer)),
-                    .cure = stall_cure(scene->loop, index)});
+    advise(subject, (Advice){.kind = ADVICE_STALL,
+                             .instruction = index,
+                             .related = slot->producer,
+                             .cycles = cycles,
+                             .problem = SAY(subject, "%s waits for $%u from the %s at %s",
+                                            subject->instructions[index].opcode->mnemonic, slot->awaited,
+                                            subject->instructions[slot->producer].opcode->mnemonic,
+                                            spoken_place(subject, slot->producer)),
+                             .cure = stall_cure(scene->loop, index)});
 }
 
 static void advise_on_longest_stalls(const Scene *scene)
