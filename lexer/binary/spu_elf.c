@@ -55,9 +55,10 @@ static bool load_words(SpuElf *file, int32_t index, const uint8_t *bytes)
 static bool add_sections(SpuElf *file, size_t count, size_t file_size)
 {
     Image *image = &file->image;
-    size_t names_index, total = 0;
-    if (elf_getshdrstrndx(file->elf, &names_index) != 0)
-        return damaged(file, elf_errmsg(-1));
+    /* elf_getshdrstrndx fails on a large index in a file that is in memory. */
+    size_t names_index = elf32_getehdr(file->elf)->e_shstrndx, total = 0;
+    if (names_index == SHN_XINDEX && section_header(file, 0))
+        names_index = section_header(file, 0)->sh_link;
     Strings names = copy_strings(file, names_index);
     for (size_t i = 0; i < count; i++) {
         const Elf32_Shdr *header = section_header(file, i);

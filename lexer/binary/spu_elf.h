@@ -17,8 +17,8 @@ typedef struct {
     VECTOR(Immediate) symbols;
 } SpuElf;
 
-/* Reads an SPU file whose headers have been measured, so that all they name lies within `file`. */
-void read_spu_elf(Reading *reading, const char *path, Bytes file);
+/* Reads an SPU file whose headers have been measured, so that all they name lies within `bytes`. */
+void read_spu_elf(Reading *reading, const char *path, Bytes bytes);
 
 typedef void RelocationVisitor(SpuElf *file, Relocation relocation, void *context);
 /* Visits the relocations of an SHT_RELA section; false if they are damaged. */

@@ -66,7 +66,7 @@ class Decoder(ToolCase):
                     self.assert_same_operands(instruction["text"].partition("\t")[2], operands)
 
     def assert_same_operands(self, ours, theirs):
-        """We leave out a first operand that may be left out, and write addresses and 7-bit numbers our way."""
+        """Ours may lack an optional first operand, and writes addresses and 7-bit numbers differently."""
         for mine, other in zip(
             reversed(re.split(r"[,(]", ours)), reversed(re.split(r"[,(]", theirs)), strict=False
         ):
@@ -107,7 +107,7 @@ class Samples(ToolCase):
             sections = {f["section"] for f in expected["functions"]}
             for start in 0, 0x1000:
                 with self.subTest(path.name, start=start):
-                    # Each section at the start of a line of local store, as the assembly file's are taken to be.
+                    # An assembly file's sections are taken to start a line of local store.
                     layout = "".join(f". = ALIGN(128); *({name}) " for name in sorted(sections))
                     self.write("x.ld", f"SECTIONS {{ .text {start} : {{ {layout} }} }}")
                     self.tool("ld", "-N", "-T", "x.ld", "-o", "x.elf", self.assemble(path.read_text()))
