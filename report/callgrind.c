@@ -255,7 +255,7 @@ static void write_header(FILE *out, const Timing *timings, size_t count)
     for (size_t i = 0; i < count; i++) {
         fputc(' ', out);
         text_print(out, timings[i].program->path);
-        basis = timings[i].estimate_basis > basis ? timings[i].estimate_basis : basis;
+        basis = MAXIMUM(basis, timings[i].estimate_basis);
         lower |= timings[i].estimate_lower;
     }
     fprintf(out, "\ndesc: Trip counts: %s%s\n", basis_name(basis),

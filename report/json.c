@@ -133,8 +133,10 @@ static void write_instruction(Json *json, const Timing *timing, int32_t section,
         json_bool(json, "padding", true);
     if (instruction_may_block(instruction))
         json_bool(json, "may_block", true);
-    if (!timing->machine.classic)
+    if (!timing->machine.classic) {
+        json_index(json, "loop", timing->loop_of[id]);
         json_number(json, "estimated_cycles", timing->estimated_cycles[id]);
+    }
     json_end_object(json);
 }
 
@@ -242,11 +244,12 @@ static void write_loop(Json *json, const Timing *timing, uint32_t id, bool with_
     json_end_object(json);
 }
 
-static void write_call(Json *json, const Program *program, const Call *call)
+static void write_call(Json *json, const Timing *timing, const Call *call)
 {
     json_object(json, NULL);
     json_integer(json, "instruction", call->instruction);
-    write_place(json, program, call->instruction);
+    write_place(json, timing->program, call->instruction);
+    json_index(json, "loop", timing->loop_of[call->instruction]);
     json_string(json, "name", call->name);
     json_index(json, "callee", call->callee);
     json_bool(json, "recursive", call->is_recursive);
@@ -264,6 +267,7 @@ static void write_estimate(Json *json, const Estimate *estimate)
     json_number(json, "inclusive", estimate->inclusive);
     json_string(json, "inclusive_basis", basis_name(estimate->inclusive_basis));
     json_number(json, "calls", estimate->calls);
+    json_string(json, "calls_basis", basis_name(estimate->calls_basis));
     json_number(json, "total_self", estimate->total_self);
     json_number(json, "total_inclusive", estimate->total_inclusive);
     json_string(json, "total_basis", basis_name(estimate->total_basis));
@@ -293,7 +297,7 @@ static void write_function(Json *json, const Timing *timing, uint32_t id, bool w
         write_estimate(json, &result->estimate);
     json_array(json, "calls");
     for (uint32_t i = 0; i < result->call_count; i++)
-        write_call(json, program, &timing->calls.items[result->first_call + i]);
+        write_call(json, timing, &timing->calls.items[result->first_call + i]);
     json_end_array(json);
     json_array(json, "loops");
     for (uint32_t i = 0; i < result->loop_count; i++)

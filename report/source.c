@@ -185,7 +185,7 @@ void report_source(FILE *out, const Timing *timings, size_t count, const ReportO
 {
     for (const Timing *timing = timings; timing != timings + count; timing++) {
         size_t widest = strlen(figure(timing->estimated_total).text), title = strlen("Estimated");
-        int width = timing->machine.classic ? 0 : (int)(widest > title ? widest : title);
+        int width = timing->machine.classic ? 0 : (int)MAXIMUM(widest, title);
         Annotator annotator = {out, timing, options, width,
                                options->with_instructions ? link_by_line(timing) : NULL};
         print_totals(out, options->color, timing);

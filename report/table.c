@@ -77,10 +77,10 @@ static size_t column_width(const Table *table, uint32_t column)
     size_t width = 0, most = column + 1 == table->column_count ? WIDEST_LAST_COLUMN : WIDEST_COLUMN;
     for (size_t i = column + table->column_count; i < table->cells.count; i += table->column_count) {
         size_t cell = text_width(table->cells.items[i]);
-        width = cell > width ? cell : width;
+        width = MAXIMUM(cell, width);
     }
     size_t title = strlen(table->cells.items[column]);
-    return width > most ? most : width && title > width ? title : width;
+    return width ? MINIMUM(MAXIMUM(width, title), most) : 0;
 }
 
 static void print_row(const Table *table, const char *const *cells, const size_t *widths, FILE *out)

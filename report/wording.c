@@ -7,13 +7,21 @@
 #include "table.h"
 #include "text.h"
 
-enum { LINE_WIDTH = 100, LABEL_WIDTH = 13, MOST_UNFOLLOWED = 5 };
+enum { LINE_WIDTH = 100, LABEL_WIDTH = 13, MOST_UNFOLLOWED = 5, LONGEST_PATH = 40 };
+
+/* A toolchain's header has a long path, of which only the end tells anything. */
+static const char *source_place(Arena *arena, const Program *program, SourcePlace source)
+{
+    const char *name = program->source_files.items[source.file];
+    bool is_long = *name == '/' && strlen(name) > LONGEST_PATH;
+    return arena_printf(arena, "%s%s:%u", is_long ? "..." : "", is_long ? strrchr(name, '/') : name, source.line);
+}
 
 const char *place_of_instruction(Arena *arena, const Program *program, uint32_t instruction)
 {
     const Instruction *at = &program->instructions.items[instruction];
     if (at->source.line)
-        return arena_printf(arena, "%s:%u", program->source_files.items[at->source.file], at->source.line);
+        return source_place(arena, program, at->source);
     if (at->line)
         return arena_printf(arena, "%s:%u", program->path, at->line);
     return arena_printf(arena, "0x%x", at->address);
@@ -25,7 +33,7 @@ const char *place_of_cost(Arena *arena, const Program *program, const LineCost *
         return cost->label;
     if (!cost->source.line)
         return "(no source line)";
-    return arena_printf(arena, "%s:%u", program->source_files.items[cost->source.file], cost->source.line);
+    return source_place(arena, program, cost->source);
 }
 
 const char *name_of_loop(Arena *arena, const Timing *timing, const LoopTiming *loop)

@@ -2,10 +2,9 @@
 
 const LOOP_TABS = 5;
 
-/** @param {Routine} routine @returns {Route} */
-function routineRoute({ name, id }) {
-  const isUnique = currentModel().raw.functions.find((other) => other.name === name)?.id === id;
-  return { view: "code", function: isUnique ? name : `#${id}` };
+/** By name, unless another function has it too. @param {Model} model @param {Routine} routine @returns {Route} */
+function routineRoute(model, routine) {
+  return { view: "code", function: model.routines.get(routine.name) === routine ? routine.name : `#${routine.id}` };
 }
 
 /** @param {Loop} loop @returns {Route} */
@@ -28,7 +27,7 @@ function stepRoute({ key, loop }, step) {
 function hottestRoute(model) {
   const loop = highest([...model.loops.values()].filter((l) => !l.problem && !l.has_inner_loops), (l) => l.estimated_cycles);
   const routine = highest(model.raw.functions, (f) => f.estimate?.total_self ?? f.cycles);
-  if (!loop) return routine ? routineRoute(routine) : { view: "code" };
+  if (!loop) return routine ? routineRoute(model, routine) : { view: "code" };
   const scope = scopeOf(model, String(loop.id));
   return stepRoute(scope, highest(scope.steps, (step) => step.stallCycles) ?? scope.steps[0]);
 }
@@ -69,7 +68,7 @@ class CodeView {
   show(model, route) {
     const focus = (this.focus = focusOf(model, route));
     const { scope, line } = focus;
-    const named = route.function && model.raw.functions.find((f) => f.name === route.function || `#${f.id}` === route.function);
+    const named = route.function && model.routines.get(route.function);
     const anchor = (this.anchor = focus.step ??
       scope.steps.find(({ instruction }) => (line ? instruction.line === line : instruction.routine === named)) ?? scope.steps.at(0));
     const chain = new Set(focus.chain);
@@ -116,7 +115,7 @@ class CodeView {
       p: () => selectStep(scope, step?.producer),
       l: () => replaceRoute(scope.key ? { view: "code", at: String(anchor.instruction.id) } : instructionRoute(anchor.instruction)),
       "+": () => this.timeline.zoom(1.5), "=": () => this.timeline.zoom(1.5), "-": () => this.timeline.zoom(1 / 1.5),
-      Escape: () => replaceRoute(scope.key ? { view: "code", loop: scope.key } : routineRoute(anchor.instruction.routine)),
+      Escape: () => replaceRoute(scope.key ? { view: "code", loop: scope.key } : routineRoute(model, anchor.instruction.routine)),
     };
     actions[key]?.();
     return key in actions;

@@ -4,50 +4,67 @@
 const FLAME_DEPTH = 14;
 const FLAME_LEAST_WIDTH = 0.004;
 
-/** @param {Model} model @param {Routine} routine @param {Estimate} estimate @returns {Frame} */
-function frameWithLoops(model, routine, estimate) {
-  /** @type {Frame} */
-  const frame = {
-    key: `f${routine.id}`, name: routine.display_name, cycles: estimate.total_inclusive, basis: estimate.total_basis,
-    lower: estimate.lower, route: routineRoute(routine), children: [],
-  };
+/**
+ * Hangs a function's loops and callees under its frame.
+ * @param {Model} model @param {Routine} routine @param {Frame} frame @param {(call: Call) => Frame} calleeOf
+ */
+function fillFrame(model, routine, frame, calleeOf) {
   /** @type {Map<number | null, Frame>} */
   const loops = new Map(routine.loops.map((loop) => [loop.id, {
-    key: `l${loop.id}`, name: `loop ${loop.name} · ${placeOf(model, loop)}`, cycles: loop.estimated_cycles,
+    key: `l${loop.id}`, name: `loop ${loop.name} · ${shortPlace(placeOf(model, loop))}`, cycles: loop.estimated_cycles,
     basis: loop.estimate_basis, lower: [], route: loopRoute(loop), children: [],
   }]));
-  for (const { id, parent, estimated_cycles: cycles } of routine.loops) {
-    (loops.get(parent) ?? frame).children.push({ frame: /** @type {Frame} */ (loops.get(id)), cycles });
+  const ownerOf = (/** @type {number | null} */ loop) => loops.get(loop) ?? frame;
+  /** @type {Map<string, Branch>} */
+  const branches = new Map();
+  for (const call of routine.calls.filter(({ total_cycles: cycles }) => cycles > 0)) {
+    const key = `${call.loop} ${call.callee}`;
+    const branch = branches.get(key) ?? { frame: calleeOf(call), cycles: 0 };
+    if (!branches.has(key)) ownerOf(call.loop).children.push(branch);
+    branches.set(key, branch);
+    branch.cycles += call.total_cycles;
   }
-  for (const loop of loops.values()) loop.children.sort((a, b) => b.cycles - a.cycles);
-  return frame;
+  // A loop's own estimate leaves out its callees. Inner loops follow outer ones, so this sums from the inside out.
+  /** @type {Map<Frame, number>} */
+  const innerCallees = new Map();
+  for (const loop of [...routine.loops].reverse()) {
+    const [own, outer] = [ownerOf(loop.id), ownerOf(loop.parent)];
+    const callees = own.children.reduce((sum, child) => sum + (child.frame.key.startsWith("f") ? child.cycles : 0), innerCallees.get(own) ?? 0);
+    own.cycles += callees;
+    if (callees > 0) own.basis = frame.basis;
+    if (loop.has_calls || loop.may_block) own.lower = frame.lower;
+    innerCallees.set(outer, (innerCallees.get(outer) ?? 0) + callees);
+    outer.children.push({ frame: own, cycles: own.cycles });
+  }
+  for (const { children } of [frame, ...loops.values()]) children.sort((a, b) => b.cycles - a.cycles);
 }
 
 /** @param {Model} model @returns {Frame} */
 function buildFrames(model) {
   const { functions, estimate } = model.raw;
-  const frames = new Map(functions.map((routine) =>
-    [routine.id, frameWithLoops(model, routine, /** @type {Estimate} */ (routine.estimate))]));
-  const callers = [...frames.values()];
-  const uncalled = new Map(callers.map((frame) => [frame, frame.cycles]));
-  functions.forEach((routine, i) => {
-    /** @type {Map<Frame, number>} */
-    const callees = new Map();
-    for (const { callee, name, total_cycles: cycles } of routine.calls) {
-      if (callee === null || !cycles) continue;
-      // A function that --function left out has a cost but no insides.
-      const frame = frames.get(callee) ?? { key: `f${callee}`, name: name ?? "", cycles, basis: callers[i].basis, lower: [], children: [] };
-      frames.set(callee, frame);
-      callees.set(frame, (callees.get(frame) ?? 0) + cycles);
-      uncalled.set(frame, (uncalled.get(frame) ?? 0) - cycles);
+  /** @type {Map<number | null, Frame>} */
+  const frames = new Map();
+  /** What no function of the page accounts for hangs under the root. @type {Map<number | null, Branch>} */
+  const roots = new Map();
+  for (const routine of functions) {
+    const { total_inclusive: cycles, total_basis: basis, lower } = /** @type {Estimate} */ (routine.estimate);
+    const frame = { key: `f${routine.id}`, name: routine.display_name, cycles, basis, lower, route: routineRoute(model, routine), children: [] };
+    frames.set(routine.id, frame);
+    roots.set(routine.id, { frame, cycles });
+  }
+  for (const routine of functions) {
+    const frame = /** @type {Frame} */ (frames.get(routine.id));
+    // A function that --function left out has a cost but no insides.
+    fillFrame(model, routine, frame, ({ callee, name, total_cycles: cycles }) =>
+      frames.get(callee) ?? { key: `f${callee}`, name: name ?? "", cycles, basis: frame.basis, lower: [], children: [] });
+    for (const call of routine.calls) {
+      const root = roots.get(call.callee);
+      if (root) root.cycles -= call.total_cycles;
     }
-    for (const [frame, cycles] of callees) callers[i].children.push({ frame, cycles });
-  });
-  const children = [...uncalled].filter(([frame, cycles]) => cycles > 1e-9 * frame.cycles).map(([frame, cycles]) => ({ frame, cycles }));
+  }
+  const children = [...roots.values()].filter(({ frame, cycles }) => cycles > 1e-9 * frame.cycles).sort((a, b) => b.cycles - a.cycles);
   const cycles = children.reduce((sum, child) => sum + child.cycles, 0);
-  const root = { key: "", name: "all", cycles, basis: estimate?.basis ?? "none", lower: estimate?.lower ?? [], children };
-  for (const frame of [root, ...callers]) frame.children.sort((a, b) => b.cycles - a.cycles);
-  return root;
+  return { key: "", name: "all", cycles, basis: estimate?.basis ?? "none", lower: estimate?.lower ?? [], children };
 }
 
 class FlameGraph {

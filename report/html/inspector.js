@@ -19,7 +19,7 @@ function explainStall(model, scope, step, cause) {
   if (cause.key === "dependency" && producer) {
     const { line, latency } = producer.instruction;
     return [`It waits for $${step.awaited} from `, tag("span.producer", stepLink(scope, producer)),
-      line?.number ? ` at ${line.place}` : "", producer.index >= step.index && " in the iteration before",
+      line?.number ? ` at ${shortPlace(line.place)}` : "", producer.index >= step.index && " in the iteration before",
       `, which takes ${counted(latency, "cycle")}.`];
   }
   /** @type {Record<string, Child[]>} */
@@ -51,7 +51,7 @@ function stepSection(model, focus, step) {
   const { instruction } = step;
   const advice = model.raw.advice.filter((item) => item.instruction === instruction.id);
   return tag("section", tag("h2", statement(instruction)),
-    tag("p.note", [hex(instruction.address), instruction.line?.number && instruction.line.place, `latency ${instruction.latency}`,
+    tag("p.note", [hex(instruction.address), instruction.line?.number && shortPlace(instruction.line.place), `latency ${instruction.latency}`,
       step.paired && "dual issue", step.taken && "taken"].filter(Boolean).join(" · ")),
     step.stalls.map(({ cause, cycles }) => tag("p.reason", swatch(cause), tag("b", `${counted(cycles, "cycle")} of ${cause.name}. `),
       explainStall(model, focus.scope, step, cause))),

@@ -76,8 +76,9 @@ function sumInputLines(pass) {
 /** @param {RawInput} raw @returns {Model} */
 function buildModel(raw) {
   const loops = new Map(raw.functions.flatMap((routine) => routine.loops).map((loop) => [loop.id, loop]));
+  const routines = new Map(raw.functions.flatMap((routine) => [[routine.name, routine], [`#${routine.id}`, routine]]));
   /** @type {Model} */
-  const model = { raw, whole: raw.estimate?.cycles ?? raw.cycles, instructions: [], loops, source: [], scopes: new Map() };
+  const model = { raw, whole: raw.estimate?.cycles ?? raw.cycles, instructions: [], loops, routines, source: [], scopes: new Map() };
   const lineOf = raw.source_lines.length ? listSourceFiles(model)
     : raw.text === undefined ? listLabels(model) : listInputLines(model, raw.text);
   const labels = new Map(raw.targets);
@@ -182,4 +183,9 @@ function loopThrough({ id, routine }) {
 /** @param {Model} model @param {Placed} placed */
 function placeOf(model, { source, line, address }) {
   return source ? `${source.file}:${source.line}` : line ? `${model.raw.path}:${line}` : hex(address);
+}
+
+/** Without its folders. @param {string} place */
+function shortPlace(place) {
+  return place.slice(place.lastIndexOf("/") + 1);
 }

@@ -57,7 +57,7 @@ function functionTable(model) {
   const columns = [
     shareColumn(model, (f) => f.estimate?.total_self ?? f.cycles),
     { key: "name", title: "Function", isText: true, value: (f) => f.display_name,
-      cell: (f) => [link(routineRoute(f), f.display_name), f.problem && tag("span.note", ` ${f.problem}`)] },
+      cell: (f) => [link(routineRoute(model, f), f.display_name), f.problem && tag("span.note", ` ${f.problem}`)] },
     ...(REPORT.classic ? [] : estimateColumns()),
     figureColumn("cycles", "One pass", "Cycles with every instruction once", (f) => f.cycles),
     { key: "cpi", title: "CPI", help: "Cycles per instruction", value: (f) => f.cycles_per_instruction, cell: (f) => f.cycles_per_instruction.toFixed(2) },
@@ -75,7 +75,7 @@ function loopsCard(model) {
   const columns = [
     shareColumn(model, (loop) => loop.estimated_cycles),
     { key: "name", title: "Loop", isText: true, value: owner, cell: (loop) => [link(loopRoute(loop), `${loop.name} in ${owner(loop)}`),
-      tag("span.note", ` ${placeOf(model, loop)}`, loop.has_inner_loops && ", inner loops once", loop.has_calls && ", plus callees", loop.may_block && ", may block")] },
+      tag("span.note", ` ${shortPlace(placeOf(model, loop))}`, loop.has_inner_loops && ", inner loops once", loop.has_calls && ", plus callees", loop.may_block && ", may block")] },
     { key: "trips", title: "Trips", value: (loop) => loop.trips, cell: (loop) => [figure(loop.trips), " ", basisBadge(loop.trips_basis)] },
     { key: "cycles", title: "Per iteration", value: (loop) => loop.cycles_per_iteration ?? 0,
       cell: (loop) => tag("b", loop.problem ? "?" : figure(loop.cycles_per_iteration)) },
@@ -92,7 +92,7 @@ function loopsCard(model) {
 /** @param {Model} model */
 function linesCard(model) {
   const cost = (/** @type {SourceRow} */ row) => /** @type {LineCost} */ (row.cost);
-  const name = (/** @type {SourceRow} */ row) => cost(row).label ?? row.place.replace(/.*\//, "");
+  const name = (/** @type {SourceRow} */ row) => cost(row).label ?? shortPlace(row.place);
   /** @type {Column<SourceRow>[]} */
   const columns = [
     shareColumn(model, (row) => cost(row).estimated_cycles ?? cost(row).cycles),
@@ -110,7 +110,7 @@ function linesCard(model) {
 function adviceCard(model) {
   const list = tag("ul.advice");
   const draw = () => fill(list, pager.cut(model.raw.advice).map((advice) =>
-    adviceItem(advice, link(instructionRoute(model.instructions[advice.instruction]), placeOf(model, advice)))));
+    adviceItem(advice, link(instructionRoute(model.instructions[advice.instruction]), shortPlace(placeOf(model, advice))))));
   const pager = new Pager(4, draw);
   draw();
   return card("advice", "Advice", "by estimated cycles at stake", list, pager.button);
@@ -140,7 +140,7 @@ class Overview {
       this.functions.draw();
     } });
     fill(byId("overview"), totalsCard(model),
-      this.flame && card("flame", "Flame graph", "estimated inclusive cycles; a loop's box leaves out what it calls", this.flame.node),
+      this.flame && card("flame", "Flame graph", "estimated inclusive cycles of functions and their loops; click to zoom", this.flame.node),
       card("functions", "Functions", filter, this.functions.node),
       model.loops.size > 0 && loopsCard(model),
       tag("div.columns", linesCard(model), raw.advice.length > 0 && adviceCard(model)),

@@ -18,7 +18,7 @@ interface Estimate {
   self: number; inclusive: number; calls: number; total_self: number; total_inclusive: number;
   self_basis: Basis; inclusive_basis: Basis; total_basis: Basis; lower: string[]; uncounted_instructions: number;
 }
-interface Call { callee: number | null; name: string | null; recursive: boolean; total_cycles: number }
+interface Call { callee: number | null; name: string | null; loop: number | null; total_cycles: number }
 // With a problem, a loop has nothing from cycles_per_iteration on.
 interface Loop extends Placed {
   id: number; name: string; header: number; parent: number | null; problem: string | null;
@@ -90,6 +90,7 @@ interface Scope {
 }
 interface Model {
   raw: RawInput; whole: number; instructions: Instruction[]; loops: Map<number, Loop>;
+  routines: Map<string, Routine>; // by name, and by "#" and id
   source: SourceRow[]; scopes: Map<string, Scope>;
 }
 interface Focus { scope: Scope; step?: Step; line?: SourceRow; chain: Step[] }
