@@ -88,7 +88,7 @@ class CodeView {
       .sort((a, b) => b.estimated_cycles - a.estimated_cycles).filter((loop, rank) => rank < LOOP_TABS || loop === around);
     fill(byId("scopes"), tab("", { view: "code", at: anchor?.instruction.id.toString() }, "One pass"),
       loops.sort((a, b) => a.id - b.id).map((loop) =>
-        tab(String(loop.id), loopRoute(loop), `Loop ${loop.name} `, tag("b", counted(loop.cycles_per_iteration, "cycle")))),
+        tab(String(loop.id), loopRoute(loop), `Loop ${loop.name} · `, tag("b", counted(loop.cycles_per_iteration, "cycle")))),
       model.raw.stretch && tab("stretch", { view: "code", loop: "stretch" }, "Stretch"));
   }
 

@@ -78,9 +78,9 @@ function boundsChart(loop) {
   return element("div.bounds", { id: "bounds" },
     tag("b", "Iteration"), causeBar(loop.causes), tag("b", figure(loop.cycles_per_iteration)),
     kinds.flatMap((kind) => [
-      tag(kind === loop.binding ? "b" : "span", names[kind]),
+      tag(kind === loop.binding ? "b" : "span", names[kind], kind === loop.binding && tag("span.note", " binds")),
       tag("div.track", element(kind === loop.binding ? "span.bound.binding" : "span.bound",
-        { style: `width:${percent(loop.bounds[kind], loop.cycles_per_iteration)}` }), kind === loop.binding && tag("span.note", "binds")),
+        { style: `width:${percent(loop.bounds[kind], loop.cycles_per_iteration)}` })),
       tag("span", figure(loop.bounds[kind])),
     ]));
 }

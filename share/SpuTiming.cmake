@@ -1,0 +1,67 @@
+# spu_timing_add(<name> {SOURCE <file> | TARGET <target>} [ALL] [FLAGS <option>...]
+#                [COMPILE_OPTIONS <option>...] [BUDGETS <function=cycles>...]
+#                [LOOP_BUDGETS <loop=cycles>...] [BASELINE <file>])
+#
+# Adds the target <name>, which writes <name>.timing and <name>.html and fails if a budget is exceeded;
+# <name>-summary; and, with a baseline, <name>-compare. A C or C++ source is compiled to <name>.s first, by
+# SPU_CC or else by the project's C compiler.
+include_guard(GLOBAL)
+cmake_policy(VERSION 3.20)
+
+find_program(SPU_TIMING spu-timing HINTS "${CMAKE_CURRENT_LIST_DIR}/../../bin" "${CMAKE_CURRENT_LIST_DIR}/../build"
+             NO_CMAKE_FIND_ROOT_PATH REQUIRED)
+
+function(_spu_timing_compile source assembly options)
+  if(NOT SPU_CC)
+    set(SPU_CC "${CMAKE_C_COMPILER}")
+  endif()
+  if(NOT SPU_CC)
+    message(FATAL_ERROR "spu_timing_add: set SPU_CC to compile ${source}")
+  endif()
+  if(NOT options)
+    set(options -O2)
+  endif()
+  add_custom_command(OUTPUT "${assembly}" DEPENDS "${source}" DEPFILE "${assembly}.d" VERBATIM
+    COMMAND ${SPU_CC} -S -g ${options} -MMD "-MF${assembly}.d" -o "${assembly}" "${source}")
+endfunction()
+
+function(spu_timing_add name)
+  cmake_parse_arguments(PARSE_ARGV 1 ARG "ALL" "SOURCE;TARGET;BASELINE" "FLAGS;COMPILE_OPTIONS;BUDGETS;LOOP_BUDGETS")
+  if(DEFINED ARG_UNPARSED_ARGUMENTS)
+    message(FATAL_ERROR "spu_timing_add: unknown arguments: ${ARG_UNPARSED_ARGUMENTS}")
+  endif()
+  set(stem "${CMAKE_CURRENT_BINARY_DIR}/${name}")
+  if(DEFINED ARG_TARGET AND NOT DEFINED ARG_SOURCE)
+    set(input "$<TARGET_FILE:${ARG_TARGET}>")
+  elseif(DEFINED ARG_SOURCE AND NOT DEFINED ARG_TARGET)
+    get_filename_component(input "${ARG_SOURCE}" ABSOLUTE)
+  else()
+    message(FATAL_ERROR "spu_timing_add: give either SOURCE or TARGET")
+  endif()
+  if(input MATCHES "\\.(c|cc|cpp|cxx)$")
+    _spu_timing_compile("${input}" "${stem}.s" "${ARG_COMPILE_OPTIONS}")
+    set(input "${stem}.s")
+  endif()
+
+  set(run "${SPU_TIMING}" ${ARG_FLAGS} "--source-dir=${CMAKE_CURRENT_SOURCE_DIR}")
+  add_custom_command(OUTPUT "${stem}.timing" "${stem}.html" DEPENDS "${input}" ${ARG_TARGET} VERBATIM
+    COMMAND ${run} -o "${stem}.timing" "${input}"
+    COMMAND ${run} --format=html -o "${stem}.html" "${input}")
+
+  list(TRANSFORM ARG_BUDGETS PREPEND "--budget=")
+  list(TRANSFORM ARG_LOOP_BUDGETS PREPEND "--loop-budget=")
+  set(rest "")
+  if(ARG_ALL)
+    list(APPEND rest ALL)
+  endif()
+  if(ARG_BUDGETS OR ARG_LOOP_BUDGETS)
+    list(APPEND rest COMMAND ${run} ${ARG_BUDGETS} ${ARG_LOOP_BUDGETS} -o /dev/null "${input}")
+  endif()
+  add_custom_target(${name} ${rest} DEPENDS "${stem}.timing" "${stem}.html" VERBATIM)
+
+  add_custom_target(${name}-summary COMMAND ${run} --format=summary "${input}" DEPENDS "${input}" VERBATIM)
+  if(DEFINED ARG_BASELINE)
+    get_filename_component(baseline "${ARG_BASELINE}" ABSOLUTE)
+    add_custom_target(${name}-compare COMMAND ${run} --compare "${baseline}" "${input}" DEPENDS "${input}" VERBATIM)
+  endif()
+endfunction()

@@ -1,0 +1,66 @@
+// What the page's tests and the screenshot share: making a page, and opening it in Chromium.
+import { spawnSync } from "node:child_process";
+import { existsSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import path from "node:path";
+import { fileURLToPath, pathToFileURL } from "node:url";
+import { chromium } from "playwright-core";
+
+const ROOT = fileURLToPath(new URL("../..", import.meta.url));
+const PROGRAM = path.resolve(ROOT, process.env.SPU_TIMING_BUILD ?? "build", "spu-timing");
+const FOLDER = mkdtempSync(path.join(tmpdir(), "spu-timing-"));
+process.on("exit", () => rmSync(FOLDER, { recursive: true }));
+let pages = 0;
+
+export function write(name, content) {
+  const file = path.join(FOLDER, name);
+  writeFileSync(file, content);
+  return file;
+}
+
+/** Runs the program in samples/compiled, and gives its output. */
+export function run(options, status = 0) {
+  const result = spawnSync(PROGRAM, options, { cwd: path.join(ROOT, "samples/compiled"), maxBuffer: 1 << 30 });
+  if (result.status !== status) throw new Error(`spu-timing gave status ${result.status}: ${result.stderr}`);
+  return result.stdout;
+}
+
+/** The address of a new page. */
+export function makePage(options, status = 0) {
+  return pathToFileURL(write(`page${pages++}.html`, run(["--format=html", ...options], status))).href;
+}
+
+export function launch() {
+  const folders = process.env.PATH.split(path.delimiter);
+  const candidates = ["chromium", "chromium-browser", "google-chrome"].flatMap((name) => folders.map((folder) => path.join(folder, name)));
+  const executablePath = process.env.CHROMIUM ?? candidates.find(existsSync);
+  if (!executablePath) throw new Error("chromium is not on PATH; install it, or set CHROMIUM");
+  return chromium.launch({ executablePath, args: ["--disable-gpu", "--disable-quic"] });
+}
+
+/** A full local store: 1,024 functions of 64 instructions, each with a loop and two callees, and its source. */
+export function largeProgram() {
+  const FUNCTIONS = 1024;
+  const assembly = ['.file 1 "large.c"', ".text", ".align 7"];
+  const source = [];
+  const line = (text) => assembly.push(`.loc 1 ${source.push(text)}`);
+  for (let f = 0; f < FUNCTIONS; f++) {
+    assembly.push(`.type stage${f}, @function`, `stage${f}:`);
+    line(`void stage${f}(vec_float4 *v) {`);
+    assembly.push(`il $3, ${2 + (f % 7)}`, f % 3 ? `hbrr .Lb${f}, .L${f}` : "lnop", `.L${f}:`);
+    for (let i = 0; i < 14; i++) {
+      const [a, b] = [10 + i, 30 + i];
+      line(`    v[${i}] = spu_madd(v[${i}], gain, bias);`);
+      const used = (f * 7 + i) % 5 ? b - 1 : a;
+      assembly.push(`ai $${a + 40}, $4, ${i}`, `lqd $${a}, ${16 * i}($4)`, `fma $${b}, $${used}, $5, $6`, `stqd $${b - ((f + i) % 4)}, ${16 * i}($4)`);
+    }
+    line("    while (--n) ;");
+    assembly.push("ai $3, $3, -1", `.Lb${f}: brnz $3, .L${f}`);
+    line("    next_stages(v);");
+    for (const callee of [2 * f + 1, 2 * f + 2]) assembly.push(callee < FUNCTIONS ? `brsl $lr, stage${callee}` : "lnop");
+    line("}");
+    assembly.push("nop", "bi $lr", `.size stage${f}, .-stage${f}`);
+  }
+  write("large.c", source.join("\n"));
+  return write("large.s", `${assembly.join("\n")}\n`);
+}
