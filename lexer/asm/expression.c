@@ -1,0 +1,122 @@
+/* Builds expressions, and works out at once the parts that GNU as does. It matters which those are: a branch
+ * takes a number that is known when it is read as a distance, and any other value as an address. */
+#include "lexer/asm/assembler.h"
+
+static Expr add_node(Assembler *as, Operator operation, Expr left, Expr right)
+{
+    if (!asm_may_store(as, sizeof(ExprNode)))
+        return expr_constant(0);
+    VECTOR_PUSH(as->symbols.nodes, (ExprNode){left, right, .operation = (uint8_t)operation});
+    return (Expr){0, as->symbols.nodes.count - 1, EXPR_NODE};
+}
+
+static Expr plus(Expr expr, int64_t number)
+{
+    expr.number = wrapping_sum(expr.number, number);
+    return expr;
+}
+
+/* A symbol that names a place gives way to the place. */
+static Expr as_place(const Assembler *as, Expr expr)
+{
+    if (expr.kind != EXPR_SYMBOL)
+        return expr;
+    Expr value = as->symbols.all.items[expr.index].value;
+    return value.kind == EXPR_PLACE ? plus(value, expr.number) : expr;
+}
+
+static bool is_fixed_distance(Expr a, Expr b)
+{
+    return a.kind == b.kind && a.index == b.index && (a.kind == EXPR_PLACE || a.kind == EXPR_SYMBOL);
+}
+
+Expr expr_binary(Assembler *as, Operator operation, const char *at, Expr left, Expr right)
+{
+    if (left.kind == EXPR_BIG || right.kind == EXPR_BIG) {
+        asm_error(as, at, "arithmetic takes numbers of at most 64 bits");
+        return expr_constant(0);
+    }
+    if (right.kind == EXPR_CONSTANT && left.kind == EXPR_CONSTANT) {
+        if (!right.number && (operation == OPERATOR_DIVIDE || operation == OPERATOR_REMAINDER))
+            asm_warning(as, source_site(as, at), "division by zero; GNU as divides by 1");
+        return expr_constant(number_apply(operation, left.number, right.number));
+    }
+    if (right.kind == EXPR_CONSTANT && (operation == OPERATOR_ADD || operation == OPERATOR_SUBTRACT))
+        return plus(left, number_apply(operation, 0, right.number));
+    if (left.kind == EXPR_CONSTANT && operation == OPERATOR_ADD)
+        return plus(right, left.number);
+    if (operation == OPERATOR_SUBTRACT) {
+        Expr to = as_place(as, left), from = as_place(as, right);
+        if (is_fixed_distance(to, from))
+            return expr_constant(number_apply(operation, to.number, from.number));
+    }
+    return add_node(as, operation, left, right);
+}
+
+Expr expr_unary(Assembler *as, const char *sign, Expr operand)
+{
+    Expr zero = expr_constant(0);
+    if (*sign == '-')
+        return operand.kind == EXPR_BIG ? operand : expr_binary(as, OPERATOR_SUBTRACT, sign, zero, operand);
+    if (*sign == '~')
+        return expr_binary(as, OPERATOR_OR_NOT, sign, zero, operand);
+    /* A comparison is -1 if true, and '!' gives 1. */
+    return expr_binary(as, OPERATOR_SUBTRACT, sign, zero,
+                       expr_binary(as, OPERATOR_EQUAL, sign, operand, zero));
+}
+
+/* The expression of an .eqv, with what its names mean now. */
+static Expr instantiate(Assembler *as, Expr formula, uint32_t depth)
+{
+    enum { MAX_FORMULA_DEPTH = 1000, COST_OF_STEP = 4 };
+    if (depth > MAX_FORMULA_DEPTH)
+        asm_refuse(as, as->statement.site,
+                   "an .eqv is defined in a circle, or is nested deeper than the limit of %d",
+                   MAX_FORMULA_DEPTH);
+    if (!asm_may_expand(as, COST_OF_STEP))
+        return expr_constant(0);
+    if (formula.kind == EXPR_LATE_DOT)
+        return plus(emit_location(as), formula.number);
+    if (formula.kind == EXPR_NODE) {
+        ExprNode node = as->symbols.nodes.items[formula.index];
+        Expr left = instantiate(as, node.left, depth + 1), right = instantiate(as, node.right, depth + 1);
+        return plus(expr_binary(as, node.operation, NULL, left, right), formula.number);
+    }
+    if (formula.kind != EXPR_LATE_NAME)
+        return formula;
+    uint32_t index = formula.index;
+    if (as->symbols.all.items[index].is_superseded)
+        index = names_lookup(&as->symbols.by_name, span_of(as->symbols.all.items[index].name));
+    const AsmSymbol *symbol = &as->symbols.all.items[index];
+    return plus(symbol->binding == BOUND_FORMULA ? instantiate(as, symbol->value, depth + 1)
+                                                 : expr_symbol(as, index),
+                formula.number);
+}
+
+Expr expr_symbol(Assembler *as, uint32_t index)
+{
+    AsmSymbol *symbol = &as->symbols.all.items[index];
+    if (symbol->value.kind == EXPR_CONSTANT)
+        return symbol->value;
+    if (symbol->binding == BOUND_FORMULA)
+        return add_node(as, OPERATOR_ADD, instantiate(as, symbol->value, 0), expr_constant(0));
+    symbol->is_referenced = true;
+    return (Expr){0, index, EXPR_SYMBOL};
+}
+
+Expr expr_name(Assembler *as, Span name)
+{
+    bool is_deferring = as->symbols.is_deferring;
+    if (span_length(name) == 1 && *name.start == '.')
+        return is_deferring ? (Expr){.kind = EXPR_LATE_DOT} : emit_location(as);
+    uint32_t index = symbol_named(as, name);
+    return is_deferring ? (Expr){0, index, EXPR_LATE_NAME} : expr_symbol(as, index);
+}
+
+Expr expr_to_definition(Assembler *as, Expr expr)
+{
+    expr = as_place(as, expr);
+    return expr.kind == EXPR_CONSTANT || expr.kind == EXPR_PLACE || expr.kind == EXPR_NODE
+               ? expr
+               : add_node(as, OPERATOR_ADD, expr, expr_constant(0));
+}

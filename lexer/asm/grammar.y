@@ -1,0 +1,161 @@
+/* Statements and expressions. A statement is a name and operands of any kind: the opcode table or the
+ * directive then checks them. A token's location is its text.
+ *
+ * A statement's action runs once its end has been read and before any further token is, so it may change
+ * what the scanner reads next. */
+%require "3.0"
+%define api.pure full
+%define api.prefix {asm_yy}
+%define api.token.prefix {TOKEN_}
+%define api.location.type {Span}
+%locations
+%expect 0
+%parse-param {Assembler *as}
+%param {void *scanner}
+
+%code requires {
+#include "lexer/asm/assembler.h"
+}
+
+%code {
+#define YYMAXDEPTH MAX_EXPRESSION_DEPTH
+#define YYLLOC_DEFAULT(result, parts, count) \
+    ((result) = (Span){(count) ? YYRHSLOC(parts, 1).start : YYRHSLOC(parts, 0).end, YYRHSLOC(parts, count).end})
+#define ADD(...) statement_add_operand(as, &(Operand){__VA_ARGS__})
+#define ABSENT ((Expr){.kind = EXPR_ABSENT})
+#define BINARY(operation, at, left, right) expr_binary(as, operation, (at).start, left, right)
+
+int asm_yylex(ASM_YYSTYPE *value, Span *location, void *scanner);
+
+static void asm_yyerror(const Span *token, Assembler *as, void *scanner, const char *message)
+{
+    (void)scanner;
+    if (strcmp(message, "syntax error") == 0)
+        statement_report_unexpected(as, *token);
+    else
+        asm_refuse(as, as->statement.site, "an expression is nested deeper than the limit of %d",
+                   MAX_EXPRESSION_DEPTH);
+}
+}
+
+%union {
+    Expr expr;
+    Operator operation;
+    Half half;
+}
+
+%token LABEL NUMERIC_LABEL SET EQV TAKES_LIST TAKES_DATA TAKES_WORDS TAKES_TEXT LONE_EXPRESSION
+%token NAME NUMERIC_REFERENCE STRING KEYWORD TEXT PPU END STRAY
+%token <expr> NUMBER REGISTER
+%token <half> PREFIX SUFFIX
+%type <expr> expression
+%type <operation> EITHER BOTH COMPARING BITWISE MULTIPLYING
+
+/* The precedence of GNU as, which is not C's. Between words, an operator continues the expression. */
+%precedence WHOLE_WORD
+%left EITHER
+%left BOTH
+%left COMPARING
+%left '+' '-'
+%left BITWISE '!' DOUBLE_NOT
+%left MULTIPLYING
+%precedence UNARY
+
+%%
+
+input
+    : statements
+    | LONE_EXPRESSION expression END    { as->lone_expression = $2; }
+    ;
+
+statements
+    : %empty
+    | statements statement              { if (as->is_stopped) YYACCEPT; }
+    ;
+
+statement
+    : LABEL                             { symbol_define_label(as, @1); }
+    | NUMERIC_LABEL                     { symbol_define_numeric(as, @1); }
+    | SET expression END                { symbol_assign(as, @1, BOUND_VARIABLE, $2); }
+    | EQV expression END                { symbol_assign(as, @1, BOUND_FORMULA, $2); }
+    | TAKES_LIST END                    { statement_run(as, @1); }
+    | TAKES_LIST operands END           { statement_run(as, @2); }
+    | TAKES_WORDS words END             { statement_run(as, @2); }
+    | TAKES_TEXT TEXT                   { statement_run(as, span_trim(@2)); }
+    | TAKES_DATA END
+    | TAKES_DATA data END
+    | error END                         { yyerrok; statement_run(as, @2); }
+    ;
+
+operands
+    : operand
+    | operands ',' operand
+    | operands ','                      { ADD(ABSENT, .text = {@2.end, @2.end}); }
+    ;
+
+operand
+    : REGISTER                          { ADD($1, @$, .form = FORM_REGISTER); }
+    | '$' expression                    { ADD($2, @$, .form = FORM_DOLLAR); }
+    | STRING                            { ADD(ABSENT, @$, .form = FORM_STRING); }
+    | immediate
+    | immediate '(' base ')'
+    ;
+
+immediate
+    : expression                        { ADD($1, @$, .form = FORM_PLAIN); }
+    | expression SUFFIX                 { ADD($1, @$, .half = $2); }
+    | PREFIX expression                 { ADD($2, @$, .half = $1); }
+    ;
+
+base
+    : REGISTER                          { ADD($1, @$, .form = FORM_REGISTER, .is_base = true); }
+    | '$' expression                    { ADD($2, @$, .form = FORM_DOLLAR, .is_base = true); }
+    | expression                        { ADD($1, @$, .is_base = true); }
+    ;
+
+words
+    : %empty
+    | words expression %prec WHOLE_WORD { ADD($2, @2, .form = FORM_PLAIN); }
+    | words STRING                      { ADD(ABSENT, @2, .form = FORM_STRING); }
+    | words KEYWORD                     { ADD(ABSENT, @2, .form = FORM_KEYWORD); }
+    ;
+
+data
+    : datum
+    | data ',' datum
+    | data ','                          { statement_run_datum(as, ABSENT, @2); }
+    ;
+
+/* An address in the PPU's memory is nothing to the SPU's code. */
+datum
+    : expression                        { statement_run_datum(as, $1, @$); }
+    | ppu_address                       { statement_run_datum(as, expr_constant(0), @$); }
+    | ppu_address expression            { statement_run_datum(as, expr_constant(0), @$); }
+    ;
+
+ppu_address
+    : PPU
+    | expression PPU
+    ;
+
+expression
+    : NUMBER
+    | NAME                              { $$ = expr_name(as, @1); }
+    | NUMERIC_REFERENCE                 { $$ = symbol_refer_numeric(as, @1); }
+    | '(' expression ')'                { $$ = $2; }
+    | '[' expression ']'                { $$ = $2; }
+    | '+' expression %prec UNARY        { $$ = $2; }
+    | '-' expression %prec UNARY        { $$ = expr_unary(as, @1.start, $2); }
+    | '~' expression %prec UNARY        { $$ = expr_unary(as, @1.start, $2); }
+    | '!' expression %prec UNARY        { $$ = expr_unary(as, @1.start, $2); }
+    | DOUBLE_NOT expression %prec UNARY { $$ = expr_unary(as, @1.start, expr_unary(as, @1.start, $2)); }
+    | expression MULTIPLYING expression { $$ = BINARY($2, @2, $1, $3); }
+    | expression BITWISE expression     { $$ = BINARY($2, @2, $1, $3); }
+    | expression '!' expression         { $$ = BINARY(OPERATOR_OR_NOT, @2, $1, $3); }
+    | expression DOUBLE_NOT expression  { $$ = BINARY(OPERATOR_XOR, @2, $1, $3); }
+    | expression '+' expression         { $$ = BINARY(OPERATOR_ADD, @2, $1, $3); }
+    | expression '-' expression         { $$ = BINARY(OPERATOR_SUBTRACT, @2, $1, $3); }
+    | expression COMPARING expression   { $$ = BINARY($2, @2, $1, $3); }
+    | expression BOTH expression        { $$ = BINARY($2, @2, $1, $3); }
+    | expression EITHER expression      { $$ = BINARY($2, @2, $1, $3); }
+    ;

@@ -1,0 +1,150 @@
+/* Sections, and what has been put in them. A section is its subsections in rising order, and each of those
+ * a chain of fragments: bytes whose count is known, then a tail whose size the layout works out. */
+#ifndef LEXER_ASM_LAYOUT_H
+#define LEXER_ASM_LAYOUT_H
+
+#include "lexer/asm/expression.h"
+
+typedef struct {
+    uint32_t fragment, offset;
+} Place;
+
+/* Bytes to repeat: the low `width` of `bits`, big-endian. */
+typedef struct {
+    uint64_t bits;
+    uint8_t width;
+} Pattern;
+
+typedef enum { TAIL_NONE, TAIL_ALIGN, TAIL_SPACE, TAIL_ORG, TAIL_ULEB128, TAIL_SLEB128 } TailKind;
+
+typedef struct {
+    TailKind kind;
+    uint32_t most; /* an alignment that needs more bytes is left out; 0 for no limit */
+    Expr amount;   /* the boundary, the count of patterns, the address or the number to encode */
+    Pattern fill;  /* of width 0 for the section's usual padding */
+    Site site;
+} Tail;
+
+typedef struct {
+    uint32_t section, next;
+    uint32_t address, size, tail_size;
+    uint32_t instruction_count;
+    Tail tail;
+} Fragment;
+
+typedef VECTOR(Instruction) InstructionVector;
+
+typedef struct {
+    uint32_t section;
+    int32_t number;
+    uint32_t first_fragment, last_fragment;
+    /* In code only. Until the layout is done, an address is the offset in the instruction's fragment. */
+    InstructionVector instructions;
+    bool is_after_label; /* nothing has been added since a label */
+} Subsection;
+
+typedef struct {
+    const char *name, *group;
+    uint32_t size, alignment;
+    uint32_t flags; /* SECTION_IS_... */
+    bool holds_stray_code;
+} AsmSection;
+
+enum {
+    SECTION_IS_CODE = 1,
+    SECTION_IS_LOADED = 2,
+    SECTION_IS_WRITABLE = 4,
+    SECTION_IS_ZEROS = 8,
+    SECTION_IS_DEBUG = 16,
+};
+
+/* Data in a code section: `size` bytes that repeat the `period` at `start` in the byte pool. */
+typedef struct {
+    Site site;
+    Place place;
+    uint32_t size, start, period;
+} Piece;
+
+typedef enum { HALF_NONE, HALF_HIGH, HALF_LOW } Half;
+typedef enum { FIXUP_OPERAND, FIXUP_DATA, FIXUP_SIZE } FixupKind;
+
+/* An expression whose value is needed once the addresses are final. */
+typedef struct {
+    Expr value;
+    Site site;
+    Place place;
+    uint32_t detail; /* the OperandKind, the size of the data, or the symbol whose size it is */
+    uint8_t kind;    /* FixupKind */
+    uint8_t half;    /* Half */
+} Fixup;
+
+/* The subsection of .struct, which is in no section: its labels are numbers. */
+enum { STRUCT_SUBSECTION = 0 };
+
+typedef struct {
+    uint32_t current, previous; /* subsections; `previous` may be NO_INDEX */
+} SectionChoice;
+
+typedef struct {
+    VECTOR(AsmSection) sections;
+    VECTOR(Subsection) subsections;
+    VECTOR(Fragment) fragments;
+    NameTable sections_by_key, subsections_by_key;
+    SectionChoice choice;
+    VECTOR(SectionChoice) pushed;
+    uint32_t flags; /* of the current section */
+    int64_t struct_start;
+    uint32_t instruction_count;
+
+    VECTOR(Piece) pieces;
+    TextBuffer bytes;
+    VECTOR(Fixup) fixups;
+    VECTOR(Place) faults; /* words whose function has an error */
+    IndexVector order;    /* the subsections by section and number, once the layout has started */
+} Layout;
+
+/* section.c */
+void sections_init(Assembler *as);
+void sections_free(Layout *layout);
+/* Makes a subsection of one of the sections that every file has the current one, and gives the one before. */
+enum { TEXT_SECTION, DATA_SECTION, BSS_SECTION };
+uint32_t section_visit(Assembler *as, uint32_t section, int32_t number);
+void section_select(Assembler *as, uint32_t subsection);
+
+/* emit.c: each of these works at the end of the current subsection. */
+Place emit_place(const Assembler *as);
+/* The value of '.'. */
+Expr emit_location(const Assembler *as);
+uint32_t emit_new_fragment(Assembler *as, uint32_t section);
+/* `count` copies of the bytes. */
+void emit_bytes(Assembler *as, Span bytes, uint64_t count);
+void emit_pattern(Assembler *as, Pattern pattern, uint64_t count);
+void emit_tail(Assembler *as, Tail tail);
+void emit_alignment(Assembler *as, uint32_t boundary, Pattern fill, uint32_t most);
+void emit_org(Assembler *as, Expr address, uint8_t fill);
+void emit_fixup(Assembler *as, Fixup fixup);
+/* A null opcode holds the place of an instruction that has an error. */
+void emit_instruction(Assembler *as, const Opcode *opcode, uint32_t word, Span text);
+/* Blames the function that is being read for an error. */
+void emit_fault(Assembler *as);
+
+/* layout.c: gives every fragment its address. */
+void layout_sections(Assembler *as);
+enum { MAX_LEB128_SIZE = 10 };
+uint32_t leb128_encode(int64_t number, bool is_signed, char bytes[MAX_LEB128_SIZE]);
+Span pattern_bytes(Pattern pattern, char bytes[sizeof(uint64_t)]);
+/* For a tail at `address` whose expression comes to `amount`. */
+uint64_t tail_size(const Tail *tail, uint32_t address, int64_t amount);
+void layout_refuse_size(Assembler *as, Site site, uint32_t flags);
+
+static inline uint32_t section_size_limit(uint32_t flags)
+{
+    return flags & SECTION_IS_DEBUG ? MAX_INPUT_SIZE : MAX_SECTION_SIZE;
+}
+
+static inline uint32_t layout_address(const Layout *layout, Place place)
+{
+    return layout->fragments.items[place.fragment].address + place.offset;
+}
+
+#endif

@@ -1,0 +1,176 @@
+/* Makes the words of the image's code sections from the instructions, the data and the tails. */
+#include "lexer/asm/assembler.h"
+
+#include <stdlib.h>
+
+static CodeWords *code_of(Assembler *as, Place place)
+{
+    uint32_t section = as->layout.fragments.items[place.fragment].section;
+    return section == NO_INDEX ? NULL : &as->image.code.items[section];
+}
+
+Instruction *words_find(Assembler *as, Place place)
+{
+    CodeWords *code = code_of(as, place);
+    uint32_t index = layout_address(&as->layout, place) / 4;
+    return code && index < code->words.count ? &code->words.items[index] : NULL;
+}
+
+void words_mark_error(Assembler *as, Place place)
+{
+    Instruction *word = words_find(as, place);
+    if (word)
+        code_of(as, place)->kinds.items[word->address / 4] = WORD_IS_ERROR;
+}
+
+/* Puts `size` bytes that repeat the pattern, and gives words that have no line yet that of the site. */
+static void fill(Assembler *as, Place place, uint32_t size, Span pattern, const Site *site)
+{
+    CodeWords *code = code_of(as, place);
+    uint32_t address = layout_address(&as->layout, place), end = address + size;
+    uint32_t line = site ? source_input_line(as, *site) : 0;
+    uint8_t flags = site && source_is_expanded(as, *site) ? INSTRUCTION_EXPANDED : 0;
+    for (const char *byte = pattern.start; address < end && address / 4 < code->words.count; address++) {
+        Instruction *word = &code->words.items[address / 4];
+        word->word |= (uint32_t)(unsigned char)*byte << (24 - address % 4 * 8);
+        byte = byte + 1 < pattern.end ? byte + 1 : pattern.start;
+        if (!word->line) {
+            word->line = line;
+            word->flags = flags;
+        }
+    }
+}
+
+void words_store(Assembler *as, Place place, Span bytes)
+{
+    fill(as, place, (uint32_t)span_length(bytes), bytes, NULL);
+}
+
+/* The whole words from `start` to `end` are padding. Those that are empty get a nop, or if odd an lnop. */
+static void pad(CodeWords *code, uint32_t start, uint32_t end)
+{
+    for (uint32_t i = (start + 3) / 4; i < end / 4; i++) {
+        Instruction *word = &code->words.items[i];
+        if (!word->word)
+            word->word = i % 2 ? WORD_LNOP : WORD_NOP;
+        if (!word->line && i)
+            word->line = word[-1].line;
+        code->kinds.items[i] = WORD_IS_PADDING;
+    }
+}
+
+static void fill_tail(Assembler *as, uint32_t index)
+{
+    const Fragment *fragment = &as->layout.fragments.items[index];
+    const Tail *tail = &fragment->tail;
+    Place place = {index, fragment->size};
+    char bytes[MAX_LEB128_SIZE];
+    Span pattern = pattern_bytes(tail->fill.width ? tail->fill : (Pattern){0, 1}, bytes);
+    if (tail->kind >= TAIL_ULEB128)
+        pattern.end =
+            bytes + leb128_encode(expr_value(as, tail->amount).number, tail->kind == TAIL_SLEB128, bytes);
+    fill(as, place, fragment->tail_size, pattern, &tail->site);
+    bool is_nop = tail->fill.width == 4 && (tail->fill.bits == WORD_NOP || tail->fill.bits == WORD_LNOP);
+    uint32_t start = layout_address(&as->layout, place);
+    if (tail->kind == TAIL_ALIGN && (!tail->fill.width || is_nop))
+        pad(code_of(as, place), start, start + fragment->tail_size);
+}
+
+/* Adds a subsection's instructions to its section's, at their addresses. Most sections have just one, whose
+ * array then becomes the section's. */
+static void gather_instructions(Assembler *as, Subsection *subsection)
+{
+    Instruction *instruction = subsection->instructions.items;
+    for (uint32_t i = subsection->first_fragment; i != NO_INDEX; i = as->layout.fragments.items[i].next) {
+        const Fragment *fragment = &as->layout.fragments.items[i];
+        for (uint32_t left = fragment->instruction_count; left; left--)
+            instruction++->address += fragment->address;
+    }
+    CodeWords *code = &as->image.code.items[subsection->section];
+    InstructionVector own = subsection->instructions;
+    subsection->instructions = (InstructionVector){0};
+    if (!code->words.items) {
+        code->words.items = own.items;
+        code->words.count = own.count;
+        code->words.capacity = own.capacity;
+        return;
+    }
+    for (uint32_t i = 0; i < own.count; i++)
+        VECTOR_PUSH(code->words, own.items[i]);
+    free(own.items);
+}
+
+static void report_misaligned(Assembler *as, const Instruction *instruction)
+{
+    diag_report(as->diag, SEVERITY_ERROR, (Location){as->image.program.path, .line = instruction->line},
+                "the instruction is at address %u, which is no multiple of 4; put '.align 2' before it",
+                instruction->address);
+    as->errors++;
+}
+
+/* Moves each instruction to the index of its address, the last first, and makes data of the other words. */
+static void spread_instructions(Assembler *as, uint32_t section)
+{
+    CodeWords *code = &as->image.code.items[section];
+    uint32_t count = as->layout.sections.items[section].size / 4, left = code->words.count;
+    for (uint32_t i = 0; i < left; i++)
+        if (code->words.items[i].address % 4 && (!i || code->words.items[i - 1].address % 4 == 0))
+            report_misaligned(as, &code->words.items[i]);
+    code->words.items = alloc_resize(code->words.items, count, sizeof(Instruction));
+    code->kinds.items = alloc_zeroed(count, 1);
+    code->words.count = code->words.capacity = code->kinds.count = code->kinds.capacity = count;
+    for (uint32_t i = count; i-- > 0;) {
+        Instruction *word = &code->words.items[i];
+        if (!left || code->words.items[left - 1].address / 4 != i) {
+            *word = (Instruction){.address = i * 4};
+            continue;
+        }
+        *word = code->words.items[--left];
+        bool is_sound = word->opcode && word->address % 4 == 0;
+        word->address = i * 4;
+        code->kinds.items[i] = is_sound ? WORD_IS_INSTRUCTION : WORD_IS_ERROR;
+        if (word->opcode)
+            instruction_set_word(word, word->opcode, word->word, (int32_t)section);
+    }
+}
+
+static void pad_section_ends(Assembler *as)
+{
+    const Layout *layout = &as->layout;
+    for (uint32_t i = 0; i < layout->order.count; i++) {
+        const Subsection *subsection = &layout->subsections.items[layout->order.items[i]];
+        if (i + 1 < layout->order.count &&
+            layout->subsections.items[layout->order.items[i + 1]].section == subsection->section)
+            continue;
+        const Fragment *last = &layout->fragments.items[subsection->last_fragment];
+        CodeWords *code = &as->image.code.items[subsection->section];
+        pad(code, last->address + last->size, code->words.count * 4);
+    }
+}
+
+void words_build(Assembler *as)
+{
+    const Layout *layout = &as->layout;
+    for (uint32_t i = 0; i < layout->sections.count; i++) {
+        const AsmSection *section = &layout->sections.items[i];
+        VECTOR_PUSH(as->image.code, (CodeWords){0});
+        VECTOR_PUSH(as->image.program.sections, (Section){section->name, 0, section->size, section->alignment,
+                                                          section->flags & SECTION_IS_CODE});
+    }
+    for (uint32_t i = 0; i < layout->order.count; i++)
+        gather_instructions(as, &layout->subsections.items[layout->order.items[i]]);
+    for (uint32_t i = 0; i < layout->sections.count; i++)
+        if (layout->sections.items[i].flags & SECTION_IS_CODE)
+            spread_instructions(as, i);
+    for (uint32_t i = 0; i < layout->pieces.count; i++) {
+        const Piece *piece = &layout->pieces.items[i];
+        const char *bytes = layout->bytes.items + piece->start;
+        fill(as, piece->place, piece->size, (Span){bytes, bytes + piece->period}, &piece->site);
+    }
+    for (uint32_t i = 0; i < layout->fragments.count; i++) {
+        const Fragment *fragment = &layout->fragments.items[i];
+        if (fragment->tail_size && (layout->sections.items[fragment->section].flags & SECTION_IS_CODE))
+            fill_tail(as, i);
+    }
+    pad_section_ends(as);
+}
