@@ -91,6 +91,7 @@ void program_free(Program *program)
     free(program->functions.items);
     free(program->functions_by_address.items);
     free(program->instructions.items);
+    free(program->statements.items);
     free(program->skipped.items);
     free(program->notes.items);
     arena_free(&program->arena);

@@ -24,10 +24,11 @@ typedef struct {
 typedef struct {
     March march;
     bool force_cpp;
-    bool no_cpp;        /* the text is already preprocessed, whatever its name says */
-    bool no_files;      /* refuse .include and .incbin */
-    bool keep_going;    /* after errors, still give the functions that have none */
-    bool straight_line; /* no branch is taken, so all padding between instructions executes */
+    bool no_cpp;          /* the text is already preprocessed, whatever its name says */
+    bool no_files;        /* refuse .include and .incbin */
+    bool keep_going;      /* after errors, still give the functions that have none */
+    bool straight_line;   /* no branch is taken, so all padding between instructions executes */
+    bool keep_statements; /* fill Program.statements */
     StringVector include_dirs;
     StringVector cpp_macros; /* "-DNAME=VALUE" and "-UNAME", in the user's order */
     StringVector defsyms;    /* "NAME=VALUE" */

@@ -80,6 +80,7 @@ static void assemble(Assembler *as, Span text)
         words_build(as);
         resolve_symbols(as);
         lines_assign(as);
+        record_addresses(as);
     }
     note_missed_preprocessing(as, text);
     if (as->errors)

@@ -67,7 +67,7 @@ typedef struct {
     Span text;       /* ends where it does; for SYNTAX_TEXT, all that follows the name */
     uint32_t macro;  /* the one that it calls */
     bool has_failed; /* an error has been reported, and no other will be */
-} Statement;
+} CurrentStatement;
 
 typedef struct {
     Site site;
@@ -162,7 +162,7 @@ struct Assembler {
 
     NameTable keywords; /* indexes into opcode_table, then OPCODE_COUNT + those into `directives` */
     VECTOR(const Directive *) directives;
-    Statement statement;
+    CurrentStatement statement;
     Expr lone_expression;
     VECTOR(Condition) conditions;
     uint32_t skipped_depth; /* conditions that have opened within skipped text */
@@ -223,12 +223,16 @@ Span lower_case(Assembler *as, Span name);
 
 static inline void statement_add_operand(Assembler *as, const Operand *operand)
 {
-    Statement *statement = &as->statement;
+    CurrentStatement *statement = &as->statement;
     if (statement->operand_count < MAX_STATEMENT_OPERANDS)
         statement->operands[statement->operand_count++] = *operand;
     else
         asm_error(as, operand->text.start, "too many operands");
 }
+
+/* record.c */
+void record_statement(Assembler *as, Span text, bool is_label);
+void record_addresses(Assembler *as);
 
 /* suggest.c */
 void report_unknown_name(Assembler *as, Span name);

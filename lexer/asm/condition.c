@@ -50,7 +50,7 @@ static void run_ifb(Assembler *as, int wanted)
 
 static void run_ifc(Assembler *as, int wanted)
 {
-    const Statement *statement = &as->statement;
+    const CurrentStatement *statement = &as->statement;
     as->string.count = 0;
     text_squeeze(&as->string, (Span){statement->name.start, statement->text.end});
     Span text = buffer_span(&as->string);

@@ -116,7 +116,7 @@ static uint32_t encode_immediate(Assembler *as, OperandKind kind, const Operand 
 
 static uint32_t encode_operands(Assembler *as, const char *end)
 {
-    const Statement *statement = &as->statement;
+    const CurrentStatement *statement = &as->statement;
     const uint8_t *kinds = statement->opcode->operands;
     uint32_t wanted = 0, given = statement->operand_count, bits = 0;
     while (wanted < MAX_OPERANDS && kinds[wanted])
@@ -148,7 +148,7 @@ static uint32_t encode_operands(Assembler *as, const char *end)
 
 void encode_instruction(Assembler *as)
 {
-    const Statement *statement = &as->statement;
+    const CurrentStatement *statement = &as->statement;
     const Opcode *opcode = statement->opcode;
     if ((opcode->flags & OPCODE_CELLEDP_ONLY) && as->options->march == MARCH_CELL)
         asm_error(as, statement->name.start, "'%s' is not an instruction of cell; it needs --march=celledp",

@@ -22,6 +22,7 @@
 #define YYLLOC_DEFAULT(result, parts, count) \
     ((result) = (Span){(count) ? YYRHSLOC(parts, 1).start : YYRHSLOC(parts, 0).end, YYRHSLOC(parts, count).end})
 #define ADD(...) statement_add_operand(as, &(Operand){__VA_ARGS__})
+#define RECORD(first, last) record_statement(as, (Span){(first).start, (last).end}, false)
 #define ABSENT ((Expr){.kind = EXPR_ABSENT})
 #define BINARY(operation, at, left, right) expr_binary(as, operation, (at).start, left, right)
 
@@ -76,14 +77,14 @@ statements
 statement
     : LABEL                             { symbol_define_label(as, @1); }
     | NUMERIC_LABEL                     { symbol_define_numeric(as, @1); }
-    | SET expression END                { symbol_assign(as, @1, BOUND_VARIABLE, $2); }
-    | EQV expression END                { symbol_assign(as, @1, BOUND_FORMULA, $2); }
+    | SET expression END                { RECORD(@1, @2); symbol_assign(as, @1, BOUND_VARIABLE, $2); }
+    | EQV expression END                { RECORD(@1, @2); symbol_assign(as, @1, BOUND_FORMULA, $2); }
     | TAKES_LIST END                    { statement_run(as, @1); }
     | TAKES_LIST operands END           { statement_run(as, @2); }
     | TAKES_WORDS words END             { statement_run(as, @2); }
     | TAKES_TEXT TEXT                   { statement_run(as, span_trim(@2)); }
-    | TAKES_DATA END
-    | TAKES_DATA data END
+    | TAKES_DATA END                    { RECORD(@1, @1); }
+    | TAKES_DATA data END               { RECORD(@1, @2); }
     | error END                         { yyerrok; statement_run(as, @2); }
     ;
 

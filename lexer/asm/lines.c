@@ -36,7 +36,7 @@ static bool read_file_number(Assembler *as, uint32_t *index)
 static void run_file(Assembler *as, int unused)
 {
     (void)unused;
-    const Statement *statement = &as->statement;
+    const CurrentStatement *statement = &as->statement;
     uint32_t index;
     if ((statement->operand_count == 1 && statement->operands[0].form == FORM_STRING) ||
         !read_file_number(as, &index))
@@ -80,7 +80,7 @@ static void start_pending_line_here(Assembler *as)
 /* Checks what follows the line number, and says whether it has a view. */
 static bool read_loc_options(Assembler *as)
 {
-    const Statement *statement = &as->statement;
+    const CurrentStatement *statement = &as->statement;
     bool has_view = false;
     for (uint32_t i = 2; i < statement->operand_count; i++) {
         const Operand *operand = &statement->operands[i], *before = operand - 1;

@@ -115,7 +115,7 @@ void source_begin_statement(Assembler *as, const char *start)
             frame->line = origin->first_line;
         frame->line_end = line_end_from(frame, frame->line_end + 1);
     }
-    Statement *statement = &as->statement;
+    CurrentStatement *statement = &as->statement;
     statement->site = (Site){at, frame->line, frame->origin};
     statement->opcode = NULL;
     statement->directive = NULL;

@@ -10,7 +10,7 @@ static bool has_operand(const Assembler *as, uint32_t index)
 
 static void align_to(Assembler *as, int64_t boundary, int width)
 {
-    const Statement *statement = &as->statement;
+    const CurrentStatement *statement = &as->statement;
     int64_t fill, most;
     if (!operand_number(as, 1, 0, &fill) || !operand_number(as, 2, 0, &most))
         return;

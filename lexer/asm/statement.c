@@ -6,7 +6,7 @@ static const Directive call_directive = {"", macro_call, 0, SYNTAX_TEXT, 0, 0};
 static void run_unknown(Assembler *as, int unused)
 {
     (void)unused;
-    Statement *statement = &as->statement;
+    CurrentStatement *statement = &as->statement;
     /* Most likely a misspelt instruction, so it takes the room of one. */
     if (*statement->name.start != '.')
         statement->opcode = opcode_table;
@@ -50,7 +50,7 @@ Span lower_case(Assembler *as, Span name)
 /* A macro may take the name of an instruction, but not that of a directive. */
 Syntax statement_classify(Assembler *as, Span name)
 {
-    Statement *statement = &as->statement;
+    CurrentStatement *statement = &as->statement;
     statement->name = name;
     name = lower_case(as, name);
     uint32_t keyword = names_lookup(&as->keywords, name);
@@ -70,7 +70,7 @@ Syntax statement_classify(Assembler *as, Span name)
 
 static void check_operand_count(Assembler *as, const Directive *directive)
 {
-    const Statement *statement = &as->statement;
+    const CurrentStatement *statement = &as->statement;
     if (statement->operand_count > directive->most)
         asm_error(as, statement->operands[directive->most].text.start, "too many operands for '%s'",
                   directive->name);
@@ -85,9 +85,11 @@ static void check_operand_count(Assembler *as, const Directive *directive)
 
 void statement_run(Assembler *as, Span text)
 {
-    Statement *statement = &as->statement;
+    CurrentStatement *statement = &as->statement;
     statement->text = text;
     const Directive *directive = statement->directive;
+    if (as->options->keep_statements && !statement->has_failed)
+        record_statement(as, (Span){statement->name.start, text.end}, false);
     if (statement->opcode) {
         encode_instruction(as);
     } else if (directive && directive->syntax != SYNTAX_DATA) {
@@ -101,7 +103,7 @@ void statement_run(Assembler *as, Span text)
 
 void statement_run_datum(Assembler *as, Expr value, Span text)
 {
-    Statement *statement = &as->statement;
+    CurrentStatement *statement = &as->statement;
     if (value.kind == EXPR_ABSENT) {
         asm_warning(as, source_site(as, text.start), "a value is missing; GNU as takes 0");
         value = expr_constant(0);

@@ -79,14 +79,15 @@ uint32_t symbol_define(Assembler *as, Span name, Binding binding, Expr value)
     return entry->index;
 }
 
-static void note_label(Assembler *as)
+static void note_label(Assembler *as, Span name)
 {
+    record_statement(as, name, true);
     as->layout.subsections.items[as->layout.choice.current].is_after_label = true;
 }
 
 void symbol_define_label(Assembler *as, Span name)
 {
-    note_label(as);
+    note_label(as, name);
     symbol_define(as, name, BOUND_LABEL, emit_location(as));
     as->symbols.dollar_scope += !symbol_name_is_temporary(name);
     as->statement.label = name;
@@ -121,7 +122,7 @@ void symbol_define_numeric(Assembler *as, Span label)
 {
     bool has_dollar = label.end[-1] == '$';
     Span digits = {label.start, label.end - has_dollar};
-    note_label(as);
+    note_label(as, label);
     NameEntry *entry = coming_label(as, digits, has_dollar ? '$' : 'f');
     uint32_t index = entry->index;
     AsmSymbol *symbol = &as->symbols.all.items[index];
