@@ -259,6 +259,7 @@ void image_free(Image *image)
         free(image->code.items[i].kinds.items);
     }
     free(image->code.items);
+    free(image->data);
     program_free(&image->program);
     *image = (Image){0};
 }

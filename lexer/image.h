@@ -24,6 +24,8 @@ typedef struct {
     /* The reader fills in all but `labels`, `functions`, `functions_by_address` and `instructions`. */
     Program program;
     VECTOR(CodeWords) code; /* one for each of the program's sections */
+    /* Of a linked file, the words of local store that its data sections fill; or null. */
+    uint32_t *data;
     bool has_entry;
     uint32_t entry;
     bool lacks_symbol_types; /* any of its plain labels may be a global function */

@@ -164,10 +164,18 @@ typedef struct {
     uint32_t end;
     bool is_closed;    /* it ends as code does: in a jump or a stop, or in code that has no other way in */
     bool is_malformed; /* it ends in a word that no assembler makes */
+    bool jumps_astray; /* a branch goes where the input has no code */
     uint32_t round;    /* words whose low bits are zero, as in most constants and few instructions */
 } Stretch;
 
-static Stretch measure_stretch(const Strip *strip, uint32_t first)
+static bool jumps_astray(const Survey *survey, const Instruction *instruction)
+{
+    OpcodeKind kind = instruction->opcode->kind;
+    return (kind == KIND_JUMP || kind == KIND_COND) && instruction->immediate.section != SECTION_EXTERNAL &&
+           !survey_target(survey, instruction).strip;
+}
+
+static Stretch measure_stretch(const Survey *survey, const Strip *strip, uint32_t first)
 {
     Stretch stretch = {0};
     for (stretch.end = first; stretch.end < strip->count && !stretch.is_closed; stretch.end++) {
@@ -184,6 +192,7 @@ static Stretch measure_stretch(const Strip *strip, uint32_t first)
         }
         stretch.round += (instruction->word & 0x7f) == 0 && instruction->opcode->kind == KIND_PLAIN &&
                          !opcode_is_nop(instruction->opcode);
+        stretch.jumps_astray |= jumps_astray(survey, instruction);
         stretch.is_closed = opcode_ends_flow(instruction->opcode);
         if (is_stop(instruction)) {
             stretch.end++;
@@ -198,7 +207,8 @@ static bool looks_like_code(const Strip *strip, uint32_t first, Stretch stretch,
     unsigned marks = strip->marks[first];
     uint32_t length = stretch.end - first;
     bool has_way_in = first == 0 || (marks & MARK_WAY_IN);
-    if (stretch.is_malformed)
+    if (stretch.is_malformed ||
+        (stretch.jumps_astray && (follows_data || (marks & (MARK_LOADED | MARK_ADDRESSED)))))
         return false;
     if (strip->kinds[first] == WORD_IS_DATA)
         return stretch.is_closed && has_way_in && !(marks & (MARK_LOADED | MARK_ADDRESSED));
@@ -248,7 +258,7 @@ static void judge_unreached(Survey *survey, Strip *strip)
             follows_data = true;
             i++;
         } else {
-            Stretch stretch = measure_stretch(strip, i);
+            Stretch stretch = measure_stretch(survey, strip, i);
             follows_data = !looks_like_code(strip, i, stretch, follows_data);
             if (follows_data)
                 count_guess(survey, strip, i, stretch.end);

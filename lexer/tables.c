@@ -1,5 +1,5 @@
 /* Finds the jump tables that no relocation shows: those of a linked file, and those that hold distances
- * from their own start. A table follows a jump, and an instruction names it. */
+ * from their own start. An instruction names a table, and one among the code follows a jump. */
 #include "lexer/survey.h"
 
 #include <stdlib.h>
@@ -92,8 +92,45 @@ static void find_in_strip(const Survey *survey, Strip *strip)
     }
 }
 
+/* Each entry is cleared once it is taken, so that none is taken twice. */
+static void take_data_table(const Survey *survey, const Strip *strip, uint32_t address)
+{
+    for (; address % 4 == 0 && address < LOCAL_STORE_SIZE; address += 4) {
+        uint32_t *entry = &survey->image->data[address / 4];
+        Spot target = survey_spot(survey, strip->section, *entry);
+        if (!*entry || !target.strip || !strip->words[target.index].opcode ||
+            survey->section_map[address / 4] < 0)
+            return;
+        strip->marks[target.index] |= MARK_POINTED_TO;
+        VECTOR_PUSH(survey->program->code_pointers,
+                    (CodePointer){survey->section_map[address / 4], strip->section, address, *entry});
+        *entry = 0;
+    }
+}
+
+/* A table among the data is named not long before the jump that uses it. */
+static void find_in_data(const Survey *survey, const Strip *strip)
+{
+    enum { MOST_WORDS_BEFORE = 256 };
+    uint32_t jump = NO_INDEX;
+    for (uint32_t i = strip->count; i-- > 0;) {
+        const Instruction *instruction = &strip->words[i];
+        if (is_computed_jump(instruction))
+            jump = i;
+        else if (jump - i <= MOST_WORDS_BEFORE && instruction->opcode &&
+                 (instruction->opcode->operands[1] == OPERAND_U18 ||
+                  (instruction->opcode->kind == KIND_LOAD && instruction->immediate.section >= 0)))
+            take_data_table(survey, strip, (uint32_t)instruction->immediate.value);
+        if (strip->marks[i] & MARK_DECLARED)
+            jump = NO_INDEX;
+    }
+}
+
 void survey_find_tables(Survey *survey)
 {
-    for (uint32_t i = 0; i < survey->strip_count; i++)
+    for (uint32_t i = 0; i < survey->strip_count; i++) {
         find_in_strip(survey, &survey->strips[i]);
+        if (survey->image->data)
+            find_in_data(survey, &survey->strips[i]);
+    }
 }

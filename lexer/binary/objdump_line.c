@@ -99,6 +99,9 @@ static bool take_value(Span *text, uint32_t *value, bool *is_address)
     *is_address = take_digits(&rest, 16, value) && (take(&rest, " <") || has_prefix);
     if (*is_address) {
         const char *next = rest.start[-1] == '<' ? find(rest, ">,") : NULL;
+        /* Within a demangled name, a space follows each comma. */
+        while (next && next + 2 < rest.end && next[2] == ' ')
+            next = find((Span){next + 2, rest.end}, ">,");
         text->start = next ? next + 1 : rest.start;
         return true;
     }

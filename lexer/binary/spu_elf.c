@@ -166,6 +166,23 @@ static bool load_code(SpuElf *file)
     return true;
 }
 
+/* A linked file has no relocations to show the jump tables among its data. */
+static void load_data(SpuElf *file)
+{
+    Image *image = &file->image;
+    for (uint32_t i = 1; i < image->program.sections.count; i++) {
+        const Section *section = &image->program.sections.items[i];
+        if (section->is_code || !section->size || section_header(file, i)->sh_type != SHT_PROGBITS)
+            continue;
+        const Elf_Data *data = elf_rawdata(elf_getscn(file->elf, i), NULL);
+        if (!image->data)
+            image->data = alloc_zeroed(LOCAL_STORE_SIZE / 4, sizeof *image->data);
+        for (size_t at = -section->address % 4;
+             data && at + 4 <= data->d_size && section->address + at < LOCAL_STORE_SIZE; at += 4)
+            image->data[(section->address + at) / 4] = load_big_endian((const uint8_t *)data->d_buf + at);
+    }
+}
+
 bool visit_relocations(SpuElf *file, Elf_Scn *section, RelocationVisitor *visit, void *context)
 {
     Elf_Data *data = elf_getdata(section, NULL);
@@ -260,6 +277,8 @@ static bool fill_image(SpuElf *file, Bytes bytes)
     if (!add_sections(file, count, bytes.size) || !add_symbols(file) || !load_code(file) ||
         (!image->program.is_linked && !relocate(file)))
         return false;
+    if (image->program.is_linked)
+        load_data(file);
     if (!file->symbols.count)
         VECTOR_PUSH(
             image->program.notes,

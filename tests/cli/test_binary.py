@@ -65,13 +65,13 @@ class Objects(BinaryCase):
 
     def test_constants_and_tables_stay_out_of_the_code(self):
         result = self.read("hand.o")
-        self.assertEqual([f["name"] for f in result["functions"]], ["first", "helper", "choose"])
+        self.assertEqual([f["name"] for f in result["functions"]], ["first", "helper", "choose", "dispatch"])
         expected = [
             [*range(0x20, 0x54, 4)],
             [0x58, 0x5C, 0x60],
             [*range(0x68, 0x7C, 4), *range(0x84, 0x94, 4)],
         ]
-        self.assertEqual(extents(result), expected)
+        self.assertEqual(extents(result), [*expected, [*range(0x94, 0xAC, 4)]])
         self.assertEqual(result["notes"], [])
 
     def test_a_table_of_distances_is_followed(self):
@@ -137,6 +137,15 @@ class Linked(BinaryCase):
                 for f in (linked, text)
             )
         )
+
+    def test_tables_of_distances_and_among_the_data_are_followed(self):
+        result = self.read("hand.elf")
+        self.assertEqual(schedules(result), schedules(self.read("hand.o")))
+        self.assertEqual([len(f["loops"]) for f in result["functions"]], [1, 1, 1, 1])
+
+    def test_text_is_not_taken_for_code(self):
+        words = struct.unpack(">3I", b"\0\x80\0\0abcd012\0")
+        self.assertEqual(extents(self.timing(stdin=memory_dump([RETURN, *words]))), [[0]])
 
     def test_a_stripped_file_has_the_same_functions(self):
         whole = self.read("program.elf")
