@@ -1,0 +1,146 @@
+"""Trip counts, and the estimates along the call graph."""
+
+import random
+
+from support import COMPILED
+
+from cli.timed import TimedCase, assembly
+
+
+def signed(value):
+    return (value + 2**31) % 2**32 - 2**31
+
+
+class Trips(TimedCase):
+    def trips(self, code, *options):
+        return [(x["trips"], x["trips_basis"]) for x in self.loops(code + "; bi $lr", *options)]
+
+    def test_the_samples(self):
+        for file in "stream.s", "stream-pic.s":
+            (loop,) = self.functions(COMPILED / file)["scale"]["loops"]
+            self.assertEqual((loop["trips"], loop["trips_basis"]), (1024, "derived"))
+        loops = self.functions(COMPILED / "scalar.s")["crc32"]["loops"]
+        self.assertEqual([(x["trips"], x["trips_basis"]) for x in loops], [(100, "assumed"), (8, "derived")])
+
+    def test_counts_that_the_code_fixes(self):
+        until = "ceq $6,$3,$4; brz $6,top"
+        for code, trips in [
+            ("ilhu $3,1; iohl $3,2; top: ai $3,$3,-1; brnz $3,top", 65538),
+            ("ilh $3,1; top: ai $3,$3,-1; brnz $3,top", 65537),
+            ("il $5,5; shli $3,$5,4; il $7,16; top: sf $3,$7,$3; brnz $3,top", 5),
+            (f"ai $4,$3,160; top: ai $3,$3,16; {until}", 10),
+            (f"ila $3,data; ila $4,data+64; top: ai $3,$3,16; {until}", 4),
+            (f"ila $3,d; ila $4,d+48; top: ai $3,$3,16; {until}; .data; d: .long 0; .text", 3),
+            (f"lqa $3,0; brz $9,1f; lqa $3,16; 1: ai $4,$3,32; top: ai $3,$3,16; {until}", 2),
+            ("il $3,6; brz $9,1f; lnop; 1: lnop; top: ai $5,$3,-1; lr $3,$5; brnz $5,top", 6),
+            ("il $3,3; top: brz $3,out; ai $3,$3,-1; br top; out: lnop", 4),
+            ("il $80,7; top: brsl $lr,g; ai $80,$80,-1; brnz $80,top", 7),
+            ("il $3,0; top: ai $3,$3,1; cgti $6,$3,8; brhz $6,top", 9),
+            ("il $3,4; top: ai $3,$3,-1; biz $3,$lr; br top", 4),
+        ]:
+            with self.subTest(code):
+                self.assertEqual(self.trips(code), [(trips, "derived")])
+
+    def test_counts_that_it_does_not(self):
+        for code in [
+            "top: ai $3,$3,-1; brnz $3,top",
+            "il $3,7; top: ai $3,$3,-2; brnz $3,top",
+            "il $3,7; brz $9,1f; il $3,8; 1: lnop; top: ai $3,$3,-1; brnz $3,top",
+            "il $3,7; brz $9,top; il $3,8; top: ai $3,$3,-1; brnz $3,top",
+            "il $3,7; top: brz $9,1f; ai $3,$3,-1; 1: brnz $3,top",
+            "il $3,7; top: ai $3,$3,-1; brz $9,top; brnz $3,top",
+            "il $3,7; top: brz $9,1f; ai $3,$3,-1; brnz $3,top; 1: lnop",
+            "il $3,7; top: brsl $lr,g; ai $3,$3,-1; brnz $3,top",
+            "il $3,7; brsl $lr,g; top: ai $3,$3,-1; brnz $3,top",
+            "il $3,64; top: rotmi $3,$3,-1; brnz $3,top",
+            "ilhu $3,2; top: ai $3,$3,-1; brhnz $3,top",
+            "ai $4,$5,160; top: ai $3,$3,16; ceq $6,$3,$4; brz $6,top",
+            "il $3,5; top: ai $3,$3,-2; clgti $6,$3,0; brnz $6,top",
+        ]:
+            with self.subTest(code):
+                self.assertEqual(self.trips(code), [(100, "assumed")])
+
+    def test_a_counter_that_the_outer_loop_does_not_reset(self):
+        nest = "inner: ai $3,$3,-1; brnz $3,inner; brnz $4,outer"
+        self.assertEqual(self.trips(f"outer: il $3,5; {nest}")[1], (5, "derived"))
+        self.assertEqual(self.trips(f"il $3,5; outer: lnop; {nest}")[1], (100, "assumed"))
+
+    def test_a_derived_count_is_what_running_the_loop_gives(self):
+        generator = random.Random(7)
+        compares = {"ceq": int.__eq__, "cgt": int.__gt__, "clgt": lambda a, b: a % 2**32 > b % 2**32}
+        code, expected = "", []
+        for n in range(1500):
+            start, limit, step = generator.randint(-20, 20), generator.randint(-20, 20), generator.randint(-4, 4)
+            compare, swapped = generator.choice(list(compares)), generator.random() < 0.5
+            stays_if, steps_first = generator.random() < 0.5, generator.random() < 0.5
+            body = [f"ai $3,$3,{step}", f"{compare} $6,{'$4,$3' if swapped else '$3,$4'}"][:: 1 if steps_first else -1]
+            code += f".type f{n},@function\nf{n}: il $3,{start}; il $4,{limit}\n1: {';'.join(body)}\n"
+            code += f"{'brnz' if stays_if else 'brz'} $6,1b; bi $lr\n"
+            values = [signed(start + step * (k + steps_first)) for k in range(60)]
+            stays = [compares[compare](*((limit, v) if swapped else (v, limit))) == stays_if for v in values]
+            expected.append(stays.index(False) + 1 if False in stays else None)
+        loops = [f["loops"][0] for f in self.timing(stdin=code)["functions"]]
+        derived = [(x["trips"], runs) for x, runs in zip(loops, expected, strict=True) if x["trips_basis"] == "derived"]
+        self.assertGreater(len(derived), 900)
+        self.assertEqual([pair for pair in derived if pair[0] != pair[1] and (pair[1] or pair[0] <= 60)], [])
+
+    def test_the_user_may_give_a_count_or_the_default(self):
+        code = "outer: il $3,5; inner: ai $3,$3,-1; brnz $3,inner; brnz $4,outer"
+        self.assertEqual(self.trips(code, "--trips=outer=3"), [(3, "given"), (5, "derived")])
+        self.assertEqual(self.trips(code, "--trips=6=9", "--default-trips=2"), [(2, "assumed"), (9, "given")])
+        self.assertEqual(self.trips(code, "--trips=f=4"), [(4, "given"), (4, "given")])
+
+    def test_a_source_line_names_its_deepest_loop(self):
+        loops = self.functions(COMPILED / "saxpy.s", "--trips=saxpy.c:7=256")["saxpy"]["loops"]
+        self.assertEqual(loops[0]["trips"], 256)
+
+
+class Estimates(TimedCase):
+    def estimates(self, code, *options):
+        return {name: f["estimate"] for name, f in self.functions(*options, stdin=assembly(code)).items()}
+
+    def test_a_loop_counts_its_trips_and_its_exit(self):
+        # 1 before; 9 iterations of 2 + 18, and a last of 3; the return.
+        estimate = self.estimates("il $3,10; top: ai $3,$3,-1; brnz $3,top; bi $lr")["f"]
+        self.assertEqual((estimate["self"], estimate["self_basis"]), (1 + 1 + 9 * 20 + 3 + 18, "derived"))
+
+    def test_saxpy(self):
+        estimate = self.functions(COMPILED / "saxpy.s", "--trips=.L3=10")["saxpy"]["estimate"]
+        self.assertEqual((estimate["self"], estimate["self_basis"]), (52 + 9 * 19 + 18, "given"))
+
+    def test_nested_counts_multiply(self):
+        code = "outer: lnop; inner: lqa $5,0; brnz $3,inner; brnz $4,outer; bi $lr"
+        timed = self.instructions(code, "--trips=outer=3", "--trips=inner=5")
+        self.assertEqual([i["estimated_cycles"] for i in timed], [3, 15, 15 + 12 * 17, 3 + 2 * 17, 18])
+
+    def test_callees_add_up_and_calls_multiply_down(self):
+        code = "top: brsl $lr,g; brnz $80,top; br g; .type g,@function; g: lnop; bi $lr"
+        estimates = self.estimates(code, "--trips=top=4")
+        f, g = estimates["f"], estimates["g"]
+        self.assertEqual((g["self"], g["calls"], g["total_self"], g["total_basis"]), (19, 5, 95, "given"))
+        self.assertEqual((f["inclusive"] - f["self"], f["root"], g["root"]), (95, True, False))
+
+    def test_running_on_into_a_function_calls_it(self):
+        self.assertEqual(self.estimates("lnop; .type g,@function; g: bi $lr")["f"]["inclusive"], 19)
+
+    def test_what_makes_an_estimate_a_lower_one(self):
+        for call, flags in [
+            ("brsl $lr,f", ["recursion"]),
+            ("bisl $lr,$3", ["indirect_call"]),
+            ("brsl $lr,printf", ["unknown_callee"]),
+            ("brasl $lr,0x100", ["unknown_callee"]),
+            ("brsl $lr,g", ["blocking_channel"]),
+            ("brsl $9,4", []),
+        ]:
+            code = f"{call}; bi $lr; .type g,@function; g: rdch $3,$ch29; bi $lr"
+            self.assertEqual(self.estimates(code)["f"]["lower"], flags, call)
+
+    def test_an_early_return_is_not_the_path_unless_it_is_forced(self):
+        code = "brnz $3,work; bi $lr; work: lnop; top: brnz $4,top; bi $lr"
+        self.assertEqual(self.estimates(code)["f"]["self"], 18 + 1 + 99 * 18 + 1 + 18)
+        self.assertEqual(self.estimates(code, "--not-taken=f")["f"]["self"], 19)
+
+    def test_a_loop_off_the_path_is_assumed_to_be_entered(self):
+        code = "il $4,2; brz $3,b; a: lnop; lnop; brnz $5,a; bi $lr; b: ai $4,$4,-1; brnz $4,b; bi $lr"
+        loop = self.loops(code)[1]
+        self.assertEqual((loop["trips_basis"], loop["estimate_basis"], loop["estimated_cycles"]), ("derived", "assumed", 40))
