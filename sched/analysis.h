@@ -71,7 +71,7 @@ void time_one_pass(const Analysis *analysis);
 void total_lines(Timing *timing);
 
 void follow_hints(Subject *subject);
-/* Gives a pipeline with none pending the hint that is active before an instruction. */
+/* Gives an idle pipeline the hint that is active before an instruction. */
 void assume_flow_hint(const Subject *subject, Pipeline *pipeline, uint32_t instruction);
 bool is_hint_event(const Subject *subject, uint32_t instruction);
 

@@ -25,8 +25,6 @@ void assume_flow_hint(const Subject *subject, Pipeline *pipeline, uint32_t instr
     uint32_t hint = hint_of_event(subject, subject->hints.event_before[instruction - subject->first]);
     if (hint != NO_INDEX)
         pipeline_assume_hint(pipeline, &subject->instructions[hint], hint);
-    else
-        pipeline->active.id = NO_INDEX;
 }
 
 /* Two hints that name the same branch serve alike. */

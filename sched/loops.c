@@ -27,7 +27,8 @@ static const Edge *edge_between(const Flow *flow, uint32_t from, uint32_t to)
     return edge;
 }
 
-/* The state in which the usual way there leaves the pipeline. */
+/* The state in which the usual way there leaves the pipeline. That way starts at another loop's header at the
+ * earliest, as the hint there may be the one that its own iterations bring. */
 static void enter_loop(const Subject *subject, uint32_t header, Pipeline *pipeline)
 {
     const Flow *flow = &subject->flow;
@@ -38,20 +39,14 @@ static void enter_loop(const Subject *subject, uint32_t header, Pipeline *pipeli
         Step step = step_through(flow, from, edge_between(flow, from, to));
         uint32_t length = MINIMUM(left, flow->blocks[from].count);
         step.first = step.last + 1 - length;
-        left -= length;
+        left = flow_is_header(flow, from) ? 0 : left - length;
         steps[count++] = step;
     }
     pipeline_init(pipeline, subject->timing->machine, flow->function->section, 0);
-    if (!left)
+    if (count)
         assume_flow_hint(subject, pipeline, steps[count - 1].first);
     while (count)
         step_run(subject, pipeline, steps[--count], NULL);
-
-    /* In a nest, the hint that counts is the one that the outer loop's later iterations bring. */
-    uint32_t source = subject->hints.usual_source[header];
-    if (source != NO_INDEX && !pipeline->pending_count &&
-        !is_hint_event(subject, block_last(&flow->blocks[source])))
-        assume_flow_hint(subject, pipeline, block_last(&flow->blocks[source]));
 }
 
 static bool same_route(const Route *a, const Route *b)

@@ -1,0 +1,117 @@
+"""Generates the benchmark's inputs, each with about as many instructions as asked for."""
+
+import random
+from collections.abc import Callable, Iterator
+
+# An SPU instruction, and one of its kind for llvm-mca, which has no SPU target.
+MIX = [
+    ("a\t${},${},${}", "add x{}, x{}, x{}"),
+    ("ai\t${},${},16", "add x{}, x{}, #16"),
+    ("fma\t${0},${1},${2},${0}", "fmadd s{0}, s{1}, s{2}, s{0}"),
+    ("fm\t${},${},${}", "fmul s{}, s{}, s{}"),
+    ("shli\t${},${},2", "lsl x{}, x{}, #2"),
+    ("lqd\t${},32(${})", "ldr q{}, [x{}, #32]"),
+    ("lqx\t${},${},${}", "ldr q{}, [x{}, x{}]"),
+    ("stqd\t${},-16(${})", "str q{}, [x{}, #16]"),
+    ("shufb\t${0},${1},${1},${2}", "tbl v{0}.16b, {{v{1}.16b}}, v{2}.16b"),
+    ("rotqby\t${},${},${}", "ror x{}, x{}, x{}"),
+]
+FUNCTION_SIZE = 128
+
+
+def instructions(generator: random.Random, count: int, column: int = 0) -> Iterator[str]:
+    for _ in range(count):
+        yield "\t" + generator.choice(MIX)[column].format(*generator.choices(range(3, 28), k=3))
+
+
+def aarch64(count: int) -> Iterator[str]:
+    return instructions(random.Random(1), count, column=1)
+
+
+def compiled(count: int) -> Iterator[str]:
+    """Functions as spu-gcc -O2 -g writes them: a hinted loop that holds a branch, a second loop, and a call."""
+    generator = random.Random(1)
+    line = 0
+
+    def code(length: int) -> Iterator[str]:
+        nonlocal line
+        for position, instruction in enumerate(instructions(generator, length)):
+            if position % 4 == 0:
+                line += generator.randrange(2)
+                yield f"\t.loc 1 {line + 1} 0"
+            yield instruction
+
+    yield '\t.file\t"bench.c"\n.text\n\t.file 1 "bench.c"'
+    for f in range(count // FUNCTION_SIZE):
+        yield f"\t.align\t3\n\t.global\tf{f}\n\t.type\tf{f}, @function\nf{f}:\n.LFB{f}:"
+        yield from code(16)
+        yield f"\thbrr\t.L{f}1,.L{f}0\n\til\t$40,64\n.L{f}0:"
+        yield from code(20)
+        yield f"\tbrz\t$3,.L{f}2"
+        yield from code(12)
+        yield f".L{f}2:\n\tai\t$40,$40,-1\n.L{f}1:\n\tbrnz\t$40,.L{f}0"
+        yield from code(20)
+        yield f"\thbrr\t.L{f}4,.L{f}3\n.L{f}3:"
+        yield from code(32)
+        yield f".L{f}4:\n\tbrnz\t$4,.L{f}3\n\tbrsl\t$lr,f{f // 2}"
+        yield from code(19)
+        yield f"\tbi\t$lr\n.LFE{f}:\n\t.size\tf{f}, .-f{f}"
+
+
+def one_block(count: int) -> Iterator[str]:
+    yield "f:"
+    yield from instructions(random.Random(1), count)
+    yield "\tbi $lr"
+
+
+def one_loop(count: int) -> Iterator[str]:
+    yield "f:\tila $40,top\ntop:"
+    yield from instructions(random.Random(1), count)
+    yield "\tbrnz $3,top\n\tbi $lr"
+
+
+def tiny_functions(count: int) -> Iterator[str]:
+    for f in range(count // 3):
+        yield f"\t.type f{f},@function\nf{f}:\tai $3,$3,1\n\tbrsl $lr,f{f + 1}\n\tbi $lr"
+
+
+def branches_in_loop(count: int) -> Iterator[str]:
+    yield "f:\tlnop\ntop:"
+    for n in range(count // 3):
+        yield f"\tbrz $3,.L{n}\n\tai $4,$4,1\n.L{n}:\tlqd $3,0($4)"
+    yield "\tbrnz $3,top\n\tbi $lr"
+
+
+def deep_nest(count: int) -> Iterator[str]:
+    yield "f:"
+    for n in range(count // 3):
+        yield f".L{n}:\til $3,{n % 100}"
+    for n in reversed(range(count // 3)):
+        yield f"\tai $3,$3,-1\n\tbrnz $3,.L{n}"
+    yield "\tbi $lr"
+
+
+def many_loops(count: int) -> Iterator[str]:
+    yield "f:"
+    for n in range(count // 2):
+        yield f".L{n}:\tai $3,$3,-1\n\tbrnz $3,.L{n}"
+    yield "\tbi $lr"
+
+
+def many_symbols(count: int) -> Iterator[str]:
+    yield "f:"
+    for n in range(count):
+        yield f"\t.set s{n},{n % 500}\nl{n}:\tai $3,$3,s{n}"
+    yield "\tbi $lr"
+
+
+Shape = Callable[[int], Iterator[str]]
+AWKWARD: list[Shape] = [
+    one_block,
+    one_loop,
+    tiny_functions,
+    branches_in_loop,
+    deep_nest,
+    many_loops,
+    many_symbols,
+]
