@@ -143,7 +143,7 @@ class Names(FunctionCase):
         self.assertEqual(self.display_name("_ZN1a1bEif"), "a::b(int, float)")
 
     def test_a_name_that_only_looks_mangled_stays(self):
-        self.assertEqual(self.display_name("_Zorro"), "_Zorro")
+        self.assertEqual(self.display_name("_Z9"), "_Z9")
 
     def test_a_name_that_would_grow_without_bound_stays(self):
         name = "_Z1f1pIiiE" + "".join(f"S_IS{n}_S{n}_E" for n in "0123456789ABCDEFGHIJKLMNOPQRSTUVWXY")
