@@ -42,7 +42,7 @@ class Flow(TimedCase):
     def test_several_back_edges_make_one_loop(self):
         loop = self.loop("top: brz $3,top; lnop; brz $4,top; bi $lr")
         self.assertEqual((addresses(loop["path"]), loop["cycles_per_iteration"]), ([(0, 0)], 18))
-        self.assertEqual(loop["dearest"]["cycles"], 20)
+        self.assertEqual(loop["other_paths"]["dearest"]["cycles"], 20)
 
     def test_a_loop_entered_in_the_middle(self):
         loop = self.loop("brz $3,middle; top: lnop; middle: lnop; brz $4,top; bi $lr")
@@ -136,7 +136,7 @@ class Paths(TimedCase):
     def test_the_default_path_falls_through_and_others_are_priced(self):
         loop = self.loop(self.DIAMOND)
         self.assertEqual((addresses(loop["path"]), loop["cycles_per_iteration"]), ([(0, 12)], 21))
-        self.assertEqual((loop["cheapest"]["cycles"], loop["dearest"]["cycles"]), (21, 54))
+        self.assertEqual((loop["other_paths"]["cheapest"]["cycles"], loop["other_paths"]["dearest"]["cycles"]), (21, 54))
 
     def test_a_branch_is_forced_by_label_line_or_address(self):
         for place in "top", "5", "0x0", "top+0":
@@ -153,7 +153,7 @@ class Paths(TimedCase):
     def test_2_to_the_40_paths_are_searched_not_tried(self):
         loop = self.loop("top:" + "brz $3,1f; lnop; 1:" * 40 + "brz $4,top; bi $lr")
         late_targets = sum(8 * n % 128 >= 64 for n in range(1, 41))
-        self.assertEqual((loop["cheapest"]["cycles"], loop["dearest"]["cycles"]), (80 + 18, 41 * 18 + late_targets))
+        self.assertEqual((loop["other_paths"]["cheapest"]["cycles"], loop["other_paths"]["dearest"]["cycles"]), (80 + 18, 41 * 18 + late_targets))
 
     def test_moving_a_loop(self):
         loop = self.loop("top: il $4,0; lqa $5,0; il $6,0; brz $3,top; bi $lr")
