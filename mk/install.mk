@@ -6,7 +6,7 @@ DIST := spu-timing-$(VERSION)
 DIST_FILES := Makefile README.md .clang-format .clang-tidy ruff.toml .ci bench cli core docs include lexer mk \
 	optimize report samples sched share tests
 
-.PHONY: install uninstall dist demo
+.PHONY: install uninstall dist test-dist demo
 install: all
 	install -d "$(BINDIR)" "$(DATADIR)/man/man1" "$(DATADIR)/spu-timing" "$(DATADIR)/bash-completion/completions"
 	install -m 755 $(PROGRAM) "$(BINDIR)/spu-timing"
@@ -27,6 +27,9 @@ dist:
 		tar -x -f - -C $(BUILD)/$(DIST)
 	tar -c -z -f $(BUILD)/$(DIST).tar.gz -C $(BUILD) $(DIST)
 	rm -rf $(BUILD)/$(DIST)
+
+test-dist: dist
+	@tests/dist.sh $(BUILD)/$(DIST).tar.gz
 
 demo: all
 	$(PROGRAM) --running-count --function=saxpy -o - samples/compiled/saxpy.s
