@@ -132,6 +132,8 @@ static void compare_loop(Changes *changes, Change change, const Item *const pair
         const LoopTiming *loop = pair[side] ? loop_of(pair[side]) : NULL;
         change.loops[side] = loop ? loop->name : NULL;
         change.cycles[side] = loop && !loop->problem ? loop->steady.cycles : NAN;
+        change.has_inner_loops |= loop && loop->has_inner_loops;
+        change.has_calls |= loop && loop->has_calls;
     }
     add_change(changes, change, pair[BEFORE], pair[AFTER]);
 }

@@ -22,10 +22,11 @@ typedef struct {
     Status status;
     Measure measure;
     const char *function, *display_name;
-    const char *loops[2]; /* its names before and after, or null */
-    double cycles[2];     /* before and after; NAN if there is no figure */
-    Basis basis;          /* of an estimate: the less sure of the two */
-    uint32_t position;    /* which settles ties */
+    const char *loops[2];            /* its names before and after, or null */
+    double cycles[2];                /* before and after; NAN if there is no figure */
+    bool has_inner_loops, has_calls; /* of a loop, in either version: its cycles are not all that it costs */
+    Basis basis;                     /* of an estimate: the less sure of the two */
+    uint32_t position;               /* which settles ties */
 } Change;
 
 typedef VECTOR(Change) Changes;

@@ -11,32 +11,37 @@
 #include "text.h"
 #include "wording.h"
 
-static const struct {
+typedef struct {
     const char *key, *title;
-} statuses[STATUS_COUNT] =
-    {
-        [STATUS_SLOWER] = {"slower", "Slower"},
-        [STATUS_FASTER] = {"faster", "Faster"},
-        [STATUS_NOT_TIMED] = {"not_timed", "Not timed in both"},
-        [STATUS_ADDED] = {"added", "Added"},
-        [STATUS_REMOVED] = {"removed", "Removed"},
-        [STATUS_SAME] = {"same", "Unchanged"},
-},
-  measures[] = {
-      [MEASURE_ITERATION] = {"cycles_per_iteration", "per iteration"},
-      [MEASURE_ESTIMATE] = {"estimated_self", "per call, estimated"},
-      [MEASURE_ONE_PASS] = {"cycles", "one pass"},
+} Words;
+
+static const Words statuses[STATUS_COUNT] = {
+    [STATUS_SLOWER] = {"slower", "Slower"},
+    [STATUS_FASTER] = {"faster", "Faster"},
+    [STATUS_NOT_TIMED] = {"not_timed", "Not timed in both"},
+    [STATUS_ADDED] = {"added", "Added"},
+    [STATUS_REMOVED] = {"removed", "Removed"},
+    [STATUS_SAME] = {"same", "Unchanged"},
+};
+
+static const Words measures[] = {
+    [MEASURE_ITERATION] = {"cycles_per_iteration", "per iteration"},
+    [MEASURE_ESTIMATE] = {"estimated_self", "per call, estimated"},
+    [MEASURE_ONE_PASS] = {"cycles", "one pass"},
 };
 
 static void add_name(Table *table, const Change *change)
 {
     const char *before = change->loops[BEFORE], *after = change->loops[AFTER];
-    if (before && after && strcmp(before, after) != 0)
-        TABLE_PRINTF(table, "loop %s (was %s) in %s", after, before, change->display_name);
-    else if (before || after)
-        TABLE_PRINTF(table, "loop %s in %s", after ? after : before, change->display_name);
-    else
+    if (!before && !after) {
         table_text(table, change->display_name);
+        return;
+    }
+    bool is_renamed = before && after && strcmp(before, after) != 0;
+    TABLE_PRINTF(table, "loop %s%s in %s%s%s", after ? after : before,
+                 is_renamed ? arena_printf(&table->arena, " (was %s)", before) : "", change->display_name,
+                 change->has_inner_loops ? "; inner loops once" : "",
+                 change->has_calls ? "; without callees" : "");
 }
 
 static void add_row(Table *table, const Change *change)
@@ -122,6 +127,8 @@ static void write_change(Json *json, const Change *change)
     json_string(json, "display_name", change->display_name);
     json_string(json, "loop_before", change->loops[BEFORE]);
     json_string(json, "loop_after", change->loops[AFTER]);
+    json_bool(json, "has_inner_loops", change->has_inner_loops);
+    json_bool(json, "has_calls", change->has_calls);
     json_number(json, "before", change->cycles[BEFORE]);
     json_number(json, "after", change->cycles[AFTER]);
     json_string(json, "basis", basis_name(change->basis));

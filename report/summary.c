@@ -5,7 +5,7 @@
 #include "text.h"
 #include "wording.h"
 
-enum { FITTING_FUNCTIONS = 7, FITTING_LOOPS = 4, FITTING_LINES = 4, FITTING_ADVICE = 2 };
+enum { FITTING_INPUTS = 10, FITTING_FUNCTIONS = 7, FITTING_LOOPS = 4, FITTING_LINES = 4, FITTING_ADVICE = 2 };
 
 static void add_function(Table *table, const Timing *timing, const Ranked *row)
 {
@@ -65,7 +65,7 @@ static const char *loop_remarks(Arena *arena, const LoopTiming *loop)
         paths = arena_printf(arena, "; paths %s to %s", figure(loop->cheapest.cycles).text,
                              figure(loop->dearest.cycles).text);
     return arena_printf(arena, "%s%s%s%s", paths, loop->has_inner_loops ? "; inner loops once" : "",
-                        loop->has_calls ? "; plus callees" : "", loop->may_block ? "; may block" : "");
+                        loop->has_calls ? "; without callees" : "", loop->may_block ? "; may block" : "");
 }
 
 static void add_loop(Table *table, const Timing *timing, const LoopTiming *loop)
@@ -170,8 +170,40 @@ static void print_advice(FILE *out, const Timing *timing, const ReportOptions *o
     ranking_finish(&ranking, out);
 }
 
+/* An archive has many members, and this says which to read first. */
+static void print_inputs(FILE *out, const Timing *timings, size_t count, const ReportOptions *options)
+{
+    Ranking ranking = {0};
+    double whole = 0;
+    for (uint32_t i = 0; i < count; i++) {
+        double cost = ranking_whole(&timings[i]);
+        VECTOR_PUSH(ranking.rows, (Ranked){i, cost, cost, NULL});
+        whole += cost;
+    }
+    ranking_cut(&ranking, whole, options, FITTING_INPUTS);
+    Table table;
+    table_start(&table, "Estimated|<Counts|One pass|<Input");
+    for (uint32_t i = 0; i < ranking.shown; i++) {
+        const Timing *timing = &timings[ranking.rows.items[i].index];
+        if (timing->machine.classic)
+            table_blanks(&table, 1);
+        else
+            table_estimate(&table, timing->estimated_total, timing->estimate_lower);
+        table_basis(&table, timing->estimate_basis);
+        table_cycles(&table, (double)timing->totals.cycles);
+        TABLE_PRINTF(&table, "%s%s", timing->program->path,
+                     timing->program->skipped.count ? ", incomplete" : "");
+    }
+    fputs("Inputs, the costliest first\n", out);
+    table_finish(&table, out);
+    ranking_finish(&ranking, out);
+    fputc('\n', out);
+}
+
 void report_summary(FILE *out, const Timing *timings, size_t count, const ReportOptions *options)
 {
+    if (count > 1)
+        print_inputs(out, timings, count, options);
     for (const Timing *timing = timings; timing != timings + count; timing++) {
         print_totals(out, options->color, timing);
         if (options->graph != GRAPH_NONE && !timing->machine.classic) {

@@ -14,7 +14,21 @@ static const char *source_place(Arena *arena, const Program *program, SourcePlac
 {
     const char *name = program->source_files.items[source.file];
     bool is_long = *name == '/' && strlen(name) > LONGEST_PATH;
-    return arena_printf(arena, "%s%s:%u", is_long ? "..." : "", is_long ? strrchr(name, '/') : name, source.line);
+    return arena_printf(arena, "%s%s:%u", is_long ? "..." : "", is_long ? strrchr(name, '/') : name,
+                        source.line);
+}
+
+/* A demangled name without its parameters. */
+static const char *short_name(Arena *arena, const Function *function)
+{
+    const char *name = function->display_name, *at = strrchr(name, ')');
+    if (!at || strcmp(name, function->name) == 0)
+        return name;
+    for (unsigned depth = 1; depth && at != name;) {
+        at--;
+        depth += (unsigned)((*at == ')') - (*at == '('));
+    }
+    return at == name ? name : arena_string(arena, name, (size_t)(at - name));
 }
 
 const char *place_of_instruction(Arena *arena, const Program *program, uint32_t instruction)
@@ -24,7 +38,8 @@ const char *place_of_instruction(Arena *arena, const Program *program, uint32_t 
         return source_place(arena, program, at->source);
     if (at->line)
         return arena_printf(arena, "%s:%u", program->path, at->line);
-    return arena_printf(arena, "0x%x", at->address);
+    const Function *function = &program->functions.items[program_function_of(program, instruction)];
+    return arena_printf(arena, "%s+0x%x", short_name(arena, function), at->address - function->address);
 }
 
 const char *place_of_cost(Arena *arena, const Program *program, const LineCost *cost)
@@ -39,7 +54,7 @@ const char *place_of_cost(Arena *arena, const Program *program, const LineCost *
 const char *name_of_loop(Arena *arena, const Timing *timing, const LoopTiming *loop)
 {
     const Function *function = &timing->program->functions.items[loop->function];
-    return arena_printf(arena, "%s in %s", loop->name, function->display_name);
+    return arena_printf(arena, "%s in %s", loop->name, short_name(arena, function));
 }
 
 const char *instruction_statement(Arena *arena, const Program *program, int32_t section, uint32_t instruction)
@@ -127,9 +142,10 @@ void print_totals(FILE *out, bool color, const Timing *timing)
     if (program->skipped.count)
         print_paragraph(out, "", "Incomplete:", "the totals leave out the skipped code that is named below");
     print_paragraph(out, "", "One pass:",
-                    arena_printf(&arena, "%s cycles, %s instructions, CPI %.2f, %.0f%% dual issue",
-                                 figure((double)totals->cycles).text,
-                                 figure((double)totals->instructions).text, totals->cycles_per_instruction,
+                    arena_printf(&arena, "%s cycle%s, %s instruction%s, CPI %.2f, %.0f%% dual issue",
+                                 figure((double)totals->cycles).text, totals->cycles == 1 ? "" : "s",
+                                 figure((double)totals->instructions).text,
+                                 totals->instructions == 1 ? "" : "s", totals->cycles_per_instruction,
                                  100 * totals->dual_issue_rate));
     if (totals->cycles)
         print_paragraph(out, "", "", describe_causes(&arena, &totals->causes));

@@ -4,7 +4,7 @@
 
 #include "timing.h"
 
-/* "FILE:LINE" in the source, else in the input; else the address. */
+/* "FILE:LINE" in the source, else in the input; else "FUNCTION+OFFSET". */
 const char *place_of_instruction(Arena *arena, const Program *program, uint32_t instruction);
 /* "FILE:LINE", or the label. */
 const char *place_of_cost(Arena *arena, const Program *program, const LineCost *cost);

@@ -44,6 +44,9 @@ function showInput(model) {
   document.title = `${path} · spu-timing`;
   byId("title").textContent = path;
   /** @type {HTMLSelectElement} */ (byId("inputs")).selectedIndex = currentInput();
+  const digits = String(highest(model.source, (row) => row.number)?.number).length;
+  byId("code").style.setProperty("--digits", String(digits));
+  byId("source").classList.toggle("assembly", model.raw.text !== undefined);
   byId("incomplete").hidden = !skipped.length;
   byId("incomplete").textContent = `Incomplete: the totals leave out ${skipped.slice(0, 5).map(({ name }) => name).join(", ")}` +
     `${skipped.length > 5 ? ` and ${skipped.length - 5} more` : ""}. The end of the overview says why.`;

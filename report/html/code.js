@@ -73,10 +73,11 @@ class CodeView {
       scope.steps.find(({ instruction }) => (line ? instruction.line === line : instruction.routine === named)) ?? scope.steps.at(0));
     const chain = new Set(focus.chain);
     this.showScopes(model, focus, anchor);
+    // These two first: their height decides how many rows the panes have room for.
+    showInspector(model, focus, anchor?.instruction.routine);
     this.timeline.show(focus, anchor);
     this.source.show(model.source.length, (i) => sourceRow(model, focus, model.source[i]), (line ?? anchor?.instruction.line)?.index);
     this.assembly.show(scope.rows.length, (i) => assemblyRow(focus, chain, scope.rows[i]), anchor?.row);
-    showInspector(model, focus, anchor?.instruction.routine);
   }
 
   /** @param {Model} model @param {Focus} focus @param {Step | undefined} anchor */

@@ -98,7 +98,7 @@ class VirtualList {
     this.window.replaceChildren();
     if (wanted !== undefined) {
       const top = wanted * VirtualList.ROW_HEIGHT - viewport.scrollTop;
-      if (top < 0 || top + VirtualList.ROW_HEIGHT > viewport.clientHeight) {
+      if (top < VirtualList.ROW_HEIGHT || top + 3 * VirtualList.ROW_HEIGHT > viewport.clientHeight) {
         viewport.scrollTop = (wanted - Math.floor(viewport.clientHeight / 3 / VirtualList.ROW_HEIGHT)) * VirtualList.ROW_HEIGHT;
       }
     }

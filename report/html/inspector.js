@@ -58,7 +58,7 @@ function stepSection(model, focus, step) {
     !step.stalls.length && tag("p", "It loses no cycle."),
     instruction.mayBlock && tag("p", "It may block on its channel for a time that is not counted."),
     focus.chain.length > 0 && chainList(focus, step),
-    advice.map(({ problem, cure }) => element("p.cure", { title: problem }, cure)));
+    advice.map(({ problem, cure }) => element("p.cure", { title: problem }, withOptions(cure))));
 }
 
 /** @param {Model} model @param {SourceRow} line @param {LineCost} cost */

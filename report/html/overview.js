@@ -75,7 +75,7 @@ function loopsCard(model) {
   const columns = [
     shareColumn(model, (loop) => loop.estimated_cycles),
     { key: "name", title: "Loop", isText: true, value: owner, cell: (loop) => [link(loopRoute(loop), `${loop.name} in ${owner(loop)}`),
-      tag("span.note", ` ${shortPlace(placeOf(model, loop))}`, loop.has_inner_loops && ", inner loops once", loop.has_calls && ", plus callees", loop.may_block && ", may block")] },
+      tag("span.note", ` ${shortPlace(placeOf(model, loop))}`, loop.has_inner_loops && ", inner loops once", loop.has_calls && ", without callees", loop.may_block && ", may block")] },
     { key: "trips", title: "Trips", value: (loop) => loop.trips, cell: (loop) => [figure(loop.trips), " ", basisBadge(loop.trips_basis)] },
     { key: "cycles", title: "Per iteration", value: (loop) => loop.cycles_per_iteration ?? 0,
       cell: (loop) => tag("b", loop.problem ? "?" : figure(loop.cycles_per_iteration)) },
@@ -121,11 +121,12 @@ function caveatsCard({ raw }) {
   /** @type {[string, string[]][]} */
   const groups = [
     ["Skipped", raw.skipped.map(({ name, reason }) => `${name}: ${reason}`)],
+    ["Not analysed", raw.functions.filter((f) => f.problem).map((f) => `${f.display_name}: ${f.problem}`)],
     ["Assumed", raw.assumptions], ["Not counted", raw.not_counted], ["Notes", raw.notes],
   ];
   return card("caveats", "What these figures rest on", `a model, not a measurement; spu-timing ${REPORT.version}`,
     tag("div.columns", groups.map(([title, sentences]) =>
-      sentences.length > 0 && tag("div", tag("h3", title), tag("ul", sentences.map((sentence) => tag("li", sentence)))))));
+      sentences.length > 0 && tag("div", tag("h3", title), tag("ul", sentences.map((sentence) => tag("li", withOptions(sentence))))))));
 }
 
 class Overview {

@@ -1,6 +1,6 @@
 // The two pipes, cycle by cycle. Only the cycles in view are in the document.
 
-const CYCLE_WIDTH = { least: 3, usual: 22, most: 72, labelled: 13, upright: 50 };
+const CYCLE_WIDTH = { least: 3, usual: 22, most: 110, labelled: 13, upright: 50 };
 const MINIMAP_BUCKETS = 240;
 
 class Timeline {
@@ -90,7 +90,7 @@ class Timeline {
     /** @type {Set<Cause>} */
     const present = new Set();
     for (const step of steps) {
-      present.add(step.issueCause);
+      present.add(lookOf(step));
       for (const { cause, cycles, from } of stallSpans(step)) {
         present.add(cause);
         for (let cycle = from; cycle < from + cycles; cycle++) {
@@ -126,6 +126,10 @@ class Timeline {
     const parts = this.ticks();
     for (let i = low; i < steps.length && steps[i].start < this.first + span; i++) {
       parts.push(...this.blocks(steps[i], marksOf(/** @type {Focus} */ (this.focus), chain, steps[i])));
+      const { routine } = steps[i].instruction;
+      if (i > 0 && routine !== steps[i - 1].instruction.routine) {
+        parts.push(element("div.entry", { style: `left:${(steps[i].start - this.first) * cycleWidth}px` }, tag("span", routine.display_name)));
+      }
     }
     fill(this.track, parts, this.focus.chain.map((step) => step.producer && chain.has(step.producer) && this.tie(step.producer, step)));
   }
@@ -156,7 +160,7 @@ class Timeline {
         element(`div.stall.cause.${cause.key}${isSelected ? ".selected" : ""}`,
           { style: this.extent(from, cycles), "data-step": step.index, title: `${counted(cycles, "cycle")} of ${cause.name}: ${mnemonic} ${operands}` },
           tag("span", tag("b", String(cycles)), cycles * this.cycleWidth > 8 * cause.name.length + 12 && cause.name))),
-      element(`div.block.pipe${pipe}.cause.${step.issueCause.key}${marks}`,
+      element(`div.block.pipe${pipe}.cause.${lookOf(step).key}${marks}`,
         { style: this.extent(step.issue, 1), "data-step": step.index, title: `Cycle ${step.issue}: ${mnemonic} ${operands}` }, tag("span", mnemonic)),
     ];
   }
@@ -167,6 +171,11 @@ class Timeline {
     const isInView = step.issue + 1 > this.first && from < this.first + this.span;
     return isInView && element("div.tie", { style: this.extent(from + 0.5, step.issue - from) }, tag("span", `$${step.awaited}`));
   }
+}
+
+/** A nop beside a real instruction still looks like one. @param {Step} step */
+function lookOf({ instruction, issueCause }) {
+  return (/^l?nop$/i.test(instruction.mnemonic) && REPORT.causes.find(({ key }) => key === "nop")) || issueCause;
 }
 
 /** @param {Step} step */

@@ -21,6 +21,11 @@ function estimated(cycles, lower) {
   return tag("span", figure(cycles), lower.length > 0 && element("abbr", { title: lowerReason(lower) }, "+"));
 }
 
+/** Sets the options that a sentence names as code, which no line break divides. @param {string} sentence */
+function withOptions(sentence) {
+  return sentence.split(/(--[a-z-]+)/).map((part, i) => (i % 2 ? tag("code.option", part) : part));
+}
+
 /** @param {Route} route @param {...(Child | Child[])} children */
 function link(route, ...children) {
   return element("a", { href: addressOf(route) }, ...children);
@@ -144,5 +149,5 @@ class SortableTable {
 function adviceItem(advice, place) {
   return tag("li",
     tag("div.stake", advice.estimated_cycles > 0 ? [tag("b", figure(advice.estimated_cycles)), "cycles", basisBadge(advice.basis)] : tag("b", "!")),
-    tag("div", tag("p", place, place && " ", advice.problem), tag("p.cure", advice.cure)));
+    tag("div", tag("p", place, place && " ", advice.problem), tag("p.cure", withOptions(advice.cure))));
 }
