@@ -218,7 +218,7 @@ static void check_combination(Parser *parser)
            "needs branches, which --classic and the name spu_timing leave out");
     refuse(parser, seen[OPTION_OPTIMIZE],
            CODES(OPTION_COMPARE, OPTION_FORMAT, OPTION_KEEP_GOING, OPTION_BUDGET, OPTION_LOOP_BUDGET,
-                 OPTION_FROM, OPTION_ADVICE, OPTION_LOOPS),
+                 OPTION_FROM, OPTION_ADVICE, OPTION_LOOPS, OPTION_TAKEN, OPTION_NOT_TAKEN),
            "does not go with --optimize");
     refuse(parser, !seen[OPTION_OPTIMIZE], CODES(OPTION_SCRATCH, OPTION_NO_ALIAS), "needs --optimize");
     refuse(parser, options->format != report_summary, CODES(OPTION_SORT, OPTION_THRESHOLD, OPTION_CALL_GRAPH),

@@ -16,8 +16,15 @@ typedef struct {
     uint64_t value; /* whether the branch is taken; or the loop's trips */
 } Setting;
 
+/* What to assume at one instruction, so that two versions of a function are timed along the same paths. */
+typedef struct {
+    double passes;       /* of a loop's header: its runs for each entry, if not 0. It may be a fraction. */
+    bool has_way, taken; /* of a branch: the way that paths prefer */
+} Guide;
+
 typedef struct {
     Machine machine;
+    const Guide *guides;            /* by instruction; may be null */
     VECTOR(const char *) functions; /* globs; none selects all */
     VECTOR(Setting) branches;
     VECTOR(Setting) trips;
@@ -107,7 +114,7 @@ typedef struct {
 
     uint64_t trips; /* times that the header runs, for each entry */
     Basis trips_basis;
-    Basis count_basis; /* of its runs in one call: its trips, and those of the loops around it */
+    Basis count_basis;       /* of its runs in one call: its trips, and those of the loops around it */
     double estimated_cycles; /* in the whole program: nested loops included, callees not */
     Basis estimate_basis;
 } LoopTiming;
@@ -213,8 +220,8 @@ typedef struct {
     Basis estimate_basis;
     unsigned estimate_lower;
     uint64_t default_trips;
-    VECTOR(Advice) advice; /* the costliest first; only for selected functions */
-    Schedule *stretch;     /* null unless one was asked for and lies in this program */
+    VECTOR(Advice) advice;       /* the costliest first; only for selected functions */
+    Schedule *stretch;           /* null unless one was asked for and lies in this program */
     const char *stretch_problem; /* why not, if both its ends lie here */
 
     /* Sentences that say what this result assumes and what it does not count. */

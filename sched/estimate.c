@@ -81,7 +81,9 @@ static void add_loops(Subject *subject, Estimate *estimate)
             estimate->lower |= LOWER_NOT_ANALYSED;
             continue;
         }
-        double runs = entries * (double)loop->trips;
+        const Guide *guides = subject->analysis->options->guides;
+        bool is_guided = guides && guides[loop->header].passes > 0;
+        double runs = entries * (is_guided ? guides[loop->header].passes : (double)loop->trips);
         estimate->lower |= runs > MAX_COUNT ? LOWER_CAPPED : 0;
         add_runs(subject, &loop->steady, fmax(fmin(runs, MAX_COUNT) - passes, 0));
         for (uint32_t i = 0; i < loop->steady.path.instruction_count && loop->has_inner_loops; i++) {

@@ -108,6 +108,11 @@ static const Edge *choose_edge(const Region *region, const Pipeline *pipeline, u
     bool by_length = region->loop == NO_INDEX && block->loop == NO_INDEX;
     bool by_outcome = !by_length || pipeline_serving_hint(pipeline, branch) != NO_INDEX;
     bool taken = likely_outcome(subject->analysis, pipeline, block_last(block)).taken;
+    const Guide *guides = subject->analysis->options->guides;
+    if (guides && guides[block_last(block)].has_way) {
+        by_outcome = true;
+        taken = guides[block_last(block)].taken;
+    }
 
     const Edge *best = NULL;
     for (const Edge *edge = block->edges; edge < block->edges + block->edge_count; edge++) {
