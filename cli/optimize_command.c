@@ -89,6 +89,7 @@ void command_optimize(const Options *options, Diagnostics *diag)
     Arena arena = {0};
     Session session = {.input.path = input.path, .read = options->read};
     session.read.no_cpp = true;
+    session.read.keep_statements = true;
     session.read.force_cpp = false;
     if (is_sound_assembly(&input, options, diag))
         session.input.bytes = read_preprocessed(&input, &options->read, diag, &arena, &session.input.size);

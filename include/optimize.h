@@ -16,11 +16,11 @@ typedef struct {
     void *context;
 } OptimizeOptions;
 
-/* One row of the table: a function, in cycles of one pass or call, or a loop, in cycles per original
- * iteration. */
+/* One row of the table: a function or a loop. */
 typedef struct {
     const char *name;
-    bool is_loop;
+    uint32_t depth;   /* of a loop; 0 for a function */
+    const char *unit; /* what the cycles are for */
     double before, after;
     double bound;       /* 0: none */
     const char *remark; /* what was done or held it back; may be null */

@@ -19,6 +19,9 @@ enum {
     DOUBLE_BLOCK = 7,   /* D1 */
 };
 
+/* This many instructions in line from a hinted target may hang. GCC guards them with two hbrp. */
+enum { HANG_RUN = 48, FIRST_PREFETCH_WITHIN = 6, SECOND_PREFETCH_WITHIN = 22 };
+
 typedef struct {
     March march;
     bool classic; /* only rules I and D: no branch is taken, and hints, fetch and channels cost nothing */

@@ -239,6 +239,7 @@ bool timing_check_options(const Timing *timings, size_t count, const TimingOptio
 
 /* Whether a function's name, mangled or not, matches a glob. */
 bool function_matches(const Function *function, const char *glob);
+bool function_is_selected(const Function *function, const TimingOptions *options);
 /* Appends the loops that a place names, as indexes into timing->loops. */
 void timing_find_loops(const Timing *timing, const char *place, IndexVector *loops);
 

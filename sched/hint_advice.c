@@ -3,9 +3,6 @@
 
 enum {
     TYPICAL_MISS = 17,
-    HANG_RUN = 48,
-    FIRST_PREFETCH_WITHIN = 6,
-    SECOND_PREFETCH_WITHIN = 22,
 };
 
 static bool hint_is_in_range(uint32_t hint_address, uint32_t branch_address)

@@ -3,14 +3,12 @@
 
 #include <stdlib.h>
 
-static void select_functions(Timing *timing, const TimingOptions *options)
+bool function_is_selected(const Function *function, const TimingOptions *options)
 {
-    for (uint32_t f = 0; f < timing->program->functions.count; f++) {
-        timing->functions[f].selected = !options->functions.count;
-        for (uint32_t g = 0; g < options->functions.count; g++)
-            timing->functions[f].selected |=
-                function_matches(&timing->program->functions.items[f], options->functions.items[g]);
-    }
+    bool selected = !options->functions.count;
+    for (uint32_t g = 0; g < options->functions.count; g++)
+        selected |= function_matches(function, options->functions.items[g]);
+    return selected;
 }
 
 static void resolve_settings(Analysis *analysis)
@@ -88,7 +86,8 @@ void timing_compute(Timing *timing, const Program *program, const TimingOptions 
     timing->functions = ARENA_NEW(&timing->arena, FunctionTiming, program->functions.count);
     Analysis analysis = {.timing = timing, .program = program, .options = options};
 
-    select_functions(timing, options);
+    for (uint32_t f = 0; f < program->functions.count; f++)
+        timing->functions[f].selected = function_is_selected(&program->functions.items[f], options);
     resolve_settings(&analysis);
     time_one_pass(&analysis);
     if (!options->machine.classic)

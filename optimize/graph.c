@@ -1,0 +1,247 @@
+/* Builds the dependences: through registers, through memory and effects, and on the branch. */
+#include "optimize/graph.h"
+
+#include <stdlib.h>
+
+typedef struct {
+    Graph *graph;
+    const Task *task;
+    VECTOR(Dependence) edges;
+    uint32_t first_writer[REGISTER_COUNT + 1], last_writer[REGISTER_COUNT + 1];
+    uint32_t *next_writer; /* by op: the next that writes the same register in this iteration */
+} Builder;
+
+static const Instruction *code_of(const Builder *builder, uint32_t op)
+{
+    return &builder->task->ops[op].code;
+}
+
+/* A call's link is written after all else has run. */
+static uint8_t written_by(const Instruction *instruction)
+{
+    return ends_region(instruction) ? NO_REGISTER : instruction->writes;
+}
+
+/* With a latency of 0 it only keeps the order, which an even and an odd op can do in one cycle. */
+static void depend(Builder *builder, uint32_t from, uint32_t to, unsigned latency, uint32_t distance,
+                   bool stretches)
+{
+    if ((distance && !builder->task->is_loop) || distance >= MAX_DISTANCE || (from == to && !latency))
+        return;
+    const Node *nodes = builder->graph->nodes;
+    bool may_pair = nodes[from].pipe < nodes[to].pipe && nodes[from].issue_cycles == 1;
+    unsigned least = may_pair ? 0 : nodes[from].issue_cycles;
+    VECTOR_PUSH(builder->edges, (Dependence){(uint16_t)from, (uint16_t)to, (uint8_t)MAXIMUM(latency, least),
+                                             (uint8_t)distance, stretches});
+}
+
+/* Registers */
+
+static bool can_float(const Builder *builder, const Instruction *access)
+{
+    uint8_t base = access->reads[base_operand(access)];
+    uint32_t writer = builder->first_writer[base];
+    if (!builder->task->may_float || access->opcode->operands[1] != OPERAND_S14 || writer == NO_INDEX ||
+        writer != builder->last_writer[base] || base == STACK_REGISTER)
+        return false;
+    const Instruction *update = code_of(builder, writer);
+    return is_named(update, "ai") && update->reads[0] == base &&
+           update->immediate.section == SECTION_CONSTANT && update->immediate.value % 16 == 0 &&
+           access->immediate.section == SECTION_CONSTANT && access->immediate.value % 16 == 0 &&
+           abs(access->immediate.value) < 4096;
+}
+
+static void find_writers(Builder *builder)
+{
+    memset(builder->first_writer, 0xff, sizeof builder->first_writer);
+    memset(builder->last_writer, 0xff, sizeof builder->last_writer);
+    for (uint32_t i = builder->task->count; i-- > 0;) {
+        uint8_t r = written_by(code_of(builder, i));
+        if (r == NO_REGISTER)
+            continue;
+        builder->next_writer[i] = builder->first_writer[r];
+        builder->first_writer[r] = i;
+        if (builder->last_writer[r] == NO_INDEX)
+            builder->last_writer[r] = i;
+        registers_add(&builder->graph->written, r);
+    }
+}
+
+static void describe_nodes(Builder *builder)
+{
+    Graph *graph = builder->graph;
+    const Task *task = builder->task;
+    uint32_t writer[REGISTER_COUNT + 1];
+    memset(writer, 0xff, sizeof writer);
+    for (uint32_t i = 0; i < task->count; i++) {
+        const Instruction *instruction = code_of(builder, i);
+        Node *node = &graph->nodes[i];
+        for (size_t k = 0; k < COUNT_OF(instruction->reads); k++) {
+            uint8_t r = instruction->reads[k];
+            node->is_carried[k] =
+                task->is_loop && writer[r] == NO_INDEX && builder->last_writer[r] != NO_INDEX;
+            node->producer[k] = node->is_carried[k] ? builder->last_writer[r] : writer[r];
+            registers_add(&graph->mentioned, r);
+        }
+        uint8_t r = written_by(instruction);
+        node->head = is_tied(instruction) && writer[r] != NO_INDEX ? graph->nodes[writer[r]].head : i;
+        if (is_tied(instruction) && writer[r] == NO_INDEX)
+            registers_add(&graph->pinned, r);
+        node->is_final = builder->last_writer[r] == i;
+        node->floats = is_memory(instruction) && can_float(builder, instruction);
+        node->pipe = (uint8_t)opcode_pipe(instruction->opcode);
+        node->issue_cycles = (uint8_t)machine_issue_cycles(task->machine, instruction->opcode);
+        if (r != NO_REGISTER)
+            writer[r] = i;
+        registers_add(&graph->mentioned, instruction->writes);
+    }
+}
+
+/* Keeps what overwrites a value behind `user`, which comes `distance` iterations after the value's making. */
+static void protect_value(Builder *builder, uint8_t r, uint32_t producer, uint32_t user, uint32_t distance)
+{
+    const Graph *graph = builder->graph;
+    uint32_t next = producer == NO_INDEX ? builder->first_writer[r] : builder->next_writer[producer];
+    bool is_pinned = registers_have(&graph->pinned, r);
+    if (next != NO_INDEX && (is_pinned || is_tied(code_of(builder, next))))
+        depend(builder, user, next, 0, 0, false);
+    else if (producer != NO_INDEX && is_pinned)
+        depend(builder, user, builder->first_writer[r], 0, 1 - distance, false);
+    else if (producer != NO_INDEX && builder->task->is_loop)
+        depend(builder, user, graph->nodes[producer].head, 0, 1 - distance, true);
+    else if (producer == NO_INDEX && next != NO_INDEX && registers_have(&builder->task->live_out, r))
+        depend(builder, user, graph->nodes[builder->last_writer[r]].head, 0, 0, false);
+}
+
+static void add_register_edges(Builder *builder, uint32_t op)
+{
+    const Task *task = builder->task;
+    const Instruction *instruction = code_of(builder, op);
+    const Node *node = &builder->graph->nodes[op];
+    for (unsigned k = 0; k < 3 && instruction->reads[k] != NO_REGISTER; k++) {
+        uint32_t producer = node->producer[k];
+        bool floats = node->floats && k == base_operand(instruction);
+        if (producer != NO_INDEX)
+            depend(builder, producer, op, code_of(builder, producer)->opcode->latency[task->machine.march],
+                   floats || node->is_carried[k], false);
+        if (!floats)
+            protect_value(builder, instruction->reads[k], producer, op, node->is_carried[k]);
+    }
+    uint8_t r = written_by(instruction);
+    if (r == NO_REGISTER)
+        return;
+    protect_value(builder, r, op, op, 0);
+    if (task->is_loop && node->is_final && registers_have(&task->live_out, r))
+        protect_value(builder, r, op, task->count - 1, 0);
+}
+
+/* Effects */
+
+enum { LOADS = 1, STORES = 2, ORDERED = 4, STATUS = 8, FLOATING = 16, HINT = 32, STACK = 64 };
+
+static unsigned class_of(const Instruction *instruction)
+{
+    /* An interrupt may use what lies below the stack pointer, so no access passes a change of it. */
+    unsigned stack = written_by(instruction) == STACK_REGISTER ? STACK : 0;
+    OpcodeKind kind = instruction->opcode->kind;
+    if (is_memory(instruction))
+        return stack | (kind == KIND_LOAD ? LOADS : STORES);
+    if (kind == KIND_HINT || ends_region(instruction))
+        return kind == KIND_HINT ? HINT : 0;
+    if (accesses_status(instruction))
+        return stack | ORDERED | STATUS;
+    return stack | (kind != KIND_PLAIN ? ORDERED : is_floating(instruction) ? FLOATING : 0);
+}
+
+static unsigned classes_kept_from(unsigned class)
+{
+    return (class & (ORDERED | STACK) ? LOADS | STORES | ORDERED : 0) | (class & STATUS ? FLOATING : 0) |
+           (class & HINT);
+}
+
+/* Rule C1: channels 0, 1 and 2 count as one. */
+static unsigned retry_latency(const Instruction *a, const Instruction *b)
+{
+    if (a->opcode->kind != KIND_CHANNEL || b->opcode->kind != KIND_CHANNEL)
+        return 0;
+    return MAXIMUM(instruction_channel(a), 2) == MAXIMUM(instruction_channel(b), 2) ? CHANNEL_WINDOW + 1 : 0;
+}
+
+static void add_effect_edges(Builder *builder)
+{
+    const Task *task = builder->task;
+    Address *addresses = alloc_zeroed(task->count, sizeof *addresses);
+    unsigned *classes = alloc_zeroed(task->count, sizeof *classes);
+    find_addresses(task, addresses);
+    for (uint32_t i = 0; i < task->count; i++)
+        classes[i] = class_of(code_of(builder, i));
+    for (uint32_t a = 0; a < task->count; a++) {
+        for (uint32_t b = task->is_loop ? 0 : a + 1; classes[a] && b < task->count; b++) {
+            if ((classes_kept_from(classes[a]) & classes[b]) || (classes_kept_from(classes[b]) & classes[a]))
+                depend(builder, a, b, retry_latency(code_of(builder, a), code_of(builder, b)), b <= a, false);
+            else if (((classes[a] & STORES) && (classes[b] & (LOADS | STORES))) ||
+                     ((classes[a] & LOADS) && (classes[b] & STORES)))
+                depend(builder, a, b, 0, overlap_distance(task, &addresses[a], &addresses[b], b <= a), false);
+        }
+        if (classes[a] & (STORES | ORDERED | STACK | (task->keeps_flags ? FLOATING : 0)))
+            depend(builder, task->count - 1, a, 0, 1, false);
+    }
+    free(addresses);
+    free(classes);
+}
+
+static void add_branch_edges(Builder *builder)
+{
+    const Task *task = builder->task;
+    uint32_t last = task->count - 1;
+    if (task->is_loop || !ends_region(code_of(builder, last)))
+        return;
+    for (uint32_t i = 0; i < last; i++)
+        depend(builder, i, last, i == task->own_hint ? HINT_STALL_CYCLES + HINT_STALL_WORDS / 2 : 0, 0,
+               false);
+}
+
+static void index_edges(Builder *builder)
+{
+    Graph *graph = builder->graph;
+    graph->edge_count = builder->edges.count;
+    graph->out = alloc_zeroed(graph->edge_count, sizeof(Dependence));
+    graph->in = alloc_zeroed(graph->edge_count, sizeof(Dependence));
+    for (uint32_t i = 0; i < graph->edge_count; i++) {
+        graph->nodes[builder->edges.items[i].from].first_out++;
+        graph->nodes[builder->edges.items[i].to].first_in++;
+    }
+    for (uint32_t i = 1; i <= builder->task->count; i++) {
+        graph->nodes[i].first_out += graph->nodes[i - 1].first_out;
+        graph->nodes[i].first_in += graph->nodes[i - 1].first_in;
+    }
+    for (uint32_t i = 0; i < graph->edge_count; i++) {
+        Dependence edge = builder->edges.items[i];
+        graph->out[--graph->nodes[edge.from].first_out] = edge;
+        graph->in[--graph->nodes[edge.to].first_in] = edge;
+    }
+}
+
+void graph_build(Graph *graph, const Task *task, Registers pinned)
+{
+    *graph = (Graph){.task = task, .nodes = alloc_zeroed(task->count + 1, sizeof(Node))};
+    graph->pinned = registers_union(pinned, registers_without(ALL_REGISTERS, LENDABLE_REGISTERS));
+    Builder builder = {
+        .graph = graph, .task = task, .next_writer = alloc_zeroed(task->count, sizeof(uint32_t))};
+    find_writers(&builder);
+    describe_nodes(&builder);
+    for (uint32_t i = 0; i < task->count; i++)
+        add_register_edges(&builder, i);
+    add_effect_edges(&builder);
+    add_branch_edges(&builder);
+    index_edges(&builder);
+    free(builder.edges.items);
+    free(builder.next_writer);
+}
+
+void graph_free(Graph *graph)
+{
+    free(graph->nodes);
+    free(graph->out);
+    free(graph->in);
+}

@@ -1,0 +1,85 @@
+/* What must come before what, in a run of ops or in the body of a loop. */
+#ifndef OPTIMIZE_GRAPH_H
+#define OPTIMIZE_GRAPH_H
+
+#include "optimize/region.h"
+
+/* Ops to be scheduled, and all that the schedulers may know of their surroundings. */
+typedef struct {
+    const Op *ops;
+    uint32_t count;
+    Machine machine;
+    Registers live_in, live_out;
+    const Lineage *lineage; /* at the start; may be null */
+    Roots *roots;
+    bool no_alias;
+    bool is_loop;
+    bool may_float;
+    bool keeps_flags;  /* no floating-point instruction may run ahead of an exit test */
+    uint32_t own_hint; /* the op that is the hint for the last, or NO_INDEX */
+    uint32_t effort;   /* steps of search for each op */
+} Task;
+
+/* alias.c */
+
+typedef struct {
+    uint32_t base; /* addresses with the same base differ by their offsets */
+    uint32_t offset;
+    uint32_t step; /* added in each iteration, if `is_steady` */
+    bool is_steady;
+    Lineage lineage;
+} Address;
+
+/* No schedule overlaps iterations that are this far apart. */
+enum { MAX_DISTANCE = 32 };
+
+/* Sets addresses[i] for each load and store. */
+void find_addresses(const Task *task, Address *addresses);
+/* The fewest iterations, from `least` to MAX_DISTANCE, after which `later` may touch what `earlier` did. */
+uint32_t overlap_distance(const Task *task, const Address *earlier, const Address *later, uint32_t least);
+
+/* graph.c */
+
+typedef struct {
+    uint16_t from, to;
+    uint8_t latency;  /* cycles */
+    uint8_t distance; /* iterations */
+    bool stretches;   /* it frees a register, so each further copy of the kernel adds an iteration */
+} Dependence;
+
+typedef struct {
+    uint32_t producer[3]; /* of each operand, or NO_INDEX if it comes from outside */
+    bool is_carried[3];   /* by the previous iteration */
+    /* The first of a chain of ops that each update the one before in place. The chain is one value. */
+    uint32_t head;
+    bool is_final; /* it writes its register last */
+    /* Its base register is one that the loop only adds a constant to, so that it can use whichever value
+     * that has at the time, with another offset. */
+    bool floats;
+    uint8_t pipe, issue_cycles;
+    uint32_t first_out, first_in;
+} Node;
+
+typedef struct {
+    const Task *task;
+    Registers pinned; /* these keep all their values; the others' may move to other registers */
+    Registers written, mentioned;
+    Node *nodes;          /* one for each op, and one to end the last one's edges */
+    Dependence *out, *in; /* the same edges, by `from` and by `to` */
+    uint32_t edge_count;
+} Graph;
+
+void graph_build(Graph *graph, const Task *task, Registers pinned);
+void graph_free(Graph *graph);
+
+#define FOR_EACH_EDGE(edge, graph, side, node)                                                               \
+    for (const Dependence *edge = (graph)->side + (graph)->nodes[node].first_##side;                         \
+         (edge) < (graph)->side + (graph)->nodes[(node) + 1].first_##side; (edge)++)
+
+/* Which operand of a load or store is its base. */
+static inline unsigned base_operand(const Instruction *access)
+{
+    return access->opcode->kind == KIND_STORE;
+}
+
+#endif

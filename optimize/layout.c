@@ -1,0 +1,285 @@
+/* Gives a plan's ops their addresses. A pair must start at a multiple of 8, fetch needs a free cycle of the
+ * local store in each line, and a long run from a hinted target needs GCC's two hbrp against the hang. */
+#include <stdlib.h>
+
+#include "optimize/plan.h"
+
+/* In words. GCC guards runs from GCC_GUARDED_RUN on, so a guard that is there stays for those. */
+enum { GCC_GUARDED_RUN = 30, LINE_WORDS = LINE_BYTES / 4, NO_STREAK = -1 };
+
+/* A guard that is not complete. */
+typedef struct {
+    uint32_t start;
+    bool has_first;
+} Debt;
+
+typedef struct {
+    Plan *plan;
+    Window window;
+    uint32_t address;
+    Ops words;
+    uint32_t *order; /* the pieces so far, the latest last */
+    uint32_t piece_count;
+    VECTOR(Debt) debts;
+    int streak; /* the cycles since the start of this line, if all took the port */
+} Layout;
+
+static bool ends_run(const Opcode *opcode, bool is_hinted)
+{
+    return opcode_is_branch(opcode) && (is_hinted || !opcode_is_conditional(opcode));
+}
+
+Guard guard_at(const Body *body, const Region *region, const Guide *guides)
+{
+    uint32_t end = body->function->first + body->function->count, run = 0, prefetches = 0;
+    for (uint32_t i = region->first; i < end && run < HANG_RUN; i++, run++) {
+        const Opcode *opcode = body->program->instructions.items[i].opcode;
+        prefetches += opcode->kind == KIND_PREFETCH &&
+                      run <= (prefetches ? SECOND_PREFETCH_WITHIN : FIRST_PREFETCH_WITHIN);
+        if (ends_run(opcode, guides[i].has_way))
+            break;
+    }
+    return prefetches >= 2 ? GUARD_PRESENT : run == HANG_RUN ? GUARD_MISSING : GUARD_NOT_NEEDED;
+}
+
+static bool is_at_odd_word(const Layout *layout)
+{
+    return (layout->address / 4 + layout->words.count) % 2;
+}
+
+static bool can_share_cycle(const Layout *layout, const Op *op)
+{
+    return machine_issue_cycles(layout->plan->options->timing->machine, op->code.opcode) == 1;
+}
+
+/* The last word stands alone at a multiple of 8, so a partner for it costs nothing. */
+static void realign(Layout *layout)
+{
+    Ops *words = &layout->words;
+    if (!words->count) {
+        VECTOR_PUSH(*words, op_make("lnop"));
+        return;
+    }
+    uint32_t last = words->count - 1;
+    bool is_odd = opcode_pipe(words->items[last].code.opcode);
+    ops_insert(words, last + !is_odd, op_make(is_odd ? "nop" : "lnop"));
+    for (uint32_t i = layout->piece_count; i--;) {
+        Piece *piece = &layout->plan->pieces.items[layout->order[i]];
+        piece->end++;
+        if (piece->start <= last)
+            break;
+        piece->start++;
+    }
+    for (uint32_t i = 0; i < layout->debts.count; i++)
+        layout->debts.items[i].start += layout->debts.items[i].start > last;
+}
+
+static bool pays(const Debt *debt, uint32_t word)
+{
+    return !debt->has_first || word >= debt->start + FIRST_PREFETCH_WITHIN;
+}
+
+static void note_prefetch(Layout *layout)
+{
+    uint32_t kept = 0;
+    for (uint32_t i = 0; i < layout->debts.count; i++) {
+        Debt debt = layout->debts.items[i];
+        if (!debt.has_first || !pays(&debt, layout->words.count - 1))
+            layout->debts.items[kept++] = (Debt){debt.start, true};
+    }
+    layout->debts.count = kept;
+}
+
+static bool takes_port(const Op *op)
+{
+    return is_memory(&op->code) || op->code.opcode->kind == KIND_HINT;
+}
+
+/* `second` may be null. */
+static void put_cycle(Layout *layout, const Op *first, const Op *second)
+{
+    if (second && is_at_odd_word(layout))
+        realign(layout);
+    bool starts_line = (layout->address / 4 + layout->words.count) % LINE_WORDS == 0;
+    const Op *last = second ? second : first;
+    VECTOR_PUSH(layout->words, *first);
+    if (second)
+        VECTOR_PUSH(layout->words, *second);
+    layout->plan->pieces.items[layout->order[layout->piece_count - 1]].end = layout->words.count;
+
+    bool goes_on = starts_line || (layout->streak != NO_STREAK && !first->stalls);
+    layout->streak = !goes_on || !takes_port(last) ? NO_STREAK : starts_line ? 1 : layout->streak + 1;
+    if (last->code.opcode->kind == KIND_PREFETCH)
+        note_prefetch(layout);
+}
+
+/* Whether an hbrp at this word would serve a guard; and whether one at a later word would come too late. */
+static bool is_owed(const Layout *layout, uint32_t word, bool is_last_chance)
+{
+    for (const Debt *debt = layout->debts.items;
+         layout->debts.count && debt < layout->debts.items + layout->debts.count; debt++) {
+        uint32_t due = debt->start + (debt->has_first ? SECOND_PREFETCH_WITHIN : FIRST_PREFETCH_WITHIN) - 1;
+        if (is_last_chance ? word > due : pays(debt, word))
+            return true;
+    }
+    return false;
+}
+
+/* Lays out the cycle that starts with this op, and gives the number of ops in it. */
+static uint32_t put_ops(Layout *layout, const Op *op, uint32_t ops_ahead)
+{
+    bool is_even = !opcode_pipe(op->code.opcode);
+    bool has_room = !op->pairs && is_even && can_share_cycle(layout, op);
+    uint32_t pair_end = layout->words.count + is_at_odd_word(layout) + 2;
+    bool is_host = has_room && is_owed(layout, pair_end - 1, false);
+    /* The word at which this cycle's hbrp would stand or, at the latest, that of one put in after it. */
+    uint32_t latest = is_host                   ? pair_end - 1
+                      : op->pairs || op->padded ? pair_end + 1
+                                                : layout->words.count + 2;
+    uint32_t to_third_line = 2 * LINE_WORDS - (layout->address / 4 + layout->words.count) % LINE_WORDS;
+    bool starves = layout->streak == FETCH_WINDOW - 1 && !op->stalls && takes_port(op + op->pairs) &&
+                   ops_ahead + ops_ahead / 8 > to_third_line;
+    if (starves || is_owed(layout, latest, true)) {
+        Op prefetch = op_make("hbrp");
+        put_cycle(layout, &prefetch, NULL);
+        return 0;
+    }
+    if (op->pairs || !(is_host || op->padded)) {
+        put_cycle(layout, op, op->pairs ? op + 1 : NULL);
+        return 1U + op->pairs;
+    }
+    Op partner = op_make(is_host ? "hbrp" : is_even ? "lnop" : "nop");
+    put_cycle(layout, is_even ? op : &partner, is_even ? &partner : op);
+    return 1;
+}
+
+/* The ops that run in line from a piece on, as far as that matters for fetch. */
+static uint32_t ops_in_line(const Plan *plan, uint32_t id)
+{
+    uint32_t count = 0;
+    for (uint32_t pieces = 0; id != NO_INDEX && pieces < 2 * LINE_WORDS;
+         id = plan->pieces.items[id].next, pieces++) {
+        const Op *branch = branch_of(&plan->pieces.items[id]);
+        count += plan->pieces.items[id].ops.count;
+        if (branch && ends_run(branch->code.opcode, branch->taken))
+            break;
+    }
+    return count;
+}
+
+static void put_pieces(Layout *layout)
+{
+    Plan *plan = layout->plan;
+    layout->words.count = layout->piece_count = layout->debts.count = 0;
+    layout->streak = NO_STREAK;
+    FOR_EACH_PIECE (id, plan, layout->window) {
+        Piece *piece = &plan->pieces.items[id];
+        piece->start = piece->end = layout->words.count;
+        layout->order[layout->piece_count++] = id;
+        if (piece->is_guarded)
+            VECTOR_PUSH(layout->debts, (Debt){piece->start, false});
+        uint32_t in_line = piece->ops.count >= FETCH_WINDOW / 2 ? ops_in_line(plan, id) : 0;
+        for (uint32_t i = 0; i < piece->ops.count;)
+            i += put_ops(layout, &piece->ops.items[i], in_line > i ? in_line - i : 0);
+    }
+}
+
+/* Our own hints lead to some pieces; a caller's or a callee's may lead to others. */
+static bool may_be_hinted_to(const Layout *layout, uint32_t position)
+{
+    const Plan *plan = layout->plan;
+    uint32_t id = layout->order[position];
+    if (plan->pieces.items[id].is_hint_target)
+        return true;
+    if (id >= plan->body.count || plan->notes[id].guard == GUARD_MISSING)
+        return false;
+    const Region *region = &plan->body.regions[id];
+    return !id || region->is_entry || calls_out(region_last(&plan->body, region - 1));
+}
+
+/* Says whether any further piece needs a guard. */
+static bool find_guards(Layout *layout, const bool *is_hinted)
+{
+    bool found = false;
+    uint32_t run_end = layout->words.count;
+    for (uint32_t i = layout->piece_count; i--;) {
+        Piece *piece = &layout->plan->pieces.items[layout->order[i]];
+        const Op *branch = branch_of(piece);
+        if (branch && ends_run(branch->code.opcode, is_hinted[piece->end - 1]))
+            run_end = piece->end - 1;
+        bool had_guard = layout->plan->notes[piece->region].guard == GUARD_PRESENT;
+        if (!piece->is_guarded && run_end - piece->start >= (had_guard ? GCC_GUARDED_RUN : HANG_RUN) &&
+            may_be_hinted_to(layout, i))
+            found = piece->is_guarded = true;
+    }
+    return found;
+}
+
+/* Code that is not laid out is given a constant address, so that no analysis looks for it. */
+static Immediate target_of(const Layout *layout, const Op *branch)
+{
+    const Plan *plan = layout->plan;
+    Immediate target = branch->code.immediate;
+    if (branch->piece != NO_INDEX && plan->pieces.items[branch->piece].stamp == plan->stamp)
+        return (Immediate){(int32_t)(layout->address + 4 * plan->pieces.items[branch->piece].start),
+                           plan->body.function->section, NO_INDEX};
+    return target.section >= 0 ? (Immediate){target.value, SECTION_CONSTANT, NO_INDEX} : target;
+}
+
+/* A hint that cannot reach its branch becomes an lnop. */
+static void aim_hint(Layout *layout, uint32_t word, bool *is_hinted)
+{
+    Op *hint = &layout->words.items[word];
+    const Piece *named = &layout->plan->pieces.items[hint->piece];
+    hint->code.hinted_branch = NO_INDEX;
+    if (named->stamp != layout->plan->stamp)
+        return;
+    uint32_t branch = named->end - 1;
+    if (MAXIMUM(branch, word) - MINIMUM(branch, word) >= HINT_RANGE) {
+        *hint = op_make("lnop");
+        return;
+    }
+    const Op *op = branch_of(named);
+    is_hinted[branch] = true;
+    hint->code.hinted_branch = layout->address + 4 * branch;
+    if (!opcode_is_indirect(op->code.opcode))
+        hint->code.immediate = target_of(layout, op);
+    if (op->piece != NO_INDEX)
+        layout->plan->pieces.items[op->piece].is_hint_target = true;
+}
+
+static void aim(Layout *layout, bool *is_hinted)
+{
+    for (uint32_t i = 0; i < layout->words.count; i++) {
+        Op *op = &layout->words.items[i];
+        if (op->code.opcode->kind == KIND_HINT)
+            aim_hint(layout, i, is_hinted);
+        else if (opcode_is_branch(op->code.opcode))
+            op->code.immediate = target_of(layout, op);
+        op->code.address = layout->address + 4 * i;
+    }
+}
+
+Ops lay_out(Plan *plan, Window window, uint32_t address)
+{
+    uint32_t pieces = 0;
+    plan->stamp++;
+    FOR_EACH_PIECE (id, plan, window) {
+        Piece *piece = &plan->pieces.items[id];
+        piece->stamp = plan->stamp;
+        piece->is_hint_target = piece->is_guarded = false;
+        pieces++;
+    }
+    Layout layout = {plan, window, address, .order = alloc_zeroed(pieces, sizeof(uint32_t))};
+    for (bool is_unguarded = true; is_unguarded;) {
+        put_pieces(&layout);
+        bool *is_hinted = alloc_zeroed(layout.words.count, sizeof *is_hinted);
+        aim(&layout, is_hinted);
+        is_unguarded = find_guards(&layout, is_hinted);
+        free(is_hinted);
+    }
+    plan->word_count = layout.words.count;
+    free(layout.order);
+    free(layout.debts.items);
+    return layout.words;
+}

@@ -1,0 +1,117 @@
+/* Makes a plan from the original, and chooses the paths along which every version of it is timed. */
+#include "optimize/plan.h"
+
+#include <stdlib.h>
+
+enum { SEARCH_STEPS_PER_OP = 6000 };
+
+static bool is_taken(const Body *body, const Region *region, bool is_hinted)
+{
+    uint32_t index = (uint32_t)(region - body->regions);
+    if (is_hinted || region->target <= index)
+        return true;
+    return region->is_on_path && region->next != NO_INDEX && !body->regions[region->next].is_on_path;
+}
+
+/* Leaves has_way set at each hinted branch. */
+static void mark_hinted(const Body *body, Guide *guides)
+{
+    const Instruction *code = &body->program->instructions.items[body->function->first];
+    for (uint32_t i = 0; i < body->function->count; i++) {
+        if (code[i].opcode->kind != KIND_HINT)
+            continue;
+        uint32_t branch = program_instruction_at(body->program, body->function, code[i].hinted_branch);
+        if (branch != NO_INDEX)
+            guides[branch].has_way = true;
+    }
+}
+
+Ops plan_written_ops(const Plan *plan, uint32_t region)
+{
+    const Region *whole = &plan->body.regions[region];
+    Ops ops = {0};
+    for (uint32_t i = whole->first; i < whole->first + whole->count; i++) {
+        Op op = op_copy_of(&plan->body.program->instructions.items[i], i);
+        if (opcode_is_branch(op.code.opcode))
+            op.piece = whole->target;
+        if (!opcode_is_nop(op.code.opcode) && op.code.opcode->unit != UNIT_HBR)
+            VECTOR_PUSH(ops, op);
+    }
+    return ops;
+}
+
+static Piece piece_of(const Plan *plan, uint32_t index, Guide *guides)
+{
+    const Body *body = &plan->body;
+    const Region *region = &body->regions[index];
+    Piece piece = {.region = index, .next = index + 1 < body->count ? index + 1 : NO_INDEX, .iterations = 1};
+    if (region->loop && region->loop->header == region->first)
+        guides[region->first].passes = piece.passes = (double)region->loop->trips;
+    piece.ops = plan_written_ops(plan, index);
+    if (branch_of(&piece)) {
+        Guide *guide = &guides[region->first + region->count - 1];
+        piece.ops.items[piece.ops.count - 1].taken = guide->taken = is_taken(body, region, guide->has_way);
+        guide->has_way = true;
+    }
+    return piece;
+}
+
+void plan_start(Plan *plan, const Timing *timing, uint32_t function, const bool *is_entered,
+                const OptimizeOptions *options, Guide *guides)
+{
+    *plan = (Plan){.options = options};
+    Body *body = &plan->body;
+    body_build(body, timing, function, is_entered);
+    for (unsigned r = 0; r < REGISTER_COUNT; r++)
+        if (options->scratch[r])
+            registers_add(&body->scratch, r);
+    body_find_live(body, registers_without(ALL_REGISTERS, body->scratch));
+    body_trace_lineage(body);
+
+    plan->notes = ARENA_NEW(&body->arena, RegionNotes, body->count);
+    mark_hinted(body, guides);
+    for (uint32_t i = 0; i < body->count; i++)
+        plan->notes[i].guard = guard_at(body, &body->regions[i], guides);
+    for (uint32_t i = 0; i < body->count; i++)
+        VECTOR_PUSH(plan->pieces, piece_of(plan, i, guides));
+}
+
+void plan_free(Plan *plan)
+{
+    for (uint32_t i = 0; i < plan->pieces.count; i++)
+        free(plan->pieces.items[i].ops.items);
+    free(plan->pieces.items);
+    body_free(&plan->body);
+    *plan = (Plan){0};
+}
+
+uint32_t plan_add_piece(Plan *plan, uint32_t after, Role role)
+{
+    Piece piece = {
+        .region = plan->pieces.items[after].region, .next = plan->pieces.items[after].next, .role = role};
+    plan->pieces.items[after].next = plan->pieces.count;
+    VECTOR_PUSH(plan->pieces, piece);
+    return plan->pieces.count - 1;
+}
+
+Task plan_task(Plan *plan, uint32_t region, const Ops *ops)
+{
+    const Region *whole = &plan->body.regions[region];
+    return (Task){.ops = ops->items,
+                  .count = ops->count,
+                  .machine = plan->options->timing->machine,
+                  .live_in = whole->live_in,
+                  .live_out = whole->live_out,
+                  .lineage = whole->lineage,
+                  .roots = &plan->body.roots,
+                  .no_alias = plan->options->no_alias,
+                  .own_hint = NO_INDEX,
+                  .effort = SEARCH_STEPS_PER_OP};
+}
+
+uint32_t plan_loop_start(const Plan *plan, uint32_t region)
+{
+    while (plan->pieces.items[region].role == ROLE_PROLOGUE)
+        region = plan->pieces.items[region].next;
+    return region;
+}

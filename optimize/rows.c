@@ -1,0 +1,146 @@
+/* The table of what was gained, and the notes on what its figures assume. */
+#include <math.h>
+
+#include "optimize/version.h"
+
+static const char *join(Arena *arena, const char *first, const char *second)
+{
+    if (!first || !second)
+        return first || second ? arena_printf(arena, "%s", first ? first : second) : NULL;
+    return arena_printf(arena, "%s; %s", first, second);
+}
+
+static const char *block_remark(Arena *arena, const Plan *plan)
+{
+    uint32_t proved = 0, wanted = 0, count = 0;
+    for (uint32_t i = 0; i < plan->body.count; i++) {
+        if (plan->pieces.items[i].role != ROLE_REGION)
+            continue;
+        count++;
+        proved += plan->notes[i].is_proved;
+        wanted = MAXIMUM(wanted, plan->notes[i].registers_wanted);
+    }
+    const char *order = proved < count
+                            ? arena_printf(arena, "%u of %u blocks in a proved best order", proved, count)
+                            : "every block in a proved best order";
+    return join(arena, order, wanted ? "more scratch registers would shorten a block" : NULL);
+}
+
+static OptimizeRow function_row(Arena *arena, const Original *original, const Version *version,
+                                uint32_t index)
+{
+    const FunctionTiming *old = &original->timing.functions[index], *new = &version->timing.functions[index];
+    const Plan *plan = &original->plans[index];
+    OptimizeRow row = {.name = original->program->functions.items[index].display_name,
+                       .unit = old->loop_count ? "call" : "pass",
+                       .before = old->loop_count ? old->estimate.self : (double)old->totals.cycles,
+                       .after = old->loop_count ? new->estimate.self : (double)new->totals.cycles};
+    if (plan->body.count == 1 && !old->loop_count)
+        row.bound = plan->notes[0].bound;
+    const char *reason = original->reasons[index];
+    if (!version->plans[index] && reason)
+        row.remark = arena_printf(arena, "left alone: %s", reason);
+    if (row.after == row.bound)
+        row.remark = join(arena, row.remark, "proved the best possible");
+    else if (version->plans[index])
+        row.remark = block_remark(arena, plan);
+    return row;
+}
+
+/* A hint within the original counts in its bound, and may be gone. */
+static double bound_of(const LoopTiming *loop, uint32_t iterations)
+{
+    return loop->bounds.cycles[loop->bounds.binding] / iterations;
+}
+
+/* An outer loop's share of its function's estimate, for each of its iterations. */
+static double with_inner_loops(const Original *original, const Timing *timing, uint32_t loop,
+                               uint32_t old_loop)
+{
+    double runs = timing->functions[timing->loops.items[loop].function].estimate.calls;
+    for (uint32_t l = old_loop; l != NO_INDEX; l = original->timing.loops.items[l].parent)
+        runs *= (double)original->timing.loops.items[l].trips;
+    return timing->loops.items[loop].estimated_cycles / runs;
+}
+
+static OptimizeRow loop_row(Arena *arena, const Original *original, const Version *version, uint32_t index)
+{
+    const LoopTiming *old = &original->timing.loops.items[index];
+    const LoopTiming *new = &version->timing.loops.items[version->loop_of[index]];
+    OptimizeRow row = {
+        .name = arena_printf(arena, "%s", old->name), .depth = old->depth, .unit = "iteration"};
+    if (old->has_inner_loops) {
+        row.before = with_inner_loops(original, &original->timing, index, index);
+        row.after = with_inner_loops(original, &version->timing, version->loop_of[index], index);
+        row.remark = "estimated, with its inner loops";
+        return row;
+    }
+    row.before = old->steady.cycles;
+    row.after = version_loop_cycles(version, index);
+    row.bound = fmin(bound_of(old, 1), bound_of(new, version->iterations[index]));
+    const Plan *plan = &original->plans[old->function];
+    uint32_t region =
+        plan->pieces.count ? plan->body.region_of[old->header - plan->body.function->first] : NO_INDEX;
+    if (version->plans[old->function] && plan->pieces.items[region].role == ROLE_PROLOGUE)
+        row.remark = version->iterations[index] == 1
+                         ? "pipelined"
+                         : arena_printf(arena, "pipelined, unrolled %u times", version->iterations[index]);
+    if (row.after == row.bound)
+        row.remark = join(arena, row.remark, "at its bound");
+    else if (region != NO_INDEX)
+        row.remark = join(arena, row.remark, plan->notes[region].held_back);
+    return row;
+}
+
+static uint64_t code_size(const Program *program)
+{
+    uint64_t size = 0;
+    for (uint32_t i = 0; i < program->sections.count; i++)
+        size += program->sections.items[i].is_code ? program->sections.items[i].size : 0;
+    return size;
+}
+
+static void add_notes(Optimized *result, const Original *original, const Version *version)
+{
+    bool is_assumed = false, is_pipelined = false;
+    for (uint32_t l = 0; l < original->timing.loops.count; l++) {
+        const LoopTiming *loop = &original->timing.loops.items[l];
+        const Plan *plan = version->plans[loop->function];
+        is_assumed |= loop->trips_basis == BASIS_ASSUMED;
+        is_pipelined |=
+            plan &&
+            plan->pieces.items[plan->body.region_of[loop->header - plan->body.function->first]].role ==
+                ROLE_PROLOGUE;
+    }
+    Arena *arena = &result->arena;
+    VECTOR_PUSH(result->notes, "Cycles are by the model, on the same paths before and after. Callees and "
+                               "waits on channels are not counted.");
+    if (is_assumed)
+        VECTOR_PUSH(
+            result->notes,
+            arena_printf(
+                arena, "A loop whose count is not known is assumed to run %llu times; --trips gives a count.",
+                (unsigned long long)original->timing.default_trips));
+    if (is_pipelined)
+        VECTOR_PUSH(result->notes, "A pipelined loop can be slower for very few trips. It calculates ahead "
+                                   "of its exit, which can set sticky floating-point flags.");
+    unsigned long long before = code_size(original->program), after = code_size(&version->program);
+    if (before != after)
+        VECTOR_PUSH(result->notes,
+                    arena_printf(arena, "The code was %llu bytes and is %llu%s.", before, after,
+                                 after > LOCAL_STORE_SIZE ? ", which does not fit in the local store" : ""));
+}
+
+void fill_rows(Optimized *result, const Original *original, const Version *version)
+{
+    for (uint32_t f = 0; f < original->program->functions.count; f++) {
+        if (!function_is_selected(&original->program->functions.items[f], original->options->timing))
+            continue;
+        VECTOR_PUSH(result->rows, function_row(&result->arena, original, version, f));
+        const FunctionTiming *timed = &original->timing.functions[f];
+        for (uint32_t l = timed->first_loop; l < timed->first_loop + timed->loop_count; l++)
+            if (!original->timing.loops.items[l].problem && version->loop_of[l] != NO_INDEX)
+                VECTOR_PUSH(result->rows, loop_row(&result->arena, original, version, l));
+    }
+    add_notes(result, original, version);
+}

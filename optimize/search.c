@@ -1,0 +1,267 @@
+/* The shortest timetable of a block: list scheduling, then shuffled priorities, then branch and bound, all
+ * within a fixed number of steps. A nop can give any op its place in a pair for free, so a cycle is simply an
+ * even and an odd slot. */
+#include <stdlib.h>
+
+#include "optimize/block.h"
+
+enum { UNSET = -1, SHUFFLES = 32 };
+
+typedef struct {
+    const Graph *graph;
+    uint32_t count;
+    int32_t *release; /* the earliest cycle by the incoming registers */
+    int32_t *tail;    /* the fewest cycles from its issue to the end */
+    int32_t *urgency; /* like `tail`, but also counts the latency of results that later code awaits */
+    int32_t *cycles, *earliest;
+    uint32_t *waiting; /* predecessors not yet placed */
+    uint32_t *order;
+    bool idling_may_pay;
+    int64_t steps;
+    Timetable best;
+} Search;
+
+/* Where the search stands. */
+typedef struct {
+    int32_t slot, length, fp6_barred;
+    uint32_t placed;
+} Front;
+
+typedef struct {
+    int32_t key;
+    uint32_t index;
+} Keyed;
+
+static int compare_keyed(const void *left, const void *right)
+{
+    const Keyed *a = left, *b = right;
+    return a->key != b->key ? ORDER(a->key, b->key) : ORDER(a->index, b->index);
+}
+
+uint32_t *order_by(const int32_t *keys, uint32_t count)
+{
+    Keyed *keyed = alloc_zeroed(count, sizeof *keyed);
+    uint32_t *order = alloc_zeroed(count, sizeof *order);
+    for (uint32_t i = 0; i < count; i++)
+        keyed[i] = (Keyed){keys[i], i};
+    sort_items(keyed, count, sizeof *keyed, compare_keyed);
+    for (uint32_t i = 0; i < count; i++)
+        order[i] = keyed[i].index;
+    free(keyed);
+    return order;
+}
+
+static const Instruction *code_of(const Search *search, uint32_t op)
+{
+    return &search->graph->task->ops[op].code;
+}
+
+static void measure(Search *search, const int32_t *ready)
+{
+    const Graph *graph = search->graph;
+    for (uint32_t i = search->count; i-- > 0;) {
+        const Instruction *instruction = code_of(search, i);
+        search->tail[i] = search->urgency[i] = graph->nodes[i].issue_cycles;
+        if (graph->nodes[i].is_final && registers_have(&graph->task->live_out, instruction->writes))
+            search->urgency[i] = instruction->opcode->latency[graph->task->machine.march];
+        FOR_EACH_EDGE (edge, graph, out, i) {
+            search->tail[i] = MAXIMUM(search->tail[i], edge->latency + search->tail[edge->to]);
+            search->urgency[i] = MAXIMUM(search->urgency[i], edge->latency + search->urgency[edge->to]);
+        }
+        for (size_t k = 0; k < COUNT_OF(instruction->reads); k++)
+            if (graph->nodes[i].producer[k] == NO_INDEX)
+                search->release[i] = MAXIMUM(search->release[i], ready[instruction->reads[k]]);
+        search->idling_may_pay |= instruction->opcode->unit == UNIT_FP7 || graph->nodes[i].issue_cycles > 1;
+    }
+}
+
+/* For each head and tail, the ops of a pipe with at least that head and tail must fit between them. */
+static int32_t lower_bound(Search *search)
+{
+    const Graph *graph = search->graph;
+    int32_t *head = search->earliest, bound = 0;
+    for (uint32_t i = 0; i < search->count; i++) {
+        head[i] = search->release[i];
+        FOR_EACH_EDGE (edge, graph, in, i)
+            head[i] = MAXIMUM(head[i], head[edge->from] + edge->latency);
+        search->cycles[i] = graph->nodes[i].issue_cycles - search->tail[i];
+    }
+    uint32_t *by_tail = order_by(search->cycles, search->count);
+    for (uint32_t from = 0; from < search->count; from++) {
+        int32_t busy[2] = {0};
+        for (uint32_t k = 0; k < search->count; k++) {
+            const Node *node = &graph->nodes[by_tail[k]];
+            if (head[by_tail[k]] < head[from])
+                continue;
+            busy[node->pipe] += node->issue_cycles;
+            busy[1] += node->issue_cycles > 1 ? node->issue_cycles : 0;
+            bound = MAXIMUM(bound, head[from] + MAXIMUM(busy[0], busy[1]) - search->cycles[by_tail[k]]);
+        }
+    }
+    free(by_tail);
+    return bound;
+}
+
+static Front start(Search *search)
+{
+    for (uint32_t i = 0; i < search->count; i++) {
+        search->cycles[i] = UNSET;
+        search->waiting[i] = search->graph->nodes[i + 1].first_in - search->graph->nodes[i].first_in;
+    }
+    return (Front){.fp6_barred = UNSET};
+}
+
+static Front place(Search *search, Front front, uint32_t op)
+{
+    const Graph *graph = search->graph;
+    int32_t cycle = search->cycles[op] = front.slot / 2, width = graph->nodes[op].issue_cycles;
+    FOR_EACH_EDGE (edge, graph, out, op) {
+        search->steps--;
+        if (--search->waiting[edge->to])
+            continue;
+        int32_t earliest = search->release[edge->to];
+        FOR_EACH_EDGE (needed, graph, in, edge->to)
+            earliest = MAXIMUM(earliest, search->cycles[needed->from] + needed->latency);
+        search->earliest[edge->to] = earliest;
+    }
+    return (Front){width > 1 ? 2 * (cycle + width) : front.slot + 1, cycle + width,
+                   code_of(search, op)->opcode->unit == UNIT_FP7 ? cycle + 1 : front.fp6_barred,
+                   front.placed + 1};
+}
+
+static void unplace(Search *search, uint32_t op)
+{
+    search->cycles[op] = UNSET;
+    FOR_EACH_EDGE (edge, search->graph, out, op)
+        search->waiting[edge->to]++;
+}
+
+static bool can_issue(const Search *search, Front front, uint32_t op)
+{
+    return search->cycles[op] == UNSET && !search->waiting[op] && search->earliest[op] <= front.slot / 2 &&
+           search->graph->nodes[op].pipe == front.slot % 2 &&
+           (front.fp6_barred != front.slot / 2 || code_of(search, op)->opcode->unit != UNIT_FP6);
+}
+
+static void offer(Search *search, Front front)
+{
+    if (front.length >= search->best.length)
+        return;
+    search->best.length = front.length;
+    memcpy(search->best.cycles, search->cycles, search->count * sizeof(int32_t));
+}
+
+/* The order as written, which is kept unless another is shorter. */
+static void try_written_order(Search *search)
+{
+    Front front = start(search);
+    for (uint32_t op = 0; op < search->count; op++) {
+        while (!can_issue(search, front, op))
+            front.slot++;
+        front = place(search, front, op);
+    }
+    offer(search, front);
+}
+
+static void prioritize(Search *search, uint64_t *seed, uint32_t noise)
+{
+    for (uint32_t i = 0; i < search->count; i++)
+        search->cycles[i] = (int32_t)next_random(seed, 4 * noise + 1) - 4 * search->urgency[i];
+    free(search->order);
+    search->order = order_by(search->cycles, search->count);
+}
+
+static void try_list(Search *search)
+{
+    Front front = start(search);
+    for (uint32_t first = 0; front.placed < search->count;) {
+        while (search->cycles[search->order[first]] != UNSET)
+            first++;
+        uint32_t k = first;
+        while (k < search->count && !can_issue(search, front, search->order[k]))
+            k++;
+        search->steps -= k - first;
+        if (k < search->count)
+            front = place(search, front, search->order[k]);
+        else
+            front.slot++;
+    }
+    offer(search, front);
+}
+
+/* Moves the front to the first slot that an op could take, and says whether the best can still be beaten. */
+static bool is_promising(Search *search, Front *front)
+{
+    int32_t next = INT32_MAX, load[2] = {0}, bound = 0;
+    for (uint32_t op = 0; op < search->count; op++) {
+        const Node *node = &search->graph->nodes[op];
+        if (search->cycles[op] != UNSET)
+            continue;
+        load[node->pipe] += node->issue_cycles;
+        if (search->waiting[op])
+            continue;
+        int32_t cycle = MAXIMUM(search->earliest[op], (front->slot + 1 - node->pipe) / 2);
+        next = MINIMUM(next, 2 * cycle + node->pipe);
+        bound = MAXIMUM(bound, cycle + search->tail[op]);
+    }
+    search->steps -= search->count;
+    front->slot = next;
+    bound = MAXIMUM(bound, MAXIMUM((next + 1) / 2 + load[0], next / 2 + load[1]));
+    return bound < search->best.length;
+}
+
+/* A slot that an op could take is left empty only where that can help: by rule I5 or D1. */
+static void explore(Search *search, Front front)
+{
+    if (front.placed == search->count) {
+        offer(search, front);
+        return;
+    }
+    for (bool idles = true; idles && search->steps > 0 && is_promising(search, &front); front.slot++) {
+        for (uint32_t k = 0; k < search->count && search->best.length > search->best.bound; k++) {
+            uint32_t op = search->order[k];
+            if (search->steps <= 0 || !can_issue(search, front, op))
+                continue;
+            explore(search, place(search, front, op));
+            unplace(search, op);
+            idles = search->idling_may_pay && front.slot % 2 == 0;
+        }
+    }
+}
+
+Timetable search_timetable(const Graph *graph, const int32_t ready[REGISTER_COUNT + 1])
+{
+    uint32_t count = graph->task->count;
+    int32_t *numbers = alloc_zeroed(5 * count, sizeof *numbers);
+    Search search = {.graph = graph,
+                     .count = count,
+                     .release = numbers,
+                     .tail = numbers + count,
+                     .urgency = numbers + 2 * count,
+                     .cycles = numbers + 3 * count,
+                     .earliest = numbers + 4 * count,
+                     .waiting = alloc_zeroed(count, sizeof(uint32_t)),
+                     .steps = (int64_t)graph->task->effort * count,
+                     .best = {alloc_zeroed(count, sizeof(int32_t)), INT32_MAX, 0}};
+    measure(&search, ready);
+    search.best.bound = lower_bound(&search);
+    try_written_order(&search);
+    uint64_t seed = 1;
+    int64_t kept_for_proof = search.steps / 2;
+    for (uint32_t i = 0; i < SHUFFLES && search.best.length > search.best.bound; i++) {
+        if (i && search.steps < kept_for_proof)
+            break;
+        prioritize(&search, &seed, i ? 1 + i % 8 : 0);
+        try_list(&search);
+    }
+    if (search.best.length > search.best.bound) {
+        prioritize(&search, &seed, 0);
+        explore(&search, start(&search));
+        if (search.steps > 0)
+            search.best.bound = search.best.length;
+    }
+    free(numbers);
+    free(search.waiting);
+    free(search.order);
+    return search.best;
+}

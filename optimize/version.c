@@ -1,0 +1,108 @@
+/* Makes a version. Nothing is taken over from the plans but where to look: all figures come from its text. */
+#include "optimize/version.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+#include "optimize/check/check.h"
+#include "optimize/emit.h"
+
+/* The reader must have found each function where the layout put it. */
+static bool has_same_functions(const Version *version, const Program *before)
+{
+    bool same = version->program.functions.count == before->functions.count;
+    for (uint32_t f = 0; same && f < before->functions.count; f++) {
+        const Plan *plan = version->plans[f];
+        same = !plan || version->program.functions.items[f].count >= plan->word_count;
+    }
+    return same;
+}
+
+static bool is_proved(Version *version, const Original *original)
+{
+    const Program *before = original->program;
+    Claim *claims = alloc_zeroed(before->functions.count, sizeof *claims);
+    for (uint32_t f = 0; f < before->functions.count; f++) {
+        const Plan *plan = version->plans[f];
+        for (uint32_t i = 0; plan && i < plan->body.count; i++)
+            VECTOR_PUSH(claims[f],
+                        (Cut){plan->body.regions[i].first,
+                              version->program.functions.items[f].first + plan->pieces.items[i].start});
+    }
+    Promises promises = {original->options->scratch, original->options->no_alias};
+    bool agrees = check_programs(before, &version->program, claims, promises, version->faults);
+    for (uint32_t f = 0; f < before->functions.count; f++)
+        free(claims[f].items);
+    free(claims);
+    return agrees;
+}
+
+/* Fills the guides of one function, and leaves in `loop_of` the instructions at which its loops start. */
+static void guide_function(Version *version, const Original *original, uint32_t index, Guide *guides)
+{
+    const Function *old = &original->program->functions.items[index],
+                   *new = &version->program.functions.items[index];
+    const FunctionTiming *timed = &original->timing.functions[index];
+    const Plan *plan = version->plans[index];
+    if (plan)
+        plan_guides(plan, whole_of(plan), guides + new->first);
+    else if (old->count == new->count)
+        memcpy(guides + new->first, original->guides + old->first, old->count * sizeof *guides);
+    for (uint32_t l = timed->first_loop; l < timed->first_loop + timed->loop_count; l++) {
+        uint32_t offset = original->timing.loops.items[l].header - old->first;
+        const Piece *start =
+            plan ? &plan->pieces.items[plan_loop_start(plan, plan->body.region_of[offset])] : NULL;
+        version->loop_of[l] = new->first + MINIMUM(start ? start->start : offset, new->count - 1);
+        version->iterations[l] = start ? start->iterations : 1;
+    }
+}
+
+static void time_version(Version *version, const Original *original)
+{
+    uint32_t loops = original->timing.loops.count;
+    Guide *guides = alloc_zeroed(version->program.instructions.count, sizeof *guides);
+    version->loop_of = alloc_zeroed(loops, sizeof(uint32_t));
+    version->iterations = alloc_zeroed(loops, sizeof(uint32_t));
+    for (uint32_t f = 0; f < original->program->functions.count; f++)
+        guide_function(version, original, f, guides);
+    timing_compute(&version->timing, &version->program,
+                   &(TimingOptions){.machine = original->timing.machine, .guides = guides});
+    for (uint32_t l = 0; l < loops; l++)
+        version->loop_of[l] = version->timing.loop_of[version->loop_of[l]];
+    free(guides);
+}
+
+bool version_make(Version *version, Original *original, const bool *is_wanted, bool is_tight)
+{
+    uint32_t count = original->program->functions.count;
+    *version = (Version){.plans = alloc_zeroed(count, sizeof(Plan *)),
+                         .faults = alloc_zeroed(count, sizeof(char *))};
+    for (uint32_t f = 0; f < count; f++)
+        version->plans[f] = is_wanted[f] ? &original->plans[f] : NULL;
+    version->text = emit_program(&original->script, version->plans, is_tight, &version->size);
+    const OptimizeOptions *options = original->options;
+    if (!version->text || !options->read(options->context, version->text, version->size, &version->program) ||
+        !has_same_functions(version, original->program) || !is_proved(version, original))
+        return false;
+    time_version(version, original);
+    return true;
+}
+
+void version_free(Version *version)
+{
+    timing_free(&version->timing);
+    program_free(&version->program);
+    free(version->text);
+    free((void *)version->plans);
+    free((void *)version->faults);
+    free(version->loop_of);
+    free(version->iterations);
+    *version = (Version){0};
+}
+
+double version_loop_cycles(const Version *version, uint32_t loop)
+{
+    if (version->loop_of[loop] == NO_INDEX)
+        return INFINITY;
+    return version->timing.loops.items[version->loop_of[loop]].steady.cycles / version->iterations[loop];
+}

@@ -1,0 +1,42 @@
+/* One version of the whole output: written, read again, checked and timed. */
+#ifndef OPTIMIZE_VERSION_H
+#define OPTIMIZE_VERSION_H
+
+#include "optimize/plan.h"
+#include "optimize/script.h"
+
+/* What all versions are made from. */
+typedef struct {
+    const Program *program;
+    const OptimizeOptions *options;
+    Script script;
+    Guide *guides;
+    Timing timing;        /* by the guides */
+    Plan *plans;          /* by function; empty where there is none */
+    const char **reasons; /* by function: why it stays as it is, or null */
+} Original;
+
+typedef struct {
+    char *text;
+    size_t size;
+    Program program;
+    Timing timing;
+    Plan **plans;         /* by function: the one that was used, or null */
+    const char **faults;  /* by function: what the checker found */
+    uint32_t *loop_of;    /* by loop of the original: its counterpart, or NO_INDEX */
+    uint32_t *iterations; /* by loop of the original: how many each pass of that stands for */
+} Version;
+
+/* version.c */
+
+/* Uses the plans that are wanted. False if the result is unfit in a way that is no one function's. */
+bool version_make(Version *version, Original *original, const bool *is_wanted, bool is_tight);
+void version_free(Version *version);
+/* For each iteration of one of the original's loops; infinite if the loop is lost. */
+double version_loop_cycles(const Version *version, uint32_t loop);
+
+/* rows.c */
+
+void fill_rows(Optimized *result, const Original *original, const Version *version);
+
+#endif

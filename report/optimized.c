@@ -1,0 +1,25 @@
+/* The optimizer's table. */
+#include "optimize.h"
+
+#include "table.h"
+
+void report_optimized(FILE *out, const Optimized *result)
+{
+    Table table;
+    table_start(&table, "<function or loop|<cycles per|before|after|bound|<remarks");
+    for (uint32_t i = 0; i < result->rows.count; i++) {
+        const OptimizeRow *row = &result->rows.items[i];
+        TABLE_PRINTF(&table, "%*s%s", 2 * (int)MINIMUM(row->depth, 8), "", row->name);
+        table_text(&table, row->unit);
+        table_cycles(&table, row->before);
+        table_cycles(&table, row->after);
+        if (row->bound > 0)
+            table_cycles(&table, row->bound);
+        else
+            table_blanks(&table, 1);
+        table_text(&table, row->remark ? row->remark : "");
+    }
+    table_finish(&table, out);
+    for (uint32_t i = 0; i < result->notes.count; i++)
+        fprintf(out, "%s%s\n", i ? "" : "\n", result->notes.items[i]);
+}
