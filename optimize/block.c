@@ -14,6 +14,7 @@ typedef struct {
 /* Value i is made by op i, and value count + r comes in register r. */
 typedef struct {
     const Graph *graph;
+    Registers crowded; /* their values are spread over the spare registers */
     Stay *stays;
     uint32_t *next_in_register; /* the values that have a name, chained by that name */
     uint32_t first_in_register[REGISTER_COUNT];
@@ -78,6 +79,27 @@ static void find_stays(Naming *naming, const int32_t *cycles)
     }
 }
 
+/* A value takes over the register of an operand that dies, or else the one that has been idle longest. */
+static void name_apart(Naming *naming, uint32_t op, Registers allowed)
+{
+    const Graph *graph = naming->graph;
+    for (size_t k = 0; k < 3 && graph->task->ops[op].code.reads[k] != NO_REGISTER; k++) {
+        uint8_t name = naming->stays[value_read(graph, op, k)].name;
+        if (registers_have(&allowed, name) && try_name(naming, op, name))
+            return;
+    }
+    int32_t idle_since[REGISTER_COUNT];
+    for (unsigned r = 0; r < REGISTER_COUNT; r++) {
+        uint32_t latest = naming->first_in_register[r];
+        idle_since[r] = naming->stays[latest].from < naming->stays[op].from ? naming->stays[latest].until : 0;
+    }
+    uint32_t *order = order_by(idle_since, REGISTER_COUNT);
+    for (unsigned i = 0; i < REGISTER_COUNT && naming->stays[op].name == NO_REGISTER; i++)
+        if (registers_have(&allowed, order[i]))
+            try_name(naming, op, (uint8_t)order[i]);
+    free(order);
+}
+
 /* Gives each value its own register if that is free, else one of `spare`, else one of `more`. Returns the
  * registers of the values that found none. */
 static Registers name_values(Naming *naming, const uint32_t *order, Registers spare, Registers more)
@@ -89,6 +111,12 @@ static Registers name_values(Naming *naming, const uint32_t *order, Registers sp
         uint8_t own = graph->task->ops[op].code.writes;
         if (!makes_value(graph, op) || graph->nodes[op].head != op || naming->stays[op].name != NO_REGISTER)
             continue;
+        if (registers_have(&naming->crowded, own)) {
+            Registers allowed = spare;
+            registers_add(&allowed, own);
+            name_apart(naming, op, allowed);
+            continue;
+        }
         bool has_name = try_name(naming, op, own);
         for (unsigned r = 0; r < 2 * REGISTER_COUNT && !has_name; r++)
             has_name = registers_have(r < REGISTER_COUNT ? &spare : &more, r % REGISTER_COUNT) &&
@@ -100,10 +128,11 @@ static Registers name_values(Naming *naming, const uint32_t *order, Registers sp
 }
 
 /* Puts the ops in the timetable's order, in `out`; or returns the registers that must be pinned for that. */
-static Registers arrange(const Graph *graph, const int32_t *cycles, Op *out)
+static Registers arrange(const Graph *graph, const int32_t *cycles, Registers crowded, Op *out)
 {
     const Task *task = graph->task;
     Naming naming = {.graph = graph,
+                     .crowded = crowded,
                      .stays = alloc_zeroed(task->count + REGISTER_COUNT, sizeof(Stay)),
                      .next_in_register = alloc_zeroed(task->count + REGISTER_COUNT, sizeof(uint32_t))};
     memset(naming.first_in_register, 0xff, sizeof naming.first_in_register);
@@ -143,7 +172,7 @@ static Registers try_pinning(const Task *task, Registers pinned, const int32_t *
     Timetable table = search_timetable(&graph, ready);
     Registers homeless = NO_REGISTERS;
     if (table.length < result->length) {
-        homeless = arrange(&graph, table.cycles, out);
+        homeless = arrange(&graph, table.cycles, NO_REGISTERS, out);
         if (!registers_count(homeless))
             result->length = table.length;
     }
@@ -154,6 +183,26 @@ static Registers try_pinning(const Task *task, Registers pinned, const int32_t *
     free(table.cycles);
     graph_free(&graph);
     return homeless;
+}
+
+/* Where there are too few registers for the freest order, those that there are can still loosen the written
+ * one. */
+static void try_spreading(const Task *task, Registers crowded, const int32_t *ready, Op *out,
+                          BlockResult *result)
+{
+    Graph graph;
+    graph_build(&graph, task, NO_REGISTERS);
+    int32_t *cycles = alloc_zeroed(task->count, sizeof *cycles);
+    Op *spread = alloc_zeroed(task->count, sizeof *spread);
+    for (uint32_t op = 0; op < task->count; op++)
+        cycles[op] = (int32_t)op;
+    Task renamed = *task;
+    renamed.ops = spread;
+    if (!registers_count(arrange(&graph, cycles, crowded, spread)))
+        try_pinning(&renamed, ALL_REGISTERS, ready, out, result);
+    free(spread);
+    free(cycles);
+    graph_free(&graph);
 }
 
 static void advance_ready(const Task *task, const Op *ops, int32_t ready[REGISTER_COUNT + 1])
@@ -187,6 +236,8 @@ BlockResult schedule_block(const Task *task, int32_t ready[REGISTER_COUNT + 1], 
             break;
         pinned = registers_union(pinned, homeless);
     }
+    if (registers_count(pinned) && result.length > result.bound)
+        try_spreading(task, pinned, ready, ops, &result);
     advance_ready(task, ops, ready);
     ops_space_channels(out, false);
     return result;

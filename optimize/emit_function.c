@@ -148,7 +148,7 @@ static void put_copy(Writer *writer, const Op *op)
     put_loc(writer, writer->script->loc_of[op->origin]);
     emit_slice(writer->emitter, script_indent(writer->script, statement));
     write_instruction(writer->emitter->out, &writer->wording, op,
-                    has_new_target(writer, op) ? writer->labels[op->piece].start : NULL);
+                      has_new_target(writer, op) ? writer->labels[op->piece].start : NULL);
     emit_slice(writer->emitter, script_trail(writer->script, statement));
 }
 

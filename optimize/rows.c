@@ -47,10 +47,13 @@ static OptimizeRow function_row(Arena *arena, const Original *original, const Ve
     return row;
 }
 
-/* A hint within the original counts in its bound, and may be gone. */
-static double bound_of(const LoopTiming *loop, uint32_t iterations)
+/* Without its hints and hbrp, which a better schedule may not need. */
+static double bound_of(const Program *program, const LoopTiming *loop)
 {
-    return loop->bounds.cycles[loop->bounds.binding] / iterations;
+    double odd = loop->bounds.cycles[BOUND_ODD];
+    for (uint32_t i = 0; i < loop->steady.path.instruction_count; i++)
+        odd -= program->instructions.items[loop->steady.instructions[i]].opcode->unit == UNIT_HBR;
+    return fmax(odd, fmax(loop->bounds.cycles[BOUND_EVEN], loop->bounds.cycles[BOUND_RECURRENCE]));
 }
 
 /* An outer loop's share of its function's estimate, for each of its iterations. */
@@ -66,7 +69,6 @@ static double with_inner_loops(const Original *original, const Timing *timing, u
 static OptimizeRow loop_row(Arena *arena, const Original *original, const Version *version, uint32_t index)
 {
     const LoopTiming *old = &original->timing.loops.items[index];
-    const LoopTiming *new = &version->timing.loops.items[version->loop_of[index]];
     OptimizeRow row = {
         .name = arena_printf(arena, "%s", old->name), .depth = old->depth, .unit = "iteration"};
     if (old->has_inner_loops) {
@@ -77,7 +79,7 @@ static OptimizeRow loop_row(Arena *arena, const Original *original, const Versio
     }
     row.before = old->steady.cycles;
     row.after = version_loop_cycles(version, index);
-    row.bound = fmin(bound_of(old, 1), bound_of(new, version->iterations[index]));
+    row.bound = bound_of(original->program, old);
     const Plan *plan = &original->plans[old->function];
     uint32_t region =
         plan->pieces.count ? plan->body.region_of[old->header - plan->body.function->first] : NO_INDEX;

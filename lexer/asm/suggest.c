@@ -51,8 +51,8 @@ static void consider(Nearest *nearest, const char *name, bool suits_operands)
         return;
     while (shared < span_length(wanted) && name[shared] == wanted.start[shared])
         shared++;
-    unsigned score = distance * 1000 + !suits_operands * 200 + !has_same_letters(wanted, candidate) * 100 +
-                     LONGEST_COMPARED - shared;
+    unsigned score = distance * 1000 + (suits_operands ? 0U : 200U) +
+                     (has_same_letters(wanted, candidate) ? 0U : 100U) + LONGEST_COMPARED - shared;
     if (!nearest->name || score < nearest->score) {
         nearest->name = name;
         nearest->score = score;

@@ -22,7 +22,9 @@ class Advice(TimedCase):
         self.assertEqual(self.advice(kind, cured), [])
 
     def test_stall(self):
-        self.check("stall", 5, hinted_loop("lqa $4,0; fsm $5,$4"), hinted_loop(f"lqa $4,0; {pad(4)} fsm $5,$4"))
+        self.check(
+            "stall", 5, hinted_loop("lqa $4,0; fsm $5,$4"), hinted_loop(f"lqa $4,0; {pad(4)} fsm $5,$4")
+        )
         (advice,) = self.advice("stall", hinted_loop("fa $4,$4,$4"))
         self.assertIn("recurrence", advice["cure"])
 
@@ -64,11 +66,15 @@ class Advice(TimedCase):
         self.check("fetch", 14, "lqa $4,0;" * 100, "lqa $4,0;" * 36 + "hbrp;" + "lqa $4,0;" * 63)
 
     def test_channel_retry(self):
-        self.check("channel-retry", 18, "wrch $ch16,$3; wrch $ch16,$3", f"wrch $ch16,$3; {pad(5)} wrch $ch16,$3")
+        self.check(
+            "channel-retry", 18, "wrch $ch16,$3; wrch $ch16,$3", f"wrch $ch16,$3; {pad(5)} wrch $ch16,$3"
+        )
 
     def test_hang(self):
         self.check("hang", 0, hinted_loop(pad(48)), hinted_loop(pad(47)))
-        self.check("hang", 0, hinted_loop(f"hbrp; {pad(60)}"), hinted_loop(f"hbrp; {pad(15)} hbrp; {pad(60)}"))
+        self.check(
+            "hang", 0, hinted_loop(f"hbrp; {pad(60)}"), hinted_loop(f"hbrp; {pad(15)} hbrp; {pad(60)}")
+        )
 
     def test_compiler_output_gets_little_and_the_costliest_first(self):
         for path in COMPILED.glob("*.s"):

@@ -67,7 +67,9 @@ class Usage(Case):
     def test_output_is_the_same_in_every_run_and_locale(self):
         for format in "listing", "json", "summary", "source", "html", "callgrind":
             arguments = f"--format={format}", "-o-", COMPILED / "scalar.s"
-            outputs = {self.run_tool(*arguments, env={"LC_ALL": x}).stdout for x in ("C", "C.UTF-8", "de_DE.UTF-8")}
+            outputs = {
+                self.run_tool(*arguments, env={"LC_ALL": x}).stdout for x in ("C", "C.UTF-8", "de_DE.UTF-8")
+            }
             self.assertEqual(len(outputs), 1, format)
 
 
@@ -114,7 +116,12 @@ class Files(Case):
 
     def start(self, *arguments, program=PROGRAM, **settings):
         return subprocess.Popen(
-            [program, *arguments], cwd=self.folder, env=ENVIRONMENT, stderr=subprocess.PIPE, text=True, **settings
+            [program, *arguments],
+            cwd=self.folder,
+            env=ENVIRONMENT,
+            stderr=subprocess.PIPE,
+            text=True,
+            **settings,
         )
 
     def assert_fails(self, process, message):
@@ -176,7 +183,13 @@ class Files(Case):
     def test_an_interrupt_while_writing(self):
         code = ".rept 300000\nlqa $3,0\n.endr\n"
         self.write("a.s", code)
-        process = self.start("--format=json", "a.s", "-o", "a.s.timing", preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL))
+        process = self.start(
+            "--format=json",
+            "a.s",
+            "-o",
+            "a.s.timing",
+            preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+        )
         while len(os.listdir(self.folder)) == 2 and process.poll() is None:
             time.sleep(0.001)
         process.send_signal(signal.SIGINT)

@@ -70,17 +70,27 @@ class Trips(TimedCase):
         compares = {"ceq": int.__eq__, "cgt": int.__gt__, "clgt": lambda a, b: a % 2**32 > b % 2**32}
         code, expected = "", []
         for n in range(1500):
-            start, limit, step = generator.randint(-20, 20), generator.randint(-20, 20), generator.randint(-4, 4)
+            start, limit, step = (
+                generator.randint(-20, 20),
+                generator.randint(-20, 20),
+                generator.randint(-4, 4),
+            )
             compare, swapped = generator.choice(list(compares)), generator.random() < 0.5
             stays_if, steps_first = generator.random() < 0.5, generator.random() < 0.5
-            body = [f"ai $3,$3,{step}", f"{compare} $6,{'$4,$3' if swapped else '$3,$4'}"][:: 1 if steps_first else -1]
+            body = [f"ai $3,$3,{step}", f"{compare} $6,{'$4,$3' if swapped else '$3,$4'}"][
+                :: 1 if steps_first else -1
+            ]
             code += f".type f{n},@function\nf{n}: il $3,{start}; il $4,{limit}\n1: {';'.join(body)}\n"
             code += f"{'brnz' if stays_if else 'brz'} $6,1b; bi $lr\n"
             values = [signed(start + step * (k + steps_first)) for k in range(60)]
             stays = [compares[compare](*((limit, v) if swapped else (v, limit))) == stays_if for v in values]
             expected.append(stays.index(False) + 1 if False in stays else None)
         loops = [f["loops"][0] for f in self.timing(stdin=code)["functions"]]
-        derived = [(x["trips"], runs) for x, runs in zip(loops, expected, strict=True) if x["trips_basis"] == "derived"]
+        derived = [
+            (x["trips"], runs)
+            for x, runs in zip(loops, expected, strict=True)
+            if x["trips_basis"] == "derived"
+        ]
         self.assertGreater(len(derived), 900)
         self.assertEqual([pair for pair in derived if pair[0] != pair[1] and (pair[1] or pair[0] <= 60)], [])
 
@@ -143,4 +153,7 @@ class Estimates(TimedCase):
     def test_a_loop_off_the_path_is_assumed_to_be_entered(self):
         code = "il $4,2; brz $3,b; a: lnop; lnop; brnz $5,a; bi $lr; b: ai $4,$4,-1; brnz $4,b; bi $lr"
         loop = self.loops(code)[1]
-        self.assertEqual((loop["trips_basis"], loop["estimate_basis"], loop["estimated_cycles"]), ("derived", "assumed", 40))
+        self.assertEqual(
+            (loop["trips_basis"], loop["estimate_basis"], loop["estimated_cycles"]),
+            ("derived", "assumed", 40),
+        )

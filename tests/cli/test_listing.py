@@ -40,7 +40,9 @@ class Rows(Case):
         self.assertEqual(self.charts("br 1f;1: nop")[1], "0   " + "b" * 17 + "8")
         self.assertEqual(self.charts("wrch $ch16,$3;wrch $ch16,$3")[1], "1   " + "c" * 18 + "901234")
         self.assertEqual(self.charts("hbr 1f,$lr;" + "lnop;" * 7 + "1: bi $lr")[2], "1    " + "h" * 9 + "1")
-        self.assertEqual(self.charts("lqa $3,0;" * 96 + "nop")[-1], "0  " + "f" * 10 + "0" + " " * 35 + "ffff")
+        self.assertEqual(
+            self.charts("lqa $3,0;" * 96 + "nop")[-1], "0  " + "f" * 10 + "0" + " " * 35 + "ffff"
+        )
 
     def test_the_running_count_moves_every_row(self):
         rows = self.listing("x:\nlqa $3,0\nfsm $4,$3\n", "--classic", "-running-count")
@@ -113,7 +115,9 @@ class Samples(Case):
     def test_saxpy_as_worked_by_hand(self):
         listing = self.run_tool("--running-count", "-o", "-", COMPILED / "saxpy.s").stdout
         issues = [int(count) for count in re.findall(r"^\d{6}", listing, re.M)]
-        self.assertEqual(issues[:20], [0, 0, 1, 2, 3, 4, 5, 9, 11, 12, 13, 15, 16, 22, 28, 29, 31, 33, 34, 52])
+        self.assertEqual(
+            issues[:20], [0, 0, 1, 2, 3, 4, 5, 9, 11, 12, 13, 15, 16, 22, 28, 29, 31, 33, 34, 52]
+        )
         for pattern in [
             r" 52 +19 +2\.74 +1\.9% +saxpy\n",
             r" 63 .* saxpy4\n",
@@ -134,7 +138,9 @@ class Samples(Case):
         self.assertRegex(listing, r"% +\.L2\n")
 
     def test_one_function_shows_its_own_lines_and_counts_from_zero(self):
-        rows = self.run_tool("--function=*4", "--running-count", "-o-", COMPILED / "saxpy.s").stdout.splitlines()
+        rows = self.run_tool(
+            "--function=*4", "--running-count", "-o-", COMPILED / "saxpy.s"
+        ).stdout.splitlines()
         self.assertEqual(rows[0].strip(), "saxpy4:")
         self.assertEqual(next(r for r in rows if r[0] != " ")[:6], "000000")
         self.assertRegex("\n".join(rows), r" 63 .* total\n")

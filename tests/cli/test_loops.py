@@ -48,7 +48,9 @@ class Flow(TimedCase):
         loop = self.loop("brz $3,middle; top: lnop; middle: lnop; brz $4,top; bi $lr")
         self.assertTrue(loop["has_side_entry"])
         self.assertEqual(loop["cycles_per_iteration"], 20)
-        self.assertFalse(self.loop("br middle; top: lnop; middle: lnop; brz $4,top; bi $lr")["has_side_entry"])
+        self.assertFalse(
+            self.loop("br middle; top: lnop; middle: lnop; brz $4,top; bi $lr")["has_side_entry"]
+        )
 
     def test_a_backward_jump_is_not_always_a_loop(self):
         self.assertEqual(self.loops("br b; a: bi $lr; b: br a"), [])
@@ -80,7 +82,9 @@ class Flow(TimedCase):
         self.assertEqual(function["loops"][0]["cycles_per_iteration"], 18)
 
     def test_only_the_outer_loops_of_a_very_deep_nest_go_untimed(self):
-        code = "".join(f"l{i}: lnop;" for i in range(18)) + "".join(f"brz $3,l{i};" for i in reversed(range(18)))
+        code = "".join(f"l{i}: lnop;" for i in range(18)) + "".join(
+            f"brz $3,l{i};" for i in reversed(range(18))
+        )
         function = self.function(code + "bi $lr")
         self.assertEqual([bool(loop["problem"]) for loop in function["loops"]], [True] * 2 + [False] * 16)
         self.assertEqual(function["estimate"]["lower"], ["not_analysed", "capped"])
@@ -97,12 +101,18 @@ class Flow(TimedCase):
             code += f"bi $lr\n.size f{g},.-f{g}\n"
         functions = self.functions(stdin=code)
         for g, graph in enumerate(graphs):
-            reach = [{to} | (set() if jumps[g][node] else {node + 1}) for node, to in enumerate(graph)] + [set()]
+            reach = [{to} | (set() if jumps[g][node] else {node + 1}) for node, to in enumerate(graph)] + [
+                set()
+            ]
             for via in range(len(graph)):
                 reach = [row | reach[via] if via in row else row for row in reach]
-            components = {frozenset(m for m in reach[n] if n in reach[m]) for n in range(len(graph))} - {frozenset()}
+            components = {frozenset(m for m in reach[n] if n in reach[m]) for n in range(len(graph))} - {
+                frozenset()
+            }
             function = functions[f"f{g}"]
-            headers = [(x["address"] - function["address"]) // 4 for x in function["loops"] if x["depth"] == 1]
+            headers = [
+                (x["address"] - function["address"]) // 4 for x in function["loops"] if x["depth"] == 1
+            ]
             self.assertEqual(len(headers), len(components), graph)
             self.assertTrue(all(len(c & set(headers)) == 1 for c in components), graph)
 
@@ -111,10 +121,14 @@ class Hints(TimedCase):
     LOOP = "top: lnop; back: brnz $3,top;"
 
     def test_a_hint_hoisted_far_above_serves(self):
-        self.assertEqual(self.loop(f"hbrr back,top; {'lnop;' * 200} {self.LOOP} bi $lr")["cycles_per_iteration"], 2)
+        self.assertEqual(
+            self.loop(f"hbrr back,top; {'lnop;' * 200} {self.LOOP} bi $lr")["cycles_per_iteration"], 2
+        )
 
     def test_a_hint_that_is_jumped_over_does_not(self):
-        self.assertEqual(self.loop(f"br 1f; hbrr back,top; 1: {self.LOOP} bi $lr")["cycles_per_iteration"], 19)
+        self.assertEqual(
+            self.loop(f"br 1f; hbrr back,top; 1: {self.LOOP} bi $lr")["cycles_per_iteration"], 19
+        )
 
     def test_a_hint_later_in_the_file_may(self):
         loop = self.loop(f"br 1f; {self.LOOP} bi $lr; 1: hbrr back,top; br top")
@@ -136,7 +150,9 @@ class Paths(TimedCase):
     def test_the_default_path_falls_through_and_others_are_priced(self):
         loop = self.loop(self.DIAMOND)
         self.assertEqual((addresses(loop["path"]), loop["cycles_per_iteration"]), ([(0, 12)], 21))
-        self.assertEqual((loop["other_paths"]["cheapest"]["cycles"], loop["other_paths"]["dearest"]["cycles"]), (21, 54))
+        self.assertEqual(
+            (loop["other_paths"]["cheapest"]["cycles"], loop["other_paths"]["dearest"]["cycles"]), (21, 54)
+        )
 
     def test_a_branch_is_forced_by_label_line_or_address(self):
         for place in "top", "5", "0x0", "top+0":
@@ -153,11 +169,16 @@ class Paths(TimedCase):
     def test_2_to_the_40_paths_are_searched_not_tried(self):
         loop = self.loop("top:" + "brz $3,1f; lnop; 1:" * 40 + "brz $4,top; bi $lr")
         late_targets = sum(8 * n % 128 >= 64 for n in range(1, 41))
-        self.assertEqual((loop["other_paths"]["cheapest"]["cycles"], loop["other_paths"]["dearest"]["cycles"]), (80 + 18, 41 * 18 + late_targets))
+        self.assertEqual(
+            (loop["other_paths"]["cheapest"]["cycles"], loop["other_paths"]["dearest"]["cycles"]),
+            (80 + 18, 41 * 18 + late_targets),
+        )
 
     def test_moving_a_loop(self):
         loop = self.loop("top: il $4,0; lqa $5,0; il $6,0; brz $3,top; bi $lr")
-        self.assertEqual((loop["cycles_per_iteration"], loop["moved_one_word"], loop["moved_half_line"]), (19, 21, 20))
+        self.assertEqual(
+            (loop["cycles_per_iteration"], loop["moved_one_word"], loop["moved_half_line"]), (19, 21, 20)
+        )
 
 
 class Bounds(TimedCase):
@@ -171,7 +192,9 @@ class Bounds(TimedCase):
         self.assertEqual(self.loop(code, "--march=celledp")["bounds"], {"even": 1, "odd": 1, "recurrence": 0})
 
     def test_a_recurrence_may_span_iterations(self):
-        loop = self.loop("hbrr 1f,top; top: ori $6,$4,0; mpy $4,$5,$5; mpy $5,$6,$6; fsm $7,$7; 1: brz $3,top")
+        loop = self.loop(
+            "hbrr 1f,top; top: ori $6,$4,0; mpy $4,$5,$5; mpy $5,$6,$6; fsm $7,$7; 1: brz $3,top"
+        )
         self.assertEqual((loop["bounds"]["recurrence"], loop["chain_iterations"]), (8, 2))
         self.assertEqual((sorted(loop["critical_chain"]), loop["binding"]), ([1, 2, 3], "recurrence"))
 

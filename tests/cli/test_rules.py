@@ -136,7 +136,9 @@ class Branches(TimedCase):
 
     def test_h4_the_sixth_instruction_before_the_branch_waits_11_cycles(self):
         for distance, wait in (7, 0), (8, 9), (16, 1), (17, 0):
-            self.assertEqual(self.lost("hint_wait", f"hbrr 1f,f; {odd(distance - 1)} 1: br f"), wait, distance)
+            self.assertEqual(
+                self.lost("hint_wait", f"hbrr 1f,f; {odd(distance - 1)} 1: br f"), wait, distance
+            )
 
     def test_h4_reaches_31_instructions(self):
         # Only a hinted jump can bring a far instruction within 11 cycles of the hint.

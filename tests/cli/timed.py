@@ -4,7 +4,9 @@ from support import Case
 
 
 def assembly(code):
-    return "\t.text\n\t.balign 128\n\t.type f,@function\nf:\n" + "".join(f"\t{s.strip()}\n" for s in code.split(";"))
+    return "\t.text\n\t.balign 128\n\t.type f,@function\nf:\n" + "".join(
+        f"\t{s.strip()}\n" for s in code.split(";")
+    )
 
 
 class TimedCase(Case):

@@ -20,8 +20,10 @@ static unsigned pick(unsigned short seed[3], unsigned limit)
 
 static void write_instruction(FILE *out, unsigned short seed[3], unsigned registers)
 {
-    static const char *const three[] = {"a", "shl", "fa", "mpy", "lqx", "stqx", "rotqby", "addx", "lqx", "dfa"};
-    static const char *const fixed[] = {"nop", "lnop", "hbrp", "wrch $ch16,$3", "hbrr back,top", "brz $4,.+8; nop"};
+    static const char *const three[] = {"a",    "shl",    "fa",   "mpy", "lqx",
+                                        "stqx", "rotqby", "addx", "lqx", "dfa"};
+    static const char *const fixed[] = {"nop",           "lnop",          "hbrp",
+                                        "wrch $ch16,$3", "hbrr back,top", "brz $4,.+8; nop"};
     if (!pick(seed, 5)) {
         fprintf(out, "%s\n", fixed[pick(seed, COUNT_OF(fixed))]);
         return;

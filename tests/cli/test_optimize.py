@@ -1,0 +1,208 @@
+"""--optimize as a user sees it: what it gains, what it keeps of the text, and what it leaves alone."""
+
+import re
+
+from support import COMPILED, ROOT, Case
+
+FREE = ("--no-alias", "--scratch=37-79")
+STALLS = "\tlqd $5,0($3)\n\tfa $6,$5,$5\n\tlqd $7,16($3)\n\tfa $8,$7,$7\n"
+SLOW = STALLS + "\tbi $lr\n"
+
+
+def rows(table):
+    """By name: before, after, and the rest of the line."""
+    found = re.findall(r"^ +(\S+) +(?:pass|call|iteration) +([\d.]+) +([\d.]+) *(.*)", table, re.M)
+    return {name: (float(before), float(after), rest) for name, before, after, rest in found}
+
+
+class Optimizing(Case):
+    def optimize(self, text, *options):
+        result = self.run_tool("--optimize", *options, "-", stdin=text)
+        return result.stdout, rows(result.stderr)
+
+    def rewrite(self, text, *options):
+        output, table = self.optimize(text, *options)
+        self.assertLess(table["f"][1], table["f"][0], table)
+        return output
+
+
+class Gains(Optimizing):
+    def test_the_samples_reach_their_bounds(self):
+        for name, loop, before, bound in [
+            ("saxpy", ".L3", 19, 4),
+            ("saxpy", ".L9", 22, 13),
+            ("dot", ".L3", 8, 6),
+            ("distance", ".L4", 69, 16),
+        ]:
+            _, table = self.optimize((COMPILED / f"{name}.s").read_bytes(), *FREE)
+            self.assertEqual(table[loop][:2], (before, bound))
+
+    def test_the_table_agrees_with_timing_the_output(self):
+        output, _ = self.optimize((COMPILED / "saxpy.s").read_bytes(), *FREE, "--function=saxpy")
+        copies = int(re.search(r"each pass is (\d+)", output)[1])
+        loops = [f["loops"][0]["cycles_per_iteration"] for f in self.timing(stdin=output)["functions"]]
+        self.assertEqual(loops, [4 * copies, 22])
+
+    def test_nothing_gets_slower_and_every_rewrite_is_proved(self):
+        for path in [*COMPILED.glob("*.s"), *ROOT.glob("tests/hardware/*.s")]:
+            for options in (), FREE:
+                with self.subTest(path=path.name, options=options):
+                    march = ["--march=celledp"] * ("celledp" in path.name)
+                    _, table = self.optimize(path.read_bytes(), *options, *march)
+                    self.assertTrue(table)
+                    for before, after, rest in table.values():
+                        self.assertLessEqual(after, before)
+                        self.assertNotRegex(rest, "checker|other code")
+
+    def test_a_block_is_proved_the_best(self):
+        # The last addition issues in cycle 30. The return follows it and misses, or pairs with it and is hinted.
+        _, table = self.optimize("f:\n" + "\ta $3,$3,$3\n" * 16 + "\tbi $lr\n")
+        self.assertEqual(table["f"][:2], (32 + 17, 31))
+        self.assertIn("proved the best possible", table["f"][2])
+
+    def test_renaming_needs_a_scratch_register_or_a_dead_one(self):
+        chain = "\tlqd $5,{0}($3)\n\tfa $5,$5,$5\n\tstqd $5,{0}($3)\n"
+        text = "f:\n" + "".join(chain.format(16 * i) for i in range(4)) + "\tbi $lr\n"
+        plain, table = self.optimize(text)
+        self.assertEqual(set(re.findall(r"\$\d+", plain)), {"$3", "$5"})
+        self.assertIn("scratch registers", table["f"][2])
+        self.assertLess(self.optimize(text, "--scratch=70,72-73")[1]["f"][1], table["f"][1] / 2)
+
+    def test_what_holds_a_loop_back_is_true(self):
+        text = (COMPILED / "saxpy.s").read_bytes()
+        self.assertIn("--no-alias would give 4", self.optimize(text, "--scratch=37-79")[1][".L3"][2])
+        count = int(
+            re.search(r"needs (\d+) scratch registers for 4", self.optimize(text, "--no-alias")[1][".L3"][2])[
+                1
+            ]
+        )
+        self.assertEqual(self.optimize(text, "--no-alias", f"--scratch=40-{39 + count}")[1][".L3"][1], 4)
+
+    def test_a_histogram_keeps_its_order(self):
+        body = "lqd $5,0($3); lqx $6,$4,$5; ai $6,$6,1; stqx $6,$4,$5; ai $3,$3,16; ai $7,$7,-1"
+        _, table = self.optimize(f"f: lnop\nloop: {body}; brnz $7,loop\nbi $lr\n", *FREE)
+        self.assertGreaterEqual(table["loop"][1], 6 + 2 + 1)
+
+    def test_a_long_hinted_run_is_guarded(self):
+        body = "".join(f"\tfa ${10 + i},$3,$3\n\trotqby ${50 + i},$4,$4\n" for i in range(30))
+        output = self.rewrite(f"f:\n\tlnop\nloop:\n{body}\tai $5,$5,-1\n\tbrnz $5,loop\n\tbi $lr\n")
+        self.assertNotIn("hang", [advice["kind"] for advice in self.timing(stdin=output)["advice"]])
+        self.assertGreaterEqual(output.count("hbrp"), 2)
+
+    def test_fetch_is_fed(self):
+        output = self.rewrite(
+            "f:\n" + "".join(f"\tlqd ${10 + i % 100},{16 * i}($3)\n" for i in range(200)) + "\tbi $lr\n"
+        )
+        self.assertNotIn("fetch", self.timing(stdin=output)["causes"])
+
+    def test_channel_accesses_are_spaced(self):
+        output = self.rewrite("f: wrch $ch21,$3; wrch $ch21,$4; wrch $ch21,$5; bi $lr\n")
+        self.assertNotIn("channel_retry", self.timing(stdin=output)["causes"])
+
+    def test_a_status_access_stops_pipelining(self):
+        _, table = self.optimize(
+            f"f: lnop\nloop:\n{STALLS}fscrrd $9; ai $4,$4,-1; brnz $4,loop; bi $lr\n", *FREE
+        )
+        self.assertIn("not pipelined: it accesses a status register", table["loop"][2])
+
+
+class Text(Optimizing):
+    def test_the_rest_of_the_file_is_unchanged(self):
+        head, tail = (
+            "# caf\udce9\n\t.data\nx:  .long 1 /* one */\n\t.text\nf:\n",
+            "\n\n  .data\n.long x ; # end",
+        )
+        output = self.rewrite(head + SLOW + tail)
+        self.assertTrue(output.startswith(head) and output.endswith(tail), output)
+
+    def test_comments_names_and_lines_survive(self):
+        output = self.rewrite(
+            '.file 1 "f.c"\n.set p,3\nf:\n.loc 1 10\n  LQD $5, 0(p)  # first\n  fa $6, $5, $5 /* two\nlines */\n'
+            ".loc 1 11\n  // the second\ninner: lqd $7, (8+8)(p)\n  fa $8, $7, $7\n  bi $lr\n"
+        )
+        for kept in "LQD $5, 0(p)  # first", "$5 /* two\nlines */", "// the second", "inner:", "(8+8)(p)":
+            self.assertIn(kept, output)
+        lines = {
+            i["text"].split()[1]: i["source"]["line"]
+            for i in self.functions(stdin=output)["f"]["instructions"]
+            if "$" in i["text"]
+        }
+        self.assertEqual([lines[r] for r in ("$5,", "$6,", "$7,", "$8,")], [10, 10, 11, 11])
+
+    def test_line_ends_and_a_byte_order_mark(self):
+        plain = self.rewrite("f:\n" + SLOW)
+        self.assertEqual(
+            self.rewrite("\ufeff" + ("f:\n" + SLOW).replace("\n", "\r\n")), plain.replace("\n", "\r\n")
+        )
+
+    def test_macros_are_expanded(self):
+        macro = ".macro twice r,o\nlqd \\r,\\o($3)\nfa \\r,\\r,\\r\n.L\\@:\n.endm\n"
+        output = self.rewrite(
+            f"{macro}f: twice $5,0\n.if 0\nstop\n.else\ntwice $6,16\n.endif\nbi $lr\ng: twice $7,0\nbi $lr\n",
+            "--function=f",
+        )
+        self.assertIn("lqd $6,16($3)", output)
+        self.assertIn("g: twice $7,0\n", output)
+
+    def test_functions_that_one_repetition_makes(self):
+        _, table = self.optimize(f".irp name,f,g\n.global \\name\n\\name:\n{SLOW}.endr\n")
+        self.assertTrue(table["f"][1] < table["f"][0] and table["g"][1] < table["g"][0])
+
+    def test_a_condition_that_holds_part_of_a_function(self):
+        self.rewrite(f".ifdef x\nstop\n.else\nf:\n{STALLS}.endif\n.if 1\nbi $lr\n.else\nstop\n.endif\n")
+
+    def test_a_symbol_that_changes_its_value(self):
+        output = self.rewrite(
+            "f:\no = 0\n.irp r,5,6,7\nlqd $\\r,o($3)\nfa $\\r,$\\r,$\\r\no = o+16\n.endr\nbi $lr\n"
+        )
+        self.assertIn("lqd $7,32($3)", output)
+
+    def test_a_preprocessed_file(self):
+        self.write("f.S", "#define P $3\nf:\n" + SLOW.replace("$3", "P"))
+        self.assertIn("lqd $7,16($3)", self.run_tool("--optimize", "f.S").stdout)
+
+    def test_numeric_labels_and_a_second_run(self):
+        text = f"f: il $4,99\n1:\n{STALLS}ai $4,$4,-1; brnz $4,1b; brz $6,1f; il $3,0\n1: bi $lr\n"
+        again, table = self.optimize(self.rewrite(text, *FREE), *FREE)
+        self.assertNotRegex(table["f"][2], "checker|other code")
+        self.assertIn("f", self.functions(stdin=again))
+
+    def test_data_after_the_code_keeps_its_alignment(self):
+        output = self.rewrite(
+            f".align 4\nf: lqr $9,k\n{SLOW}.align 4\nk: .long 1,2,3,4\n.global g\ng: bi $lr\n"
+        )
+        self.assertEqual(self.functions(stdin=output)["g"]["address"] % 16, 0)
+
+
+class LeftAlone(Optimizing):
+    def test_code_that_depends_on_addresses(self):
+        for text, reason in [
+            (f"f: brsl $9,here\nhere:\n{SLOW}", "own address"),
+            (f"f: brz $3,.+8\n{SLOW}", "own address"),
+            (f"f: lnop\nx = .\n{SLOW}", "own address"),
+            (f"f: ila $9,here\n{STALLS}here: bi $lr\n", "computed address"),
+            (f"f: lnop\nhere:\n{SLOW}.data\n.short here-f\n", "computed address"),
+            (f"f: lnop\n1:\n{SLOW}.data\n.long 1b\n", "computed address"),
+            (f"f:\n{SLOW}.global g\ng: ila $4,f; a $4,$4,$3; bi $4\n", "computed address"),
+            (f"f:\n{SLOW}.global g\ng: br f+8\n", "computed address"),
+            (f"f:\n{SLOW}.global g\ng: stqr $3,f; bi $lr\n", "as data"),
+            (f"f: lnop\n.long 0x40200000\n{SLOW}", "as data"),
+            (f"f: br on\n.long 5\non:\n{SLOW}", "data lies between"),
+            (f"f: brsl $lr,g\n{SLOW}.global g\ng: ai $lr,$lr,4; bi $lr\n", "return address"),
+        ]:
+            with self.subTest(text=text):
+                output, table = self.optimize(text, "--function=f")
+                self.assertEqual(output, text)
+                self.assertRegex(table["f"][2], "left alone: .*" + reason)
+
+    def test_a_length_that_other_code_uses(self):
+        text = f"f:\n{SLOW}.global g\ng: il $3,g-f; bi $lr\n"
+        output, table = self.optimize(text, "--function=f")
+        self.assertEqual(output, text)
+        self.assertIn("other code", table["f"][2])
+
+    def test_a_binary_and_the_input_itself_are_refused(self):
+        self.assertIn("binary", self.run_tool("--optimize", ROOT / "tests/fixtures/saxpy.o", status=1).stderr)
+        path = self.write("f.s", "f:\n" + SLOW)
+        self.run_tool("--optimize", "f.s", "-o", "./f.s", status=1)
+        self.assertEqual(path.read_text(), "f:\n" + SLOW)

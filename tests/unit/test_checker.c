@@ -1,0 +1,192 @@
+/* Mutation tests: the checker accepts right rewrites, and rejects each wrong one. */
+#include <setjmp.h>
+#include <stdarg.h>
+#include <stddef.h>
+#include <stdint.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include <cmocka.h>
+
+#include "lexer.h"
+#include "optimize.h"
+#include "optimize/check/check.h"
+
+static bool read_text(const char *text, Program *program)
+{
+    ProgramList programs = {0};
+    Input input = {.path = "test.s", .bytes = text, .size = strlen(text)};
+    bool is_read =
+        read_programs(&input, &(ReadOptions){.keep_statements = true}, &(Diagnostics){0}, &programs);
+    if (is_read)
+        *program = programs.items[--programs.count];
+    program_list_free(&programs);
+    return is_read;
+}
+
+/* Blocks, written by hand. $70 is scratch. */
+
+static bool accepts(const char *before, const char *after, bool no_alias)
+{
+    Arena arena = {0};
+    Program old = {0}, new = {0};
+    assert_true(read_text(arena_printf(&arena, "f: %s; bi $lr\n", before), &old));
+    assert_true(read_text(arena_printf(&arena, "f: %s; bi $lr\n", after), &new));
+    const bool scratch[REGISTER_COUNT] = {[70] = true};
+    Claim claim = {&(Cut){0, 0}, 1, 1};
+    const char *fault = NULL;
+    bool agrees = check_programs(&old, &new, &claim, (Promises){scratch, no_alias}, &fault);
+    program_free(&old);
+    program_free(&new);
+    arena_free(&arena);
+    return agrees && !fault;
+}
+
+static void only_independent_instructions_may_swap(void **state)
+{
+    (void)state;
+    static const struct {
+        const char *first, *second;
+        bool plainly, with_no_alias;
+    } pairs[] = {
+        {"a $5,$3,$4", "fa $6,$3,$4", true, true},       {"a $5,$3,$4", "fa $6,$5,$4", false, false},
+        {"a $5,$3,$4", "fa $3,$6,$4", false, false},     {"a $5,$3,$4", "fa $5,$6,$4", false, false},
+        {"iohl $5,1", "iohl $5,2", false, false},        {"lqd $5,0($3)", "lqd $6,0($4)", true, true},
+        {"stqd $5,0($3)", "lqd $6,16($3)", true, true},  {"stqd $5,0($3)", "lqd $6,0($3)", false, false},
+        {"stqd $5,0($3)", "lqd $6,0($4)", false, true},  {"lqd $6,0($4)", "stqd $5,0($3)", false, true},
+        {"stqd $5,0($3)", "stqd $6,0($4)", false, true}, {"stqx $5,$3,$7", "lqx $6,$3,$8", false, false},
+        {"wrch $ch21,$3", "rdch $5,$ch3", false, false}, {"wrch $ch21,$3", "lqd $5,0($4)", false, false},
+        {"stqd $5,0($4)", "dsync", false, false},        {"heq $3,$4", "lqd $5,0($4)", false, false},
+        {"wrch $ch21,$3", "fa $5,$3,$4", true, true},    {"fscrrd $6", "fa $5,$3,$4", false, false},
+        {"fscrwr $6", "dfa $5,$3,$4", false, false},     {"fscrrd $6", "a $5,$3,$4", true, true},
+    };
+    Arena arena = {0};
+    for (size_t i = 0; i < COUNT_OF(pairs); i++) {
+        const char *before = arena_printf(&arena, "%s; %s", pairs[i].first, pairs[i].second);
+        const char *after = arena_printf(&arena, "%s; %s", pairs[i].second, pairs[i].first);
+        assert_true(accepts(before, before, false));
+        if (accepts(before, after, false) != pairs[i].plainly ||
+            accepts(before, after, true) != pairs[i].with_no_alias)
+            fail_msg("%s", before);
+    }
+    arena_free(&arena);
+}
+
+static void addresses_less_than_a_quadword_apart_may_overlap(void **state)
+{
+    (void)state;
+    assert_false(accepts("ai $4,$3,15; stqd $5,0($3); lqd $6,0($4)",
+                         "ai $4,$3,15; lqd $6,0($4); stqd $5,0($3)", true));
+    assert_true(accepts("ai $4,$3,16; stqd $5,0($3); lqd $6,0($4)",
+                        "ai $4,$3,16; lqd $6,0($4); stqd $5,0($3)", false));
+}
+
+static void only_scratch_registers_may_be_lost(void **state)
+{
+    (void)state;
+    assert_true(accepts("a $5,$3,$4; fa $5,$5,$5", "a $70,$3,$4; fa $5,$70,$70", false));
+    assert_false(accepts("a $5,$3,$4; fa $5,$5,$5", "a $71,$3,$4; fa $5,$71,$71", false));
+    assert_false(accepts("ai $5,$3,1", "ai $5,$3,2", false));
+    assert_false(accepts("ila $5,x", "ila $5,y", false));
+    assert_false(accepts("stqd $5,0($3)", "lnop", false));
+}
+
+/* Pipelined loops: the optimizer's own output is spoilt on its way to the checker. */
+
+typedef enum { DROP, OTHER_TARGET, OTHER_SOURCE, OTHER_TEST, MUTATION_COUNT } Mutation;
+
+typedef struct {
+    Arena arena;
+    Mutation mutation;
+    uint32_t victim; /* counts the instructions that it could be done to */
+    bool is_done;
+} Saboteur;
+
+static const char *mutated(Arena *arena, Mutation mutation, const char *line)
+{
+    const char *first = strchr(line, '$'), *last = strrchr(line, '$');
+    if (line[0] != '\t' || !first || strstr(line, "hbr"))
+        return NULL;
+    if (mutation == DROP)
+        return "\tlnop";
+    if (mutation == OTHER_TEST)
+        return !strncmp(line, "\tbrz", 4)    ? arena_printf(arena, "\tbrnz%s", line + 4)
+               : !strncmp(line, "\tbrnz", 5) ? arena_printf(arena, "\tbrz%s", line + 5)
+                                             : NULL;
+    const char *at = mutation == OTHER_TARGET ? first : last;
+    return arena_printf(arena, "%.*s$99%s", (int)(at - line), line, at + strcspn(at, ",)"));
+}
+
+static bool read_spoilt(void *context, const char *text, size_t size, Program *program)
+{
+    Saboteur *saboteur = context;
+    uint32_t seen = 0;
+    for (const char *line = text; strstr(text, "pipelined") && line < text + size;
+         line += strcspn(line, "\n") + 1) {
+        size_t length = strcspn(line, "\n");
+        const char *wrong =
+            mutated(&saboteur->arena, saboteur->mutation, arena_string(&saboteur->arena, line, length));
+        if (wrong && seen++ == saboteur->victim) {
+            saboteur->is_done = true;
+            return read_text(
+                arena_printf(&saboteur->arena, "%.*s%s%s", (int)(line - text), text, wrong, line + length),
+                program);
+        }
+    }
+    return read_text(text, program);
+}
+
+static unsigned rejected_mutants(const char *text)
+{
+    Program program = {0};
+    assert_true(read_text(text, &program));
+    unsigned count = 0;
+    for (Mutation mutation = 0; mutation < MUTATION_COUNT; mutation++) {
+        bool is_done = true;
+        for (uint32_t victim = 0; is_done; victim++) {
+            Saboteur saboteur = {.mutation = mutation, .victim = victim};
+            const TimingOptions timing = {0};
+            OptimizeOptions options = {
+                .timing = &timing, .no_alias = true, .read = read_spoilt, .context = &saboteur};
+            memset(options.scratch + 40, true, 8);
+            Optimized result;
+            optimize(&result, &program, &options);
+            is_done = saboteur.is_done;
+            if (is_done == (strcmp(result.text, text) != 0))
+                fail_msg("mutation %u of instruction %u", mutation, victim);
+            count += is_done;
+            optimized_free(&result);
+            arena_free(&saboteur.arena);
+        }
+    }
+    program_free(&program);
+    return count;
+}
+
+static void every_mutant_of_an_indexed_loop_is_rejected(void **state)
+{
+    (void)state;
+    assert_in_range(rejected_mutants("f:\n\tlqx $8,$3,$6\n\tfa $9,$8,$5\n\tstqx $9,$4,$6\n\tai $6,$6,16\n"
+                                     "\tceq $10,$6,$7\n\tbrz $10,f\n\tbi $lr\n"),
+                    60, 1000);
+}
+
+static void every_mutant_of_a_reduction_is_rejected(void **state)
+{
+    (void)state;
+    assert_in_range(rejected_mutants("f:\n\tlqd $8,0($3)\n\tfm $8,$8,$8\n\tfa $5,$5,$8\n\tai $3,$3,16\n"
+                                     "\tai $4,$4,-1\n\tbrnz $4,f\n\tbi $lr\n"),
+                    30, 1000);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(only_independent_instructions_may_swap),
+        cmocka_unit_test(addresses_less_than_a_quadword_apart_may_overlap),
+        cmocka_unit_test(only_scratch_registers_may_be_lost),
+        cmocka_unit_test(every_mutant_of_an_indexed_loop_is_rejected),
+        cmocka_unit_test(every_mutant_of_a_reduction_is_rejected),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
