@@ -44,9 +44,8 @@ void *alloc_resize(void *block, size_t count, size_t size)
     return block;
 }
 
-static char *add_chunk(Arena *arena, size_t bytes)
+static char *add_chunk(Arena *arena, struct ArenaChunk *chunk)
 {
-    struct ArenaChunk *chunk = alloc_zeroed(1, sizeof *chunk + bytes);
     chunk->previous = arena->chunks;
     arena->chunks = chunk;
     return (char *)chunk->bytes;
@@ -56,15 +55,15 @@ void *arena_alloc(Arena *arena, size_t count, size_t size)
 {
     size_t bytes = (checked_size(count, size) + alignof(max_align_t) - 1) & ~(alignof(max_align_t) - 1);
     if (bytes > CHUNK_SIZE / 4)
-        return add_chunk(arena, bytes);
+        return add_chunk(arena, alloc_zeroed(1, sizeof(struct ArenaChunk) + bytes));
     if (!arena->next || bytes > arena->left) {
-        arena->next = add_chunk(arena, CHUNK_SIZE);
+        arena->next = add_chunk(arena, alloc_resize(NULL, 1, sizeof(struct ArenaChunk) + CHUNK_SIZE));
         arena->left = CHUNK_SIZE;
     }
     char *block = arena->next;
     arena->next += bytes;
     arena->left -= bytes;
-    return block;
+    return memset(block, 0, bytes); /* most arenas use little of their chunk */
 }
 
 void *arena_copy(Arena *arena, const void *items, size_t count, size_t size)

@@ -46,10 +46,22 @@ typedef struct {
 /* The pipeline learns of a pair only with its second; this tells the first. Call it for any two in a row. */
 void slot_join(Slot *first, const Slot *second);
 
-/* All the cycles charged to it; those in which nothing issued; and those of them before its issue. */
-unsigned slot_cycles(const Slot *slot);
-unsigned slot_stall_cycles(const Slot *slot);
-unsigned slot_wait_cycles(const Slot *slot);
+/* The cycles in which nothing issued before it did; all in which nothing issued; and all that are charged to it. */
+static inline unsigned slot_wait_cycles(const Slot *slot)
+{
+    const uint8_t *cycles = slot->cycles;
+    return (unsigned)(cycles[CAUSE_DEPENDENCY] + cycles[CAUSE_FP_CONFLICT] + cycles[CAUSE_HINT_WAIT] + cycles[CAUSE_FETCH] + cycles[CAUSE_CHANNEL_RETRY]);
+}
+
+static inline unsigned slot_stall_cycles(const Slot *slot)
+{
+    return slot_wait_cycles(slot) + slot->cycles[CAUSE_DOUBLE] + slot->cycles[CAUSE_BRANCH_MISS];
+}
+
+static inline unsigned slot_cycles(const Slot *slot)
+{
+    return slot_stall_cycles(slot) + slot->cycles[CAUSE_SINGLE] + slot->cycles[CAUSE_DUAL] + slot->cycles[CAUSE_NOP];
+}
 
 /* As a JSON key ("branch_miss") and as words ("branch miss"). */
 const char *cause_key(Cause cause);

@@ -3,6 +3,7 @@
 
 void causes_add(Causes *causes, const Program *program, const Slot *slot)
 {
+#pragma GCC unroll 16
     for (unsigned cause = 0; cause < CAUSE_COUNT; cause++)
         causes->cycles[cause] += slot->cycles[cause];
     if (slot->cycles[CAUSE_DEPENDENCY])

@@ -1,4 +1,4 @@
-/* Sums over a slot, and the causes' names. */
+/* Pairs of slots, and the causes' names. */
 #include "slot.h"
 
 void slot_join(Slot *first, const Slot *second)
@@ -10,29 +10,6 @@ void slot_join(Slot *first, const Slot *second)
     first->pairing = PAIRING_FIRST;
     first->cycles[CAUSE_SINGLE] = first->cycles[CAUSE_NOP] = 0;
     first->cycles[second->shared_cause] = 1;
-}
-
-static unsigned sum(const Slot *slot, unsigned first, unsigned end)
-{
-    unsigned cycles = 0;
-    for (unsigned cause = first; cause < end; cause++)
-        cycles += slot->cycles[cause];
-    return cycles;
-}
-
-unsigned slot_cycles(const Slot *slot)
-{
-    return sum(slot, 0, CAUSE_COUNT);
-}
-
-unsigned slot_stall_cycles(const Slot *slot)
-{
-    return sum(slot, FIRST_WAIT, CAUSE_COUNT);
-}
-
-unsigned slot_wait_cycles(const Slot *slot)
-{
-    return sum(slot, FIRST_WAIT, FIRST_PENALTY);
 }
 
 static const struct {

@@ -209,6 +209,8 @@ void statements_init(Assembler *as);
 /* Finds what the current statement's name stands for. */
 Syntax statement_classify(Assembler *as, Span name);
 void statement_run(Assembler *as, Span text);
+/* For operands that are only registers, decimal numbers, bases in parentheses and keywords. */
+void statement_run_plain(Assembler *as, Span text);
 void statement_run_datum(Assembler *as, Expr value, Span text);
 void statement_report_unexpected(Assembler *as, Span token);
 /* Each of these reports an error if it gives false. The number is `fallback` if the operand is left out. */

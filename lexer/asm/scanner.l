@@ -19,6 +19,7 @@
 #define OPERATOR(token, name) (yylval->operation = OPERATOR_##name, token)
 
 static Span start_statement(Assembler *as, Span *location, size_t suffix_length);
+static int begin_operands(yyscan_t scanner, Syntax syntax);
 static bool names_register(Assembler *as, Span name);
 %}
 
@@ -31,6 +32,8 @@ string  \"([^"\\\n]|\\.)*\"
 symbol  {name}|{string}
 integer ([1-9][0-9]*|0[0-7]*|0[bB][01]+|0[xX][0-9a-fA-F]+)[uU]?[lL]*
 quad    0[xX][0-9a-fA-F]{0,8}(_[0-9a-fA-F]{0,8}){3}
+decimal 0|[1-9][0-9]{0,8}
+plain   \$[0-9]{1,3}|-?({decimal})(\(\$([0-9]{1,3}|sp)\))?
 
 %%
 
@@ -45,17 +48,21 @@ quad    0[xX][0-9a-fA-F]{0,8}(_[0-9a-fA-F]{0,8}){3}
     BEGIN(IN_LIST);
     return TOKEN_EQV;
 }
-{blank}*{name}{blank}*            {
-    switch (statement_classify(yyextra, start_statement(yyextra, yylloc, 0))) {
-    case SYNTAX_INSTRUCTION: BEGIN(IN_INSTRUCTION); return TOKEN_TAKES_LIST;
-    case SYNTAX_LIST:
-    case SYNTAX_BLOCK:
-    case SYNTAX_FORMULA:     BEGIN(IN_LIST);        return TOKEN_TAKES_LIST;
-    case SYNTAX_FILE:        BEGIN(IN_FILE);        return TOKEN_TAKES_LIST;
-    case SYNTAX_DATA:        BEGIN(IN_LIST);        return TOKEN_TAKES_DATA;
-    case SYNTAX_WORDS:       BEGIN(IN_WORDS);       return TOKEN_TAKES_WORDS;
-    case SYNTAX_TEXT:        BEGIN(IN_TEXT);        return TOKEN_TAKES_TEXT;
+{blank}*{name}{blank}*            return begin_operands(yyscanner, statement_classify(yyextra, start_statement(yyextra, yylloc, 0)));
+
+    /* Most of a compiler's lines, as one token each: the parser would take several times as long over them. */
+{blank}*[a-z]+[ \t]+({plain})(,[ \t]*({plain})){0,3}[ \t\r]*\n |
+{blank}*\.loc([ \t]+({decimal})){2,3}(" discriminator "({decimal}))?[ \t\r]*\n {
+    Span operands = span_trim((Span){yytext, yytext + yyleng - 1});
+    *yylloc = span_take_name(&operands);
+    span_skip_blanks(&operands);
+    Syntax syntax = statement_classify(yyextra, start_statement(yyextra, yylloc, 0));
+    if (syntax == SYNTAX_TEXT) { /* a macro, or a mistake */
+        yyless((int)(operands.start - yytext));
+        return begin_operands(yyscanner, syntax);
     }
+    *yylloc = operands;
+    return TOKEN_PLAIN_STATEMENT;
 }
 {blank}*.                         start_statement(yyextra, yylloc, 0); BEGIN(IN_LIST); return TOKEN_STRAY;
 }
@@ -163,6 +170,21 @@ static Span start_statement(Assembler *as, Span *location, size_t suffix_length)
     *location = span_trim((Span){location->start, location->end - suffix_length});
     source_begin_statement(as, location->start);
     return *location;
+}
+
+static int begin_operands(yyscan_t scanner, Syntax syntax)
+{
+    struct yyguts_t *yyg = scanner;
+    switch (syntax) {
+    case SYNTAX_INSTRUCTION: BEGIN(IN_INSTRUCTION); return TOKEN_TAKES_LIST;
+    case SYNTAX_LIST:
+    case SYNTAX_BLOCK:
+    case SYNTAX_FORMULA:     BEGIN(IN_LIST);        return TOKEN_TAKES_LIST;
+    case SYNTAX_FILE:        BEGIN(IN_FILE);        return TOKEN_TAKES_LIST;
+    case SYNTAX_DATA:        BEGIN(IN_LIST);        return TOKEN_TAKES_DATA;
+    case SYNTAX_WORDS:       BEGIN(IN_WORDS);       return TOKEN_TAKES_WORDS;
+    default:                 BEGIN(IN_TEXT);        return TOKEN_TAKES_TEXT;
+    }
 }
 
 /* A name may start with '$' too, so `$x` is a register only if x has been given a value. */

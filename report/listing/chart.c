@@ -26,8 +26,11 @@ static void draw(char *chart, unsigned latency, const Slot *slot, const Slot *pr
         draw_wait(chart, &cycle, previous->cycles[CAUSE_DOUBLE], '-');
         draw_wait(chart, &cycle, previous->cycles[CAUSE_BRANCH_MISS], 'b');
     }
-    for (uint32_t at = (uint32_t)slot->issue; at < (uint32_t)slot->issue + MAXIMUM(latency, 1); at++)
-        chart[at % CHART_WIDTH] = (char)('0' + at % 10);
+    /* The chart's width is a multiple of ten, so a column always has the same digit. */
+    static const char digits[] = "01234567890123456789012345678901234567890123456789";
+    unsigned at = (uint32_t)slot->issue % CHART_WIDTH;
+    for (unsigned left = MAXIMUM(latency, 1); left; left--, at = at + 1 < CHART_WIDTH ? at + 1 : 0)
+        chart[at] = digits[at];
 }
 
 static const char *color_of(char mark, unsigned pipe)

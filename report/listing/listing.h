@@ -2,6 +2,8 @@
 #ifndef REPORT_LISTING_H
 #define REPORT_LISTING_H
 
+#include <string.h>
+
 #include "report.h"
 
 enum { CHART_START = 3, CHART_WIDTH = 50, TEXT_START = 54, COUNT_DIGITS = 6 };
@@ -17,7 +19,18 @@ typedef struct {
 } Listing;
 
 void listing_flush(Listing *listing);
-void put_bytes(Listing *listing, const char *bytes, size_t length);
+void put_long_bytes(Listing *listing, const char *bytes, size_t length);
+
+static inline void put_bytes(Listing *listing, const char *bytes, size_t length)
+{
+    if (length > sizeof listing->buffer - listing->used) {
+        put_long_bytes(listing, bytes, length);
+        return;
+    }
+    memcpy(listing->buffer + listing->used, bytes, length);
+    listing->used += length;
+}
+
 void put_text(Listing *listing, const char *text);
 void put_spaces(Listing *listing, size_t count);
 /* Right-aligned in `width`, and wider if need be. */

@@ -14,16 +14,10 @@ void listing_flush(Listing *listing)
     listing->used = 0;
 }
 
-void put_bytes(Listing *listing, const char *bytes, size_t length)
+void put_long_bytes(Listing *listing, const char *bytes, size_t length)
 {
-    if (length > sizeof listing->buffer - listing->used)
-        listing_flush(listing);
-    if (length > sizeof listing->buffer) {
-        fwrite(bytes, 1, length, listing->out);
-        return;
-    }
-    memcpy(listing->buffer + listing->used, bytes, length);
-    listing->used += length;
+    listing_flush(listing);
+    fwrite(bytes, 1, length, listing->out);
 }
 
 void put_text(Listing *listing, const char *text)
@@ -39,7 +33,7 @@ void put_spaces(Listing *listing, size_t count)
     listing->used += count;
 }
 
-static void put_digits(Listing *listing, uint64_t number, unsigned base, unsigned decimals, unsigned width)
+static inline void put_digits(Listing *listing, uint64_t number, unsigned base, unsigned decimals, unsigned width)
 {
     char digits[NUMBER_SIZE], *end = digits + sizeof digits, *first = end;
     for (unsigned place = 0; number || place <= decimals; place++, number /= base) {
