@@ -46,11 +46,13 @@ typedef struct {
 /* The pipeline learns of a pair only with its second; this tells the first. Call it for any two in a row. */
 void slot_join(Slot *first, const Slot *second);
 
-/* The cycles in which nothing issued before it did; all in which nothing issued; and all that are charged to it. */
+/* The cycles in which nothing issued before it did; all in which nothing issued; and all that are charged to
+ * it. */
 static inline unsigned slot_wait_cycles(const Slot *slot)
 {
     const uint8_t *cycles = slot->cycles;
-    return (unsigned)(cycles[CAUSE_DEPENDENCY] + cycles[CAUSE_FP_CONFLICT] + cycles[CAUSE_HINT_WAIT] + cycles[CAUSE_FETCH] + cycles[CAUSE_CHANNEL_RETRY]);
+    return (unsigned)(cycles[CAUSE_DEPENDENCY] + cycles[CAUSE_FP_CONFLICT] + cycles[CAUSE_HINT_WAIT] +
+                      cycles[CAUSE_FETCH] + cycles[CAUSE_CHANNEL_RETRY]);
 }
 
 static inline unsigned slot_stall_cycles(const Slot *slot)
@@ -60,7 +62,8 @@ static inline unsigned slot_stall_cycles(const Slot *slot)
 
 static inline unsigned slot_cycles(const Slot *slot)
 {
-    return slot_stall_cycles(slot) + slot->cycles[CAUSE_SINGLE] + slot->cycles[CAUSE_DUAL] + slot->cycles[CAUSE_NOP];
+    return slot_stall_cycles(slot) + slot->cycles[CAUSE_SINGLE] + slot->cycles[CAUSE_DUAL] +
+           slot->cycles[CAUSE_NOP];
 }
 
 /* As a JSON key ("branch_miss") and as words ("branch miss"). */

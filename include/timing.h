@@ -10,6 +10,9 @@
 
 enum { DEFAULT_TRIPS = 100 };
 
+/* The optimizer's labels are this and a number. That of a kernel which it unrolled N times ends in _xN. */
+#define OPTIMIZER_LABEL ".Lopt"
+
 /* A place is how the user names code: LABEL, LABEL+OFFSET, 0xADDRESS, LINE of the input, or SOURCE:LINE. */
 typedef struct {
     const char *place;
@@ -94,6 +97,7 @@ typedef struct {
     uint32_t parent;      /* an index into the timing's loops, or NO_INDEX */
     uint32_t depth;       /* 1 for an outermost loop */
     bool has_inner_loops; /* an iteration then passes through each of them once */
+    uint32_t unrolled; /* the original iterations in each of its own, if the optimizer unrolled it; else 1 */
     bool has_side_entry;
     bool has_calls;   /* on the timed path; callees are not in its cycles */
     bool may_block;   /* on the timed path */

@@ -1,7 +1,6 @@
 # Speed and memory against other tools, and the tests' coverage.
 .PHONY: bench coverage
-bench: all
-	tests/binutils/build-tools.sh $(BINUTILS_CACHE)
+bench: all binutils
 	$(PYTHON) bench/run.py $(PROGRAM) $(BINUTILS_CACHE)/bin $(BUILD)/bench $(BENCH)
 
 coverage:

@@ -4,7 +4,7 @@
 
 #include <stdlib.h>
 
-static const char label_prefix[] = ".Lopt";
+static const char label_prefix[] = OPTIMIZER_LABEL;
 
 void emit_slice(Emitter *emitter, Slice slice)
 {

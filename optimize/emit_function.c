@@ -54,10 +54,14 @@ static void name_start(Writer *writer, uint32_t piece)
 {
     const Body *body = &writer->plan->body;
     Labels *labels = &writer->labels[piece];
-    if (!labels->start)
-        labels->start =
-            label_for(writer, piece < body->count ? instruction_at(writer, body->regions[piece].first) : NULL,
-                      &labels->is_start_new);
+    if (labels->start)
+        return;
+    labels->start =
+        label_for(writer, piece < body->count ? instruction_at(writer, body->regions[piece].first) : NULL,
+                  &labels->is_start_new);
+    uint32_t iterations = writer->plan->pieces.items[piece].iterations;
+    if (iterations > 1)
+        labels->start = arena_printf(&writer->arena, "%s_x%u", labels->start, iterations);
 }
 
 static bool has_new_target(const Writer *writer, const Op *op)

@@ -131,7 +131,7 @@ static void compare_loop(Changes *changes, Change change, const Item *const pair
     for (unsigned side = BEFORE; side <= AFTER; side++) {
         const LoopTiming *loop = pair[side] ? loop_of(pair[side]) : NULL;
         change.loops[side] = loop ? loop->name : NULL;
-        change.cycles[side] = loop && !loop->problem ? loop->steady.cycles : NAN;
+        change.cycles[side] = loop && !loop->problem ? loop->steady.cycles / loop->unrolled : NAN;
         change.has_inner_loops |= loop && loop->has_inner_loops;
         change.has_calls |= loop && loop->has_calls;
     }

@@ -41,6 +41,13 @@ static void state_estimates(const Analysis *analysis)
            arena_printf(&timing->arena,
                         "A loop with an assumed count runs %llu times; --trips and --default-trips set that.",
                         (unsigned long long)timing->default_trips));
+    bool has_unrolled = false;
+    for (uint32_t l = 0; l < timing->loops.count; l++)
+        has_unrolled |= timing->loops.items[l].unrolled > 1 &&
+                        timing->functions[timing->loops.items[l].function].selected;
+    assume(timing, has_unrolled,
+           "A loop whose label ends in _xN does N iterations of the original each time round, so its assumed "
+           "count, and its cycles in a comparison, are divided by N.");
     assume(timing, analysis->options->branches.count,
            "The branches named by --taken and --not-taken go that way.");
 

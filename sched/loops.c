@@ -154,6 +154,20 @@ static const char *time_loop(Subject *subject, Region *region, Workspace *work, 
     return NULL;
 }
 
+static uint32_t unrolling_at(const Program *program, int32_t section, uint32_t address)
+{
+    for (uint32_t i = program_first_label(program, section, address); i < program->labels.count; i++) {
+        const Symbol *label = &program->symbols.items[program->labels.items[i]];
+        if (label->section != section || label->address != address)
+            break;
+        const char *mark =
+            strncmp(label->name, OPTIMIZER_LABEL, strlen(OPTIMIZER_LABEL)) ? NULL : strstr(label->name, "_x");
+        if (mark && mark[2] >= '1' && mark[2] <= '9' && !mark[3])
+            return (uint32_t)(mark[2] - '0');
+    }
+    return 1;
+}
+
 static void list_loops(const Subject *subject)
 {
     const Flow *flow = &subject->flow;
@@ -161,6 +175,8 @@ static void list_loops(const Subject *subject)
     for (uint32_t l = 0; l < flow->loop_count; l++) {
         const Loop *loop = &flow->loops[l];
         uint32_t header = flow->blocks[loop->header].first;
+        uint32_t unrolled =
+            unrolling_at(timing->program, flow->function->section, subject->instructions[header].address);
         VECTOR_PUSH(
             timing->loops,
             (LoopTiming){.function = subject->index,
@@ -170,7 +186,8 @@ static void list_loops(const Subject *subject)
                          .depth = loop->depth,
                          .has_inner_loops = loop->last_descendant > l,
                          .has_side_entry = loop->has_side_entry,
-                         .trips = timing->default_trips,
+                         .unrolled = unrolled,
+                         .trips = (timing->default_trips - 1) / unrolled + 1,
                          .trips_basis = BASIS_ASSUMED});
     }
     timing->functions[subject->index].first_loop = subject->first_loop;

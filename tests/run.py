@@ -26,7 +26,7 @@ def run_unit(name):
 
 def run_module(name):
     result = unittest.TestResult()
-    unittest.defaultTestLoader.loadTestsFromName(f"cli.{name}").run(result)
+    unittest.defaultTestLoader.loadTestsFromName(name).run(result)
     problems = result.failures + result.errors
     failed = len({getattr(test, "test_case", test).id() for test, _ in problems})
     report = "".join(f"FAILED {test}\n{trace}\n" for test, trace in problems)
@@ -36,7 +36,10 @@ def run_module(name):
 
 def main(words):
     jobs = [(run_unit, path.stem) for path in sorted(ROOT.glob("tests/unit/test_*.c"))]
-    jobs += [(run_module, path.stem) for path in sorted(ROOT.glob("tests/cli/test_*.py"))]
+    folder = "cli"
+    if words[:1] == ["--binutils"]:
+        jobs, folder, words = [], "binutils", words[1:]
+    jobs += [(run_module, f"{folder}.{path.stem}") for path in sorted(ROOT.glob(f"tests/{folder}/test_*.py"))]
     jobs = [(run, name) for run, name in jobs if not words or any(word in name for word in words)]
     passed = failed = skipped = 0
     with ProcessPoolExecutor() as pool:

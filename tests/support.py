@@ -43,7 +43,7 @@ class Case(unittest.TestCase):
         )
         result.stdout = result.stdout.decode(errors="surrogateescape")
         result.stderr = result.stderr.decode(errors="surrogateescape")
-        self.assertEqual(result.returncode, status, result.stderr)
+        self.assertIn(result.returncode, status if isinstance(status, tuple) else (status,), result.stderr)
         return result
 
     def timing(self, *arguments, stdin=b"", status=0):

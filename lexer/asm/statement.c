@@ -115,8 +115,13 @@ void statement_run_plain(Assembler *as, Span text)
         while (*at >= 'a')
             at++;
         Operand *operand = &statement->operands[statement->operand_count++];
-        *operand = (Operand){expr_constant(*start == '-' ? -number : is_word ? STACK_REGISTER : number), {start, at},
-                             .form = *start == '$' ? FORM_REGISTER : is_word ? FORM_KEYWORD : FORM_PLAIN,
+        *operand = (Operand){expr_constant(*start == '-' ? -number
+                                           : is_word     ? STACK_REGISTER
+                                                         : number),
+                             {start, at},
+                             .form = *start == '$' ? FORM_REGISTER
+                                     : is_word     ? FORM_KEYWORD
+                                                   : FORM_PLAIN,
                              .is_base = start[-1] == '('};
         if (operand->form == FORM_KEYWORD)
             operand->value.kind = EXPR_ABSENT;

@@ -33,7 +33,8 @@ void put_spaces(Listing *listing, size_t count)
     listing->used += count;
 }
 
-static inline void put_digits(Listing *listing, uint64_t number, unsigned base, unsigned decimals, unsigned width)
+static inline void put_digits(Listing *listing, uint64_t number, unsigned base, unsigned decimals,
+                              unsigned width)
 {
     char digits[NUMBER_SIZE], *end = digits + sizeof digits, *first = end;
     for (unsigned place = 0; number || place <= decimals; place++, number /= base) {

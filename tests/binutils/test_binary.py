@@ -6,7 +6,9 @@ import re
 import subprocess
 
 from fixtures.files import FIXTURES, extents, ppu_file, schedules, without_sections
-from support import COMPILED, Case
+from support import COMPILED
+
+from binutils.tools import ToolCase
 
 SAMPLES = sorted(COMPILED.glob("*.s"))
 DUMP_OPTIONS = [
@@ -19,21 +21,6 @@ DUMP_OPTIONS = [
     ["-drlS"],
     ["-dr", "--no-show-raw-insn"],
 ]
-
-
-class ToolCase(Case):
-    def tool(self, name, *arguments):
-        result = subprocess.run([f"spu-{name}", *arguments], capture_output=True, cwd=self.folder, text=True)
-        self.assertEqual(result.returncode, 0, result.stderr)
-        return result.stdout
-
-    def assemble(self, text, name="x", *options):
-        self.write(f"{name}.s", re.sub(r"nop\s+127", "nop", text))
-        self.tool("as", *options, "-o", f"{name}.o", f"{name}.s")
-        return f"{name}.o"
-
-    def read(self, *arguments, stdin=b""):
-        return self.timing("--march=celledp", *arguments, stdin=stdin)
 
 
 class Decoder(ToolCase):

@@ -1,5 +1,6 @@
 """--optimize as a user sees it: what it gains, what it keeps of the text, and what it leaves alone."""
 
+import json
 import re
 
 from support import COMPILED, ROOT, Case
@@ -42,6 +43,13 @@ class Gains(Optimizing):
         copies = int(re.search(r"each pass is (\d+)", output)[1])
         loops = [f["loops"][0]["cycles_per_iteration"] for f in self.timing(stdin=output)["functions"]]
         self.assertEqual(loops, [4 * copies, 22])
+
+    def test_a_comparison_counts_original_iterations(self):
+        self.run_tool("--optimize", *FREE, COMPILED / "dot.s", "-o", "fast.s")
+        result = json.loads(self.run_tool("--compare", "--format=json", COMPILED / "dot.s", "fast.s").stdout)
+        changes = {c["measure"]: c for c in result["changes"] if c["function"] == "sdot"}
+        self.assertEqual((changes["loop"]["before"], changes["loop"]["after"]), (8, 6))
+        self.assertEqual(changes["estimated_self"]["status"], "faster")
 
     def test_nothing_gets_slower_and_every_rewrite_is_proved(self):
         for path in [*COMPILED.glob("*.s"), *ROOT.glob("tests/hardware/*.s")]:

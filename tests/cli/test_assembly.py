@@ -1,0 +1,106 @@
+"""Reading assembly: the language, files that it pulls in, and errors."""
+
+from support import COMPILED, Case
+
+from cli import syntax
+
+
+class Language(Case):
+    def test_what_is_accepted(self):
+        for text, expected in syntax.ACCEPTED:
+            with self.subTest(text=text):
+                self.assertEqual(syntax.spell(self.timing(stdin=text)), expected)
+
+    def test_what_is_refused(self):
+        for text, words in syntax.REFUSED:
+            with self.subTest(text=text):
+                result = self.run_tool(stdin=text, status=1)
+                self.assertRegex(result.stderr, r"^<stdin>:\d+:(\d+:)? error: ")
+                self.assertIn(words, result.stderr.splitlines()[0].split("error:")[1])
+                self.assertEqual(result.stdout, "")
+
+    def test_gccs_nop_is_one_instruction(self):
+        self.assertEqual(syntax.spell(self.timing(stdin="nop 127\nlnop\n")), "nop lnop")
+
+    def test_a_plain_line_reads_as_it_does_through_the_parser(self):
+        """A blank before a comma keeps a line from the scanner's short cut."""
+        for line in (
+            "lqd $3,-16($sp)",
+            "ai $3,$4,-512",
+            "ai $3,$4,-513",
+            "a $3,$4,$999",
+            "a $3,$4,0($5)",
+            "il 3,0",
+        ):
+            status = int(line.startswith("a ") or "513" in line)
+            plain, parsed = (
+                self.run_tool(stdin=f"{x}\n", status=status) for x in (line, line.replace(",", " ,", 1))
+            )
+            self.assertEqual(
+                plain.stderr.split("error")[-1].split("\n")[0],
+                parsed.stderr.split("error")[-1].split("\n")[0],
+            )
+            self.assertEqual(plain.stdout, parsed.stdout.replace(" ,", ",", 1))
+
+    def test_a_file_as_it_is_saved_or_typed(self):
+        text = (COMPILED / "stream-pic.s").read_text()
+        for variant in (
+            text.replace("\n", "\r\n"),
+            "\ufeff" + text,
+            text.replace("\n", " # caf\udce9 \0;'\n"),
+            text.replace("\tlqd", "\tLQD").replace("$sp", "$SP").rstrip(),
+        ):
+            self.assertEqual(syntax.spell(self.timing(stdin=variant)), syntax.spell(self.timing(stdin=text)))
+        self.assertIn("UTF-16", self.run_tool(stdin=text.encode("utf-16"), status=1).stderr)
+
+
+class OtherFiles(Case):
+    def test_include_incbin_and_defsym(self):
+        self.write("inc/m.inc", ".macro m\nil $N,0\n.endm\n")
+        self.write("inc/blob", bytes(24))
+        self.write("x.s", '.include "m.inc"\nf: m\nbr 1f\n.incbin "blob",4,8\n1: bi $0\n')
+        self.assertEqual(syntax.spell(self.timing("-I", "inc", "--defsym", "N=3+4", "x.s")), "il7 br @16 bi")
+
+    def test_the_preprocessor_knows_the_spu_and_not_the_host(self):
+        self.write("inc/r.h", "#define acc $9\n")
+        text = (
+            '#include "r.h"\n#if !defined __SPU__ || defined __linux__ || defined __x86_64__ || defined GONE\n'
+            "#error wrong\n#endif\nil acc, \\\n 0 // one\nil R,0\n"
+        )
+        for name, options in ("x.S", ()), ("$(x) y.s", ("--cpp",)):
+            self.write(name, text)
+            result = self.timing("-Iinc", "-DR=$5", "-DGONE", "-UGONE", *options, name)
+            self.assertEqual(syntax.spell(result), "il9 il5")
+            self.assertEqual([i["line"] for i in result["functions"][0]["instructions"]], [5, 7])
+
+    def test_an_error_after_preprocessing_names_the_users_line(self):
+        self.write("r.h", "\n\n\n#define x 1\n")
+        self.write("x.S", '#include "r.h"\n\nbad $3\n')
+        self.assertRegex(self.run_tool("x.S", status=1).stderr, r"^x\.S:3:")
+
+
+class Errors(Case):
+    def test_place_line_and_caret(self):
+        self.write("x.s", "nop\n  ai $3,$4,999\n")
+        self.write("x.s.timing", "earlier")
+        message, line, caret = self.run_tool("x.s", status=1).stderr.splitlines()[:3]
+        self.assertTrue(message.startswith("x.s:2:12: error: "), message)
+        self.assertEqual(caret.index("^"), line.index("999"))
+        self.assertEqual((self.folder / "x.s.timing").read_text(), "earlier")
+
+    def test_twenty_at_most(self):
+        self.assertEqual(self.run_tool(stdin="bad\n" * 50, status=1).stderr.count(": error: unknown"), 20)
+
+    def test_the_chain_of_calls(self):
+        text = ".macro inner\nbad\n.endm\n.macro outer\ninner\n.endm\nouter\n"
+        self.assertRegex(
+            self.run_tool(stdin=text, status=1).stderr, r"(?s):2:.*error.*:5:.*'inner'.*:7:.*'outer'"
+        )
+
+    def test_celledp_instructions_on_cell(self):
+        self.assertIn("--march=celledp", self.run_tool(stdin="dfceq $3,$4,$5\n", status=1).stderr)
+
+    def test_keep_going_times_the_sound_functions(self):
+        result = self.timing("--keep-going", stdin="f: bad $3\nbi $0\n.global g\ng: bi $0\n", status=1)
+        self.assertEqual([f["name"] for f in result["functions"]], ["g"])
+        self.assertEqual(([s["name"] for s in result["skipped"]], result["complete"]), (["f"], False))

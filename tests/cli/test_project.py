@@ -1,0 +1,81 @@
+"""Installing, and the sample project with make and CMake. A script that copies spu-gcc's output stands in for it."""
+
+import os
+import shutil
+import subprocess
+import unittest
+
+from support import BUILD, COMPILED, ENVIRONMENT, ROOT, SAMPLES, Case
+
+COMPILER = f"""#!/bin/sh
+for word; do
+    case $word in -MF*) : >"${{word#-MF}}";; esac
+    [ "$last" = -o ] && cp '{COMPILED}/saxpy.s' "$word"
+    last=$word
+done
+"""
+
+
+class Project(Case):
+    def setUp(self):
+        super().setUp()
+        self.prefix = self.folder / "stage/opt"
+        self.install("install")
+        self.project = self.prefix / "samples/project"
+        shutil.copytree(SAMPLES / "project", self.project)
+        for name in "Makefile", "CMakeLists.txt":
+            path = self.project / name
+            path.write_text(path.read_text().replace("../../share/", "../../share/spu-timing/"))
+        self.compiler = self.write("cc", COMPILER)
+        self.compiler.chmod(0o755)
+
+    def shell(self, *command, cwd=None, succeeds=True):
+        env = {name: value for name, value in ENVIRONMENT.items() if not name.startswith(("MAKE", "MFLAGS"))}
+        result = subprocess.run(command, cwd=cwd or self.project, env=env, capture_output=True, text=True)
+        self.assertEqual(result.returncode == 0, succeeds, result.stdout + result.stderr)
+        return result.stdout + result.stderr
+
+    def install(self, target):
+        build = os.path.relpath(BUILD, ROOT)
+        self.shell(
+            "make",
+            "-o",
+            "all",
+            target,
+            f"BUILD={build}",
+            f"DESTDIR={self.folder}/stage",
+            "PREFIX=/opt",
+            cwd=ROOT,
+        )
+
+    def test_both_names_and_uninstall(self):
+        self.assertIn("spu-timing", self.shell(self.prefix / "bin/spu_timing", "--version"))
+        self.assertTrue((self.prefix / "share/man/man1/spu-timing.1").is_file())
+        self.install("uninstall")
+        self.assertEqual(
+            [p for d in ("bin", "share") for p in (self.prefix / d).rglob("*") if not p.is_dir()], []
+        )
+
+    def test_make(self):
+        self.shell("make", "all", "check", f"SPU_CC={self.compiler}")
+        self.assertIn("lqx", (self.project / "saxpy.s.timing").read_text())
+        self.assertTrue((self.project / "sum.s.timing.html").is_file())
+        self.shell("make", "sum.s.baseline")
+        source = self.project / "sum.s"
+        source.write_text(source.read_text().replace("\tfa\t", "\tdfa\t"))
+        self.assertIn("Slower", self.shell("make", "sum.s.compare"))
+        self.assertIn("budget", self.shell("make", "sum.s.budget", succeeds=False))
+
+    @unittest.skipUnless(shutil.which("cmake"), "needs cmake")
+    def test_cmake(self):
+        self.shell("cmake", "-B", "out", f"-DSPU_CC={self.compiler}")
+        self.shell("cmake", "--build", "out")
+        self.assertIn("lqx", (self.project / "out/saxpy.timing").read_text())
+
+    def test_completion(self):
+        script = '. "$1"; COMP_WORDS=(spu-timing --opt); COMP_CWORD=1; COMP_LINE="spu-timing --opt"; COMP_POINT=16; '
+        script += '"$(complete -p spu-timing | grep -o "_spu[a-z_]*")" spu-timing --opt spu-timing; echo "${COMPREPLY[@]}"'
+        os.symlink(self.prefix / "bin/spu-timing", self.project / "spu-timing")
+        script = "PATH=.:$PATH; " + script
+        completion = self.prefix / "share/bash-completion/completions/spu-timing"
+        self.assertIn("--optimize", self.shell("bash", "-c", script, "-", completion))
