@@ -48,7 +48,9 @@ class Gains(Optimizing):
         self.run_tool("--optimize", *FREE, COMPILED / "dot.s", "-o", "fast.s")
         result = json.loads(self.run_tool("--compare", "--format=json", COMPILED / "dot.s", "fast.s").stdout)
         changes = {c["measure"]: c for c in result["changes"] if c["function"] == "sdot"}
-        self.assertEqual((changes["loop"]["before"], changes["loop"]["after"]), (8, 6))
+        self.assertEqual(
+            (changes["cycles_per_iteration"]["before"], changes["cycles_per_iteration"]["after"]), (8, 6)
+        )
         self.assertEqual(changes["estimated_self"]["status"], "faster")
 
     def test_nothing_gets_slower_and_every_rewrite_is_proved(self):

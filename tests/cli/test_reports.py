@@ -44,7 +44,7 @@ class Reports(Case):
         )
         self.assertEqual((result.returncode, result.stderr), (0, ""))
         self.assertRegex(result.stdout, r"\n *115 .*PROGRAM TOTALS")
-        self.assertRegex(result.stdout, r"\n *52 .*saxpy\.c:saxpy\n")
+        self.assertRegex(result.stdout, r"\n *52 .*saxpy\.c:saxpy\b")
 
     def test_the_summary_sorts_and_filters(self):
         def names(*options):
