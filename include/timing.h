@@ -244,8 +244,8 @@ bool timing_check_options(const Timing *timings, size_t count, const TimingOptio
 /* Whether a function's name, mangled or not, matches a glob. */
 bool function_matches(const Function *function, const char *glob);
 bool function_is_selected(const Function *function, const TimingOptions *options);
-/* Appends the loops that a place names, as indexes into timing->loops. */
-void timing_find_loops(const Timing *timing, const char *place, IndexVector *loops);
+/* Appends the loops that the text of a place names, as indexes into timing->loops. */
+void timing_find_loops(const Timing *timing, const char *text, IndexVector *loops);
 
 const char *basis_name(Basis basis);     /* "none", "derived", "given", "assumed" */
 const char *bound_name(BoundKind bound); /* "even", "odd", "recurrence" */

@@ -55,7 +55,7 @@ static void find_stays(Naming *naming, const int32_t *cycles)
 {
     const Graph *graph = naming->graph;
     const Task *task = graph->task;
-    for (uint8_t r = 0; r < REGISTER_COUNT; r++) {
+    for (uint8_t r = 0; r != REGISTER_COUNT; r++) {
         bool passes_through = registers_have(&task->live_out, r) && !registers_have(&graph->written, r);
         naming->stays[task->count + r] = (Stay){-1, passes_through ? INT32_MAX : -1, r};
         give_name(naming, task->count + r, r);

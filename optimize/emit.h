@@ -27,7 +27,7 @@ void emit_lead(Emitter *emitter, uint32_t statement);
 void emit_slice(Emitter *emitter, Slice slice);
 /* On a line of its own. One that only steers the assembler is left out, as what it made is written instead.
  */
-void emit_statement(Emitter *emitter, uint32_t statement);
+void emit_statement(Emitter *emitter, uint32_t index);
 const char *emit_new_label(Emitter *emitter, Arena *arena);
 void emit_function(Emitter *emitter, Plan *plan, Extent extent);
 

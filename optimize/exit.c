@@ -145,7 +145,7 @@ static bool move_results(Way *way, Ops *ops)
     for (;;) {
         uint8_t blocked = NO_REGISTER;
         uint32_t count = ops->count;
-        for (uint8_t r = 0; r < REGISTER_COUNT; r++) {
+        for (uint8_t r = 0; r != REGISTER_COUNT; r++) {
             if (way->result[r] && !way->holder[r])
                 move(way, way->result[r], r, ops);
             else if (way->result[r] && way->holder[r] != way->result[r])

@@ -18,7 +18,7 @@ typedef struct {
     uint32_t region;
     uint32_t *by_row;  /* the ops in the order of one interval */
     IndexVector tests; /* the pieces that end in one, by iteration */
-    uint32_t kernel, last;
+    uint32_t kernel, last_test, last;
 } Expansion;
 
 int32_t modulo_latest(const Modulo *modulo, uint32_t op, int32_t slot)
@@ -92,6 +92,7 @@ static bool put_intervals(Expansion *expansion)
         if (branch_of(&plan->pieces.items[expansion->last]))
             VECTOR_PUSH(expansion->tests, expansion->last);
     }
+    expansion->last_test = expansion->last;
     return true;
 }
 
@@ -196,7 +197,7 @@ uint32_t modulo_expand(const Modulo *modulo, Plan *plan, uint32_t region)
         kernel->iterations = (uint32_t)modulo->copies;
         kernel->passes = (trips - expansion.tests.count) / modulo->copies + 1;
         space_channels(&expansion);
-        last = expansion.tests.items[expansion.tests.count - 1];
+        last = expansion.last_test;
     }
     free(expansion.tests.items);
     free(expansion.by_row);

@@ -72,9 +72,11 @@ typedef struct {
 void graph_build(Graph *graph, const Task *task, Registers pinned);
 void graph_free(Graph *graph);
 
+/* NOLINTBEGIN(bugprone-macro-parentheses): `edge` is the name that is declared */
 #define FOR_EACH_EDGE(edge, graph, side, node)                                                               \
     for (const Dependence *edge = (graph)->side + (graph)->nodes[node].first_##side;                         \
          (edge) < (graph)->side + (graph)->nodes[(node) + 1].first_##side; (edge)++)
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 /* Which operand of a load or store is its base. */
 static inline unsigned base_operand(const Instruction *access)

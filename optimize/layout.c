@@ -116,8 +116,8 @@ static void put_cycle(Layout *layout, const Op *first, const Op *second)
 /* Whether an hbrp at this word would serve a guard; and whether one at a later word would come too late. */
 static bool is_owed(const Layout *layout, uint32_t word, bool is_last_chance)
 {
-    for (const Debt *debt = layout->debts.items;
-         layout->debts.count && debt < layout->debts.items + layout->debts.count; debt++) {
+    for (uint32_t i = 0; i < layout->debts.count; i++) {
+        const Debt *debt = &layout->debts.items[i];
         uint32_t due = debt->start + (debt->has_first ? SECOND_PREFETCH_WITHIN : FIRST_PREFETCH_WITHIN) - 1;
         if (is_last_chance ? word > due : pays(debt, word))
             return true;

@@ -94,7 +94,8 @@ static void check_words(const Survey *survey, const Statement *statement, uint32
 static void check_directives(const Survey *survey)
 {
     const Script *script = survey->script;
-    for (const Statement *at = script->statements; at < script->statements + script->count; at++) {
+    for (uint32_t i = 0; i < script->count; i++) {
+        const Statement *at = &script->statements[i];
         const char *section = at->section >= 0 ? survey->program->sections.items[at->section].name : "";
         if (at->kind == STATEMENT_DIRECTIVE && strncmp(section, ".debug", 6) != 0 &&
             strcmp(section, ".eh_frame") != 0 &&
@@ -220,8 +221,9 @@ static void check_instructions(const Survey *survey, uint32_t index)
 void find_obstacles(const Script *script, const char **reasons, bool *is_entered)
 {
     const Program *program = script->program;
-    Survey survey = {
-        script, program, reasons, is_entered, alloc_zeroed(program->functions.count, sizeof(bool)), {0}};
+    Survey survey = {.script = script, .program = program, .reasons = reasons};
+    survey.is_entered = is_entered;
+    survey.moves_return = alloc_zeroed(program->functions.count, sizeof(bool));
     list_inner_labels(&survey);
     for (uint32_t f = 0; f < program->functions.count; f++) {
         const Instruction *first = &program->instructions.items[program->functions.items[f].first];

@@ -16,7 +16,7 @@ static Parts split(const Opcode *opcode, Slice text)
 {
     Parts parts = {.mnemonic = next_word(&text), .is_clear = true};
     while (parts.count < MAX_OPERANDS && opcode->operands[parts.count])
-        parts.count++;
+        parts.operands[parts.count++] = (Slice){"", 0};
     const char *end = text.at + text.length;
     size_t left = parts.count;
     int depth = 0;

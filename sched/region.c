@@ -118,11 +118,9 @@ static const Edge *choose_edge(const Region *region, const Pipeline *pipeline, u
     for (const Edge *edge = block->edges; edge < block->edges + block->edge_count; edge++) {
         if (!region_allows(region, b, edge))
             continue;
-        if (!best)
-            best = edge;
-        else if (by_outcome && edge->taken != best->taken)
+        if (best && by_outcome && edge->taken != best->taken)
             best = edge->taken == taken ? edge : best;
-        else if (by_length && reach_by(region, b, edge) > reach_by(region, b, best))
+        else if (!best || (by_length && reach_by(region, b, edge) > reach_by(region, b, best)))
             best = edge;
     }
     return best;

@@ -30,7 +30,7 @@ typedef struct {
 } Region;
 
 /* The blocks are kept in `storage`. */
-Region region_of_loop(const Subject *subject, uint32_t loop, IndexVector *storage);
+Region region_of_loop(const Subject *subject, uint32_t index, IndexVector *storage);
 Region region_of_function(const Subject *subject);
 /* Works out which blocks lead to the goal, and says whether the start does. It outdates all other regions. */
 bool region_aim(Region *region, Goal goal);

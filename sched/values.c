@@ -14,7 +14,7 @@ typedef enum {
     SCOPE_BEYOND_JOIN, /* only what is the same on every way there counts */
 } Scope;
 
-static Value value_before(Tracer *tracer, Scope scope, Position position, uint8_t reg);
+static Value value_before(Tracer *tracer, Scope scope, Position at, uint8_t reg);
 
 static bool callee_may_write(uint8_t reg)
 {
@@ -36,7 +36,7 @@ static void note_writes(Tracer *tracer, const Block *block, Written how)
         tracer->written[instruction->writes] = MAXIMUM(tracer->written[instruction->writes], (uint8_t)how);
         if (!instruction_is_call(instruction, tracer->subject->flow.function->section))
             continue;
-        for (uint8_t reg = 0; reg < FIRST_PRESERVED_REGISTER; reg++)
+        for (uint8_t reg = 0; reg != FIRST_PRESERVED_REGISTER; reg++)
             if (callee_may_write(reg))
                 tracer->written[reg] = WRITTEN_SOMETIMES;
     }

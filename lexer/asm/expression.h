@@ -124,7 +124,7 @@ int64_t number_apply(Operator operation, int64_t left, int64_t right);
 
 /* expression.c */
 Expr expr_name(Assembler *as, Span name);
-Expr expr_symbol(Assembler *as, uint32_t symbol);
+Expr expr_symbol(Assembler *as, uint32_t index);
 Expr expr_unary(Assembler *as, const char *sign, Expr operand);
 Expr expr_binary(Assembler *as, Operator operation, const char *at, Expr left, Expr right);
 /* In the form that a symbol can hold. */

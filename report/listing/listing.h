@@ -44,7 +44,7 @@ void put_hex(Listing *listing, uint32_t number);
 void put_name(Listing *listing, const char *name);
 void put_color(Listing *listing, const char *code);
 /* "line 12" in assembly, or else an address. */
-void put_place(Listing *listing, uint32_t instruction);
+void put_place(Listing *listing, uint32_t index);
 
 /* All that stands before a row's text. `previous` issued just before, or is null. */
 void put_chart(Listing *listing, const Instruction *instruction, const Slot *slot, const Slot *previous);

@@ -3,12 +3,12 @@
 import subprocess
 from random import Random
 
-from cli import random_code, syntax
+from binutils.tools import ToolCase
 from cli.test_opcodes import rows
 from fixtures.files import schedules
 from support import COMPILED, SAMPLES
 
-from binutils.tools import ToolCase
+from cli import random_code, syntax
 
 BOUNDARIES = [
     n + d for bits in (5, 6, 7, 9, 13, 14, 15, 16, 18) for n in (2**bits, -(2**bits)) for d in (-1, 0)

@@ -3,12 +3,10 @@
 import json
 import random
 import re
-import subprocess
-
-from fixtures.files import FIXTURES, extents, ppu_file, schedules, without_sections
-from support import COMPILED
 
 from binutils.tools import ToolCase
+from fixtures.files import FIXTURES, extents, ppu_file, schedules, without_sections
+from support import COMPILED
 
 SAMPLES = sorted(COMPILED.glob("*.s"))
 DUMP_OPTIONS = [

@@ -1,8 +1,7 @@
 """Each kind of advice is given where it applies, and not once it has been followed."""
 
-from support import COMPILED
-
 from cli.timed import TimedCase, assembly
+from support import COMPILED
 
 
 def pad(count):

@@ -2,9 +2,8 @@
 
 import random
 
-from support import COMPILED
-
 from cli.timed import TimedCase, assembly
+from support import COMPILED
 
 
 def signed(value):

@@ -39,6 +39,8 @@ class Limits(Case):
         findings = sorted(ROOT.glob("tests/fuzz/findings/*"))
         self.assertTrue(findings)
         for path in findings:
+            with self.subTest(name=path.name):
+                self.run_tool("--optimize", "--no-alias", "--scratch=37-79", path, status=(0, 1))
             for format in "listing", "json", "summary", "source", "html", "callgrind":
                 with self.subTest(name=path.name, format=format):
                     self.run_tool("--keep-going", f"--format={format}", "-o", "-", path, status=(0, 1))
