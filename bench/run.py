@@ -1,4 +1,4 @@
-"""Runs the benchmark of docs/performance.md: run.py PROGRAM BINUTILS_BIN FOLDER [peers|formats|awkward]..."""
+"""Runs the benchmark of docs/performance.md: run.py PROGRAM BINUTILS_BIN FOLDER [PART]..."""
 
 import json
 import shlex
@@ -34,7 +34,12 @@ class Bench:
 
     def peak_megabytes(self, command: Command) -> float:
         report = self.folder / "memory"
-        subprocess.run(["time", "-f%M", "-o", report, *command], stdout=subprocess.DEVNULL, check=True)
+        subprocess.run(
+            ["time", "-f%M", "-o", report, *command],
+            stdout=subprocess.DEVNULL,
+            stderr=subprocess.DEVNULL,
+            check=True,
+        )
         return int(report.read_text()) / 1000
 
     def measure(self, commands: list[Command], runs: int) -> list[Cost]:
@@ -95,6 +100,23 @@ class Bench:
             "Shape", [(shape.__name__.replace("_", " "), shape, "summary") for shape in shapes.AWKWARD]
         )
 
+    def optimizer(self) -> None:
+        print("| Input | Instructions | Cost | Times its listing's |\n|---|---|---|---|")
+        for shape, count in (
+            (shapes.one_loop, 200),
+            (shapes.compiled, LOCAL_STORE),
+            (shapes.many_loops, LOCAL_STORE),
+        ):
+            command: Command = [self.program, "-o-", self.generate(shape, count)]
+            listing, own = self.measure(
+                [command, [*command, "--optimize", "--no-alias", "--scratch=37-79"]], runs=1
+            )
+            name = shape.__name__.replace("_", " ")
+            print(
+                f"| {name} | {count:,} | {show(own)} | {own.milliseconds / listing.milliseconds:.0f} |",
+                flush=True,
+            )
+
 
 def show(cost: Cost) -> str:
     return f"{cost.milliseconds:.0f} ms, {cost.megabytes:.0f} MB"
@@ -103,7 +125,7 @@ def show(cost: Cost) -> str:
 def main(program: str, binutils: str, folder: str, *parts: str) -> None:
     bench = Bench(Path(program), Path(binutils), Path(folder))
     bench.folder.mkdir(parents=True, exist_ok=True)
-    for part in parts or ("peers", "formats", "awkward"):
+    for part in parts or ("peers", "formats", "awkward", "optimizer"):
         getattr(bench, part)()
         print()
 

@@ -65,7 +65,7 @@ def one_block(count: int) -> Iterator[str]:
 
 
 def one_loop(count: int) -> Iterator[str]:
-    yield "f:\tila $40,top\ntop:"
+    yield "f:\tlnop\ntop:"
     yield from instructions(random.Random(1), count)
     yield "\tbrnz $3,top\n\tbi $lr"
 

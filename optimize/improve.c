@@ -28,7 +28,8 @@ static void schedule_regions(Plan *plan)
         VECTOR_PUSH(*last, op_make("lnop"));
 }
 
-void improve_plan(Plan *plan, void (*advance)(void *context, uint32_t instructions), void *context)
+void improve_plan(Plan *plan, uint32_t *loops_tried, void (*advance)(void *context, uint32_t instructions),
+                  void *context)
 {
     const Body *body = &plan->body;
     schedule_regions(plan);
@@ -40,7 +41,7 @@ void improve_plan(Plan *plan, void (*advance)(void *context, uint32_t instructio
     uint32_t *order = order_by(coldness, body->count);
     for (uint32_t i = 0; i < body->count; i++) {
         improve_hint(plan, window_around(plan, order[i]), order[i]);
-        improve_loop(plan, order[i]);
+        improve_loop(plan, order[i], loops_tried);
         advance(context, body->regions[order[i]].count);
     }
     free(order);

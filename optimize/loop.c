@@ -4,6 +4,8 @@
 
 #include "optimize/modulo.h"
 
+/* More loops than would fit in the local store once pipelined. */
+enum { MAX_LOOPS = 2048 };
 enum { MAX_COPIES = 8, MAX_KERNEL = 256, ATTEMPTS = 4, PINNING_ROUNDS = 4, FINE_STEPS = 3 };
 
 typedef struct {
@@ -89,12 +91,8 @@ static bool has_floating_access(const Graph *graph)
     return false;
 }
 
-typedef struct {
-    double cycles;
-    unsigned borrowed;
-} Finding;
-
-static Finding search_loop(Plan *plan, uint32_t region, Task task, bool adopt)
+/* Leaves the trial open, and the plan as it was. */
+static Search search_loop(Plan *plan, uint32_t region, Task task)
 {
     Search search = {.task = task, .region = region};
     trial_begin(&search.trial, plan, window_around(plan, region));
@@ -113,7 +111,18 @@ static Finding search_loop(Plan *plan, uint32_t region, Task task, bool adopt)
     }
     graph_free(&graphs[0]);
     graph_free(&graphs[1]);
-    trial_end(&search.trial, adopt);
+    return search;
+}
+
+typedef struct {
+    double cycles;
+    unsigned borrowed;
+} Finding;
+
+static Finding what_if(Plan *plan, uint32_t region, Task task)
+{
+    Search search = search_loop(plan, region, task);
+    trial_end(&search.trial, false);
     return (Finding){search.trial.cost.loop_cycles,
                      registers_count(registers_without(search.borrowed, plan->body.scratch))};
 }
@@ -140,16 +149,12 @@ static const char *scratch_phrase(Plan *plan, unsigned count)
                         registers_count(plan->body.scratch) ? "more " : "", count == 1 ? "" : "s");
 }
 
-/* Tries the loop with more freedom than the user gave, which must be done before it is pipelined. */
-static void pipeline_and_explain(Plan *plan, uint32_t region, Task task)
+/* Tries the loop with more freedom than the user gave. */
+static void explain(Plan *plan, uint32_t region, Task task, double cycles)
 {
-    Finding scratch = search_loop(plan, region, with_scratch(plan, task), false);
-    Finding promise =
-        task.no_alias ? (Finding){INFINITY, 0} : search_loop(plan, region, with_promise(task), false);
-    Finding both =
-        task.no_alias ? scratch : search_loop(plan, region, with_scratch(plan, with_promise(task)), false);
-    double cycles = search_loop(plan, region, task, true).cycles;
-
+    Finding scratch = what_if(plan, region, with_scratch(plan, task));
+    Finding promise = task.no_alias ? (Finding){INFINITY, 0} : what_if(plan, region, with_promise(task));
+    Finding both = task.no_alias ? scratch : what_if(plan, region, with_scratch(plan, with_promise(task)));
     Arena *arena = &plan->body.arena;
     const char *text = "";
     if (scratch.cycles < cycles && scratch.borrowed)
@@ -185,19 +190,32 @@ static const char *why_not_pipelined(const Plan *plan, uint32_t index)
     return NULL;
 }
 
-void improve_loop(Plan *plan, uint32_t region)
+double loop_bound(const Program *program, const LoopTiming *loop)
+{
+    double odd = loop->bounds.cycles[BOUND_ODD];
+    for (uint32_t i = 0; i < loop->steady.path.instruction_count; i++)
+        odd -= program->instructions.items[loop->steady.instructions[i]].opcode->unit == UNIT_HBR;
+    return fmax(odd, fmax(loop->bounds.cycles[BOUND_EVEN], loop->bounds.cycles[BOUND_RECURRENCE]));
+}
+
+void improve_loop(Plan *plan, uint32_t region, uint32_t *loops_tried)
 {
     const Region *whole = &plan->body.regions[region];
     if (!whole->loop || whole->loop->header != whole->first || whole->loop->has_inner_loops)
         return;
     plan->notes[region].held_back = why_not_pipelined(plan, region);
+    if (!plan->notes[region].held_back && ++*loops_tried > MAX_LOOPS)
+        plan->notes[region].held_back = "not pipelined: 2048 loops are tried at most; choose with --function";
     if (plan->notes[region].held_back)
         return;
     Ops ops = plan_written_ops(plan, region);
     Task task = plan_task(plan, region, &ops);
     task.is_loop = true;
     task.keeps_flags = plan->body.reads_flags;
-    pipeline_and_explain(plan, region, task);
+    Search search = search_loop(plan, region, task);
+    if (search.trial.cost.loop_cycles > loop_bound(plan->body.program, whole->loop))
+        explain(plan, region, task, search.trial.cost.loop_cycles);
+    trial_end(&search.trial, true);
     free(ops.items);
     for (uint32_t id = plan->pieces.items[region].next; plan->pieces.items[id].region == region;
          id = plan->pieces.items[id].next)

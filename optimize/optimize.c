@@ -15,7 +15,7 @@ typedef struct {
     Optimized *result;
     bool *is_wanted;
     Version kept;
-    uint32_t versions, done;
+    uint32_t versions, loops_tried, done;
 } Job;
 
 static void advance(void *context, uint32_t instructions)
@@ -48,7 +48,7 @@ static void make_plans(Job *job)
             continue;
         }
         plan_start(&original->plans[f], &plain, f, is_entered, original->options, original->guides);
-        improve_plan(&original->plans[f], advance, job);
+        improve_plan(&original->plans[f], &job->loops_tried, advance, job);
     }
     timing_free(&plain);
     all.guides = original->guides;
@@ -122,9 +122,10 @@ static void settle(Job *job, uint32_t first, uint32_t end)
     bool can_halve = wanted > 1 && job->versions < MAX_VERSIONS;
     for (uint32_t f = first; f < end; f++) {
         if (job->is_wanted[f] && !can_halve)
-            original->reasons[f] = wanted > 1
-                                       ? "rewriting it or its neighbours would change or slow other code"
-                                       : "rewriting it would change or slow other code";
+            original->reasons[f] =
+                wanted > 1
+                    ? "a rewrite of it or its neighbours would be out of range, or change or slow other code"
+                    : "a rewrite would be out of range, or change or slow other code";
         job->is_wanted[f] = false;
     }
     if (can_halve) {

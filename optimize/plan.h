@@ -123,12 +123,16 @@ bool improve_hint(Plan *plan, Window window, uint32_t piece);
 
 /* loop.c */
 
+/* Without the loop's hints and hbrp, which a better schedule may not need. */
+double loop_bound(const Program *program, const LoopTiming *loop);
 /* Pipelines a region that is a whole loop, if that pays, and notes what holds it back. */
-void improve_loop(Plan *plan, uint32_t region);
+void improve_loop(Plan *plan, uint32_t region, uint32_t *loops_tried);
 
 /* improve.c */
 
-/* Calls `advance` with the instructions that each step has dealt with. */
-void improve_plan(Plan *plan, void (*advance)(void *context, uint32_t instructions), void *context);
+/* Calls `advance` with the instructions that each step has dealt with. `loops_tried` counts for the whole
+ * file. */
+void improve_plan(Plan *plan, uint32_t *loops_tried, void (*advance)(void *context, uint32_t instructions),
+                  void *context);
 
 #endif

@@ -26,6 +26,11 @@ static const char *block_remark(Arena *arena, const Plan *plan)
     return join(arena, order, wanted ? "more scratch registers would shorten a block" : NULL);
 }
 
+static bool is_partly_timed(const Original *original, uint32_t function)
+{
+    return original->timing.functions[function].estimate.lower & (LOWER_CAPPED | LOWER_NOT_ANALYSED);
+}
+
 static OptimizeRow function_row(Arena *arena, const Original *original, const Version *version,
                                 uint32_t index)
 {
@@ -44,16 +49,9 @@ static OptimizeRow function_row(Arena *arena, const Original *original, const Ve
         row.remark = join(arena, row.remark, "proved the best possible");
     else if (version->plans[index])
         row.remark = block_remark(arena, plan);
+    if (old->loop_count && is_partly_timed(original, index))
+        row.remark = join(arena, row.remark, "lower estimates, as part of it could not be counted");
     return row;
-}
-
-/* Without its hints and hbrp, which a better schedule may not need. */
-static double bound_of(const Program *program, const LoopTiming *loop)
-{
-    double odd = loop->bounds.cycles[BOUND_ODD];
-    for (uint32_t i = 0; i < loop->steady.path.instruction_count; i++)
-        odd -= program->instructions.items[loop->steady.instructions[i]].opcode->unit == UNIT_HBR;
-    return fmax(odd, fmax(loop->bounds.cycles[BOUND_EVEN], loop->bounds.cycles[BOUND_RECURRENCE]));
 }
 
 /* An outer loop's share of its function's estimate, for each of its iterations. */
@@ -79,7 +77,7 @@ static OptimizeRow loop_row(Arena *arena, const Original *original, const Versio
     }
     row.before = old->steady.cycles;
     row.after = version_loop_cycles(version, index);
-    row.bound = bound_of(original->program, old);
+    row.bound = loop_bound(original->program, old);
     const Plan *plan = &original->plans[old->function];
     uint32_t region =
         plan->pieces.count ? plan->body.region_of[old->header - plan->body.function->first] : NO_INDEX;
@@ -141,7 +139,8 @@ void fill_rows(Optimized *result, const Original *original, const Version *versi
         VECTOR_PUSH(result->rows, function_row(&result->arena, original, version, f));
         const FunctionTiming *timed = &original->timing.functions[f];
         for (uint32_t l = timed->first_loop; l < timed->first_loop + timed->loop_count; l++)
-            if (!original->timing.loops.items[l].problem && version->loop_of[l] != NO_INDEX)
+            if (!original->timing.loops.items[l].problem && version->loop_of[l] != NO_INDEX &&
+                !(original->timing.loops.items[l].has_inner_loops && is_partly_timed(original, f)))
                 VECTOR_PUSH(result->rows, loop_row(&result->arena, original, version, l));
     }
     add_notes(result, original, version);

@@ -5,6 +5,8 @@
 
 /* In instructions. A window reaches back as far as a hint does. */
 enum { WHOLE_LIMIT = 400, LOOP_LIMIT = 256, MARGIN_AFTER = 32 };
+/* In regions, since many small ones take far longer to time than their instructions would suggest. */
+enum { MOST_BEFORE = 16, MOST_AFTER = 4 };
 
 /* Code off the timed path counts a little, through the one pass. */
 static const double one_pass_weight = 0.05, word_weight = 0.02;
@@ -27,9 +29,10 @@ Window window_around(const Plan *plan, uint32_t region)
             window = (Window){head, last + 1, region};
     }
     uint32_t first = window.first, last = window.end - 1;
-    while (window.first && (window.first == first || size_of(body, window.first, region) < HINT_RANGE))
+    while (window.first && first - window.first < MOST_BEFORE &&
+           (window.first == first || size_of(body, window.first, region) < HINT_RANGE))
         window.first--;
-    while (window.end < body->count &&
+    while (window.end < body->count && window.end - last <= MOST_AFTER &&
            size_of(body, last, window.end) < body->regions[last].count + MARGIN_AFTER)
         window.end++;
     return window;
