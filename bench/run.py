@@ -43,13 +43,13 @@ class Bench:
         return int(report.read_text()) / 1000
 
     def measure(self, commands: list[Command], runs: int) -> list[Cost]:
-        """The least time of each command, which other work on the machine disturbs least."""
+        """The least time of each command. They take turns, so that a slow spell of the machine hits all alike."""
         report = self.folder / "times.json"
         lines = [shlex.join(map(str, command)) for command in commands]
-        options = ["--shell=none", "--warmup=1", f"--runs={runs}", "--style=none", f"--export-json={report}"]
-        subprocess.run(["hyperfine", *options, *lines], check=True, stderr=subprocess.DEVNULL)
-        results = json.loads(report.read_text())["results"]
-        return [Cost(1000 * r["min"], self.peak_megabytes(c)) for r, c in zip(results, commands, strict=True)]
+        options = ["--shell=none", "--runs=1", "--style=none", f"--export-json={report}"]
+        subprocess.run(["hyperfine", *options, *lines * runs], check=True, stderr=subprocess.DEVNULL)
+        times = [1000 * result["min"] for result in json.loads(report.read_text())["results"]]
+        return [Cost(min(times[i :: len(lines)]), self.peak_megabytes(c)) for i, c in enumerate(commands)]
 
     def peers(self) -> None:
         source, arm = self.generate(shapes.compiled, LOCAL_STORE), self.generate(shapes.aarch64, LOCAL_STORE)
@@ -70,7 +70,7 @@ class Bench:
                 [self.program, "--running-count", binary, "-o", "-"],
                 [self.binutils / "spu-objdump", "-d", binary],
             ],
-            runs=15,
+            runs=25,
         )
         print("| Work | spu-timing | Against | Its cost | Times as fast |\n|---|---|---|---|---|")
         for work, own, name, other in [
@@ -87,7 +87,7 @@ class Bench:
         for name, shape, format in cases:
             inputs = [self.generate(shape, count) for count in (LOCAL_STORE, 10 * LOCAL_STORE)]
             small, large = self.measure(
-                [[self.program, f"--format={format}", "-o-", x] for x in inputs], runs=5
+                [[self.program, f"--format={format}", "-o-", x] for x in inputs], runs=9
             )
             ratios = large.milliseconds / small.milliseconds, large.megabytes / small.megabytes
             print(f"| {name} | {show(small)} | {ratios[0]:.1f} | {ratios[1]:.1f} |", flush=True)

@@ -17,6 +17,8 @@ MIX = [
     ("rotqby\t${},${},${}", "ror x{}, x{}, x{}"),
 ]
 FUNCTION_SIZE = 128
+# A branch to a global label is left to the linker, so it may span more than a local store.
+HUGE_LOOP = "\t.global top\nf:\tlnop\ntop:"
 
 
 def instructions(generator: random.Random, count: int, column: int = 0) -> Iterator[str]:
@@ -65,7 +67,7 @@ def one_block(count: int) -> Iterator[str]:
 
 
 def one_loop(count: int) -> Iterator[str]:
-    yield "f:\tlnop\ntop:"
+    yield HUGE_LOOP
     yield from instructions(random.Random(1), count)
     yield "\tbrnz $3,top\n\tbi $lr"
 
@@ -76,7 +78,7 @@ def tiny_functions(count: int) -> Iterator[str]:
 
 
 def branches_in_loop(count: int) -> Iterator[str]:
-    yield "f:\tlnop\ntop:"
+    yield HUGE_LOOP
     for n in range(count // 3):
         yield f"\tbrz $3,.L{n}\n\tai $4,$4,1\n.L{n}:\tlqd $3,0($4)"
     yield "\tbrnz $3,top\n\tbi $lr"
@@ -85,9 +87,9 @@ def branches_in_loop(count: int) -> Iterator[str]:
 def deep_nest(count: int) -> Iterator[str]:
     yield "f:"
     for n in range(count // 3):
-        yield f".L{n}:\til $3,{n % 100}"
+        yield f"\t.global l{n}\nl{n}:\til $3,{n % 100}"
     for n in reversed(range(count // 3)):
-        yield f"\tai $3,$3,-1\n\tbrnz $3,.L{n}"
+        yield f"\tai $3,$3,-1\n\tbrnz $3,l{n}"
     yield "\tbi $lr"
 
 
