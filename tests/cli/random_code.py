@@ -78,7 +78,7 @@ def part(random, label):
     return loop(random, label) if shape == "loop" else lines
 
 
-def function(random):
-    lines = [line for index in range(random.randint(1, 3)) for line in part(random, f".L{index}")]
+def function(random, most_parts):
+    lines = [line for index in range(random.randint(1, most_parts)) for line in part(random, f".L{index}")]
     body = "".join(line + "\n" if line.endswith(":") else f"\t{line}\n" for line in [*lines, "bi $lr"])
     return f"\t.text\n\t.align 3\n\t.global f\nf:\n{body}"

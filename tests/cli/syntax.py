@@ -100,6 +100,10 @@ ACCEPTED = [
         '.file 1 "a.c"\n.loc 1 2 3 is_stmt 0 discriminator 3\nil $3,0\n.loc 1 4 0 view .LVU1\nil $4,0',
         "il3 il4",
     ),
+    ('il $3,0; .warning "hm"; .fail 500; .reloc .,SPU_NONE; il $4,0', "il3 il4"),
+    ('f: br 1f; .octa 0x1_2_3_4, 0x123456789abcdef0123; .string16 "a"\n1: bi $0', "br @40 bi"),
+    ("il $3,(2f-1f)/4*2+(2f>1f); 1: il $4,0; 2: bi $0", "il3 il4 bi"),
+    ('.section .k,"axG",@progbits,k,comdat\nil $3,0\n.section .m,"aM",@progbits,4\n.long 1', "il3"),
     ("il $3,0\n.end\nnot assembly", "il3"),
 ]
 
@@ -133,6 +137,11 @@ REFUSED = [
     (".macro m a\n.endm\nm b=1", "b"),
     (".macro m\n.endm\n.macro m\n.endm", "already"),
     ('.error "stop here"', "stop here"),
+    (".err", ".err"),
+    (".fail 1", ".fail"),
+    (".loc 7 1\nnop", "7"),
+    ('.file 1 "a.c"\n.file 1 "b.c"', "1"),
+    ("il $3,x*2", "not defined"),
     (".abort", ".abort"),
     ('.include "absent.s"', "absent.s"),
     ('.incbin "absent.bin"', "absent.bin"),

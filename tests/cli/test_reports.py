@@ -57,6 +57,16 @@ class Reports(Case):
             self.assertEqual(names(f"--sort={key}"), ["main", "scale"])
         self.assertNotIn("main", names("--threshold=50"))
 
+    def test_several_inputs_are_ranked(self):
+        found = self.report("summary", COMPILED / "dot.s", COMPILED / "distance.s")
+        self.assertRegex(found, r"the costliest first\n.*\n.*distance\.s\n.*dot\.s\n")
+
+    def test_the_call_graph_flags_what_it_cannot_follow(self):
+        self.write("x.s", "f: brsl $0,outside; bisl $0,$3; brsl $0,f; bi $0\n")
+        found = self.report("summary", "--call-graph", "x.s")
+        for words in "outside (unknown", "(indirect call)", "f (recursive":
+            self.assertIn(words, found)
+
     def test_the_call_graph_both_ways(self):
         self.assertRegex(self.report("summary", "--call-graph", COMPILED / "stream.s"), r"100 +-> scale")
         self.assertRegex(

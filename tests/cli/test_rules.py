@@ -155,6 +155,9 @@ class Branches(TimedCase):
         self.assertEqual(self.miss(f"hbrr 1f,f; {odd(254)} 1: br f"), 0)
         self.run_tool(stdin=f"f: hbrr 1f,f; {odd(255)} 1: br f", status=1)
 
+    def test_b2_a_direct_hint_on_a_return_is_taken_to_be_right(self):
+        self.assertEqual(self.miss(f"hbrr 1f,elsewhere; {odd(40)} 1: bi $lr"), 0)
+
     def test_h5_hbr_reads_its_register_and_is_right(self):
         timed = self.instructions(f"lqd $lr,16($sp); hbr 1f,$lr; {odd(20)} 1: bi $lr")
         self.assertEqual((timed[1]["issue"], timed[-1]["cycles"]), (6, 1))

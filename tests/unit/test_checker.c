@@ -91,6 +91,16 @@ static void only_scratch_registers_may_be_lost(void **state)
     assert_false(accepts("stqd $5,0($3)", "lnop", false));
 }
 
+static void control_flow_must_stay(void **state)
+{
+    (void)state;
+    assert_false(accepts("il $3,1", "il $3,1; biz $4,$lr", false));
+    assert_false(accepts("il $3,1", "il $3,1; bi $4", false));
+    assert_false(accepts("il $3,1", "il $3,1; stop", false));
+    assert_false(accepts("il $3,1; biz $4,$lr; il $5,1", "il $5,1; il $3,1; biz $4,$lr", false));
+    assert_false(accepts("il $3,1", "il $3,1; .data; .long 1; .text", false));
+}
+
 /* Pipelined loops: the optimizer's own output is spoilt on its way to the checker. */
 
 typedef enum { DROP, OTHER_TARGET, OTHER_SOURCE, OTHER_TEST, MUTATION_COUNT } Mutation;
@@ -184,6 +194,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(only_independent_instructions_may_swap),
         cmocka_unit_test(addresses_less_than_a_quadword_apart_may_overlap),
+        cmocka_unit_test(control_flow_must_stay),
         cmocka_unit_test(only_scratch_registers_may_be_lost),
         cmocka_unit_test(every_mutant_of_an_indexed_loop_is_rejected),
         cmocka_unit_test(every_mutant_of_a_reduction_is_rejected),
