@@ -116,9 +116,6 @@ static _Noreturn void become_preprocessor(const Preprocessor *cpp, const int out
     dup2(output[1], STDOUT_FILENO);
     dup2(fileno(cpp->messages), STDERR_FILENO);
     close(output[0]);
-    setrlimit(RLIMIT_CPU, &(struct rlimit){cpp->seconds, cpp->seconds});
-    setrlimit(RLIMIT_AS, &(struct rlimit){MAX_MEMORY, MAX_MEMORY});
-    setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
     signal(SIGPIPE, SIG_DFL);
     setenv("LC_ALL", "C", true);
     /* The host's headers are not the SPU's, and a build's list of dependencies is not ours to write. */
@@ -126,6 +123,10 @@ static _Noreturn void become_preprocessor(const Preprocessor *cpp, const int out
     unsetenv("C_INCLUDE_PATH");
     unsetenv("DEPENDENCIES_OUTPUT");
     unsetenv("SUNPRO_DEPENDENCIES");
+    /* Last, since this process may already be past the limit, and could then allocate nothing. */
+    setrlimit(RLIMIT_CPU, &(struct rlimit){cpp->seconds, cpp->seconds});
+    setrlimit(RLIMIT_AS, &(struct rlimit){MAX_MEMORY, MAX_MEMORY});
+    setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
     execvp(cpp->command.items[0], (char *const *)cpp->command.items);
     _exit(NOT_STARTED);
 }

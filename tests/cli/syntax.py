@@ -101,7 +101,7 @@ ACCEPTED = [
         "il3 il4",
     ),
     ('il $3,0; .warning "hm"; .fail 500; .reloc .,SPU_NONE; il $4,0', "il3 il4"),
-    ('f: br 1f; .octa 0x1_2_3_4, 0x123456789abcdef0123; .string16 "a"\n1: bi $0', "br @40 bi"),
+    ('.data; a: .octa 0x1_2_3_4, 0x123456789abcdef0123; .string16 "a"\nb: .text; il $(b-a),0', "il36"),
     ("il $3,(2f-1f)/4*2+(2f>1f); 1: il $4,0; 2: bi $0", "il3 il4 bi"),
     ('.section .k,"axG",@progbits,k,comdat\nil $3,0\n.section .m,"aM",@progbits,4\n.long 1', "il3"),
     ("il $3,0\n.end\nnot assembly", "il3"),
