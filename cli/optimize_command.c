@@ -45,6 +45,16 @@ static bool settings_apply(const Program *program, const Options *options, Diagn
     return apply;
 }
 
+static void warn_of_size(const char *path, const Optimized *result, Diagnostics *diag)
+{
+    if (result->size_after > LOCAL_STORE_SIZE && result->size_after > result->size_before)
+        diag_report(diag, SEVERITY_WARNING, (Location){.path = path},
+                    "code and data grew from %llu to %llu bytes, and the local store holds %d; "
+                    "choose what to optimize with --function",
+                    (unsigned long long)result->size_before, (unsigned long long)result->size_after,
+                    LOCAL_STORE_SIZE);
+}
+
 static void optimize_program(const Program *program, Session *session, const Options *options,
                              Diagnostics *diag)
 {
@@ -60,8 +70,10 @@ static void optimize_program(const Program *program, Session *session, const Opt
     Output output;
     if (output_open(&output, options->output ? options->output : "-", &options->inputs, diag)) {
         fwrite(result.text, 1, result.size, output.stream);
-        if (output_close(&output, diag))
+        if (output_close(&output, diag)) {
             report_optimized(stderr, &result);
+            warn_of_size(program->path, &result, diag);
+        }
     }
     optimized_free(&result);
 }

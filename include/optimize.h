@@ -30,6 +30,7 @@ typedef struct {
     Arena arena;
     const char *text;
     size_t size;
+    uint64_t size_before, size_after; /* bytes of code and data in the local store */
     VECTOR(OptimizeRow) rows;
     VECTOR(const char *) notes; /* sentences that follow the table */
 } Optimized;

@@ -4,6 +4,8 @@
 
 #include <stdlib.h>
 
+#include "optimize/code_addresses.h"
+
 static const char label_prefix[] = OPTIMIZER_LABEL;
 
 void emit_slice(Emitter *emitter, Slice slice)
@@ -137,6 +139,19 @@ static void emit_runs(Emitter *emitter, Plan *const *plans, const bool *is_redon
     emit_slice(emitter, (Slice){copied, (size_t)(text + script->program->text_size - copied)});
 }
 
+static bool *sections_with_data(const Program *program)
+{
+    bool *has_data = alloc_zeroed(program->sections.count, sizeof *has_data);
+    for (uint32_t i = 0; i < program->labels.count; i++) {
+        const Symbol *label = &program->symbols.items[program->labels.items[i]];
+        has_data[label->section] |=
+            label->address < program->sections.items[label->section].size &&
+            instruction_holding(program, (Immediate){(int32_t)label->address, label->section, NO_INDEX}) ==
+                NO_INDEX;
+    }
+    return has_data;
+}
+
 char *emit_program(const Script *script, Plan *const *plans, bool is_tight, size_t *size)
 {
     const Program *program = script->program;
@@ -158,6 +173,7 @@ char *emit_program(const Script *script, Plan *const *plans, bool is_tight, size
                        .is_tight = is_tight,
                        .next_label = first_free_label(program),
                        .shifts = alloc_zeroed(program->sections.count, sizeof(uint32_t)),
+                       .has_data = sections_with_data(program),
                        .has_lead_out = alloc_zeroed(script->count, sizeof(bool))};
     if (emitter.out)
         emit_runs(&emitter, plans, is_redone, owner);
@@ -166,6 +182,7 @@ char *emit_program(const Script *script, Plan *const *plans, bool is_tight, size
         text = NULL;
     }
     free(emitter.shifts);
+    free(emitter.has_data);
     free(emitter.has_lead_out);
     free(is_redone);
     free(owner);

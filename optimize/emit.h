@@ -18,6 +18,7 @@ typedef struct {
     bool is_tight;
     uint32_t next_label;
     uint32_t *shifts;   /* by section: how far the code that comes next has moved */
+    bool *has_data;     /* by section: it has a label on something that is no instruction */
     bool *has_lead_out; /* by statement: the comments before it are written */
     bool has_failed;
 } Emitter;

@@ -254,7 +254,8 @@ static void keep_following(Writer *writer, const Ops *words)
     if (old_end == section->size)
         return;
     bool runs_on = !opcode_ends_flow(words->items[words->count - 1].code.opcode);
-    uint32_t unit = MAXIMUM(section->alignment, writer->emitter->is_tight || runs_on ? 8 : LINE_BYTES);
+    uint32_t least = writer->emitter->has_data[writer->function->section] ? 16 : 8;
+    uint32_t unit = MAXIMUM(section->alignment, writer->emitter->is_tight || runs_on ? least : LINE_BYTES);
     uint32_t *shift = &writer->emitter->shifts[writer->function->section];
     *shift += 4 * words->count - (old_end - writer->function->address);
     uint32_t padding = -*shift % unit;

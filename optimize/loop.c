@@ -149,6 +149,17 @@ static const char *scratch_phrase(Plan *plan, unsigned count)
                         registers_count(plan->body.scratch) ? "more " : "", count == 1 ? "" : "s");
 }
 
+/* The fewest cycles that the order of its effects allows, however many registers there are. */
+static int32_t least_by_order(Task task, double cycles)
+{
+    Graph graph;
+    task.may_float = true;
+    graph_build(&graph, &task, NO_REGISTERS);
+    int32_t least = modulo_least_interval(&graph, MAX_DISTANCE, (int32_t)ceil(cycles));
+    graph_free(&graph);
+    return least;
+}
+
 /* Tries the loop with more freedom than the user gave. */
 static void explain(Plan *plan, uint32_t region, Task task, double cycles)
 {
@@ -165,6 +176,9 @@ static void explain(Plan *plan, uint32_t region, Task task, double cycles)
     if (both.cycles < fmin(cycles, fmin(scratch.cycles, promise.cycles)) && both.borrowed)
         text = arena_printf(arena, "%s; --no-alias and %s would give %.4g", text,
                             scratch_phrase(plan, both.borrowed), both.cycles);
+    int32_t least = *text ? 0 : least_by_order(task, cycles);
+    if (least > ceil(loop_bound(plan->body.program, plan->body.regions[region].loop)))
+        text = arena_printf(arena, "; accesses that must keep their order need %d", least);
     plan->notes[region].held_back = *text ? text + 2 : NULL;
 }
 

@@ -2,6 +2,7 @@
 #include <ctype.h>
 #include <stdlib.h>
 
+#include "optimize/code_addresses.h"
 #include "optimize/script.h"
 
 static const char own_address[] = "it depends on its own address";
@@ -17,7 +18,10 @@ typedef struct {
     const Program *program;
     const char **reasons;
     bool *is_entered;
-    bool *moves_return;              /* by function: it calculates with its return address */
+    AddressUses uses;
+    const char **section_reasons;    /* by section: why nothing in it may move */
+    const char **group_reasons;      /* the same by the first function of a group */
+    uint32_t *group_of;              /* by function: the latest that is declared, up to itself */
     VECTOR(InnerLabel) inner_labels; /* by name */
 } Survey;
 
@@ -134,21 +138,59 @@ static void check_text(const Survey *survey, uint32_t index)
     }
 }
 
+/* Addresses that lead to other addresses */
+
+static void find_groups(const Survey *survey)
+{
+    const Program *program = survey->program;
+    uint32_t group = NO_INDEX;
+    for (uint32_t i = 0; i < program->functions.count; i++) {
+        uint32_t index = program->functions_by_address.items[i];
+        const Function *function = &program->functions.items[index];
+        Immediate start = {(int32_t)function->address, function->section, NO_INDEX};
+        if (group == NO_INDEX || program->functions.items[group].section != function->section ||
+            kind_of_address(program, start) == HOLDS_DECLARED)
+            group = index;
+        survey->group_of[index] = group;
+    }
+}
+
+/* An offset is taken to stay between two declared functions, unless it starts from one: then it may pick from
+ * a row of them. */
+static void forbid_around(const Survey *survey, Immediate address, const char *reason)
+{
+    address.value &= ~3;
+    uint32_t function = function_at(survey, address);
+    if (function == NO_INDEX || kind_of_address(survey->program, address) == HOLDS_DECLARED)
+        survey->section_reasons[address.section] = reason;
+    else
+        survey->group_reasons[survey->group_of[function]] = reason;
+}
+
+static void check_taken_address(const Survey *survey, Immediate address)
+{
+    uint32_t function = function_at(survey, address);
+    if (function != NO_INDEX && !is_start(survey, function, address))
+        forbid(survey, function, entered);
+    if ((kind_of_address(survey->program, address) & survey->uses.calculated) ||
+        (survey->uses.jumps_blindly && address.section >= 0))
+        forbid_around(survey, address, "it may be entered at a computed address, from one near it");
+}
+
 /* Instructions */
 
-/* Whether the value that a register holds before `at` is added to or loaded from, in the text that follows.
- */
-static bool is_calculated_with(const Instruction *at, const Instruction *end, uint8_t r)
+static void check_call(const Survey *survey, uint32_t from, const Instruction *call)
 {
-    for (; at < end && r != NO_REGISTER; at++) {
-        bool is_operand =
-            at->reads[1] == r || at->reads[2] == r || (at->reads[0] == r && at->opcode->kind != KIND_STORE);
-        if (is_operand && (is_memory(at) || is_named(at, "a") || is_named(at, "ai") || is_named(at, "sf")))
-            return true;
-        if (at->writes == r && !is_tied(at))
-            break;
+    int32_t section = survey->program->functions.items[from].section;
+    uint32_t to = function_at(survey, call->immediate);
+    if (!instruction_is_call(call, section)) {
+        forbid(survey, from, own_address);
+        check_taken_address(survey, call->immediate);
+    } else if (opcode_is_indirect(call->opcode) ? survey->uses.any_moves_return
+                                                : to != NO_INDEX && survey->uses.moves_return[to]) {
+        forbid(survey, from, "a function that it calls may calculate with the return address");
+        survey->group_reasons[survey->group_of[from]] = "a call near it may return to a computed address";
     }
-    return false;
 }
 
 static void check_branch(const Survey *survey, uint32_t from, const Instruction *branch)
@@ -156,9 +198,8 @@ static void check_branch(const Survey *survey, uint32_t from, const Instruction 
     const Program *program = survey->program;
     Immediate target = branch->immediate;
     uint32_t to = function_at(survey, target);
-    if (branch->opcode->kind == KIND_CALL &&
-        !instruction_is_call(branch, program->functions.items[from].section))
-        forbid(survey, from, own_address);
+    if (opcode_links(branch->opcode))
+        check_call(survey, from, branch);
     if (to == NO_INDEX)
         return;
     uint32_t index = program_instruction_at(program, &program->functions.items[to], (uint32_t)target.value);
@@ -167,21 +208,6 @@ static void check_branch(const Survey *survey, uint32_t from, const Instruction 
         forbid(survey, to, to == from ? own_address : entered);
     else if (to != from || branch->opcode->kind == KIND_CALL)
         survey->is_entered[index] = true;
-    if (branch->opcode->kind == KIND_CALL && survey->moves_return[to])
-        forbid(survey, from, "a function that it calls calculates with the return address");
-}
-
-static void check_address(const Survey *survey, const Instruction *at, const Instruction *end,
-                          bool jumps_by_register)
-{
-    uint32_t to = function_at(survey, at->immediate);
-    if (to == NO_INDEX)
-        return;
-    if (is_memory(at))
-        forbid(survey, to, "its code is read or written as data");
-    else if (!is_start(survey, to, at->immediate) || jumps_by_register ||
-             is_calculated_with(at + 1, end, at->writes))
-        forbid(survey, to, entered);
 }
 
 static void check_instructions(const Survey *survey, uint32_t index)
@@ -189,9 +215,7 @@ static void check_instructions(const Survey *survey, uint32_t index)
     const Program *program = survey->program;
     const Function *function = &program->functions.items[index];
     const Instruction *first = &program->instructions.items[function->first], *end = first + function->count;
-    bool jumps_by_register = false, is_reached = true;
-    for (const Instruction *at = first; at < end; at++)
-        jumps_by_register |= instruction_is_computed_jump(at);
+    bool is_reached = true;
     for (const Instruction *at = first; at < end; at++) {
         uint32_t statement = survey->script->statement_of[at - program->instructions.items];
         bool is_hint = at->opcode->kind == KIND_HINT, is_branch = opcode_is_branch(at->opcode);
@@ -199,7 +223,7 @@ static void check_instructions(const Survey *survey, uint32_t index)
         if (at->flags & INSTRUCTION_FROM_DATA)
             forbid(survey, index, "it has instructions that are written as data");
         if (!is_reached && !opcode_is_nop(at->opcode) && at->opcode->unit != UNIT_HBR)
-            forbid(survey, index, entered);
+            forbid(survey, index, "it has code that only a computed address can reach");
         is_reached &= !opcode_ends_flow(at->opcode);
         if (is_hint) {
             uint32_t named = program_function_at(program, function->section, at->hinted_branch);
@@ -213,8 +237,10 @@ static void check_instructions(const Survey *survey, uint32_t index)
             check_words(survey, &survey->script->statements[statement], index, is_branch);
         if (is_branch)
             check_branch(survey, index, at);
-        else
-            check_address(survey, at, end, jumps_by_register);
+        else if (!is_memory(at))
+            check_taken_address(survey, at->immediate);
+        else if (kind_of_address(program, at->immediate))
+            forbid_around(survey, at->immediate, "code in or near it is read or written as data");
     }
 }
 
@@ -223,25 +249,28 @@ void find_obstacles(const Script *script, const char **reasons, bool *is_entered
     const Program *program = script->program;
     Survey survey = {.script = script, .program = program, .reasons = reasons};
     survey.is_entered = is_entered;
-    survey.moves_return = alloc_zeroed(program->functions.count, sizeof(bool));
+    survey.uses = find_address_uses(program);
+    survey.section_reasons = alloc_zeroed(program->sections.count, sizeof(char *));
+    survey.group_reasons = alloc_zeroed(program->functions.count, sizeof(char *));
+    survey.group_of = alloc_zeroed(program->functions.count, sizeof(uint32_t));
+    find_groups(&survey);
     list_inner_labels(&survey);
-    for (uint32_t f = 0; f < program->functions.count; f++) {
-        const Instruction *first = &program->instructions.items[program->functions.items[f].first];
-        survey.moves_return[f] =
-            is_calculated_with(first, first + program->functions.items[f].count, LINK_REGISTER);
-    }
     for (uint32_t f = 0; f < program->functions.count; f++)
         check_instructions(&survey, f);
     for (uint32_t i = 0; i < program->code_pointers.count; i++) {
         const CodePointer *pointer = &program->code_pointers.items[i];
-        Immediate target = {(int32_t)pointer->target, pointer->target_section, NO_INDEX};
-        uint32_t function = function_at(&survey, target);
-        if (function != NO_INDEX && !is_start(&survey, function, target))
-            forbid(&survey, function, entered);
+        check_taken_address(&survey,
+                            (Immediate){(int32_t)pointer->target, pointer->target_section, NO_INDEX});
     }
     check_directives(&survey);
-    for (uint32_t f = 0; f < program->functions.count; f++)
+    for (uint32_t f = 0; f < program->functions.count; f++) {
         check_text(&survey, f);
-    free(survey.moves_return);
+        forbid(&survey, f, survey.group_reasons[survey.group_of[f]]);
+        forbid(&survey, f, survey.section_reasons[program->functions.items[f].section]);
+    }
+    free(survey.uses.moves_return);
+    free((void *)survey.section_reasons);
+    free((void *)survey.group_reasons);
+    free(survey.group_of);
     free(survey.inner_labels.items);
 }

@@ -64,6 +64,23 @@ static double with_inner_loops(const Original *original, const Timing *timing, u
     return timing->loops.items[loop].estimated_cycles / runs;
 }
 
+/* For a loop above its bound that no option would help: where the cycles of the result go. */
+static const char *what_is_left(Arena *arena, const Version *version, uint32_t index)
+{
+    const Schedule *steady = &version->timing.loops.items[version->loop_of[index]].steady;
+    const double *causes = steady->causes.cycles;
+    double iterations = version->iterations[index], hints = 0;
+    double lost = causes[CAUSE_HINT_WAIT] + causes[CAUSE_FETCH] + causes[CAUSE_BRANCH_MISS];
+    for (uint32_t i = 0; i < steady->path.instruction_count; i++)
+        hints += version->program.instructions.items[steady->instructions[i]].opcode->unit == UNIT_HBR;
+    const char *text = "the search found no better schedule";
+    if (lost > 0)
+        text = arena_printf(arena, "%s; branches and fetch lose %.3g", text, lost / iterations);
+    if (hints > 0)
+        text = arena_printf(arena, "%s; hints and hbrp take %.3g in the odd pipe", text, hints / iterations);
+    return text;
+}
+
 static OptimizeRow loop_row(Arena *arena, const Original *original, const Version *version, uint32_t index)
 {
     const LoopTiming *old = &original->timing.loops.items[index];
@@ -87,8 +104,10 @@ static OptimizeRow loop_row(Arena *arena, const Original *original, const Versio
                          : arena_printf(arena, "pipelined, unrolled %u times", version->iterations[index]);
     if (row.after == row.bound)
         row.remark = join(arena, row.remark, "at its bound");
-    else if (region != NO_INDEX)
+    else if (region != NO_INDEX && plan->notes[region].held_back)
         row.remark = join(arena, row.remark, plan->notes[region].held_back);
+    else if (region != NO_INDEX && version->plans[old->function])
+        row.remark = join(arena, row.remark, what_is_left(arena, version, index));
     return row;
 }
 
@@ -97,6 +116,19 @@ static uint64_t code_size(const Program *program)
     uint64_t size = 0;
     for (uint32_t i = 0; i < program->sections.count; i++)
         size += program->sections.items[i].is_code ? program->sections.items[i].size : 0;
+    return size;
+}
+
+/* Of the sections whose names say that they are loaded. */
+static uint64_t data_size(const Program *program)
+{
+    uint64_t size = 0;
+    for (uint32_t i = 0; i < program->sections.count; i++) {
+        const Section *section = &program->sections.items[i];
+        if (!section->is_code && (!strncmp(section->name, ".data", 5) || !strncmp(section->name, ".bss", 4) ||
+                                  !strncmp(section->name, ".rodata", 7)))
+            size += section->size;
+    }
     return size;
 }
 
@@ -127,8 +159,9 @@ static void add_notes(Optimized *result, const Original *original, const Version
     unsigned long long before = code_size(original->program), after = code_size(&version->program);
     if (before != after)
         VECTOR_PUSH(result->notes,
-                    arena_printf(arena, "The code was %llu bytes and is %llu%s.", before, after,
-                                 after > LOCAL_STORE_SIZE ? ", which does not fit in the local store" : ""));
+                    arena_printf(arena, "The code was %llu bytes and is %llu.", before, after));
+    result->size_before = before + data_size(original->program);
+    result->size_after = after + data_size(&version->program);
 }
 
 void fill_rows(Optimized *result, const Original *original, const Version *version)

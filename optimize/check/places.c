@@ -124,6 +124,15 @@ static uint32_t anchor_of(const Program *program, Immediate data)
     return is_as_near ? data.symbol : nearest;
 }
 
+/* Whether bytes that are no instruction follow a label. */
+static bool is_data(const Program *program, uint32_t label)
+{
+    const Symbol *symbol = &program->symbols.items[label];
+    return symbol->address < program->sections.items[symbol->section].size &&
+           instruction_named(program, (Immediate){(int32_t)symbol->address, symbol->section, label}) ==
+               NO_INDEX;
+}
+
 Immediate place_of_old(const Places *places, Immediate old)
 {
     const Program *before = places->before, *after = places->after;
@@ -142,9 +151,11 @@ Immediate place_of_old(const Places *places, Immediate old)
         return old;
     if (places->symbol[anchor] == NO_INDEX)
         return nowhere;
-    old.value += (int32_t)(after->symbols.items[places->symbol[anchor]].address -
-                           before->symbols.items[anchor].address);
-    return place_of_new(places, old);
+    uint32_t shift =
+        after->symbols.items[places->symbol[anchor]].address - before->symbols.items[anchor].address;
+    old.value += (int32_t)shift;
+    /* Loads and stores drop an address's low bits, so data must keep its place in the quadword. */
+    return shift % 16 && is_data(before, anchor) ? nowhere : place_of_new(places, old);
 }
 
 bool same_place(const Places *places, Immediate old, Immediate new)

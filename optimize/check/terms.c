@@ -45,6 +45,32 @@ static uint32_t pair_of(Algebra *algebra, uint32_t operation, uint32_t a, uint32
     return intern(algebra, (Shape){operation, {a, b}}, (Descent){0, 0});
 }
 
+static uint32_t with_linear_form(Algebra *algebra, uint32_t term, uint32_t base, uint32_t offset)
+{
+    algebra->terms.items[term].base = base;
+    algebra->terms.items[term].offset = offset;
+    return term;
+}
+
+/* Nothing for a constant, which is part of the word. */
+static uint32_t symbol_term(Algebra *algebra, const Program *program, const Instruction *instruction)
+{
+    const Places *places = algebra->subject->places;
+    Immediate written = instruction->immediate;
+    if (written.section == SECTION_CONSTANT)
+        return NOTHING;
+    Immediate place =
+        program == places->before ? place_of_old(places, written) : place_of_new(places, written);
+    uint32_t area = pair_of(algebra, PLACE, (uint32_t)place.section, 0);
+    if (place.section == SECTION_EXTERNAL)
+        for (const char *name = program->symbols.items[written.symbol].name; *name; name++)
+            area = pair_of(algebra, CHARACTER, area, (unsigned char)*name);
+    uint32_t half = instruction->flags & (INSTRUCTION_HIGH_HALF | INSTRUCTION_LOW_HALF);
+    uint32_t term = intern(algebra, (Shape){PLACE, {area, (uint32_t)place.value, half, 1}},
+                           descent_of_symbol(algebra->subject, program, written));
+    return half ? term : with_linear_form(algebra, term, area, (uint32_t)place.value);
+}
+
 static bool is_status_access(const Opcode *opcode)
 {
     return !strncmp(opcode->mnemonic, "fscr", 4) || (opcode->unit == UNIT_SPR && opcode->kind == KIND_PLAIN);
@@ -54,8 +80,14 @@ void algebra_init(Algebra *algebra, Subject *subject, const Stretch *stretch)
 {
     *algebra = (Algebra){.subject = subject};
     VECTOR_PUSH(algebra->terms, (Term){.shape.operation = NOTHING});
-    for (uint32_t i = stretch->first; i < stretch->end; i++)
-        algebra->watches_flags |= is_status_access(subject->places->before->instructions.items[i].opcode);
+    const Program *before = subject->places->before;
+    for (uint32_t i = stretch->first; i < stretch->end; i++) {
+        const Instruction *instruction = &before->instructions.items[i];
+        algebra->watches_flags |= is_status_access(instruction->opcode);
+        /* A term keeps the descent that it is first made with, and only the original's symbols have one. */
+        if (!hands_over(instruction) && instruction->opcode->kind != KIND_HINT)
+            symbol_term(algebra, before, instruction);
+    }
 }
 
 void algebra_free(Algebra *algebra)
@@ -142,32 +174,6 @@ uint32_t bare_word(const Instruction *instruction, bool keep_constants)
             word &= ~operand_mask(kind);
     }
     return word;
-}
-
-static uint32_t with_linear_form(Algebra *algebra, uint32_t term, uint32_t base, uint32_t offset)
-{
-    algebra->terms.items[term].base = base;
-    algebra->terms.items[term].offset = offset;
-    return term;
-}
-
-/* Nothing for a constant, which is part of the word. */
-static uint32_t symbol_term(Algebra *algebra, const Program *program, const Instruction *instruction)
-{
-    const Places *places = algebra->subject->places;
-    Immediate written = instruction->immediate;
-    if (written.section == SECTION_CONSTANT)
-        return NOTHING;
-    Immediate place =
-        program == places->before ? place_of_old(places, written) : place_of_new(places, written);
-    uint32_t area = pair_of(algebra, PLACE, (uint32_t)place.section, 0);
-    if (place.section == SECTION_EXTERNAL)
-        for (const char *name = program->symbols.items[written.symbol].name; *name; name++)
-            area = pair_of(algebra, CHARACTER, area, (unsigned char)*name);
-    uint32_t half = instruction->flags & (INSTRUCTION_HIGH_HALF | INSTRUCTION_LOW_HALF);
-    uint32_t term = intern(algebra, (Shape){PLACE, {area, (uint32_t)place.value, half, 1}},
-                           descent_of_symbol(algebra->subject, program, written));
-    return half ? term : with_linear_form(algebra, term, area, (uint32_t)place.value);
 }
 
 static uint32_t add_bases(Algebra *algebra, uint32_t a, uint32_t b)

@@ -8,6 +8,8 @@ import zlib
 
 MASK = 0xFFFFFFFF
 IDLE = {"nop", "lnop", "hbr", "hbra", "hbrr", "hbrp"}
+# Where the pointers lie when they may overlap.
+ADDRESSES = {"near": 0x8000, "near+16": 0x8010, "far": 0x8040}
 READS_TARGET = {"iohl", "addx", "mpyhha", "dfma"}
 EXACT = {
     "a": lambda a, b: a + b,
@@ -52,7 +54,7 @@ def run(program, registers, visible):
     registers, memory, effects, at = list(registers), {}, [], 0
 
     def value(operand):
-        return registers[int(operand[1:])] if operand[0] == "$" else int(operand)
+        return registers[int(operand[1:])] if operand[0] == "$" else int(ADDRESSES.get(operand, operand))
 
     def seen():
         return [registers[r] for r in visible]

@@ -2,6 +2,7 @@
 
 VALUES = range(10, 22)
 POINTERS = (3, 4, 5)
+SYMBOLS = ("near", "near+16", "far")
 CALCULATIONS = (
     "a {t},{a},{b}|xor {t},{a},{b}|fa {t},{a},{b}|fm {t},{a},{b}|fma {t},{a},{b},{c}|fma {t},{a},{b},{t}|"
     "mpy {t},{a},{b}|shufb {t},{a},{b},{c}|rotqby {t},{a},{b}|rotmi {t},{a},-3|selb {t},{a},{b},{c}|il {t},7|"
@@ -9,7 +10,8 @@ CALCULATIONS = (
 ).split("|")
 ACCESSES = (
     "lqd {t},{o}({p})|lqd {t},{o}({p})|stqd {a},{o}({p})|lqx {t},{p},$8|stqx {a},{p},$8|"
-    "andi {t},{a},48\n\tlqx {t},{p},{t}|andi {t},{a},48\n\tstqx {b},{p},{t}"
+    "andi {t},{a},48\n\tlqx {t},{p},{t}|andi {t},{a},48\n\tstqx {b},{p},{t}|"
+    "lqr {t},{s}|lqa {t},{s}|stqr {a},{s}"
 ).split("|")
 RARE = (
     "wrch $ch21,{a}|rdch {t},$ch3|heq {a},{b}|dsync|dfa {t},{a},{b}|dfma {t},{a},{b}|ai {p},{p},16|"
@@ -26,7 +28,10 @@ def straight(random, count):
         names = {key: f"${random.choice(values)}" for key in "tabc"}
         lines.append(
             random.choice(forms).format(
-                **names, p=f"${random.choice(POINTERS)}", o=16 * random.randint(-2, 2)
+                **names,
+                p=f"${random.choice(POINTERS)}",
+                s=random.choice(SYMBOLS),
+                o=16 * random.randint(-2, 2),
             )
         )
     return lines
@@ -81,4 +86,4 @@ def part(random, label):
 def function(random, most_parts):
     lines = [line for index in range(random.randint(1, most_parts)) for line in part(random, f".L{index}")]
     body = "".join(line + "\n" if line.endswith(":") else f"\t{line}\n" for line in [*lines, "bi $lr"])
-    return f"\t.text\n\t.align 3\n\t.global f\nf:\n{body}"
+    return f"\t.text\n\t.align 3\n\t.global f\nf:\n{body}\t.data\n\t.align 4\nnear:\n\t.space 32\n"

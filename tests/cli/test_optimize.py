@@ -93,6 +93,15 @@ class Gains(Optimizing):
         _, table = self.optimize(f"f: lnop\nloop: {body}; brnz $7,loop\nbi $lr\n", *FREE)
         self.assertGreaterEqual(table["loop"][1], 6 + 2 + 1)
 
+    def test_a_loop_may_load_a_symbol_ahead_of_its_stores(self):
+        body = "lqx $5,$3,$8; lqr $7,k; fm $5,$5,$7; stqx $5,$4,$8; ai $8,$8,16; ai $6,$6,-1; brnz $6,loop"
+        _, table = self.optimize(f"f: il $8,0\nloop: {body}; bi $lr\n.data\nk: .space 16\n", *FREE)
+        self.assertEqual(table["loop"][1], 4)  # two loads, a store and the branch, in the odd pipe
+
+    def test_a_loop_above_its_bound_says_why(self):
+        _, table = self.optimize("f: lnop\nloop: rchcnt $3,$ch29; brz $3,loop; bi $lr\n", *FREE)
+        self.assertIn("must keep their order need 7", table["loop"][2])  # the count takes 6, the branch 1
+
     def test_a_long_hinted_run_is_guarded(self):
         body = "".join(f"\tfa ${10 + i},$3,$3\n\trotqby ${50 + i},$4,$4\n" for i in range(30))
         output = self.rewrite(f"f:\n\tlnop\nloop:\n{body}\tai $5,$5,-1\n\tbrnz $5,loop\n\tbi $lr\n")
@@ -183,6 +192,18 @@ class Text(Optimizing):
         )
         self.assertEqual(self.functions(stdin=output)["g"]["address"] % 16, 0)
 
+    def test_data_with_no_alignment_keeps_its_place_in_the_quadword(self):
+        for count in range(4, 12):
+            body = "\ta $3,$3,$3\n" * count
+            output = self.rewrite(f"f: lqr $3,k\n{body}bi $lr\nk: .long 1,2,3,4\n.global g\ng: bi $lr\n")
+            self.assertEqual(self.functions(stdin=output)["g"]["address"] % 16, 4 * (count + 2) % 16)
+
+    def test_an_output_that_outgrows_the_local_store_is_a_warning(self):
+        text = f"f: lnop\nloop:\n{STALLS}ai $4,$4,-1; brnz $4,loop; bi $lr\n.section .bss\n.space {{}}\n"
+        for space, warns in (262144 - 32, True), (1000, False):
+            errors = self.run_tool("--optimize", *FREE, "-", stdin=text.format(space)).stderr
+            self.assertEqual("warning: code and data grew from 262144 to" in errors, warns, errors)
+
 
 class LeftAlone(Optimizing):
     def test_code_that_depends_on_addresses(self):
@@ -199,11 +220,55 @@ class LeftAlone(Optimizing):
             (f"f: lnop\n.long 0x40200000\n{SLOW}", "as data"),
             (f"f: br on\n.long 5\non:\n{SLOW}", "data lies between"),
             (f"f: brsl $lr,g\n{SLOW}.global g\ng: ai $lr,$lr,4; bi $lr\n", "return address"),
+            (f"f: br on; bi $lr\non:\n{SLOW}", "only a computed address can reach"),
         ]:
             with self.subTest(text=text):
                 output, table = self.optimize(text, "--function=f")
                 self.assertEqual(output, text)
                 self.assertRegex(table["f"][2], "left alone: .*" + reason)
+
+    def test_a_row_of_stubs_keeps_its_spacing(self):
+        plain = "".join(f"t{i}:\n{SLOW}" for i in range(3))
+        typed = "".join(f".type t{i},@function\nt{i}:\n{SLOW}.size t{i},.-t{i}\n" for i in range(3))
+        for jump in [
+            "ila $2,t0; a $2,$2,$3; bi $2",
+            "ila $2,t2; sf $2,$3,$2; bisl $lr,$2; bi $80",
+            "ila $2,end; sf $2,$3,$2; bi $2",
+            "ilhu $2,t0@h; iohl $2,t0@l; lr $4,$2; or $2,$4,$3; stqd $2,0($sp); bi $lr",
+            "ila $4,t0; br on\n.global on\non: a $2,$4,$3; stqd $2,0($sp); bi $lr",
+            "lqr $2,p; a $2,$2,$3; br 1f; 1: lr $4,$2; bi $4\n.data\np: .long t0\n.text",
+            "ila $3,t0; lr $4,$3; lqd $5,32($4); bi $lr",
+        ]:
+            for stubs in plain, typed:
+                with self.subTest(jump=jump, stubs=stubs):
+                    output, _ = self.optimize(f"d: {jump}\n{stubs}end:\n")
+                    self.assertIn(stubs, output)
+
+    def test_a_return_address_that_is_moved(self):
+        for call, callee in [
+            ("brsl $5,g", "ai $5,$5,4; bi $5"),
+            ("brsl $lr,g", "lr $5,$lr; ai $5,$5,4; bi $5"),
+            ("brsl $lr,g", "br k\n.global k\nk: ai $lr,$lr,4; bi $lr"),
+            ("brsl $lr,g", "lnop\n.global k\nk: lqd $9,0($lr); bi $lr"),
+            ("brsl $lr,g", "stqd $lr,16($sp); lqd $9,16($sp); ai $9,$9,4; bi $9"),
+            ("ila $9,g; bisl $lr,$9", "ai $lr,$lr,4; bi $lr"),
+        ]:
+            with self.subTest(call=call, callee=callee):
+                text = f"f: {call}\n{SLOW}.section .text.g\n.global g\ng: {callee}\n"
+                output, table = self.optimize(text, "--function=f")
+                self.assertEqual(output, text)
+                self.assertIn("return address", table["f"][2])
+
+    def test_addresses_that_are_only_passed_on_stop_nothing(self):
+        for user in [
+            "ila $3,f; brsl $lr,elsewhere; ai $3,$3,1; bi $80",
+            "ila $3,f; bi $4",
+            "ila $3,f; ceq $5,$3,$4; ai $5,$5,1; cwd $6,0($4); shufb $7,$3,$7,$6; stqd $7,0($4); bi $lr",
+            "lqx $2,$3,$4; a $5,$3,$4; rotqby $2,$2,$5; bi $2\n.data\n.long f",
+            "ila $2,1f; a $2,$2,$3; bi $2; 1: ai $4,$4,1; ai $4,$4,1; bi $lr",
+        ]:
+            with self.subTest(user=user):
+                self.rewrite(f".global f\nf:\n{SLOW}.global g\ng: {user}\n")
 
     def test_a_length_that_other_code_uses(self):
         text = f"f:\n{SLOW}.global g\ng: il $3,g-f; bi $lr\n"

@@ -1,0 +1,32 @@
+/* Addresses of instructions that the program holds as values, and what it does with them. */
+#ifndef OPTIMIZE_CODE_ADDRESSES_H
+#define OPTIMIZE_CODE_ADDRESSES_H
+
+#include "optimize/op.h"
+#include "program.h"
+
+/* What a register may hold. */
+enum {
+    HOLDS_DECLARED = 1, /* the start of a function that is global or has a type */
+    HOLDS_INNER = 2,    /* any other instruction's address */
+    HOLDS_RETURN = 4,
+    HOLDS_CALCULATED = 8,
+};
+
+typedef struct {
+    /* Which of HOLDS_DECLARED and HOLDS_INNER some code calculates with, or reads memory through. */
+    unsigned calculated;
+    bool jumps_blindly; /* to a calculated value of unknown origin */
+    bool *moves_return; /* by function: it does so with its return address, or jumps to one that does */
+    bool any_moves_return;
+} AddressUses;
+
+/* The instruction that holds the byte at an address, or NO_INDEX. */
+uint32_t instruction_holding(const Program *program, Immediate address);
+/* HOLDS_DECLARED, HOLDS_INNER, or 0 if no instruction lies there. */
+unsigned kind_of_address(const Program *program, Immediate address);
+
+/* Release `moves_return` with free(). */
+AddressUses find_address_uses(const Program *program);
+
+#endif
