@@ -114,7 +114,11 @@ void *vector_grow(void *items, uint32_t *capacity, size_t wanted, size_t size)
 
 void sort_items(void *items, size_t count, size_t size, int (*compare)(const void *, const void *))
 {
-    if (count > 1)
+    const char *bytes = items;
+    size_t sorted = 1;
+    while (sorted < count && compare(bytes + (sorted - 1) * size, bytes + sorted * size) <= 0)
+        sorted++;
+    if (sorted < count) /* most lists come in order */
         qsort(items, count, size, compare);
 }
 

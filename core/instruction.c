@@ -3,15 +3,18 @@
 
 #include <string.h>
 
+/* Without a branch, which would be hard to predict. The field of OPERAND_NONE is empty. */
 static uint8_t register_of(OperandKind kind, uint32_t word)
 {
-    return kind == OPERAND_NONE ? NO_REGISTER : (uint8_t)(word >> operand_fields[kind].position & 0x7f);
+    const OperandField *field = &operand_fields[kind];
+    return (uint8_t)((word >> field->position & ((1U << field->width) - 1)) | !kind * NO_REGISTER);
 }
 
 void instruction_set_word(Instruction *instruction, const Opcode *opcode, uint32_t word, int32_t section)
 {
     instruction->opcode = opcode;
     instruction->word = word;
+#pragma GCC unroll 3
     for (size_t i = 0; i < COUNT_OF(instruction->reads); i++)
         instruction->reads[i] = register_of(opcode->reads[i], word);
     instruction->writes = register_of(opcode->writes, word);

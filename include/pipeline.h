@@ -83,7 +83,8 @@ void pipeline_enter_section(Pipeline *pipeline, int32_t section);
 
 /* Issues an instruction. `id` is what later slots call it: its index, for an instruction of a program.
  * Afterwards pipeline->cycle includes any miss or block that it causes. */
-Slot pipeline_issue(Pipeline *pipeline, const Instruction *instruction, uint32_t id, Outcome outcome);
+void pipeline_issue(Pipeline *restrict pipeline, const Instruction *restrict instruction, uint32_t id,
+                    Outcome outcome, Slot *restrict slot);
 
 /* Makes a hint active as if it had run long ago. */
 void pipeline_assume_hint(Pipeline *pipeline, const Instruction *hint, uint32_t id);

@@ -10,6 +10,7 @@
 typedef struct {
     const Strip *strip;
     uint32_t first, end;
+    uint32_t count; /* those that are code */
 } Extent;
 
 typedef VECTOR(Extent) Extents;
@@ -32,9 +33,10 @@ static size_t add_extents(Extents *extents, const Strip *strip)
     size_t count = 0;
     for (uint32_t i = 0; i < strip->count; i++) {
         if (strip->marks[i] & MARK_START)
-            VECTOR_PUSH(*extents, (Extent){strip, i, i});
+            VECTOR_PUSH(*extents, (Extent){strip, i, i, 0});
         if ((strip->marks[i] & MARK_CODE) && extents->count) {
             extents->items[extents->count - 1].end = i + 1;
+            extents->items[extents->count - 1].count++;
             count++;
         }
     }
@@ -100,17 +102,9 @@ static void add_function(Program *program, Extent extent, const char *name)
                          .display_name = demangle(&program->arena, name),
                          .section = strip->section,
                          .address = strip->words[extent.first].address,
-                         .first = program->instructions.count};
-    for (uint32_t i = extent.first; i < extent.end; i++) {
-        if (!(strip->marks[i] & MARK_CODE))
-            continue;
-        if (strip->kinds[i] == WORD_IS_DATA)
-            strip->words[i].flags |= INSTRUCTION_FROM_DATA;
-        else if (strip->kinds[i] == WORD_IS_PADDING)
-            strip->words[i].flags |= INSTRUCTION_PADDING;
-        VECTOR_PUSH(program->instructions, strip->words[i]);
-    }
-    function.count = program->instructions.count - function.first;
+                         .first = program->instructions.count,
+                         .count = extent.count};
+    program->instructions.count += extent.count;
     if (!program->text && program->is_linked && !(strip->marks[extent.first] & MARK_LABEL)) {
         strip->marks[extent.first] |= MARK_LABEL;
         VECTOR_PUSH(program->symbols, (Symbol){.name = name,
@@ -199,34 +193,68 @@ static void add_notes(const Survey *survey)
     }
 }
 
-/* Whether there is a program to give. */
-static bool gather_functions(const Survey *survey, const ReadOptions *options, Diagnostics *diag)
+/* Whether there is a program to give. Leaves in `extents` those of its functions. */
+static bool gather_functions(const Survey *survey, const ReadOptions *options, Diagnostics *diag,
+                             Extents *extents)
 {
     Program *program = survey->program;
-    Extents extents = {0};
     size_t count = 0;
     for (uint32_t i = 0; i < survey->strip_count; i++) {
         if (options->straight_line)
             keep_inner_padding(&survey->strips[i]);
-        count += add_extents(&extents, &survey->strips[i]);
+        count += add_extents(extents, &survey->strips[i]);
     }
     if (count > MAX_INSTRUCTIONS) {
         diag_error(diag, program->path, "more than the limit of %d instructions", MAX_INSTRUCTIONS);
-        free(extents.items);
         return false;
     }
-    sort_items(extents.items, extents.count, sizeof(Extent), compare_file_order);
-    VECTOR_RESERVE(program->instructions, count);
-    for (uint32_t i = 0; i < extents.count; i++) {
-        const char *name = function_name(survey, extents.items[i]);
-        const char *fault = find_fault(program, extents.items[i], name, options->march, diag);
-        if (fault)
+    sort_items(extents->items, extents->count, sizeof(Extent), compare_file_order);
+    for (uint32_t i = 0; i < extents->count; i++) {
+        Extent extent = extents->items[i];
+        const char *name = function_name(survey, extent);
+        const char *fault = find_fault(program, extent, name, options->march, diag);
+        if (fault) {
             VECTOR_PUSH(program->skipped, (Skipped){name, fault});
-        else
-            add_function(program, extents.items[i], name);
+        } else {
+            extents->items[program->functions.count] = extent;
+            add_function(program, extent, name);
+        }
     }
-    free(extents.items);
+    extents->count = program->functions.count;
     return options->keep_going || !program->skipped.count;
+}
+
+/* The usual program is one section in order, whose words then close up where they are. */
+static Instruction *room_for_instructions(Image *image, const Extents *extents)
+{
+    bool is_in_order = extents->count > 0;
+    for (const Extent *at = extents->items; is_in_order && at + 1 < extents->items + extents->count; at++)
+        is_in_order = at[0].strip == at[1].strip && at[0].first < at[1].first;
+    if (!is_in_order)
+        return alloc_resize(NULL, image->program.instructions.count, sizeof(Instruction));
+    image->code.items[extents->items[0].strip->section].words.items = NULL;
+    return extents->items[0].strip->words;
+}
+
+/* The strips are of no use afterwards. */
+static void move_instructions(Image *image, const Extents *extents)
+{
+    Instruction *to = image->program.instructions.items = room_for_instructions(image, extents);
+    image->program.instructions.capacity = image->program.instructions.count;
+    for (uint32_t e = 0; e < extents->count; e++) {
+        const Strip *strip = extents->items[e].strip;
+        for (uint32_t i = extents->items[e].first; i < extents->items[e].end; i++) {
+            if (!(strip->marks[i] & MARK_CODE))
+                continue;
+            if (strip->kinds[i] == WORD_IS_DATA)
+                strip->words[i].flags |= INSTRUCTION_FROM_DATA;
+            else if (strip->kinds[i] == WORD_IS_PADDING)
+                strip->words[i].flags |= INSTRUCTION_PADDING;
+            if (to != &strip->words[i])
+                *to = strip->words[i];
+            to++;
+        }
+    }
 }
 
 bool image_to_program(Image *image, const ReadOptions *options, Diagnostics *diag, ProgramList *programs)
@@ -238,15 +266,18 @@ bool image_to_program(Image *image, const ReadOptions *options, Diagnostics *dia
     survey_find_tables(&survey);
     survey_find_code(&survey);
     survey_find_functions(&survey);
-    bool has_program = gather_functions(&survey, options, diag);
+    Extents extents = {0};
+    bool has_program = gather_functions(&survey, options, diag, &extents);
     if (has_program) {
         add_notes(&survey);
         if (!image->program.text)
             name_targets(&survey);
+        move_instructions(image, &extents);
         program_index(&image->program);
         VECTOR_PUSH(*programs, image->program);
         image->program = (Program){0};
     }
+    free(extents.items);
     survey_free(&survey);
     image_free(image);
     return has_program && diag->errors == errors;

@@ -213,7 +213,7 @@ static void advance_ready(const Task *task, const Op *ops, int32_t ready[REGISTE
     for (uint32_t i = 0; i < task->count; i++) {
         Instruction placed = ops[i].code;
         placed.address = i && ops[i - 1].pairs ? pipeline.next_address : 16 * i;
-        pipeline_issue(&pipeline, &placed, i, NOT_TAKEN);
+        pipeline_issue(&pipeline, &placed, i, NOT_TAKEN, &(Slot){0});
     }
     for (size_t r = 0; r < REGISTER_COUNT; r++)
         ready[r] = MAXIMUM(pipeline.ready[r] - pipeline.cycle, 0);

@@ -65,7 +65,7 @@ static inline Outcome likely_outcome(const Analysis *analysis, const Pipeline *p
     return (Outcome){.taken = forced ? forced == FORCED_TAKEN : pipeline_likely_taken(pipeline, instruction)};
 }
 
-void causes_add(Causes *causes, const Program *program, const Slot *slot);
+void causes_add(Causes *causes, const Program *program, const Slot *slots, uint32_t count);
 
 void time_one_pass(const Analysis *analysis);
 void total_lines(Timing *timing);

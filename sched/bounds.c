@@ -42,26 +42,72 @@ static void find_nodes(Graph *graph)
             graph->registers[graph->node_count++] = (uint8_t)r;
 }
 
+/* A set of nodes. */
+typedef struct {
+    uint64_t bits[2];
+} Nodes;
+
+/* By register: the nodes whose incoming values it is made from, at the end of the iteration. */
+static void find_sources(const Graph *graph, Nodes sources[REGISTER_COUNT + 1])
+{
+    for (uint32_t node = 0; node < graph->node_count; node++)
+        sources[graph->registers[node]].bits[node / 64] = UINT64_C(1) << node % 64;
+    for (uint32_t i = 0; i < graph->length; i++) {
+        const Instruction *instruction = &graph->subject->instructions[graph->path[i]];
+        const uint8_t *reads = instruction->reads;
+        for (size_t k = 0; k < 2; k++)
+            sources[instruction->writes].bits[k] =
+                sources[reads[0]].bits[k] | sources[reads[1]].bits[k] | sources[reads[2]].bits[k];
+        sources[NO_REGISTER] = (Nodes){{0}};
+    }
+}
+
+/* Most nodes lie on no cycle, and each would cost a pass over the path. Drops those that nothing feeds or
+ * that feed nothing. */
+static void drop_loose_nodes(Graph *graph)
+{
+    Nodes sources[REGISTER_COUNT + 1] = {0}, kept = {{UINT64_MAX, UINT64_MAX}}, before;
+    find_sources(graph, sources);
+    do {
+        before = kept;
+        Nodes feeding = {{0}};
+        for (uint32_t node = 0; node < graph->node_count; node++) {
+            const uint64_t *fed_by = sources[graph->registers[node]].bits;
+            if (!(fed_by[0] & kept.bits[0]) && !(fed_by[1] & kept.bits[1]))
+                kept.bits[node / 64] &= ~(UINT64_C(1) << node % 64);
+            if (kept.bits[node / 64] >> node % 64 & 1)
+                feeding = (Nodes){{feeding.bits[0] | fed_by[0], feeding.bits[1] | fed_by[1]}};
+        }
+        kept = (Nodes){{kept.bits[0] & feeding.bits[0], kept.bits[1] & feeding.bits[1]}};
+    } while (memcmp(&kept, &before, sizeof kept) != 0);
+    uint32_t count = 0;
+    for (uint32_t node = 0; node < graph->node_count; node++)
+        if (kept.bits[node / 64] >> node % 64 & 1)
+            graph->registers[count++] = graph->registers[node];
+    graph->node_count = count;
+}
+
 /* `feeders`, if not null, gets for each position the one before it on its longest chain. */
 static void follow_chains(const Graph *graph, uint8_t source, Chains *chains, uint32_t *feeders)
 {
     const Subject *subject = graph->subject;
+    March march = subject->timing->machine.march;
     memset(chains, 0xff, sizeof *chains);
     chains->latency[source] = 0;
     for (uint32_t i = 0; i < graph->length; i++) {
         const Instruction *instruction = &subject->instructions[graph->path[i]];
         if (instruction->writes == NO_REGISTER)
             continue;
-        uint8_t longest = instruction->reads[0];
-        for (size_t r = 1; r < COUNT_OF(instruction->reads); r++)
-            if (chains->latency[instruction->reads[r]] > chains->latency[longest])
-                longest = instruction->reads[r];
-        if (feeders)
-            feeders[i] = chains->writer[longest];
-        int32_t before = chains->latency[longest];
+        const uint8_t *reads = instruction->reads;
+        int32_t before = MAXIMUM(chains->latency[reads[0]], chains->latency[reads[1]]);
+        before = MAXIMUM(before, chains->latency[reads[2]]);
+        if (feeders) {
+            while (chains->latency[*reads] != before)
+                reads++;
+            feeders[i] = chains->writer[*reads];
+        }
         chains->latency[instruction->writes] =
-            before == NO_CHAIN ? NO_CHAIN
-                               : before + instruction->opcode->latency[subject->timing->machine.march];
+            before + (before != NO_CHAIN) * instruction->opcode->latency[march];
         chains->writer[instruction->writes] = i;
         if (instruction_is_call(instruction,
                                 subject->flow.function->section)) /* the callee may write these */
@@ -152,6 +198,7 @@ static void find_recurrence(const Subject *subject, const Schedule *schedule, Bo
     Graph graph = {
         .subject = subject, .path = schedule->instructions, .length = schedule->path.instruction_count};
     find_nodes(&graph);
+    drop_loose_nodes(&graph);
     find_arcs(&graph);
     size_t nodes = graph.node_count;
     Walk *walks = heaviest_walks(&graph);

@@ -83,14 +83,25 @@ static const Edge *exit_of(const Region *region, Step step)
 }
 
 /* The loop is left at the last exit on its path or, if that has none, by the likeliest way to one. */
-static void time_exit(Region *region, Pipeline pipeline, Workspace *work, LoopTiming *loop)
+static void time_exit(Region *region, Pipeline pipeline, uint32_t period_cycles, Workspace *work,
+                      LoopTiming *loop)
 {
     int32_t start = pipeline.cycle;
+    uint32_t position = loop->steady.path.instruction_count;
     for (uint32_t count = work->route.count; count && !loop->has_exit; count--) {
         Step last = work->route.items[count - 1];
+        const Slot *steady = &work->slots.items[position - 1];
+        position -= last.last + 1 - last.first;
         last.edge = exit_of(region, last);
         if (!last.edge)
             continue;
+        /* The period that just ran started from the same state, and knows both ways of a direct branch. */
+        if (region->subject->instructions[last.last].opcode->kind == KIND_COND) {
+            loop->has_exit = true;
+            loop->last_iteration = (uint32_t)(steady->issue + 1 - start) + period_cycles +
+                                   (last.edge->taken ? steady->miss_if_taken : steady->miss_if_not_taken);
+            return;
+        }
         route_run(region->subject, &pipeline, &(Route){work->route.items, count - 1, 0}, NULL);
         step_run(region->subject, &pipeline, last, NULL);
         loop->has_exit = true;
@@ -150,7 +161,7 @@ static const char *time_loop(Subject *subject, Region *region, Workspace *work, 
         loop->moved_one_word = cycles_if_moved(subject, pipeline, &work->route, 4);
         loop->moved_half_line = cycles_if_moved(subject, pipeline, &work->route, LINE_BYTES / 2);
     }
-    time_exit(region, pipeline, work, loop);
+    time_exit(region, pipeline, cycles, work, loop);
     return NULL;
 }
 

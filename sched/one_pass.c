@@ -1,14 +1,21 @@
 /* The listing's pass: every instruction once, in file order, each branch charged for its likely outcome. */
 #include "analysis.h"
 
-void causes_add(Causes *causes, const Program *program, const Slot *slot)
+void causes_add(Causes *causes, const Program *program, const Slot *slots, uint32_t count)
 {
+    uint64_t cycles[CAUSE_COUNT] = {0}, by_unit[UNIT_COUNT] = {0};
+    for (const Slot *slot = slots; slot < slots + count; slot++) {
 #pragma GCC unroll 16
+        for (unsigned cause = 0; cause < CAUSE_COUNT; cause++)
+            cycles[cause] += slot->cycles[cause];
+        if (slot->cycles[CAUSE_DEPENDENCY])
+            by_unit[program->instructions.items[slot->producer].opcode->unit] +=
+                slot->cycles[CAUSE_DEPENDENCY];
+    }
     for (unsigned cause = 0; cause < CAUSE_COUNT; cause++)
-        causes->cycles[cause] += slot->cycles[cause];
-    if (slot->cycles[CAUSE_DEPENDENCY])
-        causes->dependency_by_unit[program->instructions.items[slot->producer].opcode->unit] +=
-            slot->cycles[CAUSE_DEPENDENCY];
+        causes->cycles[cause] += (double)cycles[cause];
+    for (unsigned unit = 0; unit < UNIT_COUNT; unit++)
+        causes->dependency_by_unit[unit] += (double)by_unit[unit];
 }
 
 static void finish_totals(Totals *totals)
@@ -27,8 +34,7 @@ static void total_function(Timing *timing, uint32_t index)
 {
     const Function *function = &timing->program->functions.items[index];
     Totals *totals = &timing->functions[index].totals;
-    for (uint32_t i = function->first; i < function->first + function->count; i++)
-        causes_add(&totals->causes, timing->program, &timing->slots[i]);
+    causes_add(&totals->causes, timing->program, &timing->slots[function->first], function->count);
     totals->instructions = function->count;
     finish_totals(totals);
 
@@ -57,8 +63,8 @@ void time_one_pass(const Analysis *analysis)
         timing->functions[f].start = pipeline.cycle;
         for (uint32_t i = function->first; i < function->first + function->count; i++) {
             Slot *slot = &timing->slots[i];
-            *slot = pipeline_issue(&pipeline, &program->instructions.items[i], i,
-                                   likely_outcome(analysis, &pipeline, i));
+            pipeline_issue(&pipeline, &program->instructions.items[i], i,
+                           likely_outcome(analysis, &pipeline, i), slot);
             if (previous)
                 slot_join(previous, slot);
             previous = slot;

@@ -19,6 +19,7 @@ void pipeline_init(Pipeline *pipeline, Machine machine, int32_t section, int32_t
     };
     for (size_t i = 0; i < CHANNEL_WINDOW; i++)
         pipeline->accesses[i].cycle = LONG_AGO;
+    pipeline->writer[NO_REGISTER] = NO_INDEX;
 }
 
 void pipeline_enter_section(Pipeline *pipeline, int32_t section)
@@ -157,9 +158,10 @@ static bool enter_line(Pipeline *pipeline, const Instruction *instruction)
     return true;
 }
 
-static void take_port(Pipeline *pipeline, int32_t issue)
+static void take_port(Pipeline *pipeline, OpcodeKind kind)
 {
-    if (issue == pipeline->port_taken_until && ++pipeline->port_taken_until == pipeline->request_until)
+    bool takes_it = kind == KIND_LOAD || kind == KIND_STORE || kind == KIND_HINT; /* H6 */
+    if (takes_it && ++pipeline->port_taken_until == pipeline->request_until)
         pipeline->missing_lines |= 1 << 2; /* F2 */
 }
 
@@ -186,21 +188,25 @@ static void wait_until(const Pipeline *pipeline, Slot *slot, int32_t until, Caus
 {
     if (until <= slot->issue)
         return;
-    slot->cycles[cause] = (uint8_t)(until - (slot->issue > pipeline->cycle ? slot->issue : pipeline->cycle));
+    slot->cycles[cause] = (uint8_t)(until - MAXIMUM(slot->issue, pipeline->cycle));
     slot->issue = until;
 }
 
+/* Whether an instruction waits is hard for the host to predict, so this has no branch. */
 static void wait_for_operands(const Pipeline *pipeline, const Instruction *instruction, Slot *slot)
 {
-    uint8_t last = instruction->reads[0];
-    for (size_t i = 1; i < COUNT_OF(instruction->reads); i++)
-        if (pipeline->ready[instruction->reads[i]] > pipeline->ready[last])
-            last = instruction->reads[i];
-    if (pipeline->ready[last] > slot->issue) { /* I1 */
-        slot->awaited = last;
-        slot->producer = pipeline->writer[last];
-        wait_until(pipeline, slot, pipeline->ready[last], CAUSE_DEPENDENCY);
+    uint32_t awaited = NO_REGISTER;
+    int32_t issue = slot->issue;
+#pragma GCC unroll 3
+    for (size_t i = 0; i < COUNT_OF(instruction->reads); i++) { /* I1 */
+        int32_t ready = pipeline->ready[instruction->reads[i]];
+        awaited ^= (awaited ^ instruction->reads[i]) & -(uint32_t)(ready > issue);
+        issue = MAXIMUM(issue, ready);
     }
+    slot->issue = issue;
+    slot->awaited = (uint8_t)awaited;
+    slot->producer = pipeline->writer[awaited];
+    slot->cycles[CAUSE_DEPENDENCY] = (uint8_t)MAXIMUM(issue - pipeline->cycle, 0);
 }
 
 /* The waits and effects that IBM's tool did not know, up to the cycle of issue. */
@@ -235,8 +241,8 @@ static void steer_front_end(Pipeline *pipeline, const Instruction *instruction, 
                             Slot *slot)
 {
     OpcodeKind kind = instruction->opcode->kind;
-    if (kind == KIND_LOAD || kind == KIND_STORE || kind == KIND_HINT) /* H6 */
-        take_port(pipeline, slot->issue);
+    if (slot->issue == pipeline->port_taken_until)
+        take_port(pipeline, kind);
     if (kind == KIND_HINT) {
         start_hint(pipeline, instruction, id, slot->issue);
     } else if (kind == KIND_SYNC) { /* C2 */
@@ -248,47 +254,42 @@ static void steer_front_end(Pipeline *pipeline, const Instruction *instruction, 
     age_hints(pipeline);
 }
 
-Slot pipeline_issue(Pipeline *pipeline, const Instruction *instruction, uint32_t id, Outcome outcome)
+/* Conditions that follow the instructions' mix are joined with & and *, which need no branch. */
+void pipeline_issue(Pipeline *restrict pipeline, const Instruction *restrict instruction, uint32_t id,
+                    Outcome outcome, Slot *restrict slot)
 {
     const Opcode *opcode = instruction->opcode;
-    bool may_pair = pipeline->pair_open && opcode_pipe(opcode) == 1 &&
-                    instruction->address == pipeline->next_address; /* I2 */
-    Slot slot = {
-        .issue = pipeline->cycle - may_pair, .producer = NO_INDEX, .hint = NO_INDEX, .awaited = NO_REGISTER};
+    unsigned pipe = opcode_pipe(opcode);
+    bool may_pair = pipeline->pair_open & pipe & (instruction->address == pipeline->next_address); /* I2 */
+    *slot = (Slot){.issue = pipeline->cycle - may_pair, .hint = NO_INDEX};
 
-    wait_for_operands(pipeline, instruction, &slot);
-    if (may_pair && slot.awaited != NO_REGISTER) /* I3 */
-        slot.pairing = PAIRING_SPLIT_SECOND;
+    wait_for_operands(pipeline, instruction, slot);
+    bool is_split = may_pair & (slot->awaited != NO_REGISTER); /* I3 */
     if (!pipeline->machine.classic)
-        wait_for_front_end(pipeline, instruction, &slot);
-    if (opcode->unit == UNIT_FP6 && slot.issue == pipeline->fp6_barred) /* I5 */
-        wait_until(pipeline, &slot, slot.issue + 1, CAUSE_FP_CONFLICT);
+        wait_for_front_end(pipeline, instruction, slot);
+    if (slot->issue == pipeline->fp6_barred && opcode->unit == UNIT_FP6) /* I5 */
+        wait_until(pipeline, slot, slot->issue + 1, CAUSE_FP_CONFLICT);
 
-    bool is_nop = opcode_is_nop(opcode);
-    if (slot.issue < pipeline->cycle) {
-        static const uint8_t by_nops[] = {CAUSE_DUAL, CAUSE_SINGLE, CAUSE_NOP};
-        slot.pairing = PAIRING_SECOND;
-        slot.shared_cause = by_nops[is_nop + pipeline->pair_is_nop];
-    } else {
-        slot.cycles[is_nop ? CAUSE_NOP : CAUSE_SINGLE] = 1;
-    }
+    static const uint8_t by_nops[] = {CAUSE_DUAL, CAUSE_SINGLE, CAUSE_NOP};
+    bool is_nop = opcode_is_nop(opcode), is_second = slot->issue < pipeline->cycle;
+    slot->pairing = (uint8_t)(is_second * PAIRING_SECOND + is_split * PAIRING_SPLIT_SECOND);
+    slot->shared_cause = by_nops[is_nop + pipeline->pair_is_nop];
+    slot->cycles[is_nop ? CAUSE_NOP : CAUSE_SINGLE] = !is_second;
 
     unsigned issue_cycles = machine_issue_cycles(pipeline->machine, opcode);
-    slot.cycles[CAUSE_DOUBLE] = (uint8_t)(issue_cycles - 1);
-    pipeline->cycle = slot.issue + (int32_t)issue_cycles;
-    pipeline->pair_open =
-        opcode_pipe(opcode) == 0 && (instruction->address + pipeline->shift) % 8 == 0 && issue_cycles == 1;
+    slot->cycles[CAUSE_DOUBLE] = (uint8_t)(issue_cycles - 1);
+    pipeline->cycle = slot->issue + (int32_t)issue_cycles;
+    pipeline->pair_open = !(pipe | (instruction->address + pipeline->shift) % 8 | (issue_cycles - 1));
     pipeline->pair_is_nop = is_nop;
     pipeline->next_address = instruction->address + 4;
     if (opcode->unit == UNIT_FP7)
-        pipeline->fp6_barred = slot.issue + 1;
-    if (instruction->writes != NO_REGISTER) { /* I4 */
-        pipeline->ready[instruction->writes] = slot.issue + opcode->latency[pipeline->machine.march];
-        pipeline->writer[instruction->writes] = id;
-    }
+        pipeline->fp6_barred = slot->issue + 1;
+    pipeline->ready[instruction->writes] = slot->issue + opcode->latency[pipeline->machine.march]; /* I4 */
+    pipeline->writer[instruction->writes] = id;
+    pipeline->ready[NO_REGISTER] = 0;
+    pipeline->writer[NO_REGISTER] = NO_INDEX;
     if (!pipeline->machine.classic)
-        steer_front_end(pipeline, instruction, id, outcome, &slot);
-    return slot;
+        steer_front_end(pipeline, instruction, id, outcome, slot);
 }
 
 /* Comparing states */

@@ -20,11 +20,18 @@ static Outcome outcome_of(const Subject *subject, const Pipeline *pipeline, Step
 
 void step_run(const Subject *subject, Pipeline *pipeline, Step step, SlotVector *slots)
 {
-    for (uint32_t i = step.first; i <= step.last; i++) {
-        Slot slot =
-            pipeline_issue(pipeline, &subject->instructions[i], i, outcome_of(subject, pipeline, step, i));
-        if (slots)
-            VECTOR_PUSH(*slots, slot);
+    Slot unwanted, *slot = &unwanted;
+    if (slots) {
+        uint32_t count = step.last + 1 - step.first;
+        VECTOR_RESERVE(*slots, (size_t)slots->count + count);
+        slot = slots->items + slots->count;
+        slots->count += count;
+    }
+    for (uint32_t i = step.first; i <= step.last; i++, slot += slots != NULL) {
+        const Instruction *instruction = &subject->instructions[i];
+        pipeline_issue(
+            pipeline, instruction, i,
+            opcode_is_branch(instruction->opcode) ? outcome_of(subject, pipeline, step, i) : NOT_TAKEN, slot);
     }
 }
 
@@ -88,8 +95,8 @@ Schedule route_schedule(Arena *arena, const Program *program, const Route *route
     for (uint32_t i = 0; i < count; i++) {
         slot_join(&schedule.slots[i], &schedule.slots[i + 1 < count ? i + 1 : 0]);
         schedule.slots[i].issue -= origin;
-        causes_add(&schedule.causes, program, &schedule.slots[i]);
     }
+    causes_add(&schedule.causes, program, schedule.slots, count);
     for (unsigned cause = 0; cause < CAUSE_COUNT; cause++) {
         schedule.cycles += schedule.causes.cycles[cause];
         schedule.causes.cycles[cause] /= period;

@@ -208,9 +208,9 @@ int asm_yyparse(Assembler *as, void *scanner);
 void statements_init(Assembler *as);
 /* Finds what the current statement's name stands for. */
 Syntax statement_classify(Assembler *as, Span name);
+/* The same, given the name in lower case too. */
+Syntax statement_classify_lower(Assembler *as, Span written, Span name);
 void statement_run(Assembler *as, Span text);
-/* For operands that are only registers, decimal numbers, bases in parentheses and keywords. */
-void statement_run_plain(Assembler *as, Span text);
 void statement_run_datum(Assembler *as, Expr value, Span text);
 void statement_report_unexpected(Assembler *as, Span token);
 /* Each of these reports an error if it gives false. The number is `fallback` if the operand is left out. */
@@ -272,6 +272,8 @@ void macro_substitute(Assembler *as, const Macro *macro);
 
 /* lines.c: gives every word of the image its source line. */
 void lines_assign(Assembler *as);
+/* What a .loc does. */
+void lines_start(Assembler *as, int64_t file_number, int64_t line);
 
 /* words.c: fills the image's sections. */
 void words_build(Assembler *as);
@@ -282,5 +284,8 @@ void words_mark_error(Assembler *as, Place place);
 
 /* resolve.c: gives the image its symbols, and the words their late values. */
 void resolve_symbols(Assembler *as);
+
+/* plain.c: runs the simplest lines, as many as there are in a row, and gives the text after them. */
+const char *run_plain_lines(Assembler *as, const char *text);
 
 #endif

@@ -45,7 +45,7 @@ static void asm_yyerror(const Span *token, Assembler *as, void *scanner, const c
     Half half;
 }
 
-%token LABEL NUMERIC_LABEL SET EQV TAKES_LIST TAKES_DATA TAKES_WORDS TAKES_TEXT PLAIN_STATEMENT LONE_EXPRESSION
+%token LABEL NUMERIC_LABEL SET EQV TAKES_LIST TAKES_DATA TAKES_WORDS TAKES_TEXT LONE_EXPRESSION
 %token NAME NUMERIC_REFERENCE STRING KEYWORD TEXT PPU END STRAY
 %token <expr> NUMBER REGISTER
 %token <half> PREFIX SUFFIX
@@ -79,7 +79,6 @@ statement
     | NUMERIC_LABEL                     { symbol_define_numeric(as, @1); }
     | SET expression END                { RECORD(@1, @2); symbol_assign(as, @1, BOUND_VARIABLE, $2); }
     | EQV expression END                { RECORD(@1, @2); symbol_assign(as, @1, BOUND_FORMULA, $2); }
-    | PLAIN_STATEMENT                   { statement_run_plain(as, @1); }
     | TAKES_LIST END                    { statement_run(as, @1); }
     | TAKES_LIST operands END           { statement_run(as, @2); }
     | TAKES_WORDS words END             { statement_run(as, @2); }

@@ -101,6 +101,13 @@ static bool read_loc_options(Assembler *as)
     return has_view;
 }
 
+void lines_start(Assembler *as, int64_t file_number, int64_t line)
+{
+    uint32_t file = numbered_file(as, file_number);
+    start_pending_line_here(as);
+    as->lines.pending = (SourcePlace){file, (uint32_t)line};
+}
+
 static void run_loc(Assembler *as, int unused)
 {
     (void)unused;
@@ -108,8 +115,7 @@ static void run_loc(Assembler *as, int unused)
     int64_t line;
     if (!read_file_number(as, &file) || !operand_number(as, 1, 0, &line))
         return;
-    start_pending_line_here(as);
-    as->lines.pending = (SourcePlace){file, (uint32_t)line};
+    lines_start(as, as->lines.files.items[file].number, line);
     if (read_loc_options(as))
         start_pending_line_here(as);
 }

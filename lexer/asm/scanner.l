@@ -32,8 +32,6 @@ string  \"([^"\\\n]|\\.)*\"
 symbol  {name}|{string}
 integer ([1-9][0-9]*|0[0-7]*|0[bB][01]+|0[xX][0-9a-fA-F]+)[uU]?[lL]*
 quad    0[xX][0-9a-fA-F]{0,8}(_[0-9a-fA-F]{0,8}){3}
-decimal 0|[1-9][0-9]{0,8}
-plain   \$[0-9]{1,3}|-?({decimal})(\(\$([0-9]{1,3}|sp)\))?
 
 %%
 
@@ -48,21 +46,15 @@ plain   \$[0-9]{1,3}|-?({decimal})(\(\$([0-9]{1,3}|sp)\))?
     BEGIN(IN_LIST);
     return TOKEN_EQV;
 }
-{blank}*{name}{blank}*            return begin_operands(yyscanner, statement_classify(yyextra, start_statement(yyextra, yylloc, 0)));
-
-    /* Most of a compiler's lines, as one token each: the parser would take several times as long over them. */
-{blank}*[a-z]+[ \t]+({plain})(,[ \t]*({plain})){0,3}[ \t\r]*\n |
-{blank}*\.loc([ \t]+({decimal})){2,3}(" discriminator "({decimal}))?[ \t\r]*\n {
-    Span operands = span_trim((Span){yytext, yytext + yyleng - 1});
-    *yylloc = span_take_name(&operands);
-    span_skip_blanks(&operands);
-    Syntax syntax = statement_classify(yyextra, start_statement(yyextra, yylloc, 0));
-    if (syntax == SYNTAX_TEXT) { /* a macro, or a mistake */
-        yyless((int)(operands.start - yytext));
-        return begin_operands(yyscanner, syntax);
-    }
-    *yylloc = operands;
-    return TOKEN_PLAIN_STATEMENT;
+{blank}*{name}{blank}*            {
+    /* The short cut reads on past the token, so the character that flex has taken out goes back. */
+    yytext[yyleng] = yyg->yy_hold_char;
+    const char *rest = run_plain_lines(yyextra, yytext);
+    if (rest == yytext)
+        return begin_operands(yyscanner, statement_classify(yyextra, start_statement(yyextra, yylloc, 0)));
+    if (yyextra->is_stopped)
+        return 0;
+    yyless((int)(rest - yytext));
 }
 {blank}*.                         start_statement(yyextra, yylloc, 0); BEGIN(IN_LIST); return TOKEN_STRAY;
 }

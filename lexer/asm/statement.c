@@ -47,12 +47,16 @@ Span lower_case(Assembler *as, Span name)
     return buffer_span(&as->string);
 }
 
-/* A macro may take the name of an instruction, but not that of a directive. */
 Syntax statement_classify(Assembler *as, Span name)
 {
+    return statement_classify_lower(as, name, lower_case(as, name));
+}
+
+/* A macro may take the name of an instruction, but not that of a directive. */
+Syntax statement_classify_lower(Assembler *as, Span written, Span name)
+{
     CurrentStatement *statement = &as->statement;
-    statement->name = name;
-    name = lower_case(as, name);
+    statement->name = written;
     uint32_t keyword = names_lookup(&as->keywords, name);
     if (keyword >= OPCODE_COUNT && keyword != NO_INDEX) {
         statement->directive = as->directives.items[keyword - OPCODE_COUNT];
@@ -99,36 +103,6 @@ void statement_run(Assembler *as, Span text)
         scanner_choose_mode(as->scanner);
     }
     statement->label.start = NULL;
-}
-
-/* The scanner has checked the text, and a character that is no part of an operand follows it. */
-void statement_run_plain(Assembler *as, Span text)
-{
-    CurrentStatement *statement = &as->statement;
-    for (const char *at = text.start; at < text.end;) {
-        const char *start = at;
-        at += *at == '$' || *at == '-';
-        int64_t number = 0;
-        for (; char_is_digit(*at); at++)
-            number = number * 10 + (*at - '0');
-        bool is_word = *at >= 'a';
-        while (*at >= 'a')
-            at++;
-        Operand *operand = &statement->operands[statement->operand_count++];
-        *operand = (Operand){expr_constant(*start == '-' ? -number
-                                           : is_word     ? STACK_REGISTER
-                                                         : number),
-                             {start, at},
-                             .form = *start == '$' ? FORM_REGISTER
-                                     : is_word     ? FORM_KEYWORD
-                                                   : FORM_PLAIN,
-                             .is_base = start[-1] == '('};
-        if (operand->form == FORM_KEYWORD)
-            operand->value.kind = EXPR_ABSENT;
-        while (at < text.end && !char_is_in_name(*at) && *at != '-')
-            at++;
-    }
-    statement_run(as, text);
 }
 
 void statement_run_datum(Assembler *as, Expr value, Span text)

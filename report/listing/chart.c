@@ -4,6 +4,11 @@
 
 #include <string.h>
 
+#define PAIRS(tens) tens "0" tens "1" tens "2" tens "3" tens "4" tens "5" tens "6" tens "7" tens "8" tens "9"
+#define DIGIT_PAIRS                                                                                          \
+    (PAIRS("0") PAIRS("1") PAIRS("2") PAIRS("3") PAIRS("4") PAIRS("5") PAIRS("6") PAIRS("7") PAIRS("8")      \
+         PAIRS("9"))
+
 /* Draws leftwards, from the cycle before `*cycle`. */
 static void draw_wait(char *chart, int32_t *cycle, unsigned length, char mark)
 {
@@ -14,7 +19,7 @@ static void draw_wait(char *chart, int32_t *cycle, unsigned length, char mark)
 static void draw(char *chart, unsigned latency, const Slot *slot, const Slot *previous)
 {
     int32_t cycle = slot->issue % CHART_WIDTH + CHART_WIDTH;
-    if (slot_stall_cycles(slot)) {
+    if (slot_wait_cycles(slot) > slot->cycles[CAUSE_DEPENDENCY]) {
         draw_wait(chart, &cycle, slot->cycles[CAUSE_FP_CONFLICT], '-');
         draw_wait(chart, &cycle, slot->cycles[CAUSE_CHANNEL_RETRY], 'c');
         draw_wait(chart, &cycle, slot->cycles[CAUSE_FETCH], 'f');
@@ -53,27 +58,27 @@ static void put_colored(Listing *listing, const char *chart, unsigned pipe)
 
 static void put_running_count(Listing *listing, uint32_t cycle)
 {
-    char digits[16];
-    digits[listing->count_digits] = ' ';
-    for (unsigned i = listing->count_digits; i--; cycle /= 10)
-        digits[i] = (char)('0' + cycle % 10);
-    put_bytes(listing, digits, listing->count_digits + 1);
+    char *digits = put_room(listing, listing->count_digits + 1), *at = digits + listing->count_digits;
+    for (*at = ' '; at - digits >= 2; cycle /= 100) {
+        at -= 2;
+        memcpy(at, &DIGIT_PAIRS[2 * (size_t)(cycle % 100)], 2);
+    }
+    if (at > digits)
+        *digits = (char)('0' + cycle);
 }
 
 void put_chart(Listing *listing, const Instruction *instruction, const Slot *slot, const Slot *previous)
 {
     if (listing->count_digits)
         put_running_count(listing, (uint32_t)slot->issue);
-    char row[TEXT_START];
-    memset(row, ' ', sizeof row);
+    char plain[TEXT_START], *row = listing->options->color ? plain : put_room(listing, TEXT_START);
+    memset(row, ' ', TEXT_START);
     unsigned pipe = opcode_pipe(instruction->opcode);
     row[0] = (char)('0' + pipe);
     row[1] = " DDdd"[slot->pairing];
     draw(row + CHART_START, instruction->opcode->latency[listing->timing->machine.march], slot, previous);
-    if (!listing->options->color) {
-        put_bytes(listing, row, sizeof row);
+    if (row != plain)
         return;
-    }
     put_bytes(listing, row, CHART_START);
     put_colored(listing, row + CHART_START, pipe);
     put_spaces(listing, TEXT_START - CHART_START - CHART_WIDTH);

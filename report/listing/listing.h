@@ -21,6 +21,15 @@ typedef struct {
 void listing_flush(Listing *listing);
 void put_long_bytes(Listing *listing, const char *bytes, size_t length);
 
+/* Gives the place of the next bytes, for the caller to fill. */
+static inline char *put_room(Listing *listing, size_t length)
+{
+    if (length > sizeof listing->buffer - listing->used)
+        listing_flush(listing);
+    listing->used += length;
+    return listing->buffer + listing->used - length;
+}
+
 static inline void put_bytes(Listing *listing, const char *bytes, size_t length)
 {
     if (length > sizeof listing->buffer - listing->used) {
@@ -31,8 +40,16 @@ static inline void put_bytes(Listing *listing, const char *bytes, size_t length)
     listing->used += length;
 }
 
-void put_text(Listing *listing, const char *text);
-void put_spaces(Listing *listing, size_t count);
+static inline void put_text(Listing *listing, const char *text)
+{
+    put_bytes(listing, text, strlen(text));
+}
+
+static inline void put_spaces(Listing *listing, size_t count)
+{
+    memset(put_room(listing, count), ' ', count);
+}
+
 /* Right-aligned in `width`, and wider if need be. */
 void put_number(Listing *listing, uint64_t number, unsigned width);
 /* To two decimals if it is no whole number. */

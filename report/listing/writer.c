@@ -20,19 +20,6 @@ void put_long_bytes(Listing *listing, const char *bytes, size_t length)
     fwrite(bytes, 1, length, listing->out);
 }
 
-void put_text(Listing *listing, const char *text)
-{
-    put_bytes(listing, text, strlen(text));
-}
-
-void put_spaces(Listing *listing, size_t count)
-{
-    if (count > sizeof listing->buffer - listing->used)
-        listing_flush(listing);
-    memset(listing->buffer + listing->used, ' ', count);
-    listing->used += count;
-}
-
 static inline void put_digits(Listing *listing, uint64_t number, unsigned base, unsigned decimals,
                               unsigned width)
 {

@@ -58,7 +58,7 @@ static double simulate(const Program *program, Machine machine, uint32_t header)
     for (uint32_t iteration = 0; iteration < WARM_UP + ITERATIONS; iteration++) {
         start = iteration == WARM_UP ? pipeline.cycle : start;
         for (uint32_t i = iteration ? header : 0; i <= back; i++)
-            pipeline_issue(&pipeline, &instructions[i], i, i == back ? TAKEN : NOT_TAKEN);
+            pipeline_issue(&pipeline, &instructions[i], i, i == back ? TAKEN : NOT_TAKEN, &(Slot){0});
     }
     return (double)(pipeline.cycle - start) / ITERATIONS;
 }
