@@ -128,6 +128,11 @@ static uint64_t function_place(const Program *program, uint32_t position)
     return place_of(function->section, function->address);
 }
 
+uint32_t program_first_function(const Program *program, int32_t section, uint32_t address)
+{
+    return lower_bound(program, function_place, 0, program->functions.count, place_of(section, address));
+}
+
 uint32_t program_function_at(const Program *program, int32_t section, uint32_t address)
 {
     if (section < 0)

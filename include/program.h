@@ -106,6 +106,8 @@ uint32_t program_function_at(const Program *program, int32_t section, uint32_t a
 uint32_t program_instruction_at(const Program *program, const Function *function, uint32_t address);
 uint32_t program_function_of(const Program *program, uint32_t instruction);
 
+/* The position in `functions_by_address` of the first one at or after an address. */
+uint32_t program_first_function(const Program *program, int32_t section, uint32_t address);
 /* The position in `labels` of the first one at or after an address. */
 uint32_t program_first_label(const Program *program, int32_t section, uint32_t address);
 /* The best name for exactly this address, or null. */

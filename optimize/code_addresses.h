@@ -9,12 +9,15 @@
 enum {
     HOLDS_DECLARED = 1, /* the start of a function that is global or has a type */
     HOLDS_INNER = 2,    /* any other instruction's address */
-    HOLDS_RETURN = 4,
-    HOLDS_CALCULATED = 8,
+    HOLDS_RETURN = 4,   /* the function's own return address */
+    HOLDS_LINK = 8,     /* that of any other call */
+    HOLDS_CALCULATED = 16,
+    HOLDS_MASK = 32, /* whole bytes of ones or zeros, which pick an address and do not change it */
 };
 
 typedef struct {
-    /* Which of HOLDS_DECLARED and HOLDS_INNER some code calculates with, or reads memory through. */
+    /* Which of HOLDS_DECLARED, HOLDS_INNER and HOLDS_LINK some code calculates with, or reads memory through.
+     */
     unsigned calculated;
     bool jumps_blindly; /* to a calculated value of unknown origin */
     bool *moves_return; /* by function: it does so with its return address, or jumps to one that does */

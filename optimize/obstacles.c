@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "optimize/code_addresses.h"
+#include "optimize/data_offsets.h"
 #include "optimize/script.h"
 
 static const char own_address[] = "it depends on its own address";
@@ -183,12 +184,13 @@ static void check_call(const Survey *survey, uint32_t from, const Instruction *c
 {
     int32_t section = survey->program->functions.items[from].section;
     uint32_t to = function_at(survey, call->immediate);
+    bool callee_moves = opcode_is_indirect(call->opcode) ? survey->uses.any_moves_return
+                                                         : to != NO_INDEX && survey->uses.moves_return[to];
     if (!instruction_is_call(call, section)) {
         forbid(survey, from, own_address);
         check_taken_address(survey, call->immediate);
-    } else if (opcode_is_indirect(call->opcode) ? survey->uses.any_moves_return
-                                                : to != NO_INDEX && survey->uses.moves_return[to]) {
-        forbid(survey, from, "a function that it calls may calculate with the return address");
+    } else if (callee_moves || (survey->uses.calculated & HOLDS_LINK)) {
+        forbid(survey, from, "code may calculate with the return address of one of its calls");
         survey->group_reasons[survey->group_of[from]] = "a call near it may return to a computed address";
     }
 }
@@ -263,6 +265,7 @@ void find_obstacles(const Script *script, const char **reasons, bool *is_entered
                             (Immediate){(int32_t)pointer->target, pointer->target_section, NO_INDEX});
     }
     check_directives(&survey);
+    forbid_crossed_sections(program, survey.section_reasons);
     for (uint32_t f = 0; f < program->functions.count; f++) {
         check_text(&survey, f);
         forbid(&survey, f, survey.group_reasons[survey.group_of[f]]);

@@ -238,6 +238,13 @@ class LeftAlone(Optimizing):
             "ila $4,t0; br on\n.global on\non: a $2,$4,$3; stqd $2,0($sp); bi $lr",
             "lqr $2,p; a $2,$2,$3; br 1f; 1: lr $4,$2; bi $4\n.data\np: .long t0\n.text",
             "ila $3,t0; lr $4,$3; lqd $5,32($4); bi $lr",
+            "shli $3,$3,3; iohl $3,t0; bi $3",
+            "ila $5,t0; iohl $5,20; bi $5",
+            "ila $5,t0; il $6,56; selb $3,$5,$3,$6; bi $3",
+            "ila $5,t2; and $3,$5,$3; bi $3",
+            "brsl $lr,pick; stqd $4,16($3); bi $80\n.global pick\npick: ila $3,t0; bi $lr",
+            "brsl $lr,p; lqd $4,16($9); bi $80\n.global p,q\np: br q\nq: ila $9,t0; bi $lr",
+            "ila $3,t0; brsl $lr,idle; lqd $4,16($3); bi $80\n.global idle\nidle: bi $lr",
         ]:
             for stubs in plain, typed:
                 with self.subTest(jump=jump, stubs=stubs):
@@ -252,6 +259,9 @@ class LeftAlone(Optimizing):
             ("brsl $lr,g", "lnop\n.global k\nk: lqd $9,0($lr); bi $lr"),
             ("brsl $lr,g", "stqd $lr,16($sp); lqd $9,16($sp); ai $9,$9,4; bi $9"),
             ("ila $9,g; bisl $lr,$9", "ai $lr,$lr,4; bi $lr"),
+            ("brsl $lr,g; lqd $9,16($4)", "lr $4,$lr; bi $lr"),
+            ("brsl $lr,g; lqd $9,16($lr)", "bi $lr"),
+            ("brsl $lr,g", "lr $3,$lr; brsl $lr,k; bi $3\n.global k\nk: ai $3,$3,4; bi $lr"),
         ]:
             with self.subTest(call=call, callee=callee):
                 text = f"f: {call}\n{SLOW}.section .text.g\n.global g\ng: {callee}\n"
@@ -263,12 +273,31 @@ class LeftAlone(Optimizing):
         for user in [
             "ila $3,f; brsl $lr,elsewhere; ai $3,$3,1; bi $80",
             "ila $3,f; bi $4",
+            "ilhu $3,f@h; iohl $3,f@l; bi $3",
+            "ila $5,f; ceqi $3,$3,0; fsm $3,$3; selb $4,$4,$5,$3; andc $4,$4,$3; bi $4",
+            "ila $80,f; brsl $lr,k; bi $81\n.global h,k\nh: brsl $lr,k; ai $80,$80,1; bi $81\nk: bi $lr",
             "ila $3,f; ceq $5,$3,$4; ai $5,$5,1; cwd $6,0($4); shufb $7,$3,$7,$6; stqd $7,0($4); bi $lr",
             "lqx $2,$3,$4; a $5,$3,$4; rotqby $2,$2,$5; bi $2\n.data\n.long f",
             "ila $2,1f; a $2,$2,$3; bi $2; 1: ai $4,$4,1; ai $4,$4,1; bi $lr",
         ]:
             with self.subTest(user=user):
                 self.rewrite(f".global f\nf:\n{SLOW}.global g\ng: {user}\n")
+
+    def test_data_that_is_reached_across_code(self):
+        for user in [
+            "lqr $3,f+32",
+            "lqr $3,table+48",
+            "ila $3,f+32",
+            "ila $3,table; lqd $3,48($3)",
+            "ila $3,table; ai $4,$3,48; stqd $3,0($4)",
+            "lnop\n.data\n.long table+48\n.section .text.g",
+        ]:
+            with self.subTest(user=user):
+                text = f"table: .space 16\n.global f,g\nf:\n{SLOW}.space 28\n.section .text.g\ng: {user}\nbi $lr\n"
+                output, table = self.optimize(text, "--function=f")
+                self.assertEqual(output, text)
+                self.assertIn("left alone", table["f"][2])
+        self.rewrite(f"table: .space 64\n.global f\nf: ila $3,table; lqd $9,48($3); lqr $10,table+16\n{SLOW}")
 
     def test_a_length_that_other_code_uses(self):
         text = f"f:\n{SLOW}.global g\ng: il $3,g-f; bi $lr\n"
