@@ -7,6 +7,7 @@
 
 void command_report(const Options *options, Diagnostics *diag);
 void command_compare(const Options *options, Diagnostics *diag);
+void command_expand(const Options *options, Diagnostics *diag);
 void command_optimize(const Options *options, Diagnostics *diag);
 
 /* Whether someone is watching: standard error is a terminal, and make is not in charge. */

@@ -28,6 +28,7 @@ void print_help(FILE *out)
           "  -D NAME[=VALUE], -U NAME define or undefine a preprocessor macro\n"
           "  --defsym NAME=VALUE      define an assembler symbol\n"
           "  --cpp                    preprocess a .s file too, as a .S always is\n"
+          "  --expand                 write the assembly with its includes and macros expanded\n"
           "  --keep-going             after errors, still time the functions that have none\n"
           "\n",
           out);

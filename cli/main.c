@@ -16,7 +16,7 @@ int main(int argc, char **argv)
 {
     static void (*const commands[])(const Options *, Diagnostics *) = {
         [MODE_REPORT] = command_report, [MODE_COMPARE] = command_compare, [MODE_OPTIMIZE] = command_optimize,
-        [MODE_HELP] = print_about,      [MODE_VERSION] = print_about,
+        [MODE_EXPAND] = command_expand, [MODE_HELP] = print_about,        [MODE_VERSION] = print_about,
     };
     /* These make a write fail, with a message and no temporary file left, instead of ending the program. */
     signal(SIGPIPE, SIG_IGN);

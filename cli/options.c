@@ -18,6 +18,7 @@ enum {
     OPTION_CPP,
     OPTION_DEFAULT_TRIPS,
     OPTION_DEFSYM,
+    OPTION_EXPAND,
     OPTION_FORMAT,
     OPTION_FROM,
     OPTION_FUNCTION,
@@ -51,6 +52,7 @@ static const struct option long_options[] = {
     {"cpp", no_argument, NULL, OPTION_CPP},
     {"default-trips", required_argument, NULL, OPTION_DEFAULT_TRIPS},
     {"defsym", required_argument, NULL, OPTION_DEFSYM},
+    {"expand", no_argument, NULL, OPTION_EXPAND},
     {"format", required_argument, NULL, OPTION_FORMAT},
     {"from", required_argument, NULL, OPTION_FROM},
     {"function", required_argument, NULL, OPTION_FUNCTION},
@@ -227,7 +229,10 @@ static void check_combination(Parser *parser)
            "needs --format=source");
     refuse(parser, !seen[OPTION_TO], CODES(OPTION_FROM), "needs --to");
     refuse(parser, !seen[OPTION_FROM], CODES(OPTION_TO), "needs --from");
-    refuse(parser, options->inputs.count != 1, CODES(OPTION_OPTIMIZE), "takes one file");
+    refuse(parser, options->inputs.count != 1, CODES(OPTION_OPTIMIZE, OPTION_EXPAND), "takes one file");
+    refuse(parser, seen[OPTION_EXPAND],
+           CODES(OPTION_OPTIMIZE, OPTION_COMPARE, OPTION_FORMAT, OPTION_BUDGET, OPTION_LOOP_BUDGET),
+           "does not go with --expand");
     refuse(parser, options->inputs.count != 2, CODES(OPTION_COMPARE), "takes two files: the old and the new");
     refuse(parser, seen[OPTION_FORMAT] && options->format != report_json, CODES(OPTION_COMPARE),
            "has no format but its table and json");
@@ -245,6 +250,7 @@ bool options_parse(Options *options, int argc, char **argv, Diagnostics *diag)
     options->mode = seen['h']               ? MODE_HELP
                     : seen[OPTION_VERSION]  ? MODE_VERSION
                     : seen[OPTION_OPTIMIZE] ? MODE_OPTIMIZE
+                    : seen[OPTION_EXPAND]   ? MODE_EXPAND
                     : seen[OPTION_COMPARE]  ? MODE_COMPARE
                                             : MODE_REPORT;
     bool is_rich = options->mode == MODE_REPORT && options->format != report_listing;

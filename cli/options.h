@@ -10,7 +10,7 @@
 enum { EXIT_USAGE = 2 };
 
 typedef enum { COLOR_AUTO, COLOR_ALWAYS, COLOR_NEVER } ColorChoice;
-typedef enum { MODE_REPORT, MODE_COMPARE, MODE_OPTIMIZE, MODE_HELP, MODE_VERSION } Mode;
+typedef enum { MODE_REPORT, MODE_COMPARE, MODE_OPTIMIZE, MODE_EXPAND, MODE_HELP, MODE_VERSION } Mode;
 
 typedef struct {
     Arena arena;

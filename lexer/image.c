@@ -220,8 +220,9 @@ static bool gather_functions(const Survey *survey, const ReadOptions *options, D
             add_function(program, extent, name);
         }
     }
+    uint32_t found = extents->count;
     extents->count = program->functions.count;
-    return options->keep_going || !program->skipped.count;
+    return options->keep_going || program->functions.count == found;
 }
 
 /* The usual program is one section in order, whose words then close up where they are. */

@@ -15,6 +15,7 @@ typedef struct {
     const Program *program;
     const TimingOptions *options;
     uint8_t *forced;    /* Forced, by instruction */
+    bool *is_joined;    /* by function: a call, or a branch of another, lands after its start */
     Place *trip_places; /* one for each of options->trips */
 } Analysis;
 
@@ -36,6 +37,7 @@ typedef struct {
     uint32_t first_loop;
     Flow flow; /* its arena holds the arrays here too */
     HintFlow hints;
+    bool *is_open;          /* by block: the user's forced branches do not cut it off */
     double *reach;          /* by block: scratch of the latest Region */
     uint32_t *route_counts; /* likewise */
     uint32_t *visit;        /* by block: scratch of the search for a register's value */
@@ -64,6 +66,13 @@ static inline Outcome likely_outcome(const Analysis *analysis, const Pipeline *p
     Forced forced = analysis->forced[index];
     return (Outcome){.taken = forced ? forced == FORCED_TAKEN : pipeline_likely_taken(pipeline, instruction)};
 }
+
+void find_open_blocks(Subject *subject);
+bool edge_is_allowed(const Subject *subject, uint32_t block, const Edge *edge);
+/* The first edge between two blocks that the forced branches leave; any, if they cut `to` off. Or null. */
+const Edge *open_edge(const Subject *subject, uint32_t from, uint32_t to);
+/* Whether there is one, for a known predecessor. */
+bool way_is_open(const Subject *subject, uint32_t from, uint32_t to);
 
 void causes_add(Causes *causes, const Program *program, const Slot *slots, uint32_t count);
 

@@ -48,6 +48,15 @@ static void state_estimates(const Analysis *analysis)
     assume(timing, has_unrolled,
            "A loop whose label ends in _xN does N iterations of the original each time round, so its assumed "
            "count, and its cycles in a comparison, are divided by N.");
+    bool has_joined = false, derives_past_calls = false;
+    for (uint32_t f = 0; f < analysis->program->functions.count; f++)
+        has_joined |= analysis->is_joined[f];
+    for (uint32_t l = 0; l < timing->loops.count; l++)
+        derives_past_calls |= timing->loops.items[l].trips_basis == BASIS_DERIVED &&
+                              timing->functions[timing->loops.items[l].function].call_count;
+    assume(timing, has_joined, "A jump or call into the middle of a function counts as a call of all of it.");
+    assume(timing, derives_past_calls,
+           "For derived counts, callees keep $sp and $80 to $127, as in the ABI.");
     assume(timing, analysis->options->branches.count,
            "The branches named by --taken and --not-taken go that way.");
 

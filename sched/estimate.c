@@ -35,22 +35,6 @@ static void time_call_path(Subject *subject)
     free(slots.items);
 }
 
-/* The blocks that the user's forced branches do not cut off. */
-static bool *open_blocks(Subject *subject)
-{
-    Flow *flow = &subject->flow;
-    bool *is_open = ARENA_NEW(&flow->arena, bool, flow->block_count);
-    for (uint32_t rank = 0; rank < flow->block_count; rank++) {
-        uint32_t b = flow->order[rank];
-        const Block *block = &flow->blocks[b];
-        is_open[b] |= block->is_entry;
-        for (uint32_t e = 0; e < block->edge_count && is_open[b]; e++)
-            if (block->edges[e].to != NO_INDEX && edge_is_allowed(subject, b, &block->edges[e]))
-                is_open[block->edges[e].to] = true;
-    }
-    return is_open;
-}
-
 static double *header_runs(const Subject *subject, uint32_t loop)
 {
     return &subject->executions[subject_loop(subject, loop)->header - subject->first];
@@ -60,7 +44,6 @@ static double *header_runs(const Subject *subject, uint32_t loop)
 static void add_loops(Subject *subject, Estimate *estimate)
 {
     Flow *flow = &subject->flow;
-    const bool *is_open = open_blocks(subject);
     bool *on_outer_path = ARENA_NEW(&flow->arena, bool, flow->loop_count);
     for (uint32_t l = 0; l < flow->loop_count; l++) {
         LoopTiming *loop = subject_loop(subject, l);
@@ -70,7 +53,7 @@ static void add_loops(Subject *subject, Estimate *estimate)
         if (parent != NO_INDEX)
             loop->count_basis =
                 basis_least_sure(loop->count_basis, subject_loop(subject, parent)->count_basis);
-        if (!is_open[flow->loops[l].header])
+        if (!subject->is_open[flow->loops[l].header])
             continue;
         if (parent == NO_INDEX ? passes == 0 : !on_outer_path[l]) {
             entries = parent == NO_INDEX ? 1 : MAXIMUM(passes, *header_runs(subject, parent));

@@ -7,7 +7,7 @@ enum { MAX_ROUTES_TRIED = 16 };
 
 typedef struct {
     const Region *region;
-    const Pipeline *steady;
+    const Pipeline *entered, *steady;
     LoopTiming *loop;
     Route route;
 } Contest;
@@ -15,7 +15,7 @@ typedef struct {
 static void try_route(Contest *contest)
 {
     const Subject *subject = contest->region->subject;
-    Pipeline pipeline = *contest->steady;
+    Pipeline pipeline = *contest->entered;
     uint32_t total, period = route_settle(subject, &pipeline, &contest->route, NULL, &total);
     if (!period) {
         contest->loop->all_paths_tried = false;
@@ -107,9 +107,10 @@ static void search_route(Contest *contest, Arrival *arrivals, int sign)
     route_reverse(route);
 }
 
-void find_extreme_paths(const Region *region, const Pipeline *steady, LoopTiming *loop)
+void find_extreme_paths(const Region *region, const Pipeline *entered, const Pipeline *steady,
+                        LoopTiming *loop)
 {
-    Contest contest = {region, steady, loop, {0}};
+    Contest contest = {region, entered, steady, loop, {0}};
     loop->cheapest = loop->dearest = (PathCost){loop->steady.path, loop->steady.cycles};
     uint32_t count = region_count_routes(region, MAX_ROUTES_TRIED + 1);
     loop->all_paths_tried = count <= MAX_ROUTES_TRIED;

@@ -49,14 +49,30 @@ static void explain_unused_hint(const Scene *scene, uint32_t position, Advice *a
     }
 }
 
+static void advise_on_unwanted_hint(const Subject *subject, uint32_t branch, const Slot *slot)
+{
+    advise(subject,
+           (Advice){.kind = ADVICE_HINT_NOT_TAKEN,
+                    .instruction = slot->hint,
+                    .related = branch,
+                    .cycles = slot->cycles[CAUSE_BRANCH_MISS],
+                    .problem = SAY(
+                        subject, "this hint makes its branch at %s miss, as the timed path does not take it",
+                        spoken_place(subject, branch)),
+                    .cure = "remove it, or hint a branch that is usually taken"});
+}
+
 void advise_on_miss(const Scene *scene, uint32_t position)
 {
     const Subject *subject = scene->subject;
     const Slot *slot = &scene->schedule->slots[position];
     uint32_t index = scene->schedule->instructions[position];
     const Instruction *branch = &subject->instructions[index];
-    if (!slot->taken || slot->hint != NO_INDEX || branch->opcode->kind == KIND_IRET ||
-        !worth_advice(subject, index, slot->cycles[CAUSE_BRANCH_MISS]))
+    if (branch->opcode->kind == KIND_IRET || !worth_advice(subject, index, slot->cycles[CAUSE_BRANCH_MISS]))
+        return;
+    if (!slot->taken && slot->hint != NO_INDEX)
+        advise_on_unwanted_hint(subject, index, slot);
+    if (!slot->taken || slot->hint != NO_INDEX)
         return;
     bool is_return = opcode_is_indirect(branch->opcode) && !opcode_links(branch->opcode) &&
                      !instruction_is_computed_jump(branch);

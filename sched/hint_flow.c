@@ -39,21 +39,23 @@ static bool serve_alike(const Subject *subject, uint32_t a, uint32_t b)
 
 /* Code that the function's start cannot reach ranks before it, and says nothing of how the rest is entered.
  */
-static bool is_way_in(const Flow *flow, const Block *from, const Block *to)
+static bool is_way_in(const Subject *subject, uint32_t source, uint32_t b)
 {
-    uint32_t start = flow->blocks[0].rank;
-    return from->rank < to->rank && (from->rank >= start || to->rank < start);
+    const Block *blocks = subject->flow.blocks, *from = &blocks[source], *to = &blocks[b];
+    return from->rank < to->rank && (from->rank >= blocks[0].rank || to->rank < blocks[0].rank) &&
+           way_is_open(subject, source, b);
 }
 
 /* The block that runs on into it, or else the last of those that branch forward to it. */
-static uint32_t usual_source(const Flow *flow, uint32_t b)
+static uint32_t usual_source(const Subject *subject, uint32_t b)
 {
+    const Flow *flow = &subject->flow;
     const Block *block = &flow->blocks[b];
     uint32_t usual = NO_INDEX;
     for (uint32_t p = 0; p < block->predecessor_count; p++) {
         uint32_t source = block->predecessors[p];
         const Block *from = &flow->blocks[source];
-        if (!is_way_in(flow, from, block))
+        if (!is_way_in(subject, source, b))
             continue;
         if (from->edges[0].to == b && !from->edges[0].taken)
             return source;
@@ -73,7 +75,7 @@ static HintState state_on_entry(Subject *subject, uint32_t b, const HintState *a
     for (uint32_t p = 0; p < block->predecessor_count; p++) {
         HintState other = after[block->predecessors[p]];
         const Block *from = &flow->blocks[block->predecessors[p]];
-        if (is_way_in(flow, from, block))
+        if (is_way_in(subject, block->predecessors[p], b))
             state.varies |= other.varies || !serve_alike(subject, other.event, state.event);
         else if (latches_known && from->rank >= block->rank && other.event != NO_INDEX &&
                  flow_loop_holds(flow, block->loop, flow_block_of(flow, other.event)))
@@ -121,7 +123,7 @@ void follow_hints(Subject *subject)
             hints->named_by[branch - function->first] = i;
     }
     for (uint32_t b = 0; b < flow->block_count; b++)
-        hints->usual_source[b] = usual_source(flow, b);
+        hints->usual_source[b] = usual_source(subject, b);
 
     HintState *after = ARENA_NEW(&flow->arena, HintState, flow->block_count);
     sweep(subject, after, false);

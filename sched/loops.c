@@ -19,14 +19,6 @@ typedef struct {
     SlotVector slots;
 } Workspace;
 
-static const Edge *edge_between(const Flow *flow, uint32_t from, uint32_t to)
-{
-    const Edge *edge = flow->blocks[from].edges;
-    while (edge->to != to)
-        edge++;
-    return edge;
-}
-
 /* The state in which the usual way there leaves the pipeline. That way starts at another loop's header at the
  * earliest, as the hint there may be the one that its own iterations bring. */
 static void enter_loop(const Subject *subject, uint32_t header, Pipeline *pipeline)
@@ -36,7 +28,7 @@ static void enter_loop(const Subject *subject, uint32_t header, Pipeline *pipeli
     uint32_t count = 0, left = LEAD_IN;
     for (uint32_t to = header, from; left && (from = subject->hints.usual_source[to]) != NO_INDEX;
          to = from) {
-        Step step = step_through(flow, from, edge_between(flow, from, to));
+        Step step = step_through(flow, from, open_edge(subject, from, to));
         uint32_t length = MINIMUM(left, flow->blocks[from].count);
         step.first = step.last + 1 - length;
         left = flow_is_header(flow, from) ? 0 : left - length;
@@ -157,7 +149,9 @@ static const char *time_loop(Subject *subject, Region *region, Workspace *work, 
     find_bounds(subject, loop);
 
     if (subject->analysis->options->loop_details) {
-        find_extreme_paths(region, &pipeline, loop);
+        Pipeline entered;
+        enter_loop(subject, region->start, &entered);
+        find_extreme_paths(region, &entered, &pipeline, loop);
         loop->moved_one_word = cycles_if_moved(subject, pipeline, &work->route, 4);
         loop->moved_half_line = cycles_if_moved(subject, pipeline, &work->route, LINE_BYTES / 2);
     }

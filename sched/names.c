@@ -25,6 +25,7 @@ const char *advice_key(AdviceKind kind)
         [ADVICE_HINT_REPLACED] = "hint-replaced",
         [ADVICE_HINT_OUT_OF_RANGE] = "hint-out-of-range",
         [ADVICE_HINT_WRONG_TARGET] = "hint-wrong-target",
+        [ADVICE_HINT_NOT_TAKEN] = "hint-not-taken",
         [ADVICE_HINT_NO_BRANCH] = "hint-no-branch",
         [ADVICE_HINT_IN_LOOP] = "hint-in-loop",
         [ADVICE_FETCH] = "fetch",

@@ -41,14 +41,6 @@ bool region_ends_with(const Region *region, const Edge *edge)
     return edge->is_back && (region->goal == GOAL_BACK_EDGE || edge->to == region->start);
 }
 
-bool edge_is_allowed(const Subject *subject, uint32_t block, const Edge *edge)
-{
-    uint32_t last = block_last(&subject->flow.blocks[block]);
-    Forced forced = subject->analysis->forced[last];
-    return !forced || opcode_links(subject->instructions[last].opcode) ||
-           edge->taken == (forced == FORCED_TAKEN);
-}
-
 static double reach_by(const Region *region, uint32_t block, const Edge *edge)
 {
     if (!edge_is_allowed(region->subject, block, edge))

@@ -42,7 +42,6 @@ uint32_t region_count_routes(const Region *region, uint32_t limit);
 /* Runs the pipeline from the start to the goal, each branch going its likely way. */
 void region_walk(const Region *region, Pipeline *pipeline, Route *route, SlotVector *slots);
 
-bool edge_is_allowed(const Subject *subject, uint32_t block, const Edge *edge);
 Step step_through(const Flow *flow, uint32_t block, const Edge *edge);
 
 /* These append to `slots` unless it is null. Running a route gives its cycles. */
@@ -60,8 +59,9 @@ Path route_path(Arena *arena, const Route *route);
 Schedule route_schedule(Arena *arena, const Program *program, const Route *route, const SlotVector *slots,
                         uint32_t period);
 
-/* Fills in a loop's cheapest and dearest paths. `steady` is the state at its header. */
-void find_extreme_paths(const Region *region, const Pipeline *steady, LoopTiming *loop);
+/* Fills in a loop's cheapest and dearest paths, from the states at its header on entry and once steady. */
+void find_extreme_paths(const Region *region, const Pipeline *entered, const Pipeline *steady,
+                        LoopTiming *loop);
 /* The times that the loop's header runs for each entry, if the code fixes that; otherwise 0. */
 uint64_t derive_trips(Subject *subject, const Region *region);
 

@@ -52,7 +52,29 @@ void subject_open(Subject *subject, const Analysis *analysis, uint32_t function)
     subject->reach = ARENA_NEW(&flow->arena, double, flow->block_count);
     subject->route_counts = ARENA_NEW(&flow->arena, uint32_t, flow->block_count);
     subject->visit = ARENA_NEW(&flow->arena, uint32_t, flow->block_count);
+    find_open_blocks(subject);
     follow_hints(subject);
+}
+
+static bool *find_joined_functions(const Program *program)
+{
+    bool *is_joined = alloc_zeroed(program->functions.count, sizeof *is_joined);
+    for (uint32_t f = 0; f < program->functions.count; f++) {
+        const Function *function = &program->functions.items[f];
+        const Instruction *first = &program->instructions.items[function->first],
+                          *end = first + function->count;
+        for (const Instruction *at = first; at < end; at++) {
+            uint32_t target = (uint32_t)at->immediate.value;
+            if (at->immediate.section < 0 || !opcode_is_branch(at->opcode) ||
+                (at->immediate.section == function->section && target >= first->address &&
+                 target <= end[-1].address && !instruction_is_call(at, function->section)))
+                continue;
+            uint32_t to = program_function_at(program, at->immediate.section, target);
+            if (to != NO_INDEX && program->functions.items[to].address != target)
+                is_joined[to] = true;
+        }
+    }
+    return is_joined;
 }
 
 /* Functions that are not selected are analysed too: they may be callers or callees of those that are. */
@@ -89,11 +111,13 @@ void timing_compute(Timing *timing, const Program *program, const TimingOptions 
     for (uint32_t f = 0; f < program->functions.count; f++)
         timing->functions[f].selected = function_is_selected(&program->functions.items[f], options);
     resolve_settings(&analysis);
+    analysis.is_joined = find_joined_functions(program);
     time_one_pass(&analysis);
     if (!options->machine.classic)
         analyse_flow(&analysis);
     total_lines(timing);
     state_assumptions(&analysis);
+    free(analysis.is_joined);
     free_settings(&analysis);
 }
 

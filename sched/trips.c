@@ -131,7 +131,8 @@ uint64_t derive_trips(Subject *subject, const Region *region)
 {
     bool exit_is_taken = false;
     uint32_t exit = only_exit(region, &exit_is_taken);
-    if (exit == NO_INDEX || subject->flow.loops[region->loop].has_side_entry)
+    if (exit == NO_INDEX || subject->flow.loops[region->loop].has_side_entry ||
+        subject->analysis->is_joined[subject->index])
         return 0;
     Tracer tracer;
     tracer_open(&tracer, subject, region);

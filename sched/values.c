@@ -207,7 +207,7 @@ static uint32_t reaching_writer(Tracer *tracer, uint32_t start, bool from_outsid
             found = merge_writers(found, block == flow->blocks ? FROM_CALLER : FROM_SEVERAL);
         for (uint32_t p = 0; p < block->predecessor_count && found != FROM_SEVERAL; p++) {
             uint32_t source = block->predecessors[p];
-            if (subject->visit[source] == mark ||
+            if (subject->visit[source] == mark || !way_is_open(subject, source, open.items[next]) ||
                 (!next && from_outside_loop && flow_loop_holds(flow, tracer->region->loop, source)))
                 continue;
             subject->visit[source] = mark;
@@ -255,7 +255,7 @@ Value tracer_value_on_entry(Tracer *tracer, uint8_t reg)
     uint32_t header = tracer->region->start, ways_in = flow->blocks[header].is_entry ? 2 : 0;
     for (uint32_t p = 0; p < flow->blocks[header].predecessor_count; p++)
         ways_in += !flow_loop_holds(flow, tracer->region->loop, flow->blocks[header].predecessors[p]);
-    if (ways_in != 1)
+    if (ways_in != 1 || tracer->subject->hints.usual_source[header] == NO_INDEX)
         return value_at_join(tracer, SCOPE_BEFORE_LOOP, header, true, reg);
     return value_before(tracer, SCOPE_BEFORE_LOOP,
                         end_of(tracer, tracer->subject->hints.usual_source[header]), reg);

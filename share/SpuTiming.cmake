@@ -44,8 +44,8 @@ function(spu_timing_add name)
   endif()
 
   set(run "${SPU_TIMING}" ${ARG_FLAGS} "--source-dir=${CMAKE_CURRENT_SOURCE_DIR}")
-  add_custom_command(OUTPUT "${stem}.timing" "${stem}.html" DEPENDS "${input}" ${ARG_TARGET} VERBATIM
-    COMMAND ${run} -o "${stem}.timing" "${input}"
+  # They run at every build, since assembly may include files that CMake does not know of.
+  set(reports COMMAND ${run} -o "${stem}.timing" "${input}"
     COMMAND ${run} --format=html -o "${stem}.html" "${input}")
 
   list(TRANSFORM ARG_BUDGETS PREPEND "--budget=")
@@ -54,10 +54,12 @@ function(spu_timing_add name)
   if(ARG_ALL)
     list(APPEND rest ALL)
   endif()
+  list(APPEND rest ${reports})
   if(ARG_BUDGETS OR ARG_LOOP_BUDGETS)
     list(APPEND rest COMMAND ${run} ${ARG_BUDGETS} ${ARG_LOOP_BUDGETS} -o /dev/null "${input}")
   endif()
-  add_custom_target(${name} ${rest} DEPENDS "${stem}.timing" "${stem}.html" VERBATIM)
+  add_custom_target(${name} ${rest} DEPENDS "${input}" ${ARG_TARGET}
+    BYPRODUCTS "${stem}.timing" "${stem}.html" VERBATIM)
 
   add_custom_target(${name}-summary COMMAND ${run} --format=summary "${input}" DEPENDS "${input}" VERBATIM)
   if(DEFINED ARG_BASELINE)

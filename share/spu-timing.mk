@@ -24,6 +24,9 @@ spu_input = $(call spu_quote,$<)
 spu_output = $(call spu_quote,$@)
 spu_timing = $(SPU_TIMING) $(SPU_TIMING_FLAGS)
 spu_compile = $(SPU_CC) -S -g $(1) -MMD -MP -MF$(spu_output).d -o $(spu_output) $(spu_input)
+# A report on a file that includes others is always made again.
+spu_note_includes = if grep -IqiE '\.inc(lude|bin)|^[[:space:]]*\#[[:space:]]*include' $(spu_input); \
+	then echo $(spu_output): spu-timing-always >$(spu_output).d; else rm -f $(spu_output).d; fi
 spu_budgets = $(strip $(foreach b,$(SPU_BUDGETS),--budget=$(call spu_quote,$(b))) \
 	$(foreach b,$(SPU_LOOP_BUDGETS),--loop-budget=$(call spu_quote,$(b))))
 
@@ -38,15 +41,18 @@ spu_budgets = $(strip $(foreach b,$(SPU_BUDGETS),--budget=$(call spu_quote,$(b))
 
 %.timing: %
 	$(spu_timing) -o $(spu_output) $(spu_input)
+	@$(spu_note_includes)
 
 %.timing.html: %
 	$(spu_timing) --format=html -o $(spu_output) $(spu_input)
+	@$(spu_note_includes)
 
 %.summary: % spu-timing-always
 	@$(spu_timing) --format=summary $(spu_input)
 
-%.baseline: %
-	cp $(spu_input) $(spu_output)
+# Assembly is expanded, or the baseline would read today's included files.
+%.baseline: % spu-timing-always
+	$(if $(filter %.s %.S,$<),$(spu_timing) --expand -o $(spu_output) $(spu_input),cp $(spu_input) $(spu_output))
 
 # The baseline is no prerequisite, or make would bring it up to date. Its name does not end in .S.
 %.compare: % spu-timing-always
@@ -56,8 +62,8 @@ spu_budgets = $(strip $(foreach b,$(SPU_BUDGETS),--budget=$(call spu_quote,$(b))
 %.budget: % spu-timing-always
 	$(spu_timing) $(or $(spu_budgets),$(error $@ needs SPU_BUDGETS or SPU_LOOP_BUDGETS)) -o /dev/null $(spu_input)
 
-# The compiler's lists of headers hold targets, none of which may become the default goal.
+# The lists of dependencies hold targets, none of which may become the default goal.
 spu_default_goal := $(.DEFAULT_GOAL)
--include $(wildcard *.s.d */*.s.d */*/*.s.d)
+-include $(wildcard $(foreach f,*.s.d *.timing.d *.timing.html.d,$(f) */$(f) */*/$(f)))
 .DEFAULT_GOAL := $(spu_default_goal)
 endif

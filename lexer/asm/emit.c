@@ -147,10 +147,8 @@ static void skip_stray_instruction(Assembler *as)
         as, as->statement.site,
         "section '%.60s' is not executable, so its instructions are not timed; give it the flags \"ax\"",
         section->name);
-    VECTOR_PUSH(as->image.program.notes,
-                arena_printf(asm_arena(as),
-                             "The instructions in %.200s are not counted: it is not executable.",
-                             section->name));
+    VECTOR_PUSH(as->image.program.skipped,
+                (Skipped){arena_printf(asm_arena(as), "%s", section->name), "the section is not executable"});
 }
 
 void emit_instruction(Assembler *as, const Opcode *opcode, uint32_t word, Span text)

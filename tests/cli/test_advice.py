@@ -56,6 +56,11 @@ class Advice(TimedCase):
         self.check("hint-wrong-target", 17, good.replace("1f,2f", "1f,f"), good)
         self.check("hint-no-branch", 1, good.replace("1f,2f", "1f-4,2f"), good)
 
+    def test_hint_for_a_branch_that_is_not_taken(self):
+        loop = f"top: {pad(16)} 1: brz $3,out; 2: br top; out: bi $lr"
+        self.assertEqual(len(self.advice("hint-not-taken", loop.replace("top:", "top: hbrr 1f,out;"))), 1)
+        self.assertEqual(self.advice("hint-not-taken", f"hbrr 2f,top; {loop}"), [])
+
     def test_hint_that_could_leave_its_loop(self):
         body = f"{pad(11)} back: brnz $3,top; bi $lr"
         self.check("hint-in-loop", 6, f"top: hbrr back,top; {body}", f"hbrr back,top; top: {body}")

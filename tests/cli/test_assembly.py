@@ -11,6 +11,16 @@ class Language(Case):
             with self.subTest(text=text):
                 self.assertEqual(syntax.spell(self.timing(stdin=text)), expected)
 
+    def test_expanded_text_reads_the_same(self):
+        for text, expected in syntax.ACCEPTED:
+            with self.subTest(text=text):
+                expanded = self.run_tool("--expand", stdin=text).stdout
+                self.assertEqual(syntax.spell(self.timing(stdin=expanded)), expected)
+
+    def test_code_in_a_data_section_is_reported_as_skipped(self):
+        result = self.timing(stdin="f: bi $lr\n.section .mine\ng: ai $3,$3,1\n")
+        self.assertEqual((result["complete"], [s["name"] for s in result["skipped"]]), (False, [".mine"]))
+
     def test_what_is_refused(self):
         for text, words in syntax.REFUSED:
             with self.subTest(text=text):

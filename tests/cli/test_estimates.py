@@ -21,6 +21,27 @@ class Trips(TimedCase):
         loops = self.functions(COMPILED / "scalar.s")["crc32"]["loops"]
         self.assertEqual([(x["trips"], x["trips_basis"]) for x in loops], [(100, "assumed"), (8, "derived")])
 
+    def test_a_forced_branch_decides_the_count_and_the_hint(self):
+        code = "il $3,1000; hbrr back,top; pick: brz $9,top; il $3,5; hbrr f,f; top: ai $3,$3,-1; back: brnz $3,top"
+        self.assertEqual(self.trips(code), [(100, "assumed")])
+        self.assertEqual(self.trips(code, "--taken=pick"), [(1000, "derived")])
+        self.assertEqual(self.trips(code, "--not-taken=pick"), [(5, "derived")])
+        misses = [
+            self.loop(code, way + "=pick")["causes"].get("branch_miss", 0)
+            for way in ("--taken", "--not-taken")
+        ]
+        self.assertEqual([miss > 0 for miss in misses], [False, True])
+
+    def test_a_loop_that_another_function_enters_has_no_derived_count(self):
+        code = "il $3,4; top: ai $3,$3,-1; brnz $3,top; bi $lr; .size f,.-f; .type g,@function; g: il $3,900; br top"
+        self.assertEqual(self.trips(code), [(100, "assumed")])
+        self.assertIn("middle of a function", " ".join(self.timing(stdin=assembly(code))["assumptions"]))
+
+    def test_a_count_across_a_call_states_the_abi(self):
+        for call, states in ("brsl $lr,g", True), ("lnop", False):
+            code = f"il $80,7; top: {call}; ai $80,$80,-1; brnz $80,top; bi $lr"
+            self.assertEqual("ABI" in " ".join(self.timing(stdin=assembly(code))["assumptions"]), states)
+
     def test_counts_that_the_code_fixes(self):
         until = "ceq $6,$3,$4; brz $6,top"
         for code, trips in [

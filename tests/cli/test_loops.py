@@ -153,6 +153,14 @@ class Paths(TimedCase):
             (loop["other_paths"]["cheapest"]["cycles"], loop["other_paths"]["dearest"]["cycles"]), (21, 54)
         )
 
+    def test_another_path_keeps_the_hint_that_the_default_one_replaces(self):
+        code = (
+            "hbrr back,top; top: brz $3,back; hbrr f,f; " + "fa $5,$5,$5; " * 9 + "back: brnz $4,top; bi $lr"
+        )
+        forced = self.loop(code, "--taken=top")["cycles_per_iteration"]
+        self.assertEqual(self.loop(code)["other_paths"]["cheapest"]["cycles"], forced)
+        self.assertLess(forced, 2 * 18)  # one miss, not two
+
     def test_a_branch_is_forced_by_label_line_or_address(self):
         for place in "top", "5", "0x0", "top+0":
             loop = self.loop(self.DIAMOND, f"--taken={place}")

@@ -66,6 +66,15 @@ class Project(Case):
         self.assertIn("Slower", self.shell("make", "sum.s.compare"))
         self.assertIn("budget", self.shell("make", "sum.s.budget", succeeds=False))
 
+    def test_make_follows_included_files(self):
+        for name, directive in ("a.s", ".include"), ("b.S", "#include"):
+            (self.project / name).write_text(f'f:\n{directive} "body.inc"\nbi $lr\n')
+            (self.project / "body.inc").write_text("a $3,$3,$3\n")
+            self.shell("make", f"{name}.baseline", f"{name}.timing")
+            (self.project / "body.inc").write_text("dfa $3,$3,$3\n")
+            self.assertIn("Slower", self.shell("make", f"{name}.compare", f"{name}.timing"))
+            self.assertIn("dfa", (self.project / f"{name}.timing").read_text())
+
     @unittest.skipUnless(shutil.which("cmake"), "needs cmake")
     def test_cmake(self):
         self.shell("cmake", "-B", "out", f"-DSPU_CC={self.compiler}")
