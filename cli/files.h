@@ -15,7 +15,8 @@ typedef struct {
     const char *name; /* for messages */
     char *target;     /* what `temporary` is renamed to; both null if the stream is written directly */
     char *temporary;
-    sigset_t old_mask; /* while there is a temporary file, the signals that end a program wait */
+    sigset_t old_mask;    /* while there is a temporary file, the signals that end a program wait */
+    char buffer[1 << 16]; /* the kernel takes large, aligned writes fastest */
 } Output;
 
 /* "-" is standard output. A path that is one of the inputs is refused. */

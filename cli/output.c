@@ -1,7 +1,9 @@
 /* Writes a file beside its place and renames it, so that it is replaced whole or not at all. */
+#define _GNU_SOURCE /* NOLINT: renameat2 */
 #include "files.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -82,7 +84,20 @@ static FILE *open_temporary(Output *output, const char *path, const struct stat 
         return NULL;
     }
     fchmod(descriptor, earlier ? earlier->st_mode & 0777 : new_file_mode());
-    return fdopen(descriptor, "w");
+    FILE *stream = fdopen(descriptor, "w");
+    if (stream)
+        setvbuf(stream, output->buffer, _IOFBF, sizeof output->buffer);
+    return stream;
+}
+
+/* To rename over a file, ext4 first starts writing the new one to disk: a tenth of a large run's time. */
+static int put_in_place(const Output *output)
+{
+#ifdef RENAME_EXCHANGE
+    if (!renameat2(AT_FDCWD, output->temporary, AT_FDCWD, output->target, RENAME_EXCHANGE))
+        return unlink(output->temporary);
+#endif
+    return rename(output->temporary, output->target);
 }
 
 bool output_open(Output *output, const char *path, const StringVector *inputs, Diagnostics *diag)
@@ -116,7 +131,7 @@ bool output_close(Output *output, Diagnostics *diag)
     if (output->temporary) {
         if (!error && was_interrupted(output))
             error = EINTR;
-        if (!error && rename(output->temporary, output->target))
+        if (!error && put_in_place(output))
             error = errno;
         if (error)
             unlink(output->temporary);

@@ -66,6 +66,12 @@ static inline unsigned slot_cycles(const Slot *slot)
            slot->cycles[CAUSE_NOP];
 }
 
+/* The instruction that it waited for, or else `other`; without a branch, which would be hard to predict. */
+static inline uint32_t slot_producer_or(const Slot *slot, uint32_t other)
+{
+    return other ^ ((other ^ slot->producer) & -(uint32_t)(slot->cycles[CAUSE_DEPENDENCY] != 0));
+}
+
 /* As a JSON key ("branch_miss") and as words ("branch miss"). */
 const char *cause_key(Cause cause);
 const char *cause_name(Cause cause);

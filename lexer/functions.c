@@ -31,7 +31,7 @@ static uint32_t *find_lowest_targets(const Survey *survey, const Strip *strip)
 {
     uint32_t *lowest = alloc_resize(NULL, strip->count, sizeof *lowest), so_far = NO_INDEX;
     for (uint32_t i = strip->count; i-- > 0;) {
-        uint32_t target = local_target(survey, strip, i);
+        uint32_t target = strip->is_plain[i] ? NO_INDEX : local_target(survey, strip, i);
         so_far = lowest[i] = target < so_far ? target : so_far;
     }
     return lowest;
@@ -88,6 +88,8 @@ static void find_in_strip(const Survey *survey, const Strip *strip)
                                 .is_nameless = !(marks & MARK_LABEL),
                                 .reach = i};
         }
+        if (strip->is_plain[i])
+            continue;
         uint32_t target = local_target(survey, strip, i);
         if (target != NO_INDEX && target > current.reach)
             current.reach = target;

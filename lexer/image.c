@@ -84,7 +84,7 @@ static const char *find_fault(Program *program, Extent extent, const char *name,
         const Instruction *instruction = &strip->words[i];
         if (strip->kinds[i] == WORD_IS_ERROR)
             return "it has an error";
-        if ((strip->marks[i] & MARK_CODE) && march == MARCH_CELL &&
+        if (!strip->is_plain[i] && (strip->marks[i] & MARK_CODE) && march == MARCH_CELL &&
             (instruction->opcode->flags & OPCODE_CELLEDP_ONLY)) {
             diag_report(diag, SEVERITY_ERROR, (Location){.path = program->path, .line = instruction->line},
                         "'%s' at 0x%x in %s needs --march=celledp", instruction->opcode->mnemonic,

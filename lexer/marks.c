@@ -79,14 +79,16 @@ static void decode_words(const Survey *survey, const Strip *strip, const Decoder
 {
     for (uint32_t i = 0; i < strip->count; i++) {
         Instruction *instruction = &strip->words[i];
-        if (instruction->opcode || strip->kinds[i] == WORD_IS_ERROR)
-            continue;
-        const Opcode *opcode = decoder_find(decoder, instruction->word);
-        if (!opcode)
-            continue;
-        instruction_set_word(instruction, opcode, instruction->word, strip->section);
-        if (survey->program->is_linked)
-            place_linked_address(survey, strip, instruction);
+        const Opcode *opcode = instruction->opcode;
+        if (!opcode && strip->kinds[i] != WORD_IS_ERROR &&
+            (opcode = decoder_find(decoder, instruction->word))) {
+            instruction_set_word(instruction, opcode, instruction->word, strip->section);
+            if (survey->program->is_linked)
+                place_linked_address(survey, strip, instruction);
+        }
+        strip->is_plain[i] = opcode && !opcode_is_branch(opcode) && opcode->kind != KIND_STOP &&
+                             !(opcode->flags & OPCODE_CELLEDP_ONLY) && instruction->immediate.section < 0 &&
+                             !has_operand(opcode, OPERAND_U18);
     }
 }
 
@@ -178,7 +180,7 @@ void survey_mark_references(Survey *survey, unsigned required)
             strip->marks[i] &= (uint16_t)~REFERENCES;
     for (const Strip *strip = survey->strips; strip < end; strip++)
         for (uint32_t i = 0; i < strip->count; i++)
-            if (strip->words[i].opcode && (strip->marks[i] & required) == required &&
+            if (!strip->is_plain[i] && strip->words[i].opcode && (strip->marks[i] & required) == required &&
                 (required || strip->kinds[i] != WORD_IS_DATA))
                 mark_reference(survey, strip, &strip->words[i]);
 }
@@ -219,6 +221,7 @@ void survey_begin(Survey *survey, Image *image)
         survey->strips[i] = (Strip){.words = code->words.items,
                                     .kinds = code->kinds.items,
                                     .marks = alloc_zeroed((size_t)code->words.count + 1, sizeof(uint16_t)),
+                                    .is_plain = alloc_zeroed(code->words.count, sizeof(bool)),
                                     .count = code->words.count,
                                     .address = program->sections.items[i].address,
                                     .section = (int32_t)i};
@@ -233,8 +236,10 @@ void survey_begin(Survey *survey, Image *image)
 
 void survey_free(Survey *survey)
 {
-    for (uint32_t i = 0; i < survey->strip_count; i++)
+    for (uint32_t i = 0; i < survey->strip_count; i++) {
         free(survey->strips[i].marks);
+        free(survey->strips[i].is_plain);
+    }
     free(survey->strips);
     free(survey->section_map);
     free(survey->pending.items);

@@ -37,6 +37,9 @@ typedef struct {
     Instruction *words;
     const uint8_t *kinds;
     uint16_t *marks; /* one more than there are words */
+    /* The word runs on, names no address and suits any machine. Most do, and later passes need not load them.
+     */
+    bool *is_plain;
     uint32_t count, address;
     int32_t section;
 } Strip;

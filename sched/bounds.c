@@ -13,9 +13,16 @@ typedef struct {
     int32_t latency;
 } Arc;
 
+/* What the search needs of an instruction, which it passes many times. */
+typedef struct {
+    uint8_t reads[3], writes, latency;
+    bool is_call;
+    uint32_t index;
+} Link;
+
 typedef struct {
     const Subject *subject;
-    const uint32_t *path;
+    Link *path; /* without the instructions that write no register */
     uint32_t length;
     uint8_t registers[REGISTER_COUNT]; /* by node */
     uint32_t node_count;
@@ -28,14 +35,28 @@ typedef struct {
     uint32_t writer[REGISTER_COUNT + 1]; /* a position on the path; NO_INDEX for the incoming value */
 } Chains;
 
+static void list_links(Graph *graph, const Schedule *schedule)
+{
+    const Subject *subject = graph->subject;
+    graph->path = alloc_resize(NULL, schedule->path.instruction_count, sizeof(Link));
+    for (uint32_t i = 0; i < schedule->path.instruction_count; i++) {
+        const Instruction *at = &subject->instructions[schedule->instructions[i]];
+        graph->path[graph->length] = (Link){{at->reads[0], at->reads[1], at->reads[2]},
+                                            at->writes,
+                                            at->opcode->latency[subject->timing->machine.march],
+                                            instruction_is_call(at, subject->flow.function->section),
+                                            schedule->instructions[i]};
+        graph->length += at->writes != NO_REGISTER;
+    }
+}
+
 static void find_nodes(Graph *graph)
 {
     bool written[REGISTER_COUNT + 1] = {0}, incoming[REGISTER_COUNT + 1] = {0};
-    for (uint32_t i = 0; i < graph->length; i++) {
-        const Instruction *instruction = &graph->subject->instructions[graph->path[i]];
-        for (size_t r = 0; r < COUNT_OF(instruction->reads); r++)
-            incoming[instruction->reads[r]] |= !written[instruction->reads[r]];
-        written[instruction->writes] = true;
+    for (const Link *link = graph->path; link < graph->path + graph->length; link++) {
+        for (size_t r = 0; r < COUNT_OF(link->reads); r++)
+            incoming[link->reads[r]] |= !written[link->reads[r]];
+        written[link->writes] = true;
     }
     for (unsigned r = 0; r < REGISTER_COUNT; r++)
         if (incoming[r] && written[r])
@@ -52,13 +73,11 @@ static void find_sources(const Graph *graph, Nodes sources[REGISTER_COUNT + 1])
 {
     for (uint32_t node = 0; node < graph->node_count; node++)
         sources[graph->registers[node]].bits[node / 64] = UINT64_C(1) << node % 64;
-    for (uint32_t i = 0; i < graph->length; i++) {
-        const Instruction *instruction = &graph->subject->instructions[graph->path[i]];
-        const uint8_t *reads = instruction->reads;
+    for (const Link *link = graph->path; link < graph->path + graph->length; link++) {
+        const uint8_t *reads = link->reads;
         for (size_t k = 0; k < 2; k++)
-            sources[instruction->writes].bits[k] =
+            sources[link->writes].bits[k] =
                 sources[reads[0]].bits[k] | sources[reads[1]].bits[k] | sources[reads[2]].bits[k];
-        sources[NO_REGISTER] = (Nodes){{0}};
     }
 }
 
@@ -90,15 +109,11 @@ static void drop_loose_nodes(Graph *graph)
 /* `feeders`, if not null, gets for each position the one before it on its longest chain. */
 static void follow_chains(const Graph *graph, uint8_t source, Chains *chains, uint32_t *feeders)
 {
-    const Subject *subject = graph->subject;
-    March march = subject->timing->machine.march;
     memset(chains, 0xff, sizeof *chains);
     chains->latency[source] = 0;
     for (uint32_t i = 0; i < graph->length; i++) {
-        const Instruction *instruction = &subject->instructions[graph->path[i]];
-        if (instruction->writes == NO_REGISTER)
-            continue;
-        const uint8_t *reads = instruction->reads;
+        const Link *link = &graph->path[i];
+        const uint8_t *reads = link->reads;
         int32_t before = MAXIMUM(chains->latency[reads[0]], chains->latency[reads[1]]);
         before = MAXIMUM(before, chains->latency[reads[2]]);
         if (feeders) {
@@ -106,11 +121,9 @@ static void follow_chains(const Graph *graph, uint8_t source, Chains *chains, ui
                 reads++;
             feeders[i] = chains->writer[*reads];
         }
-        chains->latency[instruction->writes] =
-            before + (before != NO_CHAIN) * instruction->opcode->latency[march];
-        chains->writer[instruction->writes] = i;
-        if (instruction_is_call(instruction,
-                                subject->flow.function->section)) /* the callee may write these */
+        chains->latency[link->writes] = before + (before != NO_CHAIN) * link->latency;
+        chains->writer[link->writes] = i;
+        if (link->is_call) /* the callee may write these */
             for (unsigned r = STACK_REGISTER + 1; r < FIRST_PRESERVED_REGISTER; r++)
                 chains->latency[r] = NO_CHAIN;
     }
@@ -183,7 +196,7 @@ static void list_chain(const Graph *graph, const uint8_t *cycle, uint32_t arcs, 
     for (uint32_t a = 0; a < arcs; a++) {
         follow_chains(graph, graph->registers[cycle[a + 1]], &chains, feeders);
         for (uint32_t at = chains.writer[graph->registers[cycle[a]]]; at != NO_INDEX; at = feeders[at])
-            VECTOR_PUSH(backwards, graph->path[at]);
+            VECTOR_PUSH(backwards, graph->path[at].index);
     }
     bounds->chain = ARENA_NEW(&graph->subject->timing->arena, uint32_t, backwards.count);
     for (uint32_t i = backwards.count; i--;)
@@ -195,8 +208,8 @@ static void list_chain(const Graph *graph, const uint8_t *cycle, uint32_t arcs, 
 
 static void find_recurrence(const Subject *subject, const Schedule *schedule, Bounds *bounds)
 {
-    Graph graph = {
-        .subject = subject, .path = schedule->instructions, .length = schedule->path.instruction_count};
+    Graph graph = {.subject = subject};
+    list_links(&graph, schedule);
     find_nodes(&graph);
     drop_loose_nodes(&graph);
     find_arcs(&graph);
@@ -217,6 +230,7 @@ static void find_recurrence(const Subject *subject, const Schedule *schedule, Bo
     }
     free(walks);
     free(graph.arcs.items);
+    free(graph.path);
 }
 
 void find_bounds(const Subject *subject, LoopTiming *loop)

@@ -78,8 +78,7 @@ static void add_function(const Timing *timing, const Function *function, const u
         cost->stall_cycles += slot_stall_cycles(slot);
         cost->estimated_cycles += timing->estimated_cycles[i];
         cost->waited += slot->cycles[CAUSE_DEPENDENCY];
-        if (slot->cycles[CAUSE_DEPENDENCY])
-            groups[group_of[slot->producer]].made_wait += slot->cycles[CAUSE_DEPENDENCY];
+        groups[group_of[slot_producer_or(slot, i)]].made_wait += slot->cycles[CAUSE_DEPENDENCY];
     }
 }
 

@@ -8,9 +8,8 @@ void causes_add(Causes *causes, const Program *program, const Slot *slots, uint3
 #pragma GCC unroll 16
         for (unsigned cause = 0; cause < CAUSE_COUNT; cause++)
             cycles[cause] += slot->cycles[cause];
-        if (slot->cycles[CAUSE_DEPENDENCY])
-            by_unit[program->instructions.items[slot->producer].opcode->unit] +=
-                slot->cycles[CAUSE_DEPENDENCY];
+        by_unit[program->instructions.items[slot_producer_or(slot, 0)].opcode->unit] +=
+            slot->cycles[CAUSE_DEPENDENCY];
     }
     for (unsigned cause = 0; cause < CAUSE_COUNT; cause++)
         causes->cycles[cause] += (double)cycles[cause];
@@ -52,6 +51,7 @@ void time_one_pass(const Analysis *analysis)
     Pipeline pipeline;
     pipeline_init(&pipeline, timing->machine, 0, 0);
     Slot *previous = NULL;
+    uint32_t untotalled = NO_INDEX; /* its last instruction may yet pair with the next function's first */
     for (uint32_t f = 0; f < program->functions.count; f++) {
         const Function *function = &program->functions.items[f];
         if (!timing->functions[f].selected)
@@ -69,9 +69,11 @@ void time_one_pass(const Analysis *analysis)
                 slot_join(previous, slot);
             previous = slot;
         }
+        if (untotalled != NO_INDEX)
+            total_function(timing, untotalled);
+        untotalled = f;
     }
-    for (uint32_t f = 0; f < program->functions.count; f++)
-        if (timing->functions[f].selected)
-            total_function(timing, f);
+    if (untotalled != NO_INDEX)
+        total_function(timing, untotalled);
     finish_totals(&timing->totals);
 }
