@@ -3,7 +3,7 @@ VERSION := 0.1.0
 
 BUILD ?= build
 PREFIX ?= /usr/local
-CFLAGS ?= -O2 -g
+CFLAGS ?= -O3 -g
 FLEX ?= flex
 BISON ?= bison
 PYTHON ?= python3

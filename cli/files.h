@@ -9,6 +9,8 @@
 /* "-" is standard input. Reports a failure; after success, release it with input_free. */
 bool input_read(Input *input, const char *path, Diagnostics *diag);
 void input_free(Input *input);
+/* Asks for large pages, where the C library allows and the input is worth it. It changes only speed. */
+void heap_expect_input(size_t size);
 
 typedef struct {
     FILE *stream;

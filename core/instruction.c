@@ -18,22 +18,20 @@ void instruction_set_word(Instruction *instruction, const Opcode *opcode, uint32
     for (size_t i = 0; i < COUNT_OF(instruction->reads); i++)
         instruction->reads[i] = register_of(opcode->reads[i], word);
     instruction->writes = register_of(opcode->writes, word);
-    instruction->immediate = (Immediate){0, SECTION_CONSTANT, NO_INDEX};
-    instruction->hinted_branch = 0;
 
-    for (size_t i = 0; i < MAX_OPERANDS; i++) {
-        OperandKind kind = opcode->operands[i];
-        if (kind < OPERAND_S3)
-            continue;
-        int32_t value = operand_decode(kind, word);
-        if (kind >= OPERAND_BRINST)
-            instruction->hinted_branch = instruction->address + (uint32_t)value;
-        else if (kind == OPERAND_REL18)
-            instruction->immediate =
-                (Immediate){(int32_t)(instruction->address + (uint32_t)value), section, NO_INDEX};
-        else
-            instruction->immediate.value = value;
+    /* Only a hint has two immediates, and the kind of the second is then the lower. */
+    const uint8_t *kinds = opcode->operands;
+    OperandKind kind = MAXIMUM(MAXIMUM(kinds[0], kinds[1]), MAXIMUM(kinds[2], kinds[3]));
+    instruction->hinted_branch = 0;
+    if (kind >= OPERAND_BRINST) {
+        instruction->hinted_branch = instruction->address + (uint32_t)operand_decode(kind, word);
+        kind = kinds[1];
     }
+    int32_t value = operand_decode(kind, word) * (kind >= OPERAND_S3);
+    instruction->immediate =
+        kind == OPERAND_REL18
+            ? (Immediate){(int32_t)(instruction->address + (uint32_t)value), section, NO_INDEX}
+            : (Immediate){value, SECTION_CONSTANT, NO_INDEX};
 }
 
 unsigned instruction_channel(const Instruction *instruction)

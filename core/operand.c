@@ -59,7 +59,6 @@ int32_t operand_decode(OperandKind kind, uint32_t word)
     uint32_t bits =
         kind >= OPERAND_BRINST ? (word & 0x7f) | (word >> field->position) << 7 : word >> field->position;
     int32_t value = (int32_t)(bits & ((1U << field->width) - 1));
-    if (field->is_signed && value >> (field->width - 1))
-        value -= 1 << field->width;
+    value -= (value * 2) & (field->is_signed << field->width);
     return field->bias ? field->bias - value : value * (1 << field->shift);
 }

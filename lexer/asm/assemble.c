@@ -24,6 +24,10 @@ static void read_statements(Assembler *as, Span text)
     if (as->image.program.is_preprocessed ||
         (as->options->no_cpp && text_is_line_marker(span_take_line(&rest))))
         markers_read(file, &as->scratch);
+    /* Room for as many as a compiler's text would hold spares copying them as the array grows. */
+    enum { BYTES_PER_INSTRUCTION = 18 };
+    VECTOR_RESERVE(as->layout.subsections.items[as->layout.choice.current].instructions,
+                   MINIMUM(span_length(text) / BYTES_PER_INSTRUCTION, MAX_INSTRUCTIONS));
     as->scanner = scanner_create(as);
     source_push(as, (Origin){text, file, .first_line = 1, .kind = ORIGIN_INPUT}, 1);
     asm_yyparse(as, as->scanner);

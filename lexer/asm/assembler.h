@@ -162,6 +162,7 @@ struct Assembler {
 
     NameTable keywords; /* indexes into opcode_table, then OPCODE_COUNT + those into `directives` */
     VECTOR(const Directive *) directives;
+    uint8_t recent_opcodes[1024]; /* indexes into opcode_table, by a hash of the mnemonic */
     CurrentStatement statement;
     Expr lone_expression;
     VECTOR(Condition) conditions;

@@ -75,10 +75,31 @@ static const char *take_end(Assembler *as, const char *end)
     return line_end + 1;
 }
 
+/* Most mnemonics fit in a word, and are then compared in one step. */
+static const Opcode *find_opcode(Assembler *as, Span name)
+{
+    static const uint8_t ones_then_zeros[2 * sizeof(uint64_t)] = {255, 255, 255, 255, 255, 255, 255, 255};
+    uint64_t letters, mask;
+    size_t length = MINIMUM(span_length(name), sizeof mask);
+    memcpy(&letters, name.start, sizeof letters);
+    memcpy(&mask, ones_then_zeros + sizeof mask - length, sizeof mask);
+    letters &= mask;
+    uint8_t *recent = &as->recent_opcodes[letters * UINT64_C(0x9e3779b97f4a7c15) >> 54];
+    const Opcode *opcode = &opcode_table[*recent];
+    if (!as->macros.by_name.count && length < sizeof letters &&
+        !memcmp(opcode->mnemonic, &letters, sizeof letters)) {
+        as->statement.name = name;
+        return as->statement.opcode = opcode;
+    }
+    statement_classify_lower(as, name, name);
+    if (as->statement.opcode)
+        *recent = (uint8_t)(as->statement.opcode - opcode_table);
+    return as->statement.opcode;
+}
+
 static const char *run_instruction(Assembler *as, Span name)
 {
-    statement_classify_lower(as, name, name);
-    const Opcode *opcode = as->statement.opcode;
+    const Opcode *opcode = find_opcode(as, name);
     if (!opcode || (opcode->flags & OPCODE_CELLEDP_ONLY))
         return NULL;
     uint32_t word = opcode->base_word;

@@ -5,6 +5,8 @@
 
 /* Starting on a text costs about as much time as reading this many bytes of it. */
 enum { COST_OF_READING = 16 };
+/* After a text: a line end, flex's two zeros, and room for the short cut to load a mnemonic as one word. */
+enum { SPARE_BYTES = 8 };
 
 static Frame *innermost(Assembler *as)
 {
@@ -21,8 +23,8 @@ TextFile *source_add_file(Assembler *as, const char *path, Span text)
 
 static const char *line_end_from(const Frame *frame, const char *start)
 {
-    Span rest = {start, frame->text.end};
-    return span_take_until(&rest, '\n').end;
+    const char *end = memchr(start, '\n', (size_t)(frame->text.end - start));
+    return end ? end : frame->text.end;
 }
 
 static void start_reading(Assembler *as, Frame *frame)
@@ -60,8 +62,8 @@ void source_push(Assembler *as, Origin origin, uint64_t count)
     sources->macro_depth += origin.kind >= ORIGIN_MACRO;
 
     size_t size = span_length(origin.text);
-    char *clean = memcpy(alloc_resize(NULL, size + 3, 1), origin.text.start, size);
-    clean[size] = clean[size + 1] = clean[size + 2] = 0;
+    char *clean = memcpy(alloc_resize(NULL, size + SPARE_BYTES, 1), origin.text.start, size);
+    memset(clean + size, 0, SPARE_BYTES);
     const char *open_comment = text_blank_comments(clean, size);
     clean[size] = '\n';
 

@@ -77,14 +77,15 @@ static void fill_tail(Assembler *as, uint32_t index)
 }
 
 /* Adds a subsection's instructions to its section's, at their addresses. Most sections have just one, whose
- * array then becomes the section's. */
-static void gather_instructions(Assembler *as, Subsection *subsection)
+ * array then becomes the section's. Says whether all lie at multiples of 4. */
+static bool gather_instructions(Assembler *as, Subsection *subsection)
 {
+    uint32_t address_bits = 0;
     Instruction *instruction = subsection->instructions.items;
     for (uint32_t i = subsection->first_fragment; i != NO_INDEX; i = as->layout.fragments.items[i].next) {
         const Fragment *fragment = &as->layout.fragments.items[i];
         for (uint32_t left = fragment->instruction_count; left; left--)
-            instruction++->address += fragment->address;
+            address_bits |= instruction++->address += fragment->address;
     }
     CodeWords *code = &as->image.code.items[subsection->section];
     InstructionVector own = subsection->instructions;
@@ -93,19 +94,24 @@ static void gather_instructions(Assembler *as, Subsection *subsection)
         code->words.items = own.items;
         code->words.count = own.count;
         code->words.capacity = own.capacity;
-        return;
+        return address_bits % 4 == 0;
     }
     for (uint32_t i = 0; i < own.count; i++)
         VECTOR_PUSH(code->words, own.items[i]);
     free(own.items);
+    return address_bits % 4 == 0;
 }
 
-static void report_misaligned(Assembler *as, const Instruction *instruction)
+static void report_misaligned(Assembler *as, const CodeWords *code)
 {
-    diag_report(as->diag, SEVERITY_ERROR, (Location){as->image.program.path, .line = instruction->line},
-                "the instruction is at address %u, which is no multiple of 4; put '.align 2' before it",
-                instruction->address);
-    as->errors++;
+    for (const Instruction *at = code->words.items; at && at < code->words.items + code->words.count; at++) {
+        if (at->address % 4 == 0 || (at > code->words.items && at[-1].address % 4))
+            continue;
+        diag_report(as->diag, SEVERITY_ERROR, (Location){as->image.program.path, .line = at->line},
+                    "the instruction is at address %u, which is no multiple of 4; put '.align 2' before it",
+                    at->address);
+        as->errors++;
+    }
 }
 
 /* Moves each instruction to the index of its address, the last first, and makes data of the other words. */
@@ -113,9 +119,6 @@ static void spread_instructions(Assembler *as, uint32_t section)
 {
     CodeWords *code = &as->image.code.items[section];
     uint32_t count = as->layout.sections.items[section].size / 4, left = code->words.count;
-    for (uint32_t i = 0; i < left; i++)
-        if (code->words.items[i].address % 4 && (!i || code->words.items[i - 1].address % 4 == 0))
-            report_misaligned(as, &code->words.items[i]);
     code->words.items = alloc_resize(code->words.items, count, sizeof(Instruction));
     code->kinds.items = alloc_zeroed(count, 1);
     code->words.count = code->words.capacity = code->kinds.count = code->kinds.capacity = count;
@@ -157,8 +160,11 @@ void words_build(Assembler *as)
         VECTOR_PUSH(as->image.program.sections, (Section){section->name, 0, section->size, section->alignment,
                                                           section->flags & SECTION_IS_CODE});
     }
+    bool are_aligned = true;
     for (uint32_t i = 0; i < layout->order.count; i++)
-        gather_instructions(as, &layout->subsections.items[layout->order.items[i]]);
+        are_aligned &= gather_instructions(as, &layout->subsections.items[layout->order.items[i]]);
+    for (uint32_t i = 0; i < layout->sections.count && !are_aligned; i++)
+        report_misaligned(as, &as->image.code.items[i]);
     for (uint32_t i = 0; i < layout->sections.count; i++)
         if (layout->sections.items[i].flags & SECTION_IS_CODE)
             spread_instructions(as, i);
