@@ -10,7 +10,9 @@ static void write_statements(FILE *out, const Program *program)
             continue;
         bool is_label = statement->kind == STATEMENT_LABEL;
         fputs(is_label ? "" : "\t", out);
-        fwrite(statement->text, 1, statement->length, out);
+        const char *end = statement->text + statement->length;
+        bool quotes_blank = statement->length && end[-1] == '\'' && (*end == ' ' || *end == '\t');
+        fwrite(statement->text, 1, statement->length + quotes_blank, out);
         fputs(is_label ? ":\n" : "\n", out);
     }
 }
@@ -24,11 +26,13 @@ void command_expand(const Options *options, Diagnostics *diag)
     read.keep_statements = true;
     ProgramList programs = {0};
     Output output;
-    if (read_programs(&input, &read, diag, &programs) && (programs.count != 1 || !programs.items[0].text))
-        diag_error(diag, input.path, "--expand takes assembly, and this is a binary or its disassembly");
-    if (!diag->errors &&
-        output_open(&output, options->output ? options->output : "-", &options->inputs, diag)) {
-        write_statements(output.stream, programs.items);
+    if (read_programs(&input, &read, diag, &programs) &&
+        output_open(&output, options->output ? options->output : "-", options, programs.items, programs.count,
+                    diag)) {
+        if (programs.count == 1 && programs.items[0].text)
+            write_statements(output.stream, programs.items);
+        else /* a binary stands alone as it is */
+            fwrite(input.bytes, 1, input.size, output.stream);
         output_close(&output, diag);
     }
     program_list_free(&programs);

@@ -4,7 +4,7 @@
 
 #include <signal.h>
 
-#include "lexer.h"
+#include "options.h"
 
 /* "-" is standard input. Reports a failure; after success, release it with input_free. */
 bool input_read(Input *input, const char *path, Diagnostics *diag);
@@ -21,8 +21,10 @@ typedef struct {
     char buffer[1 << 16]; /* the kernel takes large, aligned writes fastest */
 } Output;
 
-/* "-" is standard output. A path that is one of the inputs is refused. */
-bool output_open(Output *output, const char *path, const StringVector *inputs, Diagnostics *diag);
+/* "-" is standard output. An input, or a file that one of the programs includes or was compiled from, is
+ * refused. */
+bool output_open(Output *output, const char *path, const Options *options, const Program *programs,
+                 size_t count, Diagnostics *diag);
 /* Says whether all was written. If not, an earlier file is as it was. */
 bool output_close(Output *output, Diagnostics *diag);
 

@@ -68,7 +68,7 @@ static void optimize_program(const Program *program, Session *session, const Opt
         fputs("\r\033[K", stderr);
 
     Output output;
-    if (output_open(&output, options->output ? options->output : "-", &options->inputs, diag)) {
+    if (output_open(&output, options->output ? options->output : "-", options, program, 1, diag)) {
         fwrite(result.text, 1, result.size, output.stream);
         if (output_close(&output, diag)) {
             report_optimized(stderr, &result);

@@ -1,5 +1,5 @@
 /* Writes a file beside its place and renames it, so that it is replaced whole or not at all. */
-#define _GNU_SOURCE /* NOLINT: renameat2 */
+#define _GNU_SOURCE /* NOLINT: renameat2, on_exit */
 #include "files.h"
 
 #include <errno.h>
@@ -11,7 +11,7 @@
 
 #define TEMPORARY_NAME ".spu-timing-XXXXXX"
 
-static const int ending_signals[] = {SIGHUP, SIGINT, SIGQUIT, SIGTERM};
+static const int ending_signals[] = {SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGALRM, SIGXCPU, SIGUSR1, SIGUSR2};
 
 static bool same_file(const struct stat *a, const struct stat *b)
 {
@@ -28,6 +28,28 @@ static bool is_an_input(const struct stat *file, const StringVector *inputs)
             return true;
     }
     return false;
+}
+
+static bool has_path(const struct stat *file, const char *path)
+{
+    struct stat other;
+    return path && !stat(path, &other) && same_file(file, &other);
+}
+
+static bool is_behind_an_input(const struct stat *file, const Options *options, const Program *programs,
+                               size_t count)
+{
+    Arena arena = {0};
+    bool is_found = false;
+    for (const Program *program = programs; program < programs + count; program++) {
+        for (uint32_t i = 0; i < program->included_files.count; i++)
+            is_found |= has_path(file, program->included_files.items[i]);
+        for (uint32_t i = 0; i < program->source_files.count; i++)
+            is_found |= has_path(
+                file, find_source(&arena, program, program->source_files.items[i], &options->report));
+    }
+    arena_free(&arena);
+    return is_found;
 }
 
 static void hold_signals(Output *output)
@@ -66,6 +88,16 @@ static mode_t new_file_mode(void)
     return 0666 & ~mask;
 }
 
+#ifdef __GLIBC__
+/* Running out of memory ends the program wherever it is. */
+static void remove_after_failure(int status, void *path)
+{
+    if (status && path)
+        unlink(path);
+    free(path);
+}
+#endif
+
 /* A symbolic link keeps pointing at its file, and a file keeps its permissions. */
 static FILE *open_temporary(Output *output, const char *path, const struct stat *earlier)
 {
@@ -83,6 +115,9 @@ static FILE *open_temporary(Output *output, const char *path, const struct stat 
         forget_temporary(output);
         return NULL;
     }
+#ifdef __GLIBC__
+    on_exit(remove_after_failure, strdup(output->temporary));
+#endif
     fchmod(descriptor, earlier ? earlier->st_mode & 0777 : new_file_mode());
     FILE *stream = fdopen(descriptor, "w");
     if (stream)
@@ -100,20 +135,23 @@ static int put_in_place(const Output *output)
     return rename(output->temporary, output->target);
 }
 
-bool output_open(Output *output, const char *path, const StringVector *inputs, Diagnostics *diag)
+bool output_open(Output *output, const char *path, const Options *options, const Program *programs,
+                 size_t count, Diagnostics *diag)
 {
     bool is_stdout = !strcmp(path, "-");
     *output = (Output){.stream = stdout, .name = is_stdout ? "<stdout>" : path};
     struct stat earlier, standard;
     bool has_stdout = !fstat(STDOUT_FILENO, &standard);
     bool exists = is_stdout ? !fstat(STDOUT_FILENO, &earlier) : !stat(path, &earlier);
-    if (exists && S_ISREG(earlier.st_mode) && is_an_input(&earlier, inputs)) {
+    if (exists && S_ISREG(earlier.st_mode) &&
+        (is_an_input(&earlier, &options->inputs) || is_behind_an_input(&earlier, options, programs, count))) {
         diag_error(diag, output->name, "is an input, and will not be overwritten");
         return false;
     }
     if (is_stdout || (exists && has_stdout && same_file(&earlier, &standard))) /* /dev/stdout too */
         return true;
-    output->stream = exists && !S_ISREG(earlier.st_mode)
+    bool is_link_to_nothing = !exists && !lstat(path, &earlier);
+    output->stream = is_link_to_nothing || (exists && !S_ISREG(earlier.st_mode))
                          ? fopen(path, "w")
                          : open_temporary(output, path, exists ? &earlier : NULL);
     if (!output->stream)

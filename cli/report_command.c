@@ -86,7 +86,7 @@ static void write_report(const char *path, const Timing *timings, size_t count, 
                          Diagnostics *diag)
 {
     Output output;
-    if (!output_open(&output, path, &options->inputs, diag))
+    if (!output_open(&output, path, options, count ? timings->program : NULL, count, diag))
         return;
     ReportOptions report = options->report;
     report.color = options_want_color(options, output.stream);
@@ -126,6 +126,26 @@ void command_report(const Options *options, Diagnostics *diag)
     free_batch(&batch, options);
 }
 
+/* A plain copy of an older version still reads today's includes. Only assembly has any, and it is one
+ * program. */
+static void note_shared_include(const Batch *batch, Diagnostics *diag)
+{
+    if (batch->starts[1] != 1 || batch->programs.count != 2)
+        return;
+    const Program *old = batch->programs.items, *new = old + 1;
+    for (uint32_t i = 0; i < old->included_files.count; i++) {
+        for (uint32_t k = 0; k < new->included_files.count; k++) {
+            if (strcmp(old->included_files.items[i], new->included_files.items[k]) != 0)
+                continue;
+            diag_report(
+                diag, SEVERITY_NOTE, (Location){0},
+                "both include %s, so no change to it can show; --expand makes a baseline that stands alone",
+                old->included_files.items[i]);
+            return;
+        }
+    }
+}
+
 void command_compare(const Options *options, Diagnostics *diag)
 {
     Batch batch;
@@ -133,7 +153,9 @@ void command_compare(const Options *options, Diagnostics *diag)
     read_batch(&batch, options, diag);
     uint32_t old_count = batch.starts[1];
     if (time_batch(&batch, options, diag) && batch.all_usable &&
-        output_open(&output, options->output ? options->output : "-", &options->inputs, diag)) {
+        output_open(&output, options->output ? options->output : "-", options, batch.programs.items,
+                    batch.programs.count, diag)) {
+        note_shared_include(&batch, diag);
         report_comparison(output.stream, batch.timings, old_count, batch.timings + old_count,
                           batch.programs.count - old_count, options->format == report_json);
         output_close(&output, diag);

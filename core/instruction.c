@@ -7,7 +7,7 @@
 static uint8_t register_of(OperandKind kind, uint32_t word)
 {
     const OperandField *field = &operand_fields[kind];
-    return (uint8_t)((word >> field->position & ((1U << field->width) - 1)) | !kind * NO_REGISTER);
+    return (uint8_t)((word >> field->position & ((1U << field->width) - 1)) | (uint32_t)!kind * NO_REGISTER);
 }
 
 void instruction_set_word(Instruction *instruction, const Opcode *opcode, uint32_t word, int32_t section)

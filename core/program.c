@@ -94,6 +94,7 @@ void program_free(Program *program)
     free(program->statements.items);
     free(program->skipped.items);
     free(program->notes.items);
+    free(program->included_files.items);
     arena_free(&program->arena);
     *program = (Program){0};
 }

@@ -10,6 +10,8 @@ typedef struct {
     uint32_t size;
     uint32_t alignment; /* in bytes */
     bool is_code;
+    uint32_t data_start,
+        data_end; /* what spans the data that is written outside its functions; 0 if none is */
 } Section;
 
 typedef enum { SYMBOL_PLAIN, SYMBOL_FUNCTION, SYMBOL_OBJECT } SymbolType;
@@ -23,6 +25,7 @@ typedef struct {
     uint8_t type;  /* SymbolType */
     bool is_global;
     bool is_temporary; /* .L and numeric labels, which an object file does not keep */
+    bool is_assigned;  /* by .set or its kin, so it need not move with what it names */
 } Symbol;
 
 /* A word of data that holds an address in code: an entry of a jump table, or a function pointer. */
@@ -80,8 +83,9 @@ typedef struct {
     VECTOR(Symbol) symbols;
     /* The symbols that lie in a section, as indexes, by section, address, and the most telling name first. */
     IndexVector labels;
-    VECTOR(CodePointer) code_pointers; /* by target section and target; none from debugging sections */
-    VECTOR(const char *) source_files; /* each name once */
+    VECTOR(CodePointer) code_pointers;   /* by target section and target; none from debugging sections */
+    VECTOR(const char *) source_files;   /* each name once */
+    VECTOR(const char *) included_files; /* paths */
 
     VECTOR(Function) functions;       /* in file order */
     IndexVector functions_by_address; /* indexes, by section and address */

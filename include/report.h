@@ -23,6 +23,9 @@ typedef void Report(FILE *out, const Timing *timings, size_t count, const Report
 
 Report report_listing, report_json, report_summary, report_source, report_html, report_callgrind;
 
+/* The path of the ordinary file that a source's name stands for, or null. */
+const char *find_source(Arena *arena, const Program *program, const char *name, const ReportOptions *options);
+
 /* Prints the advice as a compiler's warnings. */
 void report_warnings(Diagnostics *diag, const Timing *timing);
 

@@ -43,6 +43,19 @@ static size_t add_extents(Extents *extents, const Strip *strip)
     return count;
 }
 
+static void span_data(Section *section, const Strip *strip)
+{
+    bool is_in_function = false;
+    for (uint32_t i = strip->count; i-- > 0;) {
+        if (strip->marks[i] & MARK_CODE) {
+            is_in_function = !(strip->marks[i] & MARK_START);
+        } else if (!is_in_function && strip->kinds[i] == WORD_IS_DATA) {
+            section->data_start = strip->address + 4 * i;
+            section->data_end = MAXIMUM(section->data_end, section->data_start + 4);
+        }
+    }
+}
+
 static int compare_file_order(const void *left, const void *right)
 {
     const Extent *a = left, *b = right;
@@ -202,6 +215,7 @@ static bool gather_functions(const Survey *survey, const ReadOptions *options, D
     for (uint32_t i = 0; i < survey->strip_count; i++) {
         if (options->straight_line)
             keep_inner_padding(&survey->strips[i]);
+        span_data(&program->sections.items[i], &survey->strips[i]);
         count += add_extents(extents, &survey->strips[i]);
     }
     if (count > MAX_INSTRUCTIONS) {
@@ -228,7 +242,7 @@ static bool gather_functions(const Survey *survey, const ReadOptions *options, D
 /* The usual program is one section in order, whose words then close up where they are. */
 static Instruction *room_for_instructions(Image *image, const Extents *extents)
 {
-    bool is_in_order = extents->count > 0;
+    bool is_in_order = extents->items && extents->count;
     for (const Extent *at = extents->items; is_in_order && at + 1 < extents->items + extents->count; at++)
         is_in_order = at[0].strip == at[1].strip && at[0].first < at[1].first;
     if (!is_in_order)

@@ -88,6 +88,14 @@ static bool makes_mask(const Instruction *at)
            !strncmp(name, "fsm", 3);
 }
 
+static bool makes_patch(const Instruction *at)
+{
+    unsigned bytes = (unsigned)at->immediate.value & 0xffff;
+    return is_named(at, "fsmbi")
+               ? bytes != (bytes & 0x1111) * 15
+               : is_named(at, "cbd") || is_named(at, "cbx") || is_named(at, "chd") || is_named(at, "chx");
+}
+
 static void note_calculation(Tracker *tracker, uint32_t function, unsigned held)
 {
     tracker->uses.calculated |= held & (HOLDS_CODE | HOLDS_LINK);
@@ -98,17 +106,20 @@ static unsigned result_of(Tracker *tracker, uint32_t function, const Instruction
 {
     if (at->opcode->kind != KIND_PLAIN && !is_memory(at))
         return 0;
-    if (makes_mask(at))
-        return HOLDS_MASK;
+    if (makes_mask(at) || makes_patch(at))
+        return (makes_mask(at) ? HOLDS_MASK : 0U) | (makes_patch(at) ? HOLDS_PATCH : 0U);
     unsigned held = kind_of_address(tracker->program, at->immediate);
     unsigned passed = operands_passed(tracker, at, now);
     for (unsigned k = at->opcode->kind == KIND_STORE; k < (passed ? passed : COUNT_OF(at->reads)); k++)
         held |= held_in(now, at->reads[k]);
+    if (passed && (held & HOLDS_ADDRESS) && ((held | held_in(now, at->reads[2])) & HOLDS_PATCH))
+        held |= HOLDS_CALCULATED;
     if (passed || at->reads[0] == NO_REGISTER)
         return is_memory(at) ? 0 : held;
     note_calculation(tracker, function, held);
     bool keeps_mask = !strncmp(at->opcode->mnemonic, "xs", 2) || is_named(at, "nor") || is_named(at, "or");
-    return is_memory(at) ? 0 : (held & (keeps_mask ? ~0U : HOLDS_ADDRESS)) | HOLDS_CALCULATED;
+    unsigned origin = held & HOLDS_ADDRESS ? held & HOLDS_ADDRESS : HOLDS_CALCULATED;
+    return is_memory(at) ? 0 : origin | (keeps_mask ? held & (HOLDS_MASK | HOLDS_PATCH) : 0);
 }
 
 static bool merge(Holdings *into, const Holdings *from)
@@ -191,7 +202,7 @@ static void follow_call(Tracker *tracker, uint32_t from, const Instruction *at, 
 static void follow_branch(Tracker *tracker, uint32_t function, const Instruction *at, Holdings *now)
 {
     bool is_indirect = opcode_is_indirect(at->opcode);
-    if (is_indirect && (held_in(now, target_register(at)) & ~(unsigned)HOLDS_MASK) == HOLDS_CALCULATED) {
+    if (is_indirect && (held_in(now, target_register(at)) & HOLDS_CALCULATED)) {
         tracker->uses.jumps_blindly = true;
         note_calculation(tracker, function, HOLDS_CODE | HOLDS_RETURN);
     }

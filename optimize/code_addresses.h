@@ -7,12 +7,13 @@
 
 /* What a register may hold. */
 enum {
-    HOLDS_DECLARED = 1, /* the start of a function that is global or has a type */
-    HOLDS_INNER = 2,    /* any other instruction's address */
-    HOLDS_RETURN = 4,   /* the function's own return address */
-    HOLDS_LINK = 8,     /* that of any other call */
-    HOLDS_CALCULATED = 16,
-    HOLDS_MASK = 32, /* whole bytes of ones or zeros, which pick an address and do not change it */
+    HOLDS_DECLARED = 1,    /* the start of a function that is global or has a type */
+    HOLDS_INNER = 2,       /* any other instruction's address */
+    HOLDS_RETURN = 4,      /* the function's own return address */
+    HOLDS_LINK = 8,        /* that of any other call */
+    HOLDS_CALCULATED = 16, /* from no address that is followed, or patched into one */
+    HOLDS_MASK = 32,       /* whole words of ones or zeros, which pick an address and do not change it */
+    HOLDS_PATCH = 64,      /* a mask or shuffle pattern that replaces part of a word */
 };
 
 typedef struct {

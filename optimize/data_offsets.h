@@ -5,7 +5,7 @@
 
 #include "program.h"
 
-/* Sets the reason of each section that has such data. */
-void forbid_crossed_sections(const Program *program, const char **section_reasons);
+/* Gives a reason to each function that must, unless it has one. */
+void forbid_crossed_functions(const Program *program, const char **reasons);
 
 #endif

@@ -265,12 +265,12 @@ void find_obstacles(const Script *script, const char **reasons, bool *is_entered
                             (Immediate){(int32_t)pointer->target, pointer->target_section, NO_INDEX});
     }
     check_directives(&survey);
-    forbid_crossed_sections(program, survey.section_reasons);
     for (uint32_t f = 0; f < program->functions.count; f++) {
         check_text(&survey, f);
         forbid(&survey, f, survey.group_reasons[survey.group_of[f]]);
         forbid(&survey, f, survey.section_reasons[program->functions.items[f].section]);
     }
+    forbid_crossed_functions(program, reasons);
     free(survey.uses.moves_return);
     free((void *)survey.section_reasons);
     free((void *)survey.group_reasons);

@@ -64,7 +64,7 @@ static Text read_source(Excerpt *excerpt, const char *path)
     if (!file || fstat(fileno(file), &status) != 0) {
         excerpt->problem = arena_printf(&excerpt->arena, "cannot read %s: %s", path, strerror(errno));
     } else if (status.st_size > MAX_SOURCE_SIZE) {
-        excerpt->problem = arena_printf(&excerpt->arena, "%s is over %d MB", path, MAX_SOURCE_SIZE >> 20);
+        excerpt->problem = arena_printf(&excerpt->arena, "%s is over %d MiB", path, MAX_SOURCE_SIZE >> 20);
     } else {
         char *bytes = arena_alloc(&excerpt->arena, (size_t)status.st_size + 1, 1);
         text.end = bytes + fread(bytes, 1, (size_t)status.st_size, file);

@@ -24,7 +24,4 @@ typedef struct {
 bool excerpt_next(Excerpt *excerpt, const Timing *timing, const ReportOptions *options, uint32_t *position);
 void excerpt_free(Excerpt *excerpt);
 
-/* The path of the ordinary file that a source's name stands for, or null. */
-const char *find_source(Arena *arena, const Program *program, const char *name, const ReportOptions *options);
-
 #endif

@@ -4,6 +4,7 @@
 
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 static void add_runs(Subject *subject, const Schedule *schedule, double runs)
 {
@@ -110,6 +111,11 @@ void estimate_function(Subject *subject)
     add_loops(subject, &function->estimate);
     sum_up(subject, &function->estimate);
 
+    if (!subject->call_path_leaves && memchr(subject->is_open, false, subject->flow.block_count)) {
+        function->estimate.lower |= LOWER_NOT_ANALYSED;
+        function->problem =
+            "the forced branches leave no way to a return, so what they cut off is not counted";
+    }
     uint32_t unknown = subject->flow.unknown_branch;
     if (unknown == NO_INDEX)
         return;

@@ -4,7 +4,8 @@
 #
 # Adds the target <name>, which writes <name>.timing and <name>.html and fails if a budget is exceeded;
 # <name>-summary; and, with a baseline, <name>-compare. A C or C++ source is compiled to <name>.s first, by
-# SPU_CC or else by the project's C compiler.
+# SPU_CC or else by the project's C compiler. Make the baseline with `spu-timing --expand`, so that it does
+# not read today's included files.
 include_guard(GLOBAL)
 cmake_policy(VERSION 3.20)
 

@@ -52,12 +52,12 @@ spu_budgets = $(strip $(foreach b,$(SPU_BUDGETS),--budget=$(call spu_quote,$(b))
 
 # Assembly is expanded, or the baseline would read today's included files.
 %.baseline: % spu-timing-always
-	$(if $(filter %.s %.S,$<),$(spu_timing) --expand -o $(spu_output) $(spu_input),cp $(spu_input) $(spu_output))
+	$(spu_timing) --expand -o $(call spu_quote,$(SPU_BASELINE)) $(spu_input)
 
-# The baseline is no prerequisite, or make would bring it up to date. Its name does not end in .S.
+# The baseline is no prerequisite, or make would bring it up to date.
 %.compare: % spu-timing-always
 	@test -f $(call spu_quote,$(SPU_BASELINE)) || { echo no baseline yet: make $(spu_input).baseline >&2; exit 1; }
-	@$(spu_timing) $(if $(filter %.S,$<),--cpp) --compare $(call spu_quote,$(SPU_BASELINE)) $(spu_input)
+	@$(spu_timing) --compare $(call spu_quote,$(SPU_BASELINE)) $(spu_input)
 
 %.budget: % spu-timing-always
 	$(spu_timing) $(or $(spu_budgets),$(error $@ needs SPU_BUDGETS or SPU_LOOP_BUDGETS)) -o /dev/null $(spu_input)

@@ -23,7 +23,7 @@ static void read_statements(Assembler *as, Span text)
     Span rest = text;
     if (as->image.program.is_preprocessed ||
         (as->options->no_cpp && text_is_line_marker(span_take_line(&rest))))
-        markers_read(file, &as->scratch);
+        markers_read(file, &as->image.program);
     /* Room for as many as a compiler's text would hold spares copying them as the array grows. */
     enum { BYTES_PER_INSTRUCTION = 18 };
     VECTOR_RESERVE(as->layout.subsections.items[as->layout.choice.current].instructions,

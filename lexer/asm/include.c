@@ -26,7 +26,7 @@ static const TextFile *load(Assembler *as, const char *path, const struct stat *
         return as->sources.files.items[entry->index];
     size_t size = (size_t)status->st_size;
     if (size > MAX_EXPANSION) {
-        asm_refuse(as, as->statement.site, "'%s' is larger than the limit of %d MB", path,
+        asm_refuse(as, as->statement.site, "'%s' is larger than the limit of %d MiB", path,
                    MAX_EXPANSION >> 20);
         return NULL;
     }
@@ -42,6 +42,7 @@ static const TextFile *load(Assembler *as, const char *path, const struct stat *
     if (as->statement.has_failed)
         return NULL;
     entry->index = as->sources.files.count;
+    VECTOR_PUSH(as->image.program.included_files, arena_string(asm_arena(as), path, strlen(path)));
     return source_add_file(as, entry->name, (Span){bytes, bytes + size});
 }
 

@@ -42,7 +42,7 @@ uint64_t tail_size(const Tail *tail, uint32_t address, int64_t amount)
 
 void layout_refuse_size(Assembler *as, Site site, uint32_t flags)
 {
-    asm_refuse(as, site, "the section is larger than the limit of %u MB", section_size_limit(flags) >> 20);
+    asm_refuse(as, site, "the section is larger than the limit of %u MiB", section_size_limit(flags) >> 20);
 }
 
 typedef struct {
@@ -151,7 +151,7 @@ static void finish_sections(Assembler *as)
         code_size += section->flags & SECTION_IS_CODE ? section->size : 0;
     }
     if (code_size > MAX_SECTION_SIZE)
-        asm_refuse(as, (Site){0}, "the code sections together are larger than the limit of %d MB",
+        asm_refuse(as, (Site){0}, "the code sections together are larger than the limit of %d MiB",
                    MAX_SECTION_SIZE >> 20);
 }
 

@@ -20,7 +20,7 @@ bool text_is_line_marker(Span line)
     return take_line_number(&line, &number);
 }
 
-void markers_read(TextFile *file, Arena *arena)
+void markers_read(TextFile *file, Program *program)
 {
     TextBuffer path = {0};
     LineMarker last = {.from = 1, .line = 1};
@@ -31,13 +31,16 @@ void markers_read(TextFile *file, Arena *arena)
         path.count = 0;
         if (!take_line_number(&line, &marker.line) || !span_take_string(&line, &path))
             continue;
-        if (span_take(&line, '1') && depth++ == 0) {
+        marker.path = arena_string(&program->arena, path.items, path.count);
+        bool enters = span_take(&line, '1');
+        if (enters && *marker.path != '<')
+            VECTOR_PUSH(program->included_files, marker.path);
+        if (enters && depth++ == 0) {
             uint32_t include_line = last.line + (next_line - 1 - last.from);
             marker.include_line = include_line ? include_line : 1;
         } else if (span_take(&line, '2') && depth && --depth == 0) {
             marker.include_line = 0;
         }
-        marker.path = arena_string(arena, path.items, path.count);
         VECTOR_PUSH(file->markers, marker);
         last = marker;
     }

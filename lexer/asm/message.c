@@ -176,7 +176,7 @@ void asm_refuse(Assembler *as, Site site, const char *format, ...)
 bool asm_may_expand(Assembler *as, uint64_t bytes)
 {
     if (bytes > MAX_EXPANSION - as->expansion)
-        asm_refuse(as, as->statement.site, "the expansions come to more than the limit of %d MB",
+        asm_refuse(as, as->statement.site, "the expansions come to more than the limit of %d MiB",
                    MAX_EXPANSION / MEGABYTE);
     else
         as->expansion += bytes;
@@ -188,7 +188,7 @@ bool asm_may_store(Assembler *as, size_t bytes)
     as->table_memory += bytes;
     if (as->table_memory > MAX_TABLE_MEMORY)
         asm_refuse(as, as->statement.site,
-                   "the symbols, expressions and data need more than the limit of %d MB",
+                   "the symbols, expressions and data need more than the limit of %d MiB",
                    MAX_TABLE_MEMORY / MEGABYTE);
     return !as->is_refused;
 }

@@ -147,7 +147,7 @@ static bool read_output(Preprocessor *cpp, int output)
             return true;
         cpp->output.count += (uint32_t)count;
     }
-    diag_error(cpp->diag, cpp->input->path, "the C preprocessor adds more than the limit of %d MB",
+    diag_error(cpp->diag, cpp->input->path, "the C preprocessor adds more than the limit of %d MiB",
                MAX_GROWTH / MEGABYTE);
     return false;
 }
@@ -219,7 +219,7 @@ static bool run_preprocessor(Preprocessor *cpp)
         diag_error(cpp->diag, cpp->input->path, "this needs the C preprocessor, and 'cpp' cannot be run");
     else if (status && cpp->diag->errors == errors)
         diag_error(cpp->diag, cpp->input->path,
-                   "the C preprocessor failed, or passed its limit of %u s or %d MB of memory", cpp->seconds,
+                   "the C preprocessor failed, or passed its limit of %u s or %d MiB of memory", cpp->seconds,
                    MAX_MEMORY / MEGABYTE);
     return cpp->diag->errors == errors;
 }

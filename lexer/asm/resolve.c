@@ -20,7 +20,8 @@ static uint32_t export_symbol(Assembler *as, uint32_t index, int32_t section, in
                                            .line = section < 0 ? 0 : source_input_line(as, symbol->site),
                                            .type = symbol->type ? symbol->type : model->type,
                                            .is_global = symbol->is_global || section == SECTION_EXTERNAL,
-                                           .is_temporary = is_temporary});
+                                           .is_temporary = is_temporary,
+                                           .is_assigned = symbol->binding > BOUND_LABEL});
     return symbol->exported = program->symbols.count - 1;
 }
 

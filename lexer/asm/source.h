@@ -84,7 +84,7 @@ void source_free(Sources *sources);
 
 /* markers.c */
 bool text_is_line_marker(Span line);
-void markers_read(TextFile *file, Arena *arena);
+void markers_read(TextFile *file, Program *program);
 /* The marker in force on a line, or null. */
 const LineMarker *markers_find(const TextFile *file, uint32_t line);
 

@@ -20,7 +20,7 @@ static void align_to(Assembler *as, int64_t boundary, int width)
         asm_error(as, statement->operands[0].text.start, "the alignment %" PRId64 " is not a power of 2",
                   boundary);
     else if (boundary > MAX_SECTION_SIZE)
-        asm_refuse(as, statement->site, "the alignment is larger than the limit of %d MB for a section",
+        asm_refuse(as, statement->site, "the alignment is larger than the limit of %d MiB for a section",
                    MAX_SECTION_SIZE >> 20);
     else
         emit_alignment(as, (uint32_t)boundary, (Pattern){(uint64_t)fill, has_fill ? (uint8_t)width : 0},

@@ -157,8 +157,10 @@ void words_build(Assembler *as)
     for (uint32_t i = 0; i < layout->sections.count; i++) {
         const AsmSection *section = &layout->sections.items[i];
         VECTOR_PUSH(as->image.code, (CodeWords){0});
-        VECTOR_PUSH(as->image.program.sections, (Section){section->name, 0, section->size, section->alignment,
-                                                          section->flags & SECTION_IS_CODE});
+        VECTOR_PUSH(as->image.program.sections, (Section){.name = section->name,
+                                                          .size = section->size,
+                                                          .alignment = section->alignment,
+                                                          .is_code = section->flags & SECTION_IS_CODE});
     }
     bool are_aligned = true;
     for (uint32_t i = 0; i < layout->order.count; i++)

@@ -180,6 +180,28 @@ class Files(Case):
         with open(self.folder / "a.s", "a") as source:
             self.assert_fails(self.start("--optimize", "a.s", stdout=source), "is an input")
 
+    def test_nor_is_a_file_that_it_includes_or_was_compiled_from(self):
+        for name, text in (
+            ("b.s", '.include "kept"'),
+            ("b.S", '#include "kept"'),
+            ("c.s", '.file 1 "kept"\n.loc 1 1'),
+        ):
+            self.write(name, f"{text}\nbi $lr\n")
+            for options in [], ["--optimize"], ["--expand"], ["--format=source"]:
+                kept = self.write("kept", "lnop\n")
+                self.assertIn("is an input", self.run_tool(*options, name, "-o", "kept", status=1).stderr)
+                self.assertEqual(kept.read_text(), "lnop\n")
+
+    def test_a_link_to_nothing_stays_a_link(self):
+        (self.folder / "link").symlink_to("target")
+        self.run_tool("a.s", "-o", "link")
+        self.assertTrue((self.folder / "link").is_symlink() and (self.folder / "target").is_file())
+
+    def test_a_comparison_names_an_include_that_both_read(self):
+        for name in "old.s", "new.s":
+            self.write(name, '.include "a.s"\n')
+        self.assertIn("both include a.s", self.run_tool("--compare", "old.s", "new.s").stderr)
+
     def test_an_interrupt_while_writing(self):
         code = ".rept 300000\nlqa $3,0\n.endr\n"
         self.write("a.s", code)

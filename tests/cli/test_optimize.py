@@ -240,6 +240,9 @@ class LeftAlone(Optimizing):
             "ila $3,t0; lr $4,$3; lqd $5,32($4); bi $lr",
             "shli $3,$3,3; iohl $3,t0; bi $3",
             "ila $5,t0; iohl $5,20; bi $5",
+            "ila $5,t0; cbd $6,3($sp); shufb $5,$3,$5,$6; bi $5",
+            "ila $5,t0; fsmbi $6,0x1000; selb $5,$5,$3,$6; bi $5",
+            "lqr $5,p; a $5,$5,$3; brz $4,1f; ila $5,t0; 1: bi $5\n.data\np: .long t0\n.text",
             "ila $5,t0; il $6,56; selb $3,$5,$3,$6; bi $3",
             "ila $5,t2; and $3,$5,$3; bi $3",
             "brsl $lr,pick; stqd $4,16($3); bi $80\n.global pick\npick: ila $3,t0; bi $lr",
@@ -288,6 +291,9 @@ class LeftAlone(Optimizing):
             "lqr $3,f+32",
             "lqr $3,table+48",
             "ila $3,f+32",
+            "lqr $3,alias\n.set alias,table+48",
+            "ila $3,table; il $4,48; lqx $3,$3,$4",
+            "ila $3,table; br k\n.global k\nk: lqd $3,48($3)",
             "ila $3,table; lqd $3,48($3)",
             "ila $3,table; ai $4,$3,48; stqd $3,0($4)",
             "lnop\n.data\n.long table+48\n.section .text.g",
@@ -298,6 +304,13 @@ class LeftAlone(Optimizing):
                 self.assertEqual(output, text)
                 self.assertIn("left alone", table["f"][2])
         self.rewrite(f"table: .space 64\n.global f\nf: ila $3,table; lqd $9,48($3); lqr $10,table+16\n{SLOW}")
+
+    def test_data_that_no_offset_reaches_stops_nothing(self):
+        self.rewrite(
+            f"one: .space 16\n.global f\nf: lqr $9,one; lqr $10,two\n{SLOW}.align 4\ntwo: .space 16\n"
+        )
+        switch = ".global {0}\n{0}: ila $2,1f; lqx $2,$2,$3; bi $2\n1: .long 2f\n2: bi $lr\n"
+        self.rewrite(f"{switch.format('e')}.global f\nf:\n{SLOW}{switch.format('g')}")
 
     def test_a_length_that_other_code_uses(self):
         text = f"f:\n{SLOW}.global g\ng: il $3,g-f; bi $lr\n"

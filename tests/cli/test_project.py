@@ -67,7 +67,7 @@ class Project(Case):
         self.assertIn("budget", self.shell("make", "sum.s.budget", succeeds=False))
 
     def test_make_follows_included_files(self):
-        for name, directive in ("a.s", ".include"), ("b.S", "#include"):
+        for name, directive in ("a.s", ".include"), ("b.S", "#include"), ("c.asm", ".include"):
             (self.project / name).write_text(f'f:\n{directive} "body.inc"\nbi $lr\n')
             (self.project / "body.inc").write_text("a $3,$3,$3\n")
             self.shell("make", f"{name}.baseline", f"{name}.timing")
