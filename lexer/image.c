@@ -223,26 +223,26 @@ static bool gather_functions(const Survey *survey, const ReadOptions *options, D
         return false;
     }
     sort_items(extents->items, extents->count, sizeof(Extent), compare_file_order);
-    for (uint32_t i = 0; i < extents->count; i++) {
+    uint32_t found = extents->count;
+    extents->count = 0;
+    for (uint32_t i = 0; i < found; i++) {
         Extent extent = extents->items[i];
         const char *name = function_name(survey, extent);
         const char *fault = find_fault(program, extent, name, options->march, diag);
         if (fault) {
             VECTOR_PUSH(program->skipped, (Skipped){name, fault});
         } else {
-            extents->items[program->functions.count] = extent;
+            extents->items[extents->count++] = extent;
             add_function(program, extent, name);
         }
     }
-    uint32_t found = extents->count;
-    extents->count = program->functions.count;
-    return options->keep_going || program->functions.count == found;
+    return options->keep_going || extents->count == found;
 }
 
 /* The usual program is one section in order, whose words then close up where they are. */
 static Instruction *room_for_instructions(Image *image, const Extents *extents)
 {
-    bool is_in_order = extents->items && extents->count;
+    bool is_in_order = extents->count > 0;
     for (const Extent *at = extents->items; is_in_order && at + 1 < extents->items + extents->count; at++)
         is_in_order = at[0].strip == at[1].strip && at[0].first < at[1].first;
     if (!is_in_order)
