@@ -86,9 +86,14 @@ static void find_in_strip(const Survey *survey, Strip *strip)
                 continue;
             }
         }
-        const Opcode *opcode = strip->is_plain[i] ? NULL : instruction->opcode;
-        runs_on = strip->is_plain[i] || (opcode && !opcode_ends_flow(opcode) && opcode->kind != KIND_STOP);
-        after_computed_jump = !strip->is_plain[i] && is_computed_jump(instruction);
+        if (strip->is_plain[i]) {
+            runs_on = true;
+            after_computed_jump = false;
+            continue;
+        }
+        const Opcode *opcode = instruction->opcode;
+        runs_on = opcode && !opcode_ends_flow(opcode) && opcode->kind != KIND_STOP;
+        after_computed_jump = is_computed_jump(instruction);
     }
 }
 

@@ -106,8 +106,9 @@ static unsigned result_of(Tracker *tracker, uint32_t function, const Instruction
 {
     if (at->opcode->kind != KIND_PLAIN && !is_memory(at))
         return 0;
-    if (makes_mask(at) || makes_patch(at))
-        return (makes_mask(at) ? HOLDS_MASK : 0U) | (makes_patch(at) ? HOLDS_PATCH : 0U);
+    unsigned pattern = (makes_mask(at) ? HOLDS_MASK : 0U) | (makes_patch(at) ? HOLDS_PATCH : 0U);
+    if (pattern)
+        return pattern;
     unsigned held = kind_of_address(tracker->program, at->immediate);
     unsigned passed = operands_passed(tracker, at, now);
     for (unsigned k = at->opcode->kind == KIND_STORE; k < (passed ? passed : COUNT_OF(at->reads)); k++)

@@ -134,11 +134,11 @@ static const char *time_loop(Subject *subject, Region *region, Workspace *work, 
         return "the forced branches leave no path round it";
     loop->has_other_paths = region_count_routes(region, 2) > 1;
 
-    Pipeline pipeline;
-    enter_loop(subject, region->start, &pipeline);
-    int32_t start = pipeline.cycle;
+    Pipeline entered;
+    enter_loop(subject, region->start, &entered);
+    Pipeline pipeline = entered;
     region_walk(region, &pipeline, &work->route, NULL);
-    loop->first_iteration = (uint32_t)(pipeline.cycle - start);
+    loop->first_iteration = (uint32_t)(pipeline.cycle - entered.cycle);
     choose_route(region, pipeline, loop->has_other_paths, work);
 
     uint32_t cycles, period = route_settle(subject, &pipeline, &work->route, &work->slots, &cycles);
@@ -149,8 +149,6 @@ static const char *time_loop(Subject *subject, Region *region, Workspace *work, 
     find_bounds(subject, loop);
 
     if (subject->analysis->options->loop_details) {
-        Pipeline entered;
-        enter_loop(subject, region->start, &entered);
         find_extreme_paths(region, &entered, &pipeline, loop);
         loop->moved_one_word = cycles_if_moved(subject, pipeline, &work->route, 4);
         loop->moved_half_line = cycles_if_moved(subject, pipeline, &work->route, LINE_BYTES / 2);

@@ -111,10 +111,11 @@ void timing_compute(Timing *timing, const Program *program, const TimingOptions 
     for (uint32_t f = 0; f < program->functions.count; f++)
         timing->functions[f].selected = function_is_selected(&program->functions.items[f], options);
     resolve_settings(&analysis);
-    analysis.is_joined = find_joined_functions(program);
     time_one_pass(&analysis);
-    if (!options->machine.classic)
+    if (!options->machine.classic) {
+        analysis.is_joined = find_joined_functions(program);
         analyse_flow(&analysis);
+    }
     total_lines(timing);
     state_assumptions(&analysis);
     free(analysis.is_joined);

@@ -209,8 +209,6 @@ int asm_yyparse(Assembler *as, void *scanner);
 void statements_init(Assembler *as);
 /* Finds what the current statement's name stands for. */
 Syntax statement_classify(Assembler *as, Span name);
-/* The same, given the name in lower case too. */
-Syntax statement_classify_lower(Assembler *as, Span written, Span name);
 void statement_run(Assembler *as, Span text);
 void statement_run_datum(Assembler *as, Expr value, Span text);
 void statement_report_unexpected(Assembler *as, Span token);

@@ -19,16 +19,14 @@ static uint32_t numbered_file(Assembler *as, int64_t number)
     return entry->index;
 }
 
-static bool read_file_number(Assembler *as, uint32_t *index)
+static bool read_file_number(Assembler *as, int64_t *number)
 {
-    int64_t number;
-    if (!operand_number(as, 0, 0, &number))
+    if (!operand_number(as, 0, 0, number))
         return false;
-    if (number < 0) {
+    if (*number < 0) {
         asm_error(as, as->statement.operands[0].text.start, "the file number is negative");
         return false;
     }
-    *index = numbered_file(as, number);
     return true;
 }
 
@@ -37,10 +35,11 @@ static void run_file(Assembler *as, int unused)
 {
     (void)unused;
     const CurrentStatement *statement = &as->statement;
-    uint32_t index;
+    int64_t number;
     if ((statement->operand_count == 1 && statement->operands[0].form == FORM_STRING) ||
-        !read_file_number(as, &index))
+        !read_file_number(as, &number))
         return;
+    uint32_t index = numbered_file(as, number);
     Span text = {statement->operands[0].text.end, statement->text.end};
     if (!text_take_string(as, &text))
         return;
@@ -111,11 +110,10 @@ void lines_start(Assembler *as, int64_t file_number, int64_t line)
 static void run_loc(Assembler *as, int unused)
 {
     (void)unused;
-    uint32_t file;
-    int64_t line;
+    int64_t file, line;
     if (!read_file_number(as, &file) || !operand_number(as, 1, 0, &line))
         return;
-    lines_start(as, as->lines.files.items[file].number, line);
+    lines_start(as, file, line);
     if (read_loc_options(as))
         start_pending_line_here(as);
 }

@@ -91,7 +91,7 @@ static const Opcode *find_opcode(Assembler *as, Span name)
         as->statement.name = name;
         return as->statement.opcode = opcode;
     }
-    statement_classify_lower(as, name, name);
+    statement_classify(as, name);
     if (as->statement.opcode)
         *recent = (uint8_t)(as->statement.opcode - opcode_table);
     return as->statement.opcode;

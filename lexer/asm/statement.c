@@ -47,16 +47,12 @@ Span lower_case(Assembler *as, Span name)
     return buffer_span(&as->string);
 }
 
+/* A macro may take the name of an instruction, but not that of a directive. */
 Syntax statement_classify(Assembler *as, Span name)
 {
-    return statement_classify_lower(as, name, lower_case(as, name));
-}
-
-/* A macro may take the name of an instruction, but not that of a directive. */
-Syntax statement_classify_lower(Assembler *as, Span written, Span name)
-{
     CurrentStatement *statement = &as->statement;
-    statement->name = written;
+    statement->name = name;
+    name = lower_case(as, name);
     uint32_t keyword = names_lookup(&as->keywords, name);
     if (keyword >= OPCODE_COUNT && keyword != NO_INDEX) {
         statement->directive = as->directives.items[keyword - OPCODE_COUNT];

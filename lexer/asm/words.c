@@ -94,11 +94,11 @@ static bool gather_instructions(Assembler *as, Subsection *subsection)
         code->words.items = own.items;
         code->words.count = own.count;
         code->words.capacity = own.capacity;
-        return address_bits % 4 == 0;
+    } else {
+        for (uint32_t i = 0; i < own.count; i++)
+            VECTOR_PUSH(code->words, own.items[i]);
+        free(own.items);
     }
-    for (uint32_t i = 0; i < own.count; i++)
-        VECTOR_PUSH(code->words, own.items[i]);
-    free(own.items);
     return address_bits % 4 == 0;
 }
 
