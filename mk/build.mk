@@ -14,11 +14,15 @@ PROJECT_LIBS := $(if $(filter 1,$(WITH_LIBDW)),-ldw) $(if $(filter 1,$(WITH_LIBI
 COMPILE = $(CC) $(PROJECT_CPPFLAGS) $(CPPFLAGS) $(PROJECT_CFLAGS) $(CFLAGS) -MMD -MP -c $< -o $@
 LINK = $(CC) $(CFLAGS) $(LDFLAGS) $^ $(PROJECT_LIBS) $(LDLIBS) -o $@
 
-LIBRARY_SOURCES := $(sort $(wildcard $(foreach d,core lexer sched optimize report,$(d)/*.c $(d)/*/*.c)))
-CLI_SOURCES := $(sort $(wildcard cli/*.c))
+# The files of one kind in some folders and their rooms.
+files = $(sort $(wildcard $(foreach d,$(1),$(d)/$(2) $(d)/*/$(2) $(d)/*/*/$(2))))
+
+LAYERS := core lexer analysis sched exec optimize report
+LIBRARY_SOURCES := $(call files,$(LAYERS),*.c)
+CLI_SOURCES := $(call files,cli,*.c)
 SOURCES := $(LIBRARY_SOURCES) $(CLI_SOURCES)
-GRAMMARS := $(wildcard lexer/*.y lexer/*/*.y)
-SCANNERS := $(wildcard lexer/*.l lexer/*/*.l)
+GRAMMARS := $(call files,lexer,*.y)
+SCANNERS := $(call files,lexer,*.l)
 ASSETS := $(wildcard $(addprefix report/html/*.,css js html))
 
 GENERATED_SOURCES := $(GRAMMARS:%.y=$(BUILD)/%.tab.c) $(SCANNERS:%.l=$(BUILD)/%.lex.c)

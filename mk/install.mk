@@ -3,8 +3,8 @@ BINDIR = $(DESTDIR)$(PREFIX)/bin
 DATADIR = $(DESTDIR)$(PREFIX)/share
 SHARED_FILES := spu-timing.mk SpuTiming.cmake
 DIST := spu-timing-$(VERSION)
-DIST_FILES := Makefile README.md .clang-format .clang-tidy ruff.toml .ci bench cli core docs include lexer mk \
-	optimize report samples sched share tests
+DIST_FILES := Makefile README.md .clang-format .clang-tidy ruff.toml .ci bench cli docs include mk samples share \
+	tests $(wildcard $(LAYERS))
 
 .PHONY: install uninstall dist test-dist demo
 install: all

@@ -1,6 +1,6 @@
 # The linters, on all code; and the strict compiles, on the product's own source.
 tree = $(shell find $(1) -type f \( $(2) \) -not -path '*/node_modules/*' 2>/dev/null | sort)
-C_FILES = $(call tree,include core lexer sched optimize report cli tests bench,-name '*.c' -o -name '*.h')
+C_FILES = $(call tree,include $(LAYERS) cli tests bench,-name '*.c' -o -name '*.h')
 SHELL_FILES = .ci/run $(call tree,tests bench share samples,-name '*.sh' -o -name '*.bash')
 RUFF ?= ruff
 

@@ -1,10 +1,9 @@
 # The tests, plain and under the sanitizers. TESTS=word runs those whose name holds the word.
-UNIT_SOURCES := $(sort $(wildcard tests/unit/test_*.c))
-UNIT_SUPPORT := $(filter-out $(UNIT_SOURCES),$(wildcard tests/unit/*.c))
+UNIT_SOURCES := $(sort $(wildcard tests/*/test_*.c))
 UNIT_PROGRAMS := $(UNIT_SOURCES:%.c=$(BUILD)/%)
 SANITIZE := -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer
 
-$(UNIT_PROGRAMS): %: %.o $(UNIT_SUPPORT:%.c=$(BUILD)/%.o) $(LIBRARY)
+$(UNIT_PROGRAMS): %: %.o $(LIBRARY)
 	$(LINK) -lcmocka
 
 .PHONY: test test-sanitize

@@ -11,7 +11,7 @@ from support import BUILD, ENVIRONMENT, ROOT
 
 def run_unit(name):
     result = subprocess.run(
-        [BUILD / "tests/unit" / name],
+        [BUILD / "tests" / name],
         stdout=subprocess.PIPE,
         stderr=subprocess.STDOUT,
         cwd=ROOT,
@@ -34,12 +34,17 @@ def run_module(name):
     return max(0, result.testsRun - failed - len(result.skipped)), failed, len(result.skipped), report
 
 
+def find(suffix, binutils):
+    """The tests' paths below tests/, without the suffix. Those in binutils/ need the SPU's own tools."""
+    paths = [path.relative_to(ROOT / "tests") for path in sorted(ROOT.glob(f"tests/*/test_*{suffix}"))]
+    return [path.with_suffix("") for path in paths if (path.parts[0] == "binutils") == binutils]
+
+
 def main(words):
-    jobs = [(run_unit, path.stem) for path in sorted(ROOT.glob("tests/unit/test_*.c"))]
-    folder = "cli"
-    if words[:1] == ["--binutils"]:
-        jobs, folder, words = [], "binutils", words[1:]
-    jobs += [(run_module, f"{folder}.{path.stem}") for path in sorted(ROOT.glob(f"tests/{folder}/test_*.py"))]
+    binutils = words[:1] == ["--binutils"]
+    words = words[binutils:]
+    jobs = [(run_unit, str(path)) for path in find(".c", binutils)]
+    jobs += [(run_module, ".".join(path.parts)) for path in find(".py", binutils)]
     jobs = [(run, name) for run, name in jobs if not words or any(word in name for word in words)]
     passed = failed = skipped = 0
     with ProcessPoolExecutor() as pool:

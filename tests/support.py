@@ -12,6 +12,7 @@ BUILD = ROOT / os.environ.get("SPU_TIMING_BUILD", "build")
 PROGRAM = BUILD / "spu-timing"
 SAMPLES = ROOT / "samples"
 COMPILED = SAMPLES / "compiled"
+PROGRAMS = SAMPLES / "programs"
 
 # A sanitizer's finding must not pass for the exit status 1 of bad input.
 ENVIRONMENT = {**os.environ, "ASAN_OPTIONS": "exitcode=99", "UBSAN_OPTIONS": "exitcode=99"}

@@ -4,11 +4,11 @@ import subprocess
 from random import Random
 
 from binutils.tools import ToolCase
-from cli.test_opcodes import rows
+from core.test_opcodes import rows
 from fixtures.files import schedules
+from lexer import syntax
+from optimize import random_code
 from support import COMPILED, SAMPLES
-
-from cli import random_code, syntax
 
 BOUNDARIES = [
     n + d for bits in (5, 6, 7, 9, 13, 14, 15, 16, 18) for n in (2**bits, -(2**bits)) for d in (-1, 0)

@@ -2,7 +2,7 @@
 
 import random
 
-from cli.timed import TimedCase, assembly
+from sched.timed import TimedCase, assembly
 from support import COMPILED
 
 

@@ -1,6 +1,6 @@
 """Each rule of docs/model.md, on both sides of its boundary. The expected cycles are worked by hand."""
 
-from cli.timed import TimedCase, assembly
+from sched.timed import TimedCase, assembly
 
 
 def odd(count):

@@ -3,9 +3,8 @@
 import os
 from random import Random
 
+from optimize import machine, random_code
 from support import Case
-
-from cli import machine, random_code
 
 ROUNDS = int(os.environ.get("SPU_TIMING_ROUNDS", "40"))
 TRIPS = (0, 1, 2, 3, 4, 5, 6, 7, 9, 12, 17)

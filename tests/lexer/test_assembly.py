@@ -1,8 +1,7 @@
 """Reading assembly: the language, files that it pulls in, and errors."""
 
+from lexer import syntax
 from support import COMPILED, Case
-
-from cli import syntax
 
 
 class Language(Case):

@@ -1,6 +1,6 @@
 """Each kind of advice is given where it applies, and not once it has been followed."""
 
-from cli.timed import TimedCase, assembly
+from sched.timed import TimedCase, assembly
 from support import COMPILED
 
 

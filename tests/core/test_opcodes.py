@@ -3,7 +3,7 @@
 import re
 from pathlib import Path
 
-from cli.timed import TimedCase
+from sched.timed import TimedCase
 
 REGISTERS = {"rt": 11, "ra": 22, "rb": 33, "rc": 44}
 
