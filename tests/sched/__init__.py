@@ -1,0 +1,1 @@
+"""This file lets the folder win over the standard library's module of the same name."""
