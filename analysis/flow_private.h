@@ -1,6 +1,6 @@
 /* The steps of building a Flow that have files of their own. */
-#ifndef SCHED_FLOW_PRIVATE_H
-#define SCHED_FLOW_PRIVATE_H
+#ifndef ANALYSIS_FLOW_PRIVATE_H
+#define ANALYSIS_FLOW_PRIVATE_H
 
 #include "flow.h"
 
