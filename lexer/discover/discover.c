@@ -3,8 +3,8 @@
 
 #include <stdlib.h>
 
-#include "lexer/demangle.h"
-#include "lexer/survey.h"
+#include "lexer/discover/demangle.h"
+#include "lexer/discover/discover.h"
 
 /* The words from one function's start to the next. */
 typedef struct {

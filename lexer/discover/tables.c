@@ -1,6 +1,6 @@
 /* Finds the jump tables that no relocation shows: those of a linked file, and those that hold distances
  * from their own start. An instruction names a table, and one among the code follows a jump. */
-#include "lexer/survey.h"
+#include "lexer/discover/discover.h"
 
 #include <stdlib.h>
 

@@ -1,6 +1,6 @@
 /* Tells code from data. Execution is followed from all that is known to be code; then each stretch that it
  * has not reached is judged by its looks. */
-#include "lexer/survey.h"
+#include "lexer/discover/discover.h"
 
 #include <string.h>
 

@@ -1,5 +1,5 @@
 /* Demangles through libiberty, where the build has it. */
-#include "lexer/demangle.h"
+#include "lexer/discover/demangle.h"
 
 #include <string.h>
 

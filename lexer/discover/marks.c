@@ -1,5 +1,5 @@
 /* Decodes an image's words, and marks on them what its symbols and references say. */
-#include "lexer/survey.h"
+#include "lexer/discover/discover.h"
 
 #include <stdlib.h>
 

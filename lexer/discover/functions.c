@@ -1,5 +1,5 @@
 /* Finds where functions start, in one walk along the code of each section. */
-#include "lexer/survey.h"
+#include "lexer/discover/discover.h"
 
 #include <stdlib.h>
 
