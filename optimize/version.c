@@ -5,7 +5,7 @@
 #include <stdlib.h>
 
 #include "optimize/check/check.h"
-#include "optimize/emit.h"
+#include "optimize/emit/emit.h"
 
 /* The reader must have found each function where the layout put it. */
 static bool has_same_functions(const Version *version, const Program *before)

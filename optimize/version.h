@@ -2,8 +2,8 @@
 #ifndef OPTIMIZE_VERSION_H
 #define OPTIMIZE_VERSION_H
 
+#include "optimize/emit/source_text.h"
 #include "optimize/plan.h"
-#include "optimize/script.h"
 
 /* What all versions are made from. */
 typedef struct {

@@ -1,6 +1,6 @@
 /* Copies the text, except for the statements that hold a rewritten function. Those are written one by one,
  * with macros, repetitions and conditions expanded. */
-#include "optimize/emit.h"
+#include "optimize/emit/emit.h"
 
 #include <stdlib.h>
 

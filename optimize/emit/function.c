@@ -3,7 +3,7 @@
 #include <ctype.h>
 #include <stdlib.h>
 
-#include "optimize/emit.h"
+#include "optimize/emit/emit.h"
 
 typedef struct {
     const char *start, *branch;

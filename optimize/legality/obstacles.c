@@ -3,8 +3,8 @@
 #include <stdlib.h>
 
 #include "optimize/code_addresses.h"
-#include "optimize/data_offsets.h"
-#include "optimize/script.h"
+#include "optimize/emit/source_text.h"
+#include "optimize/legality/data_offsets.h"
 
 static const char own_address[] = "it depends on its own address";
 static const char entered[] = "it may be entered at a computed address";

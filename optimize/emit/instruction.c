@@ -1,6 +1,6 @@
 /* Writes an instruction that has moved. An operand keeps the user's text unless its register or offset is
  * another now, or the text would mean something else in the new place. */
-#include "optimize/script.h"
+#include "optimize/emit/source_text.h"
 
 #include <ctype.h>
 

@@ -1,5 +1,5 @@
 /* Ties statements to instructions, and finds the comments between statements. */
-#include "optimize/script.h"
+#include "optimize/emit/source_text.h"
 
 #include <ctype.h>
 #include <stdlib.h>

@@ -1,6 +1,6 @@
 /* What is added to an address of data is not followed. So once code has one, no function may change that
  * lies before the last data of its section, if there is code to cross. */
-#include "optimize/data_offsets.h"
+#include "optimize/legality/data_offsets.h"
 
 #include <stdlib.h>
 
