@@ -2,7 +2,7 @@
  * know, plus an offset. */
 #include <stdlib.h>
 
-#include "optimize/graph.h"
+#include "optimize/block/dependences.h"
 
 enum { NO_BASE = 0, QUADWORD = 16 };
 

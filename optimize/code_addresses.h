@@ -2,7 +2,7 @@
 #ifndef OPTIMIZE_CODE_ADDRESSES_H
 #define OPTIMIZE_CODE_ADDRESSES_H
 
-#include "optimize/op.h"
+#include "optimize/plan/op.h"
 #include "program.h"
 
 /* What a register may hold. */

@@ -3,7 +3,7 @@
 #ifndef OPTIMIZE_REGION_H
 #define OPTIMIZE_REGION_H
 
-#include "optimize/op.h"
+#include "optimize/plan/op.h"
 #include "timing.h"
 
 /* A longer block is scheduled in parts, which bounds the time that its pairs of accesses take. */

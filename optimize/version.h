@@ -3,7 +3,7 @@
 #define OPTIMIZE_VERSION_H
 
 #include "optimize/emit/source_text.h"
-#include "optimize/plan.h"
+#include "optimize/plan/plan.h"
 
 /* What all versions are made from. */
 typedef struct {

@@ -3,7 +3,7 @@
 #define OPTIMIZE_EMIT_H
 
 #include "optimize/emit/source_text.h"
-#include "optimize/plan.h"
+#include "optimize/plan/plan.h"
 
 /* `plans` has, by function, a plan or null; each is laid out anew. Code after a plan keeps its place within a
  * fetch line or, if `is_tight`, only its alignment. Gives text for the caller to free, or null if the text

@@ -4,7 +4,7 @@
 
 #include <stdio.h>
 
-#include "optimize/op.h"
+#include "optimize/plan/op.h"
 #include "program.h"
 
 typedef struct {

@@ -2,8 +2,8 @@
  * has no iteration yet, and the kernel the next `copies`. Each interval that ends in a test is a piece. */
 #include <stdlib.h>
 
-#include "optimize/block.h"
-#include "optimize/modulo.h"
+#include "optimize/block/block.h"
+#include "optimize/modulo/modulo.h"
 
 enum { EXIT_EFFORT = 200 };
 

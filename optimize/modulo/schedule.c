@@ -1,9 +1,9 @@
 /* Iterative modulo scheduling (Rau, 1994): ops take the first free row, and displace those in their way. */
-#include "optimize/modulo.h"
+#include "optimize/modulo/modulo.h"
 
 #include <stdlib.h>
 
-#include "optimize/block.h"
+#include "optimize/block/block.h"
 
 enum {
     UNSET = -1,

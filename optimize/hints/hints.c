@@ -1,8 +1,8 @@
 /* Where hints go. A few promising places are tried for each branch, and the timing decides. */
 #include <stdlib.h>
 
-#include "optimize/block.h"
-#include "optimize/plan.h"
+#include "optimize/block/block.h"
+#include "optimize/plan/plan.h"
 
 /* A hint that is this many cycles ahead of its branch causes no wait (rule H4). */
 enum { EASY_LEAD = HINT_STALL_CYCLES + HINT_STALL_WORDS, NEAR_PIECES = 3, SAFE_RANGE = HINT_RANGE - 16 };

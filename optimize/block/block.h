@@ -2,7 +2,7 @@
 #ifndef OPTIMIZE_BLOCK_H
 #define OPTIMIZE_BLOCK_H
 
-#include "optimize/graph.h"
+#include "optimize/block/dependences.h"
 
 /* search.c */
 

@@ -2,7 +2,7 @@
 #ifndef OPTIMIZE_MODULO_H
 #define OPTIMIZE_MODULO_H
 
-#include "optimize/plan.h"
+#include "optimize/plan/plan.h"
 
 /* Op i of iteration k issues in cycle times[i] + k * interval. The loop's branch is the last op, and issues
  * in the last cycle of an interval. */

@@ -1,5 +1,5 @@
 /* Makes a plan from the original, and chooses the paths along which every version of it is timed. */
-#include "optimize/plan.h"
+#include "optimize/plan/plan.h"
 
 #include <stdlib.h>
 

@@ -2,8 +2,8 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "optimize/block.h"
-#include "optimize/plan.h"
+#include "optimize/block/block.h"
+#include "optimize/plan/plan.h"
 
 static void schedule_regions(Plan *plan)
 {

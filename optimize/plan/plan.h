@@ -4,7 +4,7 @@
 #define OPTIMIZE_PLAN_H
 
 #include "optimize.h"
-#include "optimize/graph.h"
+#include "optimize/block/dependences.h"
 
 typedef enum { ROLE_REGION, ROLE_PROLOGUE, ROLE_KERNEL, ROLE_EXIT } Role;
 

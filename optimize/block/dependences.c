@@ -1,5 +1,5 @@
 /* Builds the dependences: through registers, through memory and effects, and on the branch. */
-#include "optimize/graph.h"
+#include "optimize/block/dependences.h"
 
 #include <stdlib.h>
 

@@ -3,7 +3,7 @@
  * afresh so that the last values survive, and moves then take those to their own registers. */
 #include <stdlib.h>
 
-#include "optimize/modulo.h"
+#include "optimize/modulo/modulo.h"
 
 enum { UNUSED = -1, RESULT = INT32_MAX };
 

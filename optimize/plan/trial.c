@@ -1,7 +1,7 @@
 /* Tries changes to a plan: lays a window out as a program of one function, and times that. */
 #include <stdlib.h>
 
-#include "optimize/plan.h"
+#include "optimize/plan/plan.h"
 
 /* In instructions. A window reaches back as far as a hint does. */
 enum { WHOLE_LIMIT = 400, LOOP_LIMIT = 256, MARGIN_AFTER = 32 };

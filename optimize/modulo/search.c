@@ -2,7 +2,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "optimize/modulo.h"
+#include "optimize/modulo/modulo.h"
 
 /* More loops than would fit in the local store once pipelined. */
 enum { MAX_LOOPS = 2048 };

@@ -1,5 +1,5 @@
 /* Making and classifying ops. */
-#include "optimize/op.h"
+#include "optimize/plan/op.h"
 
 Op op_copy_of(const Instruction *instruction, uint32_t origin)
 {

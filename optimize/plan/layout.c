@@ -2,7 +2,7 @@
  * local store in each line, and a long run from a hinted target needs GCC's two hbrp against the hang. */
 #include <stdlib.h>
 
-#include "optimize/plan.h"
+#include "optimize/plan/plan.h"
 
 /* In words. GCC guards runs from GCC_GUARDED_RUN on, so a guard that is there stays for those. */
 enum { GCC_GUARDED_RUN = 30, LINE_WORDS = LINE_BYTES / 4, NO_STREAK = -1 };

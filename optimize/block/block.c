@@ -1,5 +1,5 @@
 /* Schedules a block, and renames values where a register's reuse is all that holds it back. */
-#include "optimize/block.h"
+#include "optimize/block/block.h"
 
 #include <stdlib.h>
 

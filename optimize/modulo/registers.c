@@ -2,8 +2,8 @@
  * which occupies a register for an arc of the kernel's circle. */
 #include <stdlib.h>
 
-#include "optimize/block.h"
-#include "optimize/modulo.h"
+#include "optimize/block/block.h"
+#include "optimize/modulo/modulo.h"
 
 typedef struct {
     Modulo *modulo;

@@ -3,7 +3,7 @@
  * even and an odd slot. */
 #include <stdlib.h>
 
-#include "optimize/block.h"
+#include "optimize/block/block.h"
 
 enum { UNSET = -1, SHUFFLES = 32 };
 
