@@ -55,6 +55,17 @@ typedef struct {
  * whose address is set. A relative operand gets `section`; every other is a constant. */
 void instruction_set_word(Instruction *instruction, const Opcode *opcode, uint32_t word, int32_t section);
 
+static inline bool instruction_is(const Instruction *instruction, OpcodeId id)
+{
+    return instruction->opcode->id == id;
+}
+
+/* Whether its opcode has any of these OPCODE_ flags. */
+static inline bool instruction_has(const Instruction *instruction, unsigned flags)
+{
+    return instruction->opcode->flags & flags;
+}
+
 static inline bool immediate_equal(Immediate a, Immediate b)
 {
     return a.value == b.value && a.section == b.section &&

@@ -6,9 +6,17 @@
 #include <stddef.h>
 #include <stdint.h>
 
-enum { REGISTER_COUNT = 128, NO_REGISTER = REGISTER_COUNT, OPCODE_COUNT = 231, MAX_OPERANDS = 4 };
+enum { REGISTER_COUNT = 128, NO_REGISTER = REGISTER_COUNT, MAX_OPERANDS = 4 };
 enum { LINK_REGISTER = 0, STACK_REGISTER = 1, FIRST_PRESERVED_REGISTER = 80 };
 enum { WORD_NOP = 0x40200000, WORD_LNOP = 0x00200000 };
+
+/* OP_A, OP_ABSDB ...: the rows of opcode_table. An alias has its own, so `lr` is OP_LR and not OP_ORI. */
+typedef enum {
+#define ROW(id, ...) OP_##id,
+#include "core/isa/opcodes.def"
+#undef ROW
+    OPCODE_COUNT
+} OpcodeId;
 
 typedef enum { MARCH_CELL, MARCH_CELLEDP, MARCH_COUNT } March;
 
@@ -88,6 +96,7 @@ typedef enum {
 
 typedef struct {
     char mnemonic[10];
+    uint8_t id;          /* OpcodeId */
     uint8_t opcode_bits; /* how many leading bits of base_word identify it */
     uint8_t unit;        /* Unit */
     uint32_t base_word;  /* with all operands zero */
@@ -96,14 +105,26 @@ typedef struct {
     uint8_t operands[MAX_OPERANDS]; /* OperandKind, in written order */
     uint8_t reads[3];               /* the operands that are read, then OPERAND_NONE */
     uint8_t writes;                 /* the operand that is written, or OPERAND_NONE */
-    uint8_t flags;
+    uint16_t flags;
 } Opcode;
 
 enum {
+    OPCODE_NO_FLAG = 0,
     OPCODE_SHORT_FORM = 1, /* the first operand may be left out */
     OPCODE_ALIAS = 2,      /* another spelling, which the decoder never gives */
     OPCODE_CELLEDP_ONLY = 4,
-    OPCODE_FEATURE_BITS = 8, /* shares its opcode with others, and bits 18 to 20 tell them apart */
+    OPCODE_FEATURE_BITS = 8,          /* shares its opcode with others, and bits 18 to 20 tell them apart */
+    OPCODE_FLOATING = 1 << 4,         /* computes in floating point */
+    OPCODE_SPECIAL_REGISTER = 1 << 5, /* reads or writes the FPSCR or a special-purpose register */
+    OPCODE_COMPARE = 1 << 6,          /* each element of the result is all ones or all zeros */
+    OPCODE_FORM_MASK = 1 << 7,        /* widens bits to elements */
+    OPCODE_COUNT_BITS = 1 << 8,       /* counts or gathers bits, so the result is small */
+    OPCODE_MULTIPLY = 1 << 9,         /* of integers */
+    OPCODE_INSERTION = 1 << 10,       /* makes the shuffle pattern that puts a scalar into a quadword */
+    OPCODE_MOVE_BYTES = 1 << 11,      /* rotates or shifts the quadword by whole bytes */
+    OPCODE_LOAD_IMMEDIATE = 1 << 12,
+    OPCODE_ON_NONZERO = 1 << 13,  /* a conditional branch that is taken unless its register is zero */
+    OPCODE_ON_HALFWORD = 1 << 14, /* a conditional branch that tests only 16 bits */
 };
 
 /* Sorted by mnemonic. */
@@ -164,6 +185,16 @@ static inline bool operand_is_register(OperandKind kind)
     return kind >= OPERAND_RT && kind <= OPERAND_BASE;
 }
 
+static inline bool operand_is_immediate(OperandKind kind)
+{
+    return kind >= OPERAND_S3;
+}
+
+static inline bool operand_is_hinted_branch(OperandKind kind)
+{
+    return kind == OPERAND_BRINST || kind == OPERAND_BRINST_REG;
+}
+
 typedef struct {
     uint8_t position, width;
     uint8_t shift; /* the value is stored divided by 2 to this power */
@@ -183,7 +214,38 @@ uint32_t operand_mask(OperandKind kind);
 const char *march_name(March march);
 const char *unit_name(Unit unit);
 
-enum { NAMED_CHANNEL_COUNT = 31 };
+enum {
+    CHANNEL_RD_EVENT_STAT = 0,
+    CHANNEL_WR_EVENT_MASK = 1,
+    CHANNEL_WR_EVENT_ACK = 2,
+    CHANNEL_RD_SIG_NOTIFY_1 = 3,
+    CHANNEL_RD_SIG_NOTIFY_2 = 4,
+    CHANNEL_WR_DEC = 7,
+    CHANNEL_RD_DEC = 8,
+    CHANNEL_WR_MS_SYNC_REQ = 9,
+    CHANNEL_RD_EVENT_MASK = 11,
+    CHANNEL_RD_TAG_MASK = 12,
+    CHANNEL_RD_MACH_STAT = 13,
+    CHANNEL_WR_SRR0 = 14,
+    CHANNEL_RD_SRR0 = 15,
+    CHANNEL_LSA = 16,
+    CHANNEL_EAH = 17,
+    CHANNEL_EAL = 18,
+    CHANNEL_SIZE = 19,
+    CHANNEL_TAG_ID = 20,
+    CHANNEL_CMD = 21,
+    CHANNEL_WR_TAG_MASK = 22,
+    CHANNEL_WR_TAG_UPDATE = 23,
+    CHANNEL_RD_TAG_STAT = 24,
+    CHANNEL_RD_LIST_STALL_STAT = 25,
+    CHANNEL_WR_LIST_STALL_ACK = 26,
+    CHANNEL_RD_ATOMIC_STAT = 27,
+    CHANNEL_WR_OUT_MBOX = 28,
+    CHANNEL_RD_IN_MBOX = 29,
+    CHANNEL_WR_OUT_INTR_MBOX = 30,
+    NAMED_CHANNEL_COUNT
+};
+
 /* Null for a channel without a name. */
 const char *channel_name(unsigned channel);
 bool channel_blocks(unsigned channel);

@@ -38,8 +38,8 @@ static uint32_t place_bits(OperandKind kind, uint32_t stored)
 {
     const OperandField *field = &operand_fields[kind];
     stored &= (1U << field->width) - 1;
-    return kind >= OPERAND_BRINST ? (stored & 0x7f) | (stored >> 7) << field->position
-                                  : stored << field->position;
+    return operand_is_hinted_branch(kind) ? (stored & 0x7f) | (stored >> 7) << field->position
+                                          : stored << field->position;
 }
 
 uint32_t operand_encode(OperandKind kind, int32_t value)
@@ -56,9 +56,10 @@ uint32_t operand_mask(OperandKind kind)
 int32_t operand_decode(OperandKind kind, uint32_t word)
 {
     const OperandField *field = &operand_fields[kind];
-    uint32_t bits =
-        kind >= OPERAND_BRINST ? (word & 0x7f) | (word >> field->position) << 7 : word >> field->position;
+    uint32_t bits = operand_is_hinted_branch(kind) ? (word & 0x7f) | (word >> field->position) << 7
+                                                   : word >> field->position;
     int32_t value = (int32_t)(bits & ((1U << field->width) - 1));
-    value -= (value * 2) & (field->is_signed << field->width);
+    if (field->is_signed && value >> (field->width - 1))
+        value -= 1 << field->width;
     return field->bias ? field->bias - value : value * (1 << field->shift);
 }

@@ -8,12 +8,11 @@
 #define OPERANDS_3(a, b, c, ...) OPERAND_##a, OPERAND_##b, OPERAND_##c
 #define WRITTEN(...) OPERANDS_4(__VA_ARGS__, NONE, NONE, NONE, NONE)
 #define READ(...) OPERANDS_3(__VA_ARGS__, NONE, NONE, NONE)
-#define SHORT OPCODE_SHORT_FORM
-#define ALIAS OPCODE_ALIAS
-#define EDP OPCODE_CELLEDP_ONLY
-#define FEATURE OPCODE_FEATURE_BITS
-#define ROW(name, word, bits, unit, kind, cell, celledp, operands, reads, writes, flags)                     \
+#define FLAGS_3(a, b, c, ...) (OPCODE_##a | OPCODE_##b | OPCODE_##c)
+#define FLAGS(...) FLAGS_3(__VA_ARGS__, NO_FLAG, NO_FLAG, NO_FLAG)
+#define ROW(id, name, word, bits, unit, kind, cell, celledp, operands, reads, writes, flags)                 \
     {name,                                                                                                   \
+     OP_##id,                                                                                                \
      bits,                                                                                                   \
      UNIT_##unit,                                                                                            \
      word,                                                                                                   \
@@ -22,7 +21,7 @@
      {WRITTEN operands},                                                                                     \
      {READ reads},                                                                                           \
      OPERAND_##writes,                                                                                       \
-     flags},
+     FLAGS flags},
 
 const Opcode opcode_table[OPCODE_COUNT] = {
 #include "opcodes.def"
