@@ -2,7 +2,7 @@
 #ifndef SCHED_VALUES_H
 #define SCHED_VALUES_H
 
-#include "route.h"
+#include "sched/paths/route.h"
 
 typedef enum {
     ORIGIN_UNKNOWN,

@@ -1,5 +1,5 @@
 /* Chooses routes through a loop's body or a function. */
-#include "route.h"
+#include "sched/paths/route.h"
 
 /* subject->reach holds, for each block, the length of the longest way from it to the goal. */
 #define NO_WAY (-1.0)

@@ -1,5 +1,5 @@
 /* Times each loop of a function: its first iteration, its steady state and its exit. */
-#include "route.h"
+#include "sched/paths/route.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,5 +1,5 @@
 /* Works out which hint is active at each instruction along the control flow (rules H1 and H2). */
-#include "analysis.h"
+#include "sched/analysis.h"
 
 #include <string.h>
 

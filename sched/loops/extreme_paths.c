@@ -1,5 +1,5 @@
 /* The cheapest and the dearest path round a loop: all are tried if they are few, else a search picks two. */
-#include "route.h"
+#include "sched/paths/route.h"
 
 #include <stdlib.h>
 

@@ -1,6 +1,6 @@
 /* Estimates one call of a function: one path from its start to a return, which passes each loop once, and
  * for each loop the rest of its trips at its steady cost. */
-#include "route.h"
+#include "sched/paths/route.h"
 
 #include <math.h>
 #include <stdlib.h>

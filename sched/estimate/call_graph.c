@@ -1,5 +1,5 @@
 /* Lists the calls, and carries the estimates along them: callees' cycles up, and callers' counts down. */
-#include "analysis.h"
+#include "sched/analysis.h"
 
 #include <math.h>
 #include <stdlib.h>

@@ -1,5 +1,5 @@
 /* Runs routes through the pipeline, once or until they settle, and turns them into results. */
-#include "route.h"
+#include "sched/paths/route.h"
 
 enum { MAX_PERIOD = 512 };
 

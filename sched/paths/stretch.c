@@ -1,6 +1,6 @@
 /* Times the code between two places, from an idle pipeline, along the way with the fewest unlikely branches.
  */
-#include "route.h"
+#include "sched/paths/route.h"
 
 #include <stdlib.h>
 

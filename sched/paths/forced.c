@@ -1,5 +1,5 @@
 /* What --taken and --not-taken leave of a function's flow. */
-#include "analysis.h"
+#include "sched/analysis.h"
 
 bool edge_is_allowed(const Subject *subject, uint32_t block, const Edge *edge)
 {

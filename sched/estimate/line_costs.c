@@ -1,5 +1,5 @@
 /* Totals the instructions by source line or, in a program without any, by label. */
-#include "analysis.h"
+#include "sched/analysis.h"
 
 #include <stdlib.h>
 

@@ -1,7 +1,7 @@
 /* How few cycles a loop's path could take: each pipe's load, and its longest recurrence.
  * The recurrence is the maximum cycle mean (Karp's method) of a graph whose nodes are the registers that
  * one iteration hands to the next, so a chain may span several iterations. */
-#include "analysis.h"
+#include "sched/analysis.h"
 
 #include <stdlib.h>
 #include <string.h>

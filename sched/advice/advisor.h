@@ -2,7 +2,7 @@
 #ifndef SCHED_ADVISOR_H
 #define SCHED_ADVISOR_H
 
-#include "analysis.h"
+#include "sched/analysis.h"
 
 #define SAY(subject, ...) arena_printf(&(subject)->timing->arena, __VA_ARGS__)
 

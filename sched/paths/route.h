@@ -2,7 +2,7 @@
 #ifndef SCHED_ROUTE_H
 #define SCHED_ROUTE_H
 
-#include "analysis.h"
+#include "sched/analysis.h"
 
 /* Instructions of one block, and the edge by which they are left; null if they stop short of its end. */
 typedef struct {
