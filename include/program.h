@@ -3,13 +3,19 @@
 #define PROGRAM_H
 
 #include "instruction.h"
+#include "relocation.h"
 
 typedef struct {
     const char *name;
     uint32_t address; /* 0 unless the file is linked */
     uint32_t size;
     uint32_t alignment; /* in bytes */
+    /* `size` bytes in the program's arena, or null if all are zero. A relocation's field is not filled in. */
+    const uint8_t *bytes;
     bool is_code;
+    bool is_allocated; /* it is loaded into the local store */
+    bool is_writable;
+    bool is_nobits; /* like .bss, it takes no room in the file */
     uint32_t data_start,
         data_end; /* what spans the data that is written outside its functions; 0 if none is */
 } Section;
@@ -22,8 +28,11 @@ typedef struct {
     uint32_t address;
     uint32_t size; /* 0: not given */
     uint32_t line; /* of the input file, as for an instruction */
-    uint8_t type;  /* SymbolType */
+    /* Not 0 for a common symbol (.comm): it is external, and the linker reserves `size` zeros for it. */
+    uint32_t common_alignment;
+    uint8_t type; /* SymbolType */
     bool is_global;
+    bool is_weak;      /* it is global too */
     bool is_temporary; /* .L and numeric labels, which an object file does not keep */
     bool is_assigned;  /* by .set or its kin, so it need not move with what it names */
 } Symbol;
@@ -79,7 +88,8 @@ typedef struct {
     bool is_preprocessed;
 
     VECTOR(Section) sections;
-    /* Every label, and every undefined or constant symbol that an Immediate names. */
+    VECTOR(Relocation) relocations; /* by section and address; none if the program is linked */
+    /* Every label and common symbol, every global constant, and every symbol that an Immediate names. */
     VECTOR(Symbol) symbols;
     /* The symbols that lie in a section, as indexes, by section, address, and the most telling name first. */
     IndexVector labels;
@@ -100,7 +110,7 @@ typedef VECTOR(Program) ProgramList;
 
 bool symbol_is_debugging(const Symbol *symbol);
 
-/* Fills `labels` and `functions_by_address`, and sorts `code_pointers`. */
+/* Fills `labels` and `functions_by_address`, and sorts `code_pointers` and `relocations`. */
 void program_index(Program *program);
 void program_free(Program *program);
 void program_list_free(ProgramList *programs);

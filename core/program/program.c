@@ -59,6 +59,13 @@ static int compare_pointers(const void *left, const void *right)
     return order ? order : ORDER(place_of(a->section, a->address), place_of(b->section, b->address));
 }
 
+static int compare_relocations(const void *left, const void *right)
+{
+    const Relocation *a = left, *b = right;
+    int order = ORDER(place_of(a->section, a->address), place_of(b->section, b->address));
+    return order ? order : ORDER(a->type, b->type);
+}
+
 void program_index(Program *program)
 {
     SortKey *keys = alloc_zeroed(program->symbols.count, sizeof *keys);
@@ -79,11 +86,14 @@ void program_index(Program *program)
 
     sort_items(program->code_pointers.items, program->code_pointers.count, sizeof(CodePointer),
                compare_pointers);
+    sort_items(program->relocations.items, program->relocations.count, sizeof(Relocation),
+               compare_relocations);
 }
 
 void program_free(Program *program)
 {
     free(program->sections.items);
+    free(program->relocations.items);
     free(program->symbols.items);
     free(program->labels.items);
     free(program->code_pointers.items);

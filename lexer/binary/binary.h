@@ -47,36 +47,6 @@ void image_add_word(Image *image, int32_t section, uint32_t word, SourcePlace so
 /* Sony's tools flag their file identifier as executable. */
 bool is_false_code_section(const char *name);
 
-/* The SPU's relocation types, by their numbers in ELF. */
-typedef enum {
-    RELOCATION_NONE,
-    RELOCATION_ADDR10,
-    RELOCATION_ADDR16,
-    RELOCATION_ADDR16_HI,
-    RELOCATION_ADDR16_LO,
-    RELOCATION_ADDR18,
-    RELOCATION_ADDR32,
-    RELOCATION_REL16,
-    RELOCATION_ADDR7,
-    RELOCATION_REL9,
-    RELOCATION_REL9I,
-    RELOCATION_ADDR10I,
-    RELOCATION_ADDR16I,
-    RELOCATION_REL32,
-    RELOCATION_ADDR16X,
-    RELOCATION_PPU32,
-    RELOCATION_PPU64,
-    RELOCATION_ADD_PIC,
-    RELOCATION_COUNT
-} RelocationType;
-
-typedef struct {
-    RelocationType type;
-    int32_t section;
-    uint32_t address;
-    Immediate target;
-} Relocation;
-
 /* Gives an instruction its operand, or marks a word as data and records a pointer to code. */
 void image_relocate(Image *image, const Decoder *decoder, Relocation relocation);
 /* A symbol of the image, plus a number. */
