@@ -190,6 +190,21 @@ static void add_effect_edges(Builder *builder)
     free(classes);
 }
 
+/* Each op stays between the barriers on either side of it. */
+static void add_barrier_edges(Builder *builder)
+{
+    uint32_t latest = NO_INDEX;
+    for (uint32_t op = 0; op < builder->task->count; op++) {
+        if (latest != NO_INDEX)
+            depend(builder, latest, op, 0, 0, false);
+        if (!is_barrier(code_of(builder, op)))
+            continue;
+        for (uint32_t earlier = latest == NO_INDEX ? 0 : latest + 1; earlier < op; earlier++)
+            depend(builder, earlier, op, 0, 0, false);
+        latest = op;
+    }
+}
+
 static void add_branch_edges(Builder *builder)
 {
     const Task *task = builder->task;
@@ -233,6 +248,7 @@ void graph_build(Graph *graph, const Task *task, Registers pinned)
     for (uint32_t i = 0; i < task->count; i++)
         add_register_edges(&builder, i);
     add_effect_edges(&builder);
+    add_barrier_edges(&builder);
     add_branch_edges(&builder);
     index_edges(&builder);
     free(builder.edges.items);

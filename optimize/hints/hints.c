@@ -71,7 +71,7 @@ static void give_lead(Plan *plan, Spot hint, uint32_t piece)
         ops_insert(ops, piece == hint.piece ? hint.at + 1 : 0, filler);
 }
 
-static void put_hint(Plan *plan, Spot spot, uint32_t piece, bool needs_lead)
+static Op *put_hint(Plan *plan, Spot spot, uint32_t piece)
 {
     Op hint = hint_for(plan, piece);
     Ops *ops = &piece_at(plan, spot.piece)->ops;
@@ -80,8 +80,7 @@ static void put_hint(Plan *plan, Spot spot, uint32_t piece, bool needs_lead)
         ops->items[spot.at - 1].padded = false;
     }
     ops_insert(ops, spot.at, hint);
-    if (needs_lead)
-        give_lead(plan, spot, piece);
+    return &ops->items[spot.at];
 }
 
 void remove_hints(Plan *plan, Window window, uint32_t piece)
@@ -113,7 +112,7 @@ typedef struct {
     bool is_barrier; /* no earlier piece will do */
 } Room;
 
-static Room room_in(const Plan *plan, uint32_t id, uint32_t piece)
+static Room room_across_barriers(const Plan *plan, uint32_t id, uint32_t piece)
 {
     const Ops *ops = &piece_at(plan, id)->ops;
     uint8_t target = hint_for(plan, piece).code.reads[0];
@@ -131,6 +130,34 @@ static Room room_in(const Plan *plan, uint32_t id, uint32_t piece)
     return room;
 }
 
+/* Narrows a room to the places that have this many of the piece's barriers after them. */
+static Room between_barriers(const Ops *ops, Room room, uint32_t barriers)
+{
+    for (uint32_t i = ops->count; i--;) {
+        if (!is_barrier(&ops->items[i].code))
+            continue;
+        if (!barriers--)
+            return (Room){MAXIMUM(room.first, i + 1), room.last, true};
+        room.last = MINIMUM(room.last, i);
+    }
+    return room;
+}
+
+/* A new hint has no barrier between it and its branch, so that it adds nothing to code that is measured. */
+static Room room_in(const Plan *plan, uint32_t id, uint32_t piece)
+{
+    return between_barriers(&piece_at(plan, id)->ops, room_across_barriers(plan, id, piece), 0);
+}
+
+/* Among the original's instructions from `first` up to `end`. */
+static uint32_t count_barriers(const Plan *plan, uint32_t first, uint32_t end)
+{
+    uint32_t count = 0;
+    for (uint32_t i = first; i < end; i++)
+        count += is_barrier(&plan->body.program->instructions.items[i]);
+    return count;
+}
+
 static uint32_t first_free(const Ops *ops, uint32_t from, uint32_t last)
 {
     while (from <= last && !is_free(ops, from))
@@ -141,7 +168,7 @@ static uint32_t first_free(const Ops *ops, uint32_t from, uint32_t last)
 static bool target_changes(const Plan *plan, uint32_t from, uint32_t piece)
 {
     for (uint32_t id = from + 1; id <= piece; id++)
-        if (room_in(plan, id, piece).is_barrier)
+        if (room_across_barriers(plan, id, piece).is_barrier)
             return true;
     return false;
 }
@@ -155,18 +182,26 @@ static void restore_hint(Plan *plan, uint32_t index, uint32_t branch)
         branch + 1 != body->regions[piece].first + body->regions[piece].count)
         return;
     bool is_indirect = opcode_is_indirect(body->program->instructions.items[branch].opcode);
-    if (is_indirect && (id > piece || target_changes(plan, id, piece)))
+    uint32_t barriers = count_barriers(plan, index, body->regions[id].first + body->regions[id].count);
+    bool is_anchored = count_barriers(plan, MINIMUM(index, branch), MAXIMUM(index, branch)) > 0;
+    if (is_indirect && (id > piece || target_changes(plan, id, piece))) {
+        if (is_anchored)
+            return;
         id = piece;
-    Room room = room_in(plan, id, piece);
+        barriers = 0;
+    }
+    const Ops *ops = &piece_at(plan, id)->ops;
+    Room room = between_barriers(ops, room_across_barriers(plan, id, piece), barriers);
     if (room.first > room.last)
         return;
-    const Ops *ops = &piece_at(plan, id)->ops;
     uint32_t old = index > body->regions[id].first ? index - body->regions[id].first : 0;
     uint32_t near = MAXIMUM(room.first, MINIMUM(old, room.last)), at = near;
     while (at > room.first && near - at < HINT_LEAD && !is_free(ops, at))
         at--;
     at -= at && ops->items[at - 1].pairs;
-    put_hint(plan, (Spot){id, at}, piece, branch >= index + HINT_LEAD && id <= piece);
+    put_hint(plan, (Spot){id, at}, piece)->anchored = is_anchored;
+    if (branch >= index + HINT_LEAD && id <= piece)
+        give_lead(plan, (Spot){id, at}, piece);
 }
 
 void restore_hints(Plan *plan)
@@ -290,9 +325,20 @@ static bool deserves_hint(const Plan *plan, const Piece *piece)
                                      (branch->taken && plan->body.regions[piece->region].is_on_path));
 }
 
+static bool has_anchored_hint(const Plan *plan, Window window, uint32_t piece)
+{
+    FOR_EACH_PIECE (id, plan, window) {
+        const Ops *ops = &piece_at(plan, id)->ops;
+        for (uint32_t i = 0; i < ops->count; i++)
+            if (ops->items[i].anchored && ops->items[i].piece == piece)
+                return true;
+    }
+    return false;
+}
+
 bool improve_hint(Plan *plan, Window window, uint32_t piece)
 {
-    if (!deserves_hint(plan, piece_at(plan, piece)))
+    if (!deserves_hint(plan, piece_at(plan, piece)) || has_anchored_hint(plan, window, piece))
         return false;
     Trial trial;
     trial_begin(&trial, plan, window);
@@ -302,7 +348,8 @@ bool improve_hint(Plan *plan, Window window, uint32_t piece)
     trial_offer(&trial);
     for (uint32_t i = 0; i < search.spots.count; i++) {
         remove_hints(plan, window, piece);
-        put_hint(plan, search.spots.items[i], piece, true);
+        put_hint(plan, search.spots.items[i], piece);
+        give_lead(plan, search.spots.items[i], piece);
         trial_offer(&trial);
     }
     free(search.spots.items);

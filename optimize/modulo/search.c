@@ -131,7 +131,8 @@ static Finding what_if(Plan *plan, uint32_t region, Task task)
 static Task with_scratch(const Plan *plan, Task task)
 {
     const Body *body = &plan->body;
-    Registers unused = registers_without(LENDABLE_REGISTERS, body->mentioned);
+    Registers unused =
+        plan->calls_host ? NO_REGISTERS : registers_without(LENDABLE_REGISTERS, body->mentioned);
     task.live_in = registers_without(task.live_in, unused);
     task.live_out = registers_without(task.live_out, unused);
     return task;
@@ -182,11 +183,11 @@ static void explain(Plan *plan, uint32_t region, Task task, double cycles)
     plan->notes[region].held_back = *text ? text + 2 : NULL;
 }
 
-static const char *why_not_pipelined(const Plan *plan, uint32_t index)
+static const char *why_not_pipelined(Plan *plan, uint32_t index)
 {
     const Region *region = &plan->body.regions[index];
     const LoopTiming *loop = region->loop;
-    if (loop->has_calls)
+    if (loop->has_calls || may_call_host(region_last(&plan->body, region)))
         return "not pipelined: it makes a call";
     if (region->count > MAX_KERNEL)
         return "not pipelined: it has over 256 instructions";
@@ -198,8 +199,9 @@ static const char *why_not_pipelined(const Plan *plan, uint32_t index)
         const Instruction *instruction = &plan->body.program->instructions.items[i];
         if (accesses_status(instruction))
             return "not pipelined: it accesses a status register";
-        if (instruction->opcode->kind == KIND_SYNC)
-            return "not pipelined: it holds a sync";
+        if (is_barrier(instruction))
+            return arena_printf(&plan->body.arena, "not pipelined: no work may pass the %s in line %u",
+                                instruction->opcode->mnemonic, instruction->line);
     }
     return NULL;
 }

@@ -59,10 +59,26 @@ void ops_space_channels(Ops *ops, bool more_follow)
     }
 }
 
+/* These channels only hold the parameters of a later command to the MFC. */
+static bool sets_mfc_parameter(const Instruction *access)
+{
+    enum { MFC_LSA = 16, MFC_TAG_ID = 20, MFC_TAG_MASK = 22 };
+    unsigned channel = instruction_channel(access);
+    return is_named(access, "wrch") &&
+           ((channel >= MFC_LSA && channel <= MFC_TAG_ID) || channel == MFC_TAG_MASK);
+}
+
+bool is_barrier(const Instruction *instruction)
+{
+    const Opcode *opcode = instruction->opcode;
+    if (opcode->kind == KIND_CHANNEL)
+        return !sets_mfc_parameter(instruction);
+    return opcode->unit == UNIT_SPR || opcode->kind == KIND_SYNC || opcode->kind == KIND_DSYNC;
+}
+
 bool accesses_status(const Instruction *instruction)
 {
-    return is_named(instruction, "fscrrd") || is_named(instruction, "fscrwr") ||
-           is_named(instruction, "mfspr") || is_named(instruction, "mtspr");
+    return is_named(instruction, "fscrrd") || is_named(instruction, "fscrwr");
 }
 
 bool is_floating(const Instruction *instruction)

@@ -17,6 +17,7 @@ typedef struct {
     uint8_t stalls; /* the empty cycles that are planned before it */
     bool pairs;     /* it is meant to issue together with the next */
     bool padded;    /* it gets a nop or lnop as its partner */
+    bool anchored;  /* of a hint: the original has it on the far side of a barrier, where it stays */
     bool taken;     /* of a conditional branch: its way on the timed path */
 } Op;
 
@@ -43,17 +44,24 @@ static inline bool is_memory(const Instruction *instruction)
     return instruction->opcode->kind == KIND_LOAD || instruction->opcode->kind == KIND_STORE;
 }
 
+/* A simulator's syscall has the opcode of mtspr, and may read and write anything. */
+static inline bool may_call_host(const Instruction *instruction)
+{
+    return is_named(instruction, "syscall") || is_named(instruction, "mtspr");
+}
+
 /* Other code runs after it, and may look at every register. */
 static inline bool ends_region(const Instruction *instruction)
 {
-    return opcode_is_branch(instruction->opcode) || instruction->opcode->kind == KIND_STOP;
+    return opcode_is_branch(instruction->opcode) || instruction->opcode->kind == KIND_STOP ||
+           may_call_host(instruction);
 }
 
 /* Other code runs, and then the next instruction. */
 static inline bool calls_out(const Instruction *instruction)
 {
     return ends_region(instruction) &&
-           (instruction->writes != NO_REGISTER || instruction->opcode->kind == KIND_STOP);
+           (instruction->writes != NO_REGISTER || !opcode_is_branch(instruction->opcode));
 }
 
 /* It reads its first operand, and writes the same register. */
@@ -68,6 +76,9 @@ static inline uint8_t target_register(const Instruction *branch)
     return branch->reads[branch->opcode->kind == KIND_COND_IND];
 }
 
+/* No instruction may pass it, since it sees or shows the time at which it runs, or changes what later
+ * instructions do. Code between two reads of the decrementer is being measured, for example. */
+bool is_barrier(const Instruction *instruction);
 bool accesses_status(const Instruction *instruction);
 bool is_floating(const Instruction *instruction);
 

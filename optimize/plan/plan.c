@@ -62,8 +62,10 @@ void plan_start(Plan *plan, const Timing *timing, uint32_t function, const bool 
     *plan = (Plan){.options = options};
     Body *body = &plan->body;
     body_build(body, timing, function, is_entered);
+    for (uint32_t i = 0; i < body->count; i++)
+        plan->calls_host |= may_call_host(region_last(body, &body->regions[i]));
     for (unsigned r = 0; r < REGISTER_COUNT; r++)
-        if (options->scratch[r])
+        if (options->scratch[r] && !plan->calls_host)
             registers_add(&body->scratch, r);
     body_find_live(body, registers_without(ALL_REGISTERS, body->scratch));
     body_trace_lineage(body);

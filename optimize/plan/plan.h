@@ -37,6 +37,7 @@ typedef struct {
     const OptimizeOptions *options;
     VECTOR(Piece) pieces;
     RegionNotes *notes;
+    bool calls_host;            /* the host may read any register, so none is scratch */
     uint32_t stamp, word_count; /* of the latest layout */
 } Plan;
 
@@ -80,6 +81,7 @@ uint32_t plan_loop_start(const Plan *plan, uint32_t region);
 typedef struct {
     double total;       /* cycles, with a small charge for each word */
     double loop_cycles; /* for each original iteration of a loop that starts in the focus; or 0 */
+    uint32_t overlaps;  /* hints that stand just before another hinted branch of a loop */
 } Cost;
 
 typedef struct {

@@ -62,12 +62,29 @@ static Cost cost_of_timing(const Plan *plan, Window window, const Timing *timing
     Cost cost = {timed->estimate.self +
                      (timed->loop_count ? one_pass_weight : 1) * (double)timed->totals.cycles +
                      word_weight * words,
-                 0};
+                 0, 0};
     const Piece *start = &plan->pieces.items[plan_loop_start(plan, window.focus)];
     if (start->passes > 0 && start->start < words && timing->loop_of[start->start] != NO_INDEX)
         cost.loop_cycles =
             timing->loops.items[timing->loop_of[start->start]].steady.cycles / start->iterations;
     return cost;
+}
+
+/* By rule H3 a branch keeps its hint if the next hint is under 8 instructions old. One measured loop
+ * supports that, and if it is off, every iteration misses. So no change may add such an overlap to a loop. */
+static uint32_t count_overlaps(const Plan *plan, const Ops *words)
+{
+    uint32_t count = 0;
+    for (const Op *hint = words->items; hint < words->items + words->count; hint++) {
+        if (hint->code.opcode->kind != KIND_HINT || hint->code.hinted_branch == NO_INDEX)
+            continue;
+        const Piece *hinted = &plan->pieces.items[hint->piece];
+        if (!plan->body.regions[hinted->region].loop)
+            continue;
+        for (uint32_t i = hinted->end - MINIMUM(hinted->end, HINT_LEAD); i < hinted->end; i++)
+            count += words->items[i].code.opcode->kind == KIND_HINT && words->items[i].piece != hint->piece;
+    }
+    return count;
 }
 
 static Cost cost_of(Plan *plan, Window window)
@@ -77,7 +94,7 @@ static Cost cost_of(Plan *plan, Window window)
     Ops words = lay_out(plan, window, window.first ? address & ~7U : address);
     if (!words.count) {
         free(words.items);
-        return (Cost){0, 0};
+        return (Cost){0};
     }
     Instruction *code = alloc_resize(NULL, words.count, sizeof *code);
     Guide *guides = alloc_zeroed(words.count, sizeof *guides);
@@ -99,6 +116,7 @@ static Cost cost_of(Plan *plan, Window window)
     timing_compute(&timing, &view,
                    &(TimingOptions){.machine = plan->options->timing->machine, .guides = guides});
     Cost cost = cost_of_timing(plan, window, &timing);
+    cost.overlaps = count_overlaps(plan, &words);
     timing_free(&timing);
     free(guides);
     free(code);
@@ -151,7 +169,7 @@ void trial_withdraw(Trial *trial)
 bool trial_offer(Trial *trial)
 {
     Cost cost = cost_of(trial->plan, trial->window);
-    bool is_best = cost.total < trial->cost.total;
+    bool is_best = cost.total < trial->cost.total && cost.overlaps <= trial->cost.overlaps;
     if (is_best) {
         trial->cost = cost;
         save(trial, &trial->best);

@@ -99,8 +99,8 @@ class Gains(Optimizing):
         self.assertEqual(table["loop"][1], 4)  # two loads, a store and the branch, in the odd pipe
 
     def test_a_loop_above_its_bound_says_why(self):
-        _, table = self.optimize("f: lnop\nloop: rchcnt $3,$ch29; brz $3,loop; bi $lr\n", *FREE)
-        self.assertIn("must keep their order need 7", table["loop"][2])  # the count takes 6, the branch 1
+        _, table = self.optimize("f: lnop\nloop: wrch $ch16,$3; brz $3,loop; bi $lr\n", *FREE)
+        self.assertIn("must keep their order need 6", table["loop"][2])  # rule C1
 
     def test_a_long_hinted_run_is_guarded(self):
         body = "".join(f"\tfa ${10 + i},$3,$3\n\trotqby ${50 + i},$4,$4\n" for i in range(30))
