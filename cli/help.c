@@ -47,7 +47,7 @@ void print_help(FILE *out)
           "  --loop-budget=NAME=CYCLES  fail if an iteration of that loop, or function's, takes more\n"
           "  --optimize               write the assembly rescheduled, to standard output\n"
           "  --scratch=LIST           registers that the optimizer may overwrite, as in 2,37-79\n"
-          "  --no-alias               promise that different pointers never overlap\n"
+          "  --no-alias               promise that every pointer argument is as if restrict\n"
           "\n"
           "  -h, --help, --version\n"
           "\n"

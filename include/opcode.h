@@ -125,6 +125,7 @@ enum {
     OPCODE_LOAD_IMMEDIATE = 1 << 12,
     OPCODE_ON_NONZERO = 1 << 13,  /* a conditional branch that is taken unless its register is zero */
     OPCODE_ON_HALFWORD = 1 << 14, /* a conditional branch that tests only 16 bits */
+    OPCODE_BITWISE = 1 << 15,     /* each bit of the result depends only on the same bit of each operand */
 };
 
 /* Sorted by mnemonic. */

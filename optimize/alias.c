@@ -104,7 +104,10 @@ static Address address_of(const Task *task, Bases *bases, const Instruction *acc
         whole.pointers |= lineage[access->reads[k]].pointers;
         whole.ingredients |= lineage[access->reads[k]].ingredients;
     }
-    return (Address){.base = sum.base, .offset = sum.offset, .lineage = whole};
+    return (Address){.base = sum.base,
+                     .offset = sum.offset,
+                     .lineage = whole,
+                     .is_store = access->opcode->kind == KIND_STORE};
 }
 
 void find_addresses(const Task *task, Address *addresses)
@@ -136,8 +139,13 @@ void find_addresses(const Task *task, Address *addresses)
 
 uint32_t overlap_distance(const Task *task, const Address *earlier, const Address *later, uint32_t least)
 {
-    if (earlier->base != later->base)
-        return task->no_alias && lineages_differ(earlier->lineage, later->lineage) ? MAX_DISTANCE : least;
+    if (earlier->base != later->base) {
+        bool merges =
+            (earlier->is_store && store_meets_merge(task->roots, earlier->lineage, later->lineage)) ||
+            (later->is_store && store_meets_merge(task->roots, later->lineage, earlier->lineage));
+        return task->no_alias && !merges && lineages_differ(earlier->lineage, later->lineage) ? MAX_DISTANCE
+                                                                                              : least;
+    }
     for (uint32_t distance = least; distance < MAX_DISTANCE; distance++) {
         /* Addresses wrap round at the end of the local store. */
         uint32_t gap = later->offset + distance * later->step - earlier->offset;

@@ -13,7 +13,7 @@ static Lineage rooted(uint64_t root)
 
 Lineage lineage_unknown(void)
 {
-    return (Lineage){.pointers = ROOT_UNKNOWN};
+    return (Lineage){.pointers = ROOT_UNKNOWN, .copied_from = UINT64_MAX};
 }
 
 Lineage lineage_of_immediate(Roots *roots, const Instruction *instruction)
@@ -50,8 +50,42 @@ static bool makes_index(const Instruction *instruction)
            !strncmp(name, "fsm", 3) || is_named(instruction, "clz") || is_named(instruction, "cntb");
 }
 
+static uint64_t accessed_roots(Roots *roots, const Instruction *access, const Lineage *registers)
+{
+    uint64_t pointers = lineage_of_immediate(roots, access).pointers & ~ROOT_ABSOLUTE;
+    for (size_t k = access->opcode->kind == KIND_STORE; k < COUNT_OF(access->reads); k++)
+        pointers |= registers[access->reads[k]].pointers & ~ROOT_ABSOLUTE;
+    return pointers ? pointers : ROOT_UNKNOWN;
+}
+
+static uint64_t bytes_copied(Roots *roots, const Instruction *instruction, const Lineage *registers)
+{
+    if (instruction->opcode->kind == KIND_LOAD) {
+        uint64_t pointers = accessed_roots(roots, instruction, registers);
+        return pointers & roots->stack ? UINT64_MAX : pointers;
+    }
+    if (instruction->opcode->unit != UNIT_SHUF && !instruction_has(instruction, OPCODE_BITWISE) &&
+        !(instruction_is(instruction, OP_AI) && !instruction->immediate.value))
+        return 0;
+    const uint8_t *reads = instruction->reads;
+    return registers[reads[0]].copied_from | registers[reads[1]].copied_from |
+           registers[reads[2]].copied_from;
+}
+
+bool store_meets_merge(const Roots *roots, Lineage store, Lineage other)
+{
+    return (other.pointers & roots->merged) && (store.pointers & ~ROOT_ABSOLUTE) != roots->stack &&
+           (other.pointers & ~ROOT_ABSOLUTE) != roots->stack;
+}
+
 void lineage_step(Roots *roots, const Instruction *instruction, Lineage registers[REGISTER_COUNT + 1])
 {
+    if (instruction->opcode->kind == KIND_STORE) {
+        uint64_t to = accessed_roots(roots, instruction, registers);
+        uint64_t from = registers[instruction->reads[0]].copied_from;
+        roots->merged |= ((to & ROOT_UNKNOWN ? from : 0) | (from & ROOT_UNKNOWN ? to : to & from)) &
+                         ~(ROOT_UNKNOWN | ROOT_ABSOLUTE);
+    }
     if (instruction->writes == NO_REGISTER)
         return;
     Lineage result = lineage_of_immediate(roots, instruction), first = registers[instruction->reads[0]];
@@ -66,6 +100,7 @@ void lineage_step(Roots *roots, const Instruction *instruction, Lineage register
         result.pointers = is_named(instruction, "mpya") ? registers[instruction->reads[2]].pointers : 0;
     if (instruction->opcode->kind != KIND_PLAIN || accesses_status(instruction))
         result = lineage_unknown();
+    result.copied_from = bytes_copied(roots, instruction, registers);
     result.number = number;
     result.is_shifted_down = is_named(instruction, "rotmi");
     result.is_number = instruction->immediate.section == SECTION_CONSTANT &&
@@ -92,7 +127,8 @@ static bool merge_into(Body *body, uint32_t index, const Lineage *arriving)
     for (Lineage *known = region->lineage; known < region->lineage + REGISTER_COUNT; known++, arriving++) {
         bool same_number = arriving->is_number && arriving->number == known->number;
         learnt |= (arriving->pointers & ~known->pointers) || (arriving->ingredients & ~known->ingredients) ||
-                  (known->is_number && !same_number);
+                  (arriving->copied_from & ~known->copied_from) || (known->is_number && !same_number);
+        known->copied_from |= arriving->copied_from;
         known->pointers |= arriving->pointers;
         known->ingredients |= arriving->ingredients;
         known->is_number &= same_number;
@@ -158,6 +194,7 @@ void body_trace_lineage(Body *body)
         }
         registers_add(&mentioned, code[i].writes);
     }
+    body->roots.stack = registers[STACK_REGISTER].pointers & ~ROOT_UNKNOWN;
     for (bool learnt = merge_into(body, 0, registers); learnt;) {
         learnt = false;
         for (uint32_t i = 0; i < body->count; i++)

@@ -13,6 +13,7 @@ enum { MAX_REGION = 512 };
 typedef struct {
     uint64_t pointers;    /* the roots that it may point into */
     uint64_t ingredients; /* all roots that it was calculated from */
+    uint64_t copied_from; /* the roots whose memory it may hold unchanged bytes of */
     int32_t number;
     bool is_number;
     bool is_shifted_down;
@@ -24,6 +25,8 @@ typedef struct {
     const Program *program;
     Immediate symbols[MAX_SYMBOL_ROOTS];
     uint32_t symbol_count;
+    uint64_t stack;  /* the stack pointer's root */
+    uint64_t merged; /* the roots through which a store may write back bytes that it loaded */
 } Roots;
 
 typedef struct {
@@ -73,5 +76,7 @@ Lineage lineage_of_immediate(Roots *roots, const Instruction *instruction);
 void lineage_step(Roots *roots, const Instruction *instruction, Lineage registers[REGISTER_COUNT + 1]);
 /* Whether --no-alias promises that two addresses lie in different quadwords. */
 bool lineages_differ(Lineage a, Lineage b);
+/* Whether a store must stay on its side of another access all the same. */
+bool store_meets_merge(const Roots *roots, Lineage store, Lineage other);
 
 #endif

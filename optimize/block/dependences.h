@@ -26,7 +26,7 @@ typedef struct {
     uint32_t base; /* addresses with the same base differ by their offsets */
     uint32_t offset;
     uint32_t step; /* added in each iteration, if `is_steady` */
-    bool is_steady;
+    bool is_steady, is_store;
     Lineage lineage;
 } Address;
 
