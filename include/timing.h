@@ -6,7 +6,7 @@
 
 #include "diag.h"
 #include "pipeline.h"
-#include "program.h"
+#include "profile.h"
 
 enum { DEFAULT_TRIPS = 100 };
 
@@ -82,9 +82,6 @@ typedef struct {
     uint32_t chain_iterations; /* how many iterations it spans */
 } Bounds;
 
-/* Where a count comes from, the surest first. A figure has the least sure basis of the counts in it. */
-typedef enum { BASIS_NONE /* it rests on no count */, BASIS_DERIVED, BASIS_GIVEN, BASIS_ASSUMED } Basis;
-
 typedef struct {
     Path path;
     double cycles;
@@ -118,61 +115,24 @@ typedef struct {
 
     uint64_t trips; /* times that the header runs, for each entry */
     Basis trips_basis;
-    Basis count_basis;       /* of its runs in one call: its trips, and those of the loops around it */
-    double estimated_cycles; /* in the whole program: nested loops included, callees not */
-    Basis estimate_basis;
+    Basis count_basis; /* of its runs in one call: its trips, and those of the loops around it */
 } LoopTiming;
-
-/* Why the true cost may be higher than an estimate. */
-enum {
-    LOWER_RECURSION = 1,
-    LOWER_INDIRECT_CALL = 2,
-    LOWER_UNKNOWN_CALLEE = 4,
-    LOWER_BLOCKING_CHANNEL = 8,
-    LOWER_NOT_ANALYSED = 16, /* a jump or a loop could not be followed */
-    LOWER_CAPPED = 32,       /* a count passed 10^12 */
-    LOWER_FLAG_COUNT = 6,
-};
-
-typedef struct {
-    uint32_t instruction; /* a call, a tail call, or the last before running on into another function */
-    uint32_t caller;
-    uint32_t callee;   /* a function, or NO_INDEX */
-    const char *name;  /* the callee's; null if the call is indirect */
-    bool is_recursive; /* it closes a cycle of calls, and adds no cycles */
-    double count;      /* for each call of the caller; 0 if it is off the timed path */
-    /* In the whole program: how often it runs, and the callee's inclusive cycles on its behalf. */
-    double total_count, total_cycles;
-} Call;
-
-typedef struct {
-    double self, inclusive;             /* for one call */
-    double calls;                       /* in the whole program: 1 if no timed path calls it */
-    double total_self, total_inclusive; /* those two multiplied */
-    bool is_root;                       /* no timed path calls it */
-    Basis self_basis, inclusive_basis, calls_basis, total_basis;
-    unsigned lower;     /* LOWER_ flags, its callees' included */
-    uint32_t uncounted; /* instructions that lie on no timed path */
-} Estimate;
 
 typedef struct {
     bool selected; /* reports show only these; the others' slots are unspecified */
     int32_t start; /* the running count at its first instruction */
     Totals totals;
     uint32_t first_loop, loop_count;
-    uint32_t first_call, call_count;
     const char *problem; /* what of its flow could not be analysed, or null */
-    Estimate estimate;
 } FunctionTiming;
 
 /* What one source line costs or, in a program without any, the code under one label. */
 typedef struct {
     SourcePlace source; /* line 0: instructions that have none */
-    const char *label;  /* only in Timing.labels */
+    const char *label;  /* null for a source line */
     uint32_t first_instruction;
     uint64_t instructions, cycles, stall_cycles; /* in one pass */
     uint64_t waited, made_wait; /* dependency cycles: its own, and those that its results cost */
-    double estimated_cycles;    /* in the whole program */
 } LineCost;
 
 typedef enum {
@@ -213,17 +173,14 @@ typedef struct {
     Slot *slots;               /* by instruction */
     FunctionTiming *functions; /* by function */
     Totals totals;
-    VECTOR(LineCost) lines;  /* by file and line; empty without line information */
-    VECTOR(LineCost) labels; /* in file order; only if `lines` is empty */
+    VECTOR(LineCost) lines; /* by file and line; or the labels, in file order */
+    bool lines_are_labels;
+    uint32_t *line_of; /* by instruction: an index into `lines` */
 
-    /* The rest is empty for a classic machine. Loops and calls are grouped by function. */
+    /* The rest is empty for a classic machine. Loops are grouped by function. */
     VECTOR(LoopTiming) loops;
-    VECTOR(Call) calls;
-    uint32_t *loop_of;        /* by instruction: the innermost loop that holds it, or NO_INDEX */
-    double *estimated_cycles; /* by instruction, in the whole program */
-    double estimated_total;   /* of the selected functions' own cycles */
-    Basis estimate_basis;
-    unsigned estimate_lower;
+    uint32_t *loop_of; /* by instruction: the innermost loop that holds it, or NO_INDEX */
+    Profile estimate;
     uint64_t default_trips;
     VECTOR(Advice) advice;       /* the costliest first; only for selected functions */
     Schedule *stretch;           /* null unless one was asked for and lies in this program */
@@ -248,10 +205,7 @@ bool function_is_selected(const Function *function, const TimingOptions *options
 /* Appends the loops that the text of a place names, as indexes into timing->loops. */
 void timing_find_loops(const Timing *timing, const char *text, IndexVector *loops);
 
-const char *basis_name(Basis basis);     /* "none", "derived", "given", "assumed" */
 const char *bound_name(BoundKind bound); /* "even", "odd", "recurrence" */
 const char *advice_key(AdviceKind kind); /* "stall", "no-hint", ... */
-const char *lower_key(unsigned flag);    /* "recursion", "indirect_call", ... */
-const char *lower_name(unsigned flag);   /* "recursion", "indirect calls", ... */
 
 #endif

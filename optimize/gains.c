@@ -28,7 +28,7 @@ static const char *block_remark(Arena *arena, const Plan *plan)
 
 static bool is_partly_timed(const Original *original, uint32_t function)
 {
-    return original->timing.functions[function].estimate.lower & (LOWER_CAPPED | LOWER_NOT_ANALYSED);
+    return original->timing.estimate.functions[function].lower & (LOWER_CAPPED | LOWER_NOT_ANALYSED);
 }
 
 static OptimizeRow function_row(Arena *arena, const Original *original, const Version *version,
@@ -38,8 +38,10 @@ static OptimizeRow function_row(Arena *arena, const Original *original, const Ve
     const Plan *plan = &original->plans[index];
     OptimizeRow row = {.name = original->program->functions.items[index].display_name,
                        .unit = old->loop_count ? "call" : "pass",
-                       .before = old->loop_count ? old->estimate.self : (double)old->totals.cycles,
-                       .after = old->loop_count ? new->estimate.self : (double)new->totals.cycles};
+                       .before = old->loop_count ? original->timing.estimate.functions[index].self
+                                                 : (double)old->totals.cycles,
+                       .after = old->loop_count ? version->timing.estimate.functions[index].self
+                                                : (double)new->totals.cycles};
     if (plan->body.count == 1 && !old->loop_count)
         row.bound = plan->notes[0].bound;
     const char *reason = original->reasons[index];
@@ -58,10 +60,10 @@ static OptimizeRow function_row(Arena *arena, const Original *original, const Ve
 static double with_inner_loops(const Original *original, const Timing *timing, uint32_t loop,
                                uint32_t old_loop)
 {
-    double runs = timing->functions[timing->loops.items[loop].function].estimate.calls;
+    double runs = timing->estimate.functions[timing->loops.items[loop].function].calls;
     for (uint32_t l = old_loop; l != NO_INDEX; l = original->timing.loops.items[l].parent)
         runs *= (double)original->timing.loops.items[l].trips;
-    return timing->loops.items[loop].estimated_cycles / runs;
+    return timing->estimate.loops[loop].cost.cycles / runs;
 }
 
 /* For a loop above its bound that no option would help: where the cycles of the result go. */

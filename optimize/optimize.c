@@ -61,7 +61,8 @@ static void make_plans(Job *job)
 static int compare_function(const Original *original, const Version *version, uint32_t index)
 {
     const FunctionTiming *old = &original->timing.functions[index], *new = &version->timing.functions[index];
-    int call = ORDER(new->estimate.self, old->estimate.self);
+    int call = ORDER(version->timing.estimate.functions[index].self,
+                     original->timing.estimate.functions[index].self);
     int pass = old->loop_count && version->plans[index] ? 0 : ORDER(new->totals.cycles, old->totals.cycles);
     for (uint32_t l = old->first_loop; l < old->first_loop + old->loop_count; l++) {
         const LoopTiming *loop = &original->timing.loops.items[l];
@@ -138,7 +139,7 @@ static double total_of(const Version *version)
 {
     double total = 0;
     for (uint32_t f = 0; f < version->program.functions.count; f++)
-        total += version->timing.functions[f].estimate.self;
+        total += version->timing.estimate.functions[f].self;
     return total;
 }
 

@@ -64,7 +64,7 @@ void body_build(Body *body, const Timing *timing, uint32_t function, const bool 
             VECTOR_PUSH(regions, region);
         }
         regions.items[regions.count - 1].count++;
-        regions.items[regions.count - 1].is_on_path |= timing->estimated_cycles[i] > 0;
+        regions.items[regions.count - 1].is_on_path |= timing->estimate.instructions[i].cycles > 0;
         body->region_of[i - whole->first] = regions.count - 1;
         registers_add(&body->mentioned, instruction->writes);
         for (size_t k = 0; k < COUNT_OF(instruction->reads); k++)

@@ -74,13 +74,13 @@ static uint32_t merge_arcs(Arc *arcs, uint32_t count)
 static Arcs collect_arcs(Arena *arena, const Timing *timing, bool by_callee)
 {
     uint32_t function_count = timing->program->functions.count, count = 0;
-    Arcs result = {ARENA_NEW(arena, Arc, timing->calls.count),
+    Arcs result = {ARENA_NEW(arena, Arc, timing->estimate.calls.count),
                    ARENA_NEW(arena, uint32_t, function_count + 1)};
-    for (uint32_t i = 0; i < timing->calls.count; i++) {
-        const Call *call = &timing->calls.items[i];
+    for (uint32_t i = 0; i < timing->estimate.calls.count; i++) {
+        const Call *call = &timing->estimate.calls.items[i];
         result.arcs[i] = (Arc){by_callee ? call->callee : call->caller, *call};
     }
-    uint32_t merged = merge_arcs(result.arcs, timing->calls.count);
+    uint32_t merged = merge_arcs(result.arcs, timing->estimate.calls.count);
     sort_items(result.arcs, merged, sizeof(Arc), by_owner_and_cost);
     for (uint32_t function = 0; function <= function_count; function++) {
         while (count < merged && result.arcs[count].owner < function)
@@ -150,11 +150,11 @@ static void add_arcs(Graph *graph, const Arcs *arcs, uint32_t function)
 static void add_entry(Graph *graph, const Ranked *row)
 {
     Table *table = &graph->table;
-    const Estimate *estimate = &graph->timing->functions[row->index].estimate;
+    const FunctionProfile *estimate = &graph->timing->estimate.functions[row->index];
     bool is_inverted = graph->options->graph == GRAPH_CALLERS;
     if (!is_inverted)
         add_arcs(graph, &graph->callers, row->index);
-    table_share(table, estimate->total_self, graph->timing->estimated_total);
+    table_share(table, estimate->total_self, graph->timing->estimate.selected.cycles);
     table_cycles(table, estimate->total_self);
     table_estimate(table, estimate->total_inclusive, estimate->lower);
     table_cycles(table, estimate->calls);

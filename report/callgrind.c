@@ -29,21 +29,21 @@ typedef struct {
     uint32_t *function_numbers;
     Cost *inclusive;       /* by function */
     double *counted_calls; /* by function: how often the selected functions call it */
-} Profile;
+} Callgrind;
 
 /* Every name gets a number, or else one that starts with "(1)" would be read as a reference. */
-static void write_name(Profile *profile, const char *key, uint32_t *number, const char *name)
+static void write_name(Callgrind *callgrind, const char *key, uint32_t *number, const char *name)
 {
     if (*number) {
-        fprintf(profile->out, "%s=(%u)\n", key, *number);
+        fprintf(callgrind->out, "%s=(%u)\n", key, *number);
         return;
     }
-    *number = ++profile->names;
-    fprintf(profile->out, "%s=(%u) ", key, *number);
+    *number = ++callgrind->names;
+    fprintf(callgrind->out, "%s=(%u) ", key, *number);
     while (isspace((unsigned char)*name))
         name++;
-    text_print(profile->out, *name ? name : "???");
-    fputc('\n', profile->out);
+    text_print(callgrind->out, *name ? name : "???");
+    fputc('\n', callgrind->out);
 }
 
 /* An instruction without a source line is charged to its line of the input. */
@@ -53,22 +53,22 @@ static uint32_t file_of(const Program *program, uint32_t instruction)
     return source.line ? source.file : program->source_files.count;
 }
 
-static void write_file(Profile *profile, const char *key, uint32_t file)
+static void write_file(Callgrind *callgrind, const char *key, uint32_t file)
 {
-    const Program *program = profile->timing->program;
+    const Program *program = callgrind->timing->program;
     const char *name = program->text ? program->path : "";
-    if (file < program->source_files.count && !profile->file_numbers[file]) {
+    if (file < program->source_files.count && !callgrind->file_numbers[file]) {
         name = program->source_files.items[file];
-        const char *path = find_source(&profile->arena, program, name, profile->options);
+        const char *path = find_source(&callgrind->arena, program, name, callgrind->options);
         name = path ? path : name;
     }
-    write_name(profile, key, &profile->file_numbers[file], name);
+    write_name(callgrind, key, &callgrind->file_numbers[file], name);
 }
 
-static void write_position(const Profile *profile, uint32_t id)
+static void write_position(const Callgrind *callgrind, uint32_t id)
 {
-    const Instruction *instruction = &profile->timing->program->instructions.items[id];
-    fprintf(profile->out, "0x%x %u", instruction->address,
+    const Instruction *instruction = &callgrind->timing->program->instructions.items[id];
+    fprintf(callgrind->out, "0x%x %u", instruction->address,
             instruction->source.line ? instruction->source.line : instruction->line);
 }
 
@@ -102,12 +102,12 @@ static bool carries_cost(const Timing *timing, const Call *call)
 
 /* The readers expect the calls of a function to add up to its inclusive cost in every event, so its one pass
  * is shared among its callers by their number of calls. */
-static Cost cost_of_call(const Profile *profile, const Call *call)
+static Cost cost_of_call(const Callgrind *callgrind, const Call *call)
 {
     Cost cost = {0};
-    if (carries_cost(profile->timing, call))
-        add_cost(&cost, &profile->inclusive[call->callee],
-                 call->total_count / profile->counted_calls[call->callee]);
+    if (carries_cost(callgrind->timing, call))
+        add_cost(&cost, &callgrind->inclusive[call->callee],
+                 call->total_count / callgrind->counted_calls[call->callee]);
     cost.events[EVENT_ESTIMATED] = call->total_cycles;
     return cost;
 }
@@ -117,17 +117,17 @@ static IndexVector callers_first(const Timing *timing)
 {
     uint32_t count = timing->program->functions.count;
     uint32_t *callers_left = alloc_zeroed(count, sizeof *callers_left);
-    for (uint32_t i = 0; i < timing->calls.count; i++)
-        if (carries_cost(timing, &timing->calls.items[i]))
-            callers_left[timing->calls.items[i].callee]++;
+    for (uint32_t i = 0; i < timing->estimate.calls.count; i++)
+        if (carries_cost(timing, &timing->estimate.calls.items[i]))
+            callers_left[timing->estimate.calls.items[i].callee]++;
     IndexVector order = {0};
     for (uint32_t i = 0; i < count; i++)
         if (!callers_left[i])
             VECTOR_PUSH(order, i);
     for (uint32_t done = 0; done < order.count; done++) {
-        const FunctionTiming *function = &timing->functions[order.items[done]];
+        const FunctionProfile *function = &timing->estimate.functions[order.items[done]];
         for (uint32_t i = 0; i < function->call_count; i++) {
-            const Call *call = &timing->calls.items[function->first_call + i];
+            const Call *call = &timing->estimate.calls.items[function->first_call + i];
             if (carries_cost(timing, call) && !--callers_left[call->callee])
                 VECTOR_PUSH(order, call->callee);
         }
@@ -136,106 +136,109 @@ static IndexVector callers_first(const Timing *timing)
     return order;
 }
 
-static void sum_inclusive(Profile *profile)
+static void sum_inclusive(Callgrind *callgrind)
 {
-    const Timing *timing = profile->timing;
-    for (uint32_t i = 0; i < timing->calls.count; i++)
-        if (carries_cost(timing, &timing->calls.items[i]))
-            profile->counted_calls[timing->calls.items[i].callee] += timing->calls.items[i].total_count;
+    const Timing *timing = callgrind->timing;
+    for (uint32_t i = 0; i < timing->estimate.calls.count; i++)
+        if (carries_cost(timing, &timing->estimate.calls.items[i]))
+            callgrind->counted_calls[timing->estimate.calls.items[i].callee] +=
+                timing->estimate.calls.items[i].total_count;
     IndexVector order = callers_first(timing);
     for (uint32_t left = order.count; left--;) {
         const FunctionTiming *function = &timing->functions[order.items[left]];
-        Cost *sum = &profile->inclusive[order.items[left]];
+        Cost *sum = &callgrind->inclusive[order.items[left]];
         sum->events[EVENT_CYCLES] = (double)function->totals.cycles;
         for (Cause cause = 0; cause < CAUSE_COUNT; cause++)
             sum->events[FIRST_CAUSE_EVENT + cause] = function->totals.causes.cycles[cause];
-        for (uint32_t i = 0; i < function->call_count; i++) {
-            Cost cost = cost_of_call(profile, &timing->calls.items[function->first_call + i]);
+        const FunctionProfile *estimate = &timing->estimate.functions[order.items[left]];
+        for (uint32_t i = 0; i < estimate->call_count; i++) {
+            Cost cost = cost_of_call(callgrind, &timing->estimate.calls.items[estimate->first_call + i]);
             add_cost(sum, &cost, 1);
         }
     }
     free(order.items);
 }
 
-static void write_call(Profile *profile, const Call *call)
+static void write_call(Callgrind *callgrind, const Call *call)
 {
-    const Program *program = profile->timing->program;
+    const Program *program = callgrind->timing->program;
     const char *name = callee_name(program, call);
     uint32_t target = call->callee == NO_INDEX ? NO_INDEX : program->functions.items[call->callee].first;
     if (target == NO_INDEX)
-        write_name(profile, "cfi", &(uint32_t){0}, "");
+        write_name(callgrind, "cfi", &(uint32_t){0}, "");
     else
-        write_file(profile, "cfi", file_of(program, target));
+        write_file(callgrind, "cfi", file_of(program, target));
     /* As in Callgrind, NAME'2 is the next level of a recursion. */
     if (call->is_recursive)
-        name = arena_printf(&profile->arena, "%s'2", name);
+        name = arena_printf(&callgrind->arena, "%s'2", name);
     bool is_plain = target != NO_INDEX && !call->is_recursive;
-    write_name(profile, "cfn", is_plain ? &profile->function_numbers[call->callee] : &(uint32_t){0}, name);
+    write_name(callgrind, "cfn", is_plain ? &callgrind->function_numbers[call->callee] : &(uint32_t){0},
+               name);
 
-    fprintf(profile->out, "calls=%.0f ", fmax(1, call->total_count));
+    fprintf(callgrind->out, "calls=%.0f ", fmax(1, call->total_count));
     if (target == NO_INDEX)
-        fputs("0x0 0", profile->out);
+        fputs("0x0 0", callgrind->out);
     else
-        write_position(profile, target);
-    fputc('\n', profile->out);
-    write_position(profile, call->instruction);
-    Cost cost = cost_of_call(profile, call);
-    write_cost(profile->out, &cost);
+        write_position(callgrind, target);
+    fputc('\n', callgrind->out);
+    write_position(callgrind, call->instruction);
+    Cost cost = cost_of_call(callgrind, call);
+    write_cost(callgrind->out, &cost);
 }
 
-static void write_instruction(Profile *profile, uint32_t id)
+static void write_instruction(Callgrind *callgrind, uint32_t id)
 {
-    const Timing *timing = profile->timing;
+    const Timing *timing = callgrind->timing;
     const Slot *slot = &timing->slots[id];
-    double before = round(profile->estimated);
+    double before = round(callgrind->estimated);
     if (!timing->machine.classic)
-        profile->estimated += timing->estimated_cycles[id];
+        callgrind->estimated += timing->estimate.instructions[id].cycles;
     Cost cost = {
-        {[EVENT_CYCLES] = slot_cycles(slot), [EVENT_ESTIMATED] = round(profile->estimated) - before}};
+        {[EVENT_CYCLES] = slot_cycles(slot), [EVENT_ESTIMATED] = round(callgrind->estimated) - before}};
     for (Cause cause = 0; cause < CAUSE_COUNT; cause++)
         cost.events[FIRST_CAUSE_EVENT + cause] = slot->cycles[cause];
-    write_position(profile, id);
-    write_cost(profile->out, &cost);
-    add_cost(&profile->total, &cost, 1);
+    write_position(callgrind, id);
+    write_cost(callgrind->out, &cost);
+    add_cost(&callgrind->total, &cost, 1);
 }
 
-static void write_function(Profile *profile, uint32_t index)
+static void write_function(Callgrind *callgrind, uint32_t index)
 {
-    const Timing *timing = profile->timing;
+    const Timing *timing = callgrind->timing;
     const Function *function = &timing->program->functions.items[index];
     uint32_t own_file = file_of(timing->program, function->first), file = own_file;
-    uint32_t call = timing->functions[index].first_call,
-             calls_end = call + timing->functions[index].call_count;
-    fputc('\n', profile->out);
-    write_file(profile, "fl", file);
-    write_name(profile, "fn", &profile->function_numbers[index], function->display_name);
+    uint32_t call = timing->estimate.functions[index].first_call,
+             calls_end = call + timing->estimate.functions[index].call_count;
+    fputc('\n', callgrind->out);
+    write_file(callgrind, "fl", file);
+    write_name(callgrind, "fn", &callgrind->function_numbers[index], function->display_name);
     for (uint32_t id = function->first; id < function->first + function->count; id++) {
         if (file_of(timing->program, id) != file) {
             file = file_of(timing->program, id);
-            write_file(profile, file == own_file ? "fe" : "fi", file);
+            write_file(callgrind, file == own_file ? "fe" : "fi", file);
         }
-        write_instruction(profile, id);
-        for (; call < calls_end && timing->calls.items[call].instruction <= id; call++)
-            if (timing->calls.items[call].total_count > 0)
-                write_call(profile, &timing->calls.items[call]);
+        write_instruction(callgrind, id);
+        for (; call < calls_end && timing->estimate.calls.items[call].instruction <= id; call++)
+            if (timing->estimate.calls.items[call].total_count > 0)
+                write_call(callgrind, &timing->estimate.calls.items[call]);
     }
 }
 
-static void write_input(Profile *profile, const Timing *timing)
+static void write_input(Callgrind *callgrind, const Timing *timing)
 {
     const Program *program = timing->program;
-    profile->timing = timing;
-    profile->file_numbers = ARENA_NEW(&profile->arena, uint32_t, program->source_files.count + 1);
-    profile->function_numbers = ARENA_NEW(&profile->arena, uint32_t, program->functions.count);
-    profile->inclusive = ARENA_NEW(&profile->arena, Cost, program->functions.count);
-    profile->counted_calls = ARENA_NEW(&profile->arena, double, program->functions.count);
-    sum_inclusive(profile);
-    fputc('\n', profile->out);
-    write_name(profile, "ob", &(uint32_t){0}, program->path);
+    callgrind->timing = timing;
+    callgrind->file_numbers = ARENA_NEW(&callgrind->arena, uint32_t, program->source_files.count + 1);
+    callgrind->function_numbers = ARENA_NEW(&callgrind->arena, uint32_t, program->functions.count);
+    callgrind->inclusive = ARENA_NEW(&callgrind->arena, Cost, program->functions.count);
+    callgrind->counted_calls = ARENA_NEW(&callgrind->arena, double, program->functions.count);
+    sum_inclusive(callgrind);
+    fputc('\n', callgrind->out);
+    write_name(callgrind, "ob", &(uint32_t){0}, program->path);
     for (uint32_t i = 0; i < program->functions.count; i++)
         if (timing->functions[i].selected)
-            write_function(profile, i);
-    arena_free(&profile->arena);
+            write_function(callgrind, i);
+    arena_free(&callgrind->arena);
 }
 
 /* An event's name has only letters: "branch_miss" becomes "BranchMiss". */
@@ -255,8 +258,8 @@ static void write_header(FILE *out, const Timing *timings, size_t count)
     for (size_t i = 0; i < count; i++) {
         fputc(' ', out);
         text_print(out, timings[i].program->path);
-        basis = MAXIMUM(basis, timings[i].estimate_basis);
-        lower |= timings[i].estimate_lower;
+        basis = MAXIMUM(basis, timings[i].estimate.basis);
+        lower |= timings[i].estimate.lower;
     }
     fprintf(out, "\ndesc: Trip counts: %s%s\n", basis_name(basis),
             lower ? "; Estimated is a lower estimate" : "");
@@ -278,10 +281,10 @@ static void write_header(FILE *out, const Timing *timings, size_t count)
 
 void report_callgrind(FILE *out, const Timing *timings, size_t count, const ReportOptions *options)
 {
-    Profile profile = {.out = out, .options = options};
+    Callgrind callgrind = {.out = out, .options = options};
     write_header(out, timings, count);
     for (size_t i = 0; i < count; i++)
-        write_input(&profile, &timings[i]);
+        write_input(&callgrind, &timings[i]);
     fputs("\ntotals:", out);
-    write_cost(out, &profile.total);
+    write_cost(out, &callgrind.total);
 }

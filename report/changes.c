@@ -177,9 +177,9 @@ static void compare_function(Changes *changes, Change change, const Item *const 
     compare_loops(changes, change, pair);
     change.measure = MEASURE_ESTIMATE;
     for (unsigned side = BEFORE; side <= AFTER; side++) {
-        change.cycles[side] = timed[side]->estimate.self;
-        if (timed[side]->estimate.self_basis > change.basis)
-            change.basis = timed[side]->estimate.self_basis;
+        const FunctionProfile *estimate = &pair[side]->timing->estimate.functions[pair[side]->index];
+        change.cycles[side] = estimate->self;
+        change.basis = basis_least_sure(change.basis, estimate->self_basis);
     }
     add_change(changes, change, true, true);
 }

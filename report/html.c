@@ -68,7 +68,7 @@ static void write_instruction(Json *json, const Timing *timing, int32_t section,
     json_integer(json, NULL, opcode_pipe(instruction->opcode));
     json_integer(json, NULL, instruction->opcode->latency[timing->machine.march]);
     json_integer(json, NULL, instruction_may_block(instruction));
-    json_number(json, NULL, timing->machine.classic ? 0 : timing->estimated_cycles[id]);
+    json_number(json, NULL, timing->machine.classic ? 0 : timing->estimate.instructions[id].cycles);
     json_end_array(json);
 }
 
@@ -154,7 +154,7 @@ static void write_input(Json *json, const Timing *timing, const ReportOptions *o
     write_schedule(json, "stretch_schedule", timing->stretch);
     write_sources(json, timing, options);
     /* Assembly without line information is its own source. */
-    if (program->text && !timing->lines.count)
+    if (program->text && timing->lines_are_labels)
         json_bytes(json, "text", program->text, program->text_size);
     json_end_object(json);
 }

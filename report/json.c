@@ -135,7 +135,7 @@ static void write_instruction(Json *json, const Timing *timing, int32_t section,
         json_bool(json, "may_block", true);
     if (!timing->machine.classic) {
         json_index(json, "loop", timing->loop_of[id]);
-        json_number(json, "estimated_cycles", timing->estimated_cycles[id]);
+        json_number(json, "estimated_cycles", timing->estimate.instructions[id].cycles);
     }
     json_end_object(json);
 }
@@ -231,8 +231,8 @@ static void write_loop(Json *json, const Timing *timing, uint32_t id, bool with_
     json_bool(json, "hint_varies", loop->hint_varies);
     json_integer(json, "trips", (int64_t)loop->trips);
     json_string(json, "trips_basis", basis_name(loop->trips_basis));
-    json_number(json, "estimated_cycles", loop->estimated_cycles);
-    json_string(json, "estimate_basis", basis_name(loop->estimate_basis));
+    json_number(json, "estimated_cycles", timing->estimate.loops[id].cost.cycles);
+    json_string(json, "estimate_basis", basis_name(timing->estimate.loops[id].basis));
     json_string(json, "problem", loop->problem);
     if (loop->problem) {
         json_null(json, "cycles_per_iteration");
@@ -260,7 +260,7 @@ static void write_call(Json *json, const Timing *timing, const Call *call)
     json_end_object(json);
 }
 
-static void write_estimate(Json *json, const Estimate *estimate)
+static void write_estimate(Json *json, const FunctionProfile *estimate)
 {
     json_object(json, "estimate");
     json_number(json, "self", estimate->self);
@@ -283,6 +283,7 @@ static void write_function(Json *json, const Timing *timing, uint32_t id, bool w
     const Program *program = timing->program;
     const Function *function = &program->functions.items[id];
     const FunctionTiming *result = &timing->functions[id];
+    const FunctionProfile *estimate = &timing->estimate.functions[id];
     json_object(json, NULL);
     json_integer(json, "id", id);
     json_string(json, "name", function->name);
@@ -295,10 +296,10 @@ static void write_function(Json *json, const Timing *timing, uint32_t id, bool w
     if (timing->machine.classic)
         json_null(json, "estimate");
     else
-        write_estimate(json, &result->estimate);
+        write_estimate(json, estimate);
     json_array(json, "calls");
-    for (uint32_t i = 0; i < result->call_count; i++)
-        write_call(json, timing, &timing->calls.items[result->first_call + i]);
+    for (uint32_t i = 0; i < estimate->call_count; i++)
+        write_call(json, timing, &timing->estimate.calls.items[estimate->first_call + i]);
     json_end_array(json);
     json_array(json, "loops");
     for (uint32_t i = 0; i < result->loop_count; i++)
@@ -313,12 +314,11 @@ static void write_function(Json *json, const Timing *timing, uint32_t id, bool w
     json_end_object(json);
 }
 
-static void write_line_costs(Json *json, const char *key, const Timing *timing, const LineCost *costs,
-                             uint32_t count)
+static void write_line_costs(Json *json, const char *key, const Timing *timing, bool has_any)
 {
     json_array(json, key);
-    for (uint32_t i = 0; i < count; i++) {
-        const LineCost *cost = &costs[i];
+    for (uint32_t i = 0; has_any && i < timing->lines.count; i++) {
+        const LineCost *cost = &timing->lines.items[i];
         json_object(json, NULL);
         if (cost->label)
             json_string(json, "label", cost->label);
@@ -331,7 +331,7 @@ static void write_line_costs(Json *json, const char *key, const Timing *timing, 
         json_integer(json, "waited", (int64_t)cost->waited);
         json_integer(json, "made_wait", (int64_t)cost->made_wait);
         if (!timing->machine.classic)
-            json_number(json, "estimated_cycles", cost->estimated_cycles);
+            json_number(json, "estimated_cycles", timing->estimate.lines[i].cycles);
         json_end_object(json);
     }
     json_end_array(json);
@@ -360,9 +360,9 @@ static void write_input_estimate(Json *json, const Timing *timing)
         return;
     }
     json_object(json, "estimate");
-    json_number(json, "cycles", timing->estimated_total);
-    json_string(json, "basis", basis_name(timing->estimate_basis));
-    write_lower(json, timing->estimate_lower);
+    json_number(json, "cycles", timing->estimate.selected.cycles);
+    json_string(json, "basis", basis_name(timing->estimate.basis));
+    write_lower(json, timing->estimate.lower);
     json_integer(json, "default_trips", (int64_t)timing->default_trips);
     json_end_object(json);
 }
@@ -392,8 +392,8 @@ void json_input_members(Json *json, const Timing *timing, bool with_instructions
     write_totals(json, &timing->totals);
     write_input_estimate(json, timing);
     json_caveats(json, timing);
-    write_line_costs(json, "source_lines", timing, timing->lines.items, timing->lines.count);
-    write_line_costs(json, "labels", timing, timing->labels.items, timing->labels.count);
+    write_line_costs(json, "source_lines", timing, !timing->lines_are_labels);
+    write_line_costs(json, "labels", timing, timing->lines_are_labels);
     json_array(json, "advice");
     for (uint32_t i = 0; i < timing->advice.count; i++)
         write_advice(json, program, &timing->advice.items[i]);

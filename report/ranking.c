@@ -18,7 +18,7 @@ static int by_name(const void *left, const void *right)
 
 double ranking_whole(const Timing *timing)
 {
-    return timing->machine.classic ? (double)timing->totals.cycles : timing->estimated_total;
+    return timing->machine.classic ? (double)timing->totals.cycles : timing->estimate.selected.cycles;
 }
 
 void ranking_cut(Ranking *ranking, double whole, const ReportOptions *options, uint32_t fitting)
@@ -40,11 +40,12 @@ void ranking_cut(Ranking *ranking, double whole, const ReportOptions *options, u
     }
 }
 
-static double function_cost(const Timing *timing, const FunctionTiming *function, SortOrder order)
+static double function_cost(const Timing *timing, uint32_t index, SortOrder order)
 {
+    const FunctionProfile *function = &timing->estimate.functions[index];
     if (timing->machine.classic || order == SORT_CYCLES)
-        return (double)function->totals.cycles;
-    return order == SORT_INCLUSIVE ? function->estimate.total_inclusive : function->estimate.total_self;
+        return (double)timing->functions[index].totals.cycles;
+    return order == SORT_INCLUSIVE ? function->total_inclusive : function->total_self;
 }
 
 Ranking rank_functions(const Timing *timing, const ReportOptions *options, uint32_t fitting)
@@ -54,7 +55,7 @@ Ranking rank_functions(const Timing *timing, const ReportOptions *options, uint3
         const FunctionTiming *function = &timing->functions[i];
         if (!function->selected)
             continue;
-        double cost = function_cost(timing, function, options->sort);
+        double cost = function_cost(timing, i, options->sort);
         double key = options->sort == SORT_CPI ? function->totals.cycles_per_instruction : cost;
         VECTOR_PUSH(ranking.rows, (Ranked){i, key, cost, timing->program->functions.items[i].display_name});
     }

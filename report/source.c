@@ -117,14 +117,17 @@ static void print_line(const Annotator *annotator, SourceLine line)
     FILE *out = annotator->out;
     const LineCost *cost = line.cost;
     Figure number = line.number ? figure(line.number) : (Figure){""};
-    bool is_hot = cost && annotator->options->color && cost->estimated_cycles > 0 &&
-                  100 * cost->estimated_cycles >= HOT_PERCENT * annotator->timing->estimated_total;
+    const Timing *timing = annotator->timing;
+    double cycles =
+        cost && !timing->machine.classic ? timing->estimate.lines[cost - timing->lines.items].cycles : 0;
+    bool is_hot = cost && annotator->options->color && cycles > 0 &&
+                  100 * cycles >= HOT_PERCENT * annotator->timing->estimate.selected.cycles;
     fputs(is_hot ? "\033[1;31m" : "", out);
     if (cost)
-        fprintf(out, MARGIN_FORMAT, annotator->estimate_width,
-                estimate_figure(annotator, cost->estimated_cycles).text, figure((double)cost->cycles).text,
-                margin_figure((double)cost->stall_cycles).text, margin_figure((double)cost->waited).text,
-                margin_figure((double)cost->made_wait).text, number.text);
+        fprintf(out, MARGIN_FORMAT, annotator->estimate_width, estimate_figure(annotator, cycles).text,
+                figure((double)cost->cycles).text, margin_figure((double)cost->stall_cycles).text,
+                margin_figure((double)cost->waited).text, margin_figure((double)cost->made_wait).text,
+                number.text);
     else
         fprintf(out, MARGIN_FORMAT, annotator->estimate_width, "", "", "", "", "", number.text);
     fputs(is_hot ? "\033[0m" : "", out);
@@ -167,15 +170,15 @@ static void print_input(const Annotator *annotator)
         print_excerpt(annotator, &excerpt);
         excerpt_free(&excerpt);
     }
-    for (uint32_t i = 0; i < timing->lines.count; i++)
+    for (uint32_t i = 0; !timing->lines_are_labels && i < timing->lines.count; i++)
         if (!timing->lines.items[i].source.line) {
             print_titles(annotator, "Instructions without a source line");
             print_line(annotator, (SourceLine){0, "", 0, &timing->lines.items[i]});
         }
-    if (timing->labels.count)
+    if (timing->lines_are_labels && timing->lines.count)
         print_titles(annotator, "By label, since there is no line information (-g gives source lines)");
-    for (uint32_t i = 0; i < timing->labels.count; i++) {
-        const LineCost *cost = &timing->labels.items[i];
+    for (uint32_t i = 0; timing->lines_are_labels && i < timing->lines.count; i++) {
+        const LineCost *cost = &timing->lines.items[i];
         uint32_t line = timing->program->instructions.items[cost->first_instruction].line;
         print_line(annotator, (SourceLine){line, cost->label, strlen(cost->label), cost});
     }
@@ -184,7 +187,7 @@ static void print_input(const Annotator *annotator)
 void report_source(FILE *out, const Timing *timings, size_t count, const ReportOptions *options)
 {
     for (const Timing *timing = timings; timing != timings + count; timing++) {
-        size_t widest = strlen(figure(timing->estimated_total).text), title = strlen("Estimated");
+        size_t widest = strlen(figure(timing->estimate.selected.cycles).text), title = strlen("Estimated");
         int width = timing->machine.classic ? 0 : (int)MAXIMUM(widest, title);
         Annotator annotator = {out, timing, options, width,
                                options->with_instructions ? link_by_line(timing) : NULL};

@@ -10,7 +10,7 @@ enum { FITTING_INPUTS = 10, FITTING_FUNCTIONS = 7, FITTING_LOOPS = 4, FITTING_LI
 static void add_function(Table *table, const Timing *timing, const Ranked *row)
 {
     const FunctionTiming *function = &timing->functions[row->index];
-    const Estimate *estimate = &function->estimate;
+    const FunctionProfile *estimate = &timing->estimate.functions[row->index];
     if (timing->machine.classic) {
         table_share(table, (double)function->totals.cycles, ranking_whole(timing));
         table_blanks(table, 4);
@@ -68,9 +68,10 @@ static const char *loop_remarks(Arena *arena, const LoopTiming *loop)
                         loop->has_calls ? "; without callees" : "", loop->may_block ? "; may block" : "");
 }
 
-static void add_loop(Table *table, const Timing *timing, const LoopTiming *loop)
+static void add_loop(Table *table, const Timing *timing, uint32_t index)
 {
-    table_share(table, loop->estimated_cycles, timing->estimated_total);
+    const LoopTiming *loop = &timing->loops.items[index];
+    table_share(table, timing->estimate.loops[index].cost.cycles, timing->estimate.selected.cycles);
     if (loop->problem) {
         table_text(table, "?");
         table_blanks(table, 2);
@@ -91,8 +92,9 @@ static void print_loops(FILE *out, const Timing *timing, const ReportOptions *op
     Ranking ranking = {0};
     for (uint32_t i = 0; i < timing->loops.count; i++) {
         const LoopTiming *loop = &timing->loops.items[i];
+        double cost = timing->estimate.loops[i].cost.cycles;
         if (timing->functions[loop->function].selected)
-            VECTOR_PUSH(ranking.rows, (Ranked){i, loop->estimated_cycles, loop->estimated_cycles, NULL});
+            VECTOR_PUSH(ranking.rows, (Ranked){i, cost, cost, NULL});
     }
     ranking_cut(&ranking, ranking_whole(timing), options, FITTING_LOOPS);
     if (ranking.rows.count) {
@@ -100,7 +102,7 @@ static void print_loops(FILE *out, const Timing *timing, const ReportOptions *op
         Table table;
         table_start(&table, "Share|Cycles|<Bound|<Worst stall|<Trips|<Loop");
         for (uint32_t i = 0; i < ranking.shown; i++)
-            add_loop(&table, timing, &timing->loops.items[ranking.rows.items[i].index]);
+            add_loop(&table, timing, ranking.rows.items[i].index);
         table_finish(&table, out);
     }
     ranking_finish(&ranking, out);
@@ -112,7 +114,7 @@ static void add_line(Table *table, const Timing *timing, const LineCost *line, d
     if (timing->machine.classic)
         table_blanks(table, 1);
     else
-        table_cycles(table, line->estimated_cycles);
+        table_cycles(table, cost);
     table_cycles(table, (double)line->cycles);
     table_cycles(table, (double)line->stall_cycles);
     table_cycles(table, (double)line->waited);
@@ -122,11 +124,11 @@ static void add_line(Table *table, const Timing *timing, const LineCost *line, d
 
 static void print_lines(FILE *out, const Timing *timing, const ReportOptions *options)
 {
-    bool has_lines = timing->lines.count;
-    const LineCost *lines = has_lines ? timing->lines.items : timing->labels.items;
+    bool has_lines = !timing->lines_are_labels;
+    const LineCost *lines = timing->lines.items;
     Ranking ranking = {0};
-    for (uint32_t i = 0; i < (has_lines ? timing->lines.count : timing->labels.count); i++) {
-        double cost = timing->machine.classic ? (double)lines[i].cycles : lines[i].estimated_cycles;
+    for (uint32_t i = 0; i < timing->lines.count; i++) {
+        double cost = timing->machine.classic ? (double)lines[i].cycles : timing->estimate.lines[i].cycles;
         VECTOR_PUSH(ranking.rows, (Ranked){i, cost, cost, NULL});
     }
     ranking_cut(&ranking, ranking_whole(timing), options, FITTING_LINES);
@@ -188,8 +190,8 @@ static void print_inputs(FILE *out, const Timing *timings, size_t count, const R
         if (timing->machine.classic)
             table_blanks(&table, 1);
         else
-            table_estimate(&table, timing->estimated_total, timing->estimate_lower);
-        table_basis(&table, timing->estimate_basis);
+            table_estimate(&table, timing->estimate.selected.cycles, timing->estimate.lower);
+        table_basis(&table, timing->estimate.basis);
         table_cycles(&table, (double)timing->totals.cycles);
         TABLE_PRINTF(&table, "%s%s", timing->program->path,
                      timing->program->skipped.count ? ", incomplete" : "");

@@ -106,13 +106,13 @@ static const char *describe_causes(Arena *arena, const Causes *causes)
 
 static const char *describe_estimate(Arena *arena, const Timing *timing)
 {
-    const char *text = arena_printf(arena, "%s%s cycles", figure(timing->estimated_total).text,
-                                    timing->estimate_lower ? "+" : "");
-    if (timing->estimate_basis != BASIS_NONE)
-        text = arena_printf(arena, "%s, with %s trip counts", text, basis_name(timing->estimate_basis));
+    const char *text = arena_printf(arena, "%s%s cycles", figure(timing->estimate.selected.cycles).text,
+                                    timing->estimate.lower ? "+" : "");
+    if (timing->estimate.basis != BASIS_NONE)
+        text = arena_printf(arena, "%s, with %s trip counts", text, basis_name(timing->estimate.basis));
     const char *separator = "; + marks a lower estimate, because of ";
     for (unsigned flag = 1; flag < 1U << LOWER_FLAG_COUNT; flag <<= 1)
-        if (timing->estimate_lower & flag) {
+        if (timing->estimate.lower & flag) {
             text = arena_printf(arena, "%s%s%s", text, separator, lower_name(flag));
             separator = ", ";
         }

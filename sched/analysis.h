@@ -42,19 +42,19 @@ typedef struct {
     uint32_t *route_counts; /* likewise */
     uint32_t *visit;        /* by block: scratch of the search for a register's value */
     uint32_t visit_mark;    /* the last value used in `visit` */
-    double *executions;     /* by instruction - first: its estimated runs in one call */
     Schedule call_path;     /* one call: from the start to a return, through each loop once */
     bool call_path_leaves;
 } Subject;
 
+/* While its function is under analysis, the estimate is that of one call. */
+static inline double runs_per_call(const Subject *subject, uint32_t instruction)
+{
+    return subject->timing->estimate.instructions[instruction].count;
+}
+
 static inline LoopTiming *subject_loop(const Subject *subject, uint32_t loop)
 {
     return &subject->timing->loops.items[subject->first_loop + loop];
-}
-
-static inline Basis basis_least_sure(Basis a, Basis b)
-{
-    return a > b ? a : b;
 }
 
 /* The way that a branch goes if no path decides it. */
@@ -77,7 +77,6 @@ bool way_is_open(const Subject *subject, uint32_t from, uint32_t to);
 void causes_add(Causes *causes, const Program *program, const Slot *slots, uint32_t count);
 
 void time_one_pass(const Analysis *analysis);
-void total_lines(Timing *timing);
 
 void follow_hints(Subject *subject);
 /* Gives an idle pipeline the hint that is active before an instruction. */

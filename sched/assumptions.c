@@ -37,7 +37,7 @@ static void state_estimates(const Analysis *analysis)
     assume(timing, true,
            "An estimate follows one path through each function, enters every loop, and calls once each "
            "function that no such path calls.");
-    assume(timing, has_assumed_trips && timing->estimate_basis == BASIS_ASSUMED,
+    assume(timing, has_assumed_trips && timing->estimate.basis == BASIS_ASSUMED,
            arena_printf(&timing->arena,
                         "A loop with an assumed count runs %llu times; --trips and --default-trips set that.",
                         (unsigned long long)timing->default_trips));
@@ -53,14 +53,14 @@ static void state_estimates(const Analysis *analysis)
         has_joined |= analysis->is_joined[f];
     for (uint32_t l = 0; l < timing->loops.count; l++)
         derives_past_calls |= timing->loops.items[l].trips_basis == BASIS_DERIVED &&
-                              timing->functions[timing->loops.items[l].function].call_count;
+                              timing->estimate.functions[timing->loops.items[l].function].call_count;
     assume(timing, has_joined, "A jump or call into the middle of a function counts as a call of all of it.");
     assume(timing, derives_past_calls,
            "For derived counts, callees keep $sp and $80 to $127, as in the ABI.");
     assume(timing, analysis->options->branches.count,
            "The branches named by --taken and --not-taken go that way.");
 
-    unsigned lower = timing->estimate_lower;
+    unsigned lower = timing->estimate.lower;
     leave_out(timing, lower & LOWER_BLOCKING_CHANNEL, "Time blocked on a channel.");
     leave_out(timing, lower & LOWER_UNKNOWN_CALLEE, "Callees that are not in the input.");
     leave_out(timing, lower & LOWER_INDIRECT_CALL, "Callees that are called through a register.");

@@ -1,12 +1,6 @@
 /* The words that reports use for a timing's enumerations. */
 #include "timing.h"
 
-const char *basis_name(Basis basis)
-{
-    static const char *const names[] = {"none", "derived", "given", "assumed"};
-    return names[basis];
-}
-
 const char *bound_name(BoundKind bound)
 {
     static const char *const names[BOUND_COUNT] = {"even", "odd", "recurrence"};
@@ -33,25 +27,4 @@ const char *advice_key(AdviceKind kind)
         [ADVICE_HANG] = "hang",
     };
     return keys[kind];
-}
-
-static const struct {
-    const char *key, *name;
-} lower_flags[LOWER_FLAG_COUNT] = {
-    {"recursion", "recursion"},
-    {"indirect_call", "indirect calls"},
-    {"unknown_callee", "unknown callees"},
-    {"blocking_channel", "blocking channels"},
-    {"not_analysed", "code not analysed"},
-    {"capped", "capped counts"},
-};
-
-const char *lower_key(unsigned flag)
-{
-    return lower_flags[__builtin_ctz(flag)].key;
-}
-
-const char *lower_name(unsigned flag)
-{
-    return lower_flags[__builtin_ctz(flag)].name;
 }

@@ -3,6 +3,8 @@
 
 #include <stdlib.h>
 
+#include "profile/sums.h"
+
 bool function_is_selected(const Function *function, const TimingOptions *options)
 {
     bool selected = !options->functions.count;
@@ -103,7 +105,7 @@ void timing_compute(Timing *timing, const Program *program, const TimingOptions 
                        .machine = options->machine,
                        .default_trips = options->default_trips ? options->default_trips : DEFAULT_TRIPS};
     timing->slots = ARENA_NEW(&timing->arena, Slot, program->instructions.count);
-    timing->estimated_cycles = ARENA_NEW(&timing->arena, double, program->instructions.count);
+    profile_init(&timing->estimate, program, false);
     timing->loop_of = ARENA_NEW(&timing->arena, uint32_t, program->instructions.count);
     timing->functions = ARENA_NEW(&timing->arena, FunctionTiming, program->functions.count);
     Analysis analysis = {.timing = timing, .program = program, .options = options};
@@ -112,11 +114,11 @@ void timing_compute(Timing *timing, const Program *program, const TimingOptions 
         timing->functions[f].selected = function_is_selected(&program->functions.items[f], options);
     resolve_settings(&analysis);
     time_one_pass(&analysis);
+    sum_lines(timing);
     if (!options->machine.classic) {
         analysis.is_joined = find_joined_functions(program);
         analyse_flow(&analysis);
     }
-    total_lines(timing);
     state_assumptions(&analysis);
     free(analysis.is_joined);
     free_settings(&analysis);
@@ -125,9 +127,8 @@ void timing_compute(Timing *timing, const Program *program, const TimingOptions 
 void timing_free(Timing *timing)
 {
     free(timing->lines.items);
-    free(timing->labels.items);
     free(timing->loops.items);
-    free(timing->calls.items);
+    profile_free(&timing->estimate);
     free(timing->advice.items);
     free(timing->assumptions.items);
     free(timing->not_counted.items);

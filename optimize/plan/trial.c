@@ -59,7 +59,7 @@ static Cost cost_of_timing(const Plan *plan, Window window, const Timing *timing
 {
     const FunctionTiming *timed = timing->functions;
     uint32_t words = timing->program->instructions.count;
-    Cost cost = {timed->estimate.self +
+    Cost cost = {timing->estimate.functions[0].self +
                      (timed->loop_count ? one_pass_weight : 1) * (double)timed->totals.cycles +
                      word_weight * words,
                  0, 0};

@@ -58,17 +58,15 @@ static void put_line_cost(Listing *listing, const LineCost *cost)
 static void list_lines(Listing *listing)
 {
     const Timing *timing = listing->timing;
-    if (timing->lines.count) {
+    if (!timing->lines_are_labels) {
         put_heading(listing, "Source lines, for one pass");
         put_text(listing, "    cycles  stalled   share  line\n");
-    } else if (timing->labels.count) {
+    } else if (timing->lines.count) {
         put_heading(listing, "Labels, for one pass (compile with -g to get source lines)");
         put_text(listing, "    cycles  stalled   share  label\n");
     }
     for (uint32_t i = 0; i < timing->lines.count; i++)
         put_line_cost(listing, &timing->lines.items[i]);
-    for (uint32_t i = 0; i < timing->labels.count; i++)
-        put_line_cost(listing, &timing->labels.items[i]);
 }
 
 static void put_item(Listing *listing, const char *subject, const char *sentence)

@@ -10,8 +10,8 @@ enum {
 
 bool worth_advice(const Subject *subject, uint32_t instruction, double cycles)
 {
-    return cycles > 0 && cycles * subject->executions[instruction - subject->first] * TRIFLE_SHARE >=
-                             subject->timing->functions[subject->index].estimate.self;
+    return cycles > 0 && cycles * runs_per_call(subject, instruction) * TRIFLE_SHARE >=
+                             subject->timing->estimate.functions[subject->index].self;
 }
 
 void advise(const Subject *subject, Advice advice)
@@ -19,7 +19,7 @@ void advise(const Subject *subject, Advice advice)
     Timing *timing = subject->timing;
     uint32_t loop = timing->loop_of[advice.instruction];
     advice.function = subject->index;
-    advice.estimated_cycles = advice.cycles * subject->executions[advice.instruction - subject->first];
+    advice.estimated_cycles = advice.cycles * runs_per_call(subject, advice.instruction);
     advice.basis = loop == NO_INDEX ? BASIS_NONE : timing->loops.items[loop].count_basis;
     VECTOR_PUSH(timing->advice, advice);
 }
@@ -237,7 +237,7 @@ void rank_advice(Timing *timing)
 {
     for (uint32_t i = 0; i < timing->advice.count; i++) {
         Advice *advice = &timing->advice.items[i];
-        const Estimate *estimate = &timing->functions[advice->function].estimate;
+        const FunctionProfile *estimate = &timing->estimate.functions[advice->function];
         advice->estimated_cycles *= estimate->calls;
         advice->basis = basis_least_sure(advice->basis, estimate->calls_basis);
     }

@@ -170,7 +170,7 @@ static void advise_on_aim(const Subject *subject, uint32_t index)
     advise(subject, advice);
     if (function == subject->index && advice.kind != ADVICE_HINT_NO_BRANCH)
         subject->timing->advice.items[subject->timing->advice.count - 1].estimated_cycles =
-            advice.cycles * subject->executions[branch - subject->first];
+            advice.cycles * runs_per_call(subject, branch);
 }
 
 /* Like GCC, this takes a hinted branch to end the run. */

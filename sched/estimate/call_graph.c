@@ -4,6 +4,8 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "sched/profile/sums.h"
+
 static void add_call(const Subject *subject, uint32_t index, const Immediate *target, double count)
 {
     Timing *timing = subject->timing;
@@ -19,9 +21,9 @@ static void add_call(const Subject *subject, uint32_t index, const Immediate *ta
             call.name = arena_printf(&timing->arena, "0x%x", (uint32_t)target->value);
     }
     if (call.callee == NO_INDEX)
-        timing->functions[subject->index].estimate.lower |=
+        timing->estimate.functions[subject->index].lower |=
             target ? LOWER_UNKNOWN_CALLEE : LOWER_INDIRECT_CALL;
-    VECTOR_PUSH(timing->calls, call);
+    VECTOR_PUSH(timing->estimate.calls, call);
 }
 
 /* Leaving by a jump is a tail call, and so is running on into another function. */
@@ -47,20 +49,20 @@ static void add_exit(const Subject *subject, uint32_t index, const Edge *edge)
 void list_calls(const Subject *subject)
 {
     const Flow *flow = &subject->flow;
-    FunctionTiming *function = &subject->timing->functions[subject->index];
-    function->first_call = subject->timing->calls.count;
+    FunctionProfile *function = &subject->timing->estimate.functions[subject->index];
+    function->first_call = subject->timing->estimate.calls.count;
     for (const Block *block = flow->blocks; block < flow->blocks + flow->block_count; block++) {
         for (uint32_t i = block->first; i <= block_last(block); i++) {
             const Instruction *instruction = &subject->instructions[i];
             if (instruction_is_call(instruction, flow->function->section))
                 add_call(subject, i, opcode_is_indirect(instruction->opcode) ? NULL : &instruction->immediate,
-                         subject->executions[i - subject->first]);
+                         runs_per_call(subject, i));
         }
         for (uint32_t e = 0; e < block->edge_count; e++)
             if (block->edges[e].to == NO_INDEX)
                 add_exit(subject, block_last(block), &block->edges[e]);
     }
-    function->call_count = subject->timing->calls.count - function->first_call;
+    function->call_count = subject->timing->estimate.calls.count - function->first_call;
 }
 
 typedef struct {
@@ -76,13 +78,14 @@ static void order_from(Timing *timing, uint32_t root, Visit *visits, IndexVector
     while (stack->count) {
         uint32_t f = stack->items[stack->count - 1];
         visits[f].is_seen = visits[f].is_open = true;
-        if (visits[f].next_call == timing->functions[f].call_count) {
+        if (visits[f].next_call == timing->estimate.functions[f].call_count) {
             visits[f].is_open = false;
             VECTOR_PUSH(*order, f);
             stack->count--;
             continue;
         }
-        Call *call = &timing->calls.items[timing->functions[f].first_call + visits[f].next_call++];
+        Call *call =
+            &timing->estimate.calls.items[timing->estimate.functions[f].first_call + visits[f].next_call++];
         if (call->callee == NO_INDEX)
             continue;
         call->is_recursive = visits[call->callee].is_open;
@@ -94,9 +97,9 @@ static void order_from(Timing *timing, uint32_t root, Visit *visits, IndexVector
 static IndexVector order_callees_first(Timing *timing, Visit *visits)
 {
     IndexVector stack = {0}, order = {0};
-    for (uint32_t c = 0; c < timing->calls.count; c++)
-        if (timing->calls.items[c].callee != NO_INDEX)
-            visits[timing->calls.items[c].callee].is_called = true;
+    for (uint32_t c = 0; c < timing->estimate.calls.count; c++)
+        if (timing->estimate.calls.items[c].callee != NO_INDEX)
+            visits[timing->estimate.calls.items[c].callee].is_called = true;
     for (int called_too = 0; called_too < 2; called_too++)
         for (uint32_t f = 0; f < timing->program->functions.count; f++)
             if (!visits[f].is_seen && (called_too || !visits[f].is_called))
@@ -113,16 +116,15 @@ static double capped(double value, double limit, unsigned *lower)
 
 static void add_callees(Timing *timing, uint32_t f)
 {
-    const FunctionTiming *function = &timing->functions[f];
-    Estimate *estimate = &timing->functions[f].estimate;
+    FunctionProfile *estimate = &timing->estimate.functions[f];
     estimate->inclusive = estimate->self;
     estimate->inclusive_basis = estimate->self_basis;
-    for (uint32_t c = function->first_call; c < function->first_call + function->call_count; c++) {
-        const Call *call = &timing->calls.items[c];
+    for (uint32_t c = estimate->first_call; c < estimate->first_call + estimate->call_count; c++) {
+        const Call *call = &timing->estimate.calls.items[c];
         estimate->lower |= call->is_recursive ? LOWER_RECURSION : 0;
         if (call->callee == NO_INDEX || call->is_recursive)
             continue;
-        const Estimate *callee = &timing->functions[call->callee].estimate;
+        const FunctionProfile *callee = &timing->estimate.functions[call->callee];
         estimate->lower |= callee->lower;
         estimate->inclusive += call->count * callee->inclusive;
         if (call->count > 0)
@@ -133,16 +135,15 @@ static void add_callees(Timing *timing, uint32_t f)
 
 static void count_calls(Timing *timing, uint32_t f, Visit *visits)
 {
-    const FunctionTiming *function = &timing->functions[f];
-    Estimate *estimate = &timing->functions[f].estimate;
+    FunctionProfile *estimate = &timing->estimate.functions[f];
     estimate->is_root = estimate->calls == 0;
     estimate->calls = capped(estimate->calls + estimate->is_root, MAX_COUNT, &estimate->lower);
-    for (uint32_t c = function->first_call; c < function->first_call + function->call_count; c++) {
-        Call *call = &timing->calls.items[c];
+    for (uint32_t c = estimate->first_call; c < estimate->first_call + estimate->call_count; c++) {
+        Call *call = &timing->estimate.calls.items[c];
         call->total_count = call->count * estimate->calls;
         if (call->callee == NO_INDEX || call->is_recursive || call->count == 0)
             continue;
-        Estimate *callee = &timing->functions[call->callee].estimate;
+        FunctionProfile *callee = &timing->estimate.functions[call->callee];
         callee->calls += call->total_count;
         call->total_cycles = call->total_count * callee->inclusive;
 
@@ -153,29 +154,44 @@ static void count_calls(Timing *timing, uint32_t f, Visit *visits)
     }
 }
 
-/* Turns a function's figures for one call into those for the whole program. */
-static void scale_by_calls(Timing *timing, uint32_t f, Basis calls_basis)
+/* Turns the figures for one call of each function into those for the whole program. */
+static void scale_by_calls(Timing *timing, const Visit *visits)
 {
-    const Function *code = &timing->program->functions.items[f];
-    FunctionTiming *function = &timing->functions[f];
-    Estimate *estimate = &function->estimate;
-    estimate->total_self = estimate->self * estimate->calls;
-    estimate->total_inclusive = estimate->inclusive * estimate->calls;
-    estimate->calls_basis = calls_basis;
-    estimate->total_basis = basis_least_sure(estimate->inclusive_basis, calls_basis);
-    for (uint32_t i = code->first; i < code->first + code->count; i++)
-        timing->estimated_cycles[i] *= estimate->calls;
-    for (uint32_t l = function->first_loop; l < function->first_loop + function->loop_count; l++) {
-        LoopTiming *loop = &timing->loops.items[l];
-        loop->estimated_cycles *= estimate->calls;
-        loop->estimate_basis = basis_least_sure(loop->estimate_basis, calls_basis);
+    const Program *program = timing->program;
+    Profile *profile = &timing->estimate;
+    for (uint32_t f = 0; f < program->functions.count; f++) {
+        const Function *code = &program->functions.items[f];
+        FunctionProfile *estimate = &profile->functions[f];
+        estimate->total_inclusive = estimate->inclusive * estimate->calls;
+        estimate->calls_basis = visits[f].calls_basis;
+        estimate->total_basis = basis_least_sure(estimate->inclusive_basis, estimate->calls_basis);
+        for (uint32_t i = code->first; i < code->first + code->count; i++) {
+            profile->instructions[i].count *= estimate->calls;
+            profile->instructions[i].cycles *= estimate->calls;
+        }
+        if (!timing->functions[f].selected)
+            continue;
+        profile->lower |= estimate->lower;
+        profile->basis =
+            basis_least_sure(profile->basis, basis_least_sure(estimate->self_basis, estimate->calls_basis));
     }
-    if (!function->selected)
-        return;
-    timing->estimated_total += estimate->total_self;
-    timing->estimate_lower |= estimate->lower;
-    timing->estimate_basis =
-        basis_least_sure(timing->estimate_basis, basis_least_sure(estimate->self_basis, calls_basis));
+    for (uint32_t e = 0; e < profile->edges.count; e++) {
+        EdgeProfile *edge = &profile->edges.items[e];
+        edge->count *= profile->functions[program_function_of(program, edge->from)].calls;
+    }
+}
+
+/* A loop's cycles rest on its own count, those of the loops inside it, and its function's. */
+static void find_loop_bases(Timing *timing)
+{
+    Profile *profile = &timing->estimate;
+    for (uint32_t l = timing->loops.count; l--;) {
+        const LoopTiming *loop = &timing->loops.items[l];
+        Basis own = basis_least_sure(loop->count_basis, profile->functions[loop->function].calls_basis);
+        Basis basis = profile->loops[l].basis = basis_least_sure(profile->loops[l].basis, own);
+        if (loop->parent != NO_INDEX)
+            profile->loops[loop->parent].basis = basis_least_sure(profile->loops[loop->parent].basis, basis);
+    }
 }
 
 void estimate_program(Timing *timing)
@@ -186,8 +202,9 @@ void estimate_program(Timing *timing)
         add_callees(timing, order.items[i]);
     for (uint32_t i = order.count; i--;)
         count_calls(timing, order.items[i], visits);
-    for (uint32_t f = 0; f < order.count; f++)
-        scale_by_calls(timing, f, visits[f].calls_basis);
+    scale_by_calls(timing, visits);
+    profile_sum(&timing->estimate, timing);
+    find_loop_bases(timing);
     free(order.items);
     free(visits);
 }

@@ -8,15 +8,21 @@
 
 static void add_runs(Subject *subject, const Schedule *schedule, double runs)
 {
+    Profile *estimate = &subject->timing->estimate;
     uint32_t length = schedule->path.instruction_count;
     for (uint32_t i = 0; i < length; i++) {
         unsigned cycles = 0;
         for (uint32_t pass = 0; pass < schedule->period; pass++)
             cycles += slot_cycles(&schedule->slots[pass * length + i]);
         uint32_t index = schedule->instructions[i];
-        subject->timing->estimated_cycles[index] +=
+        InstructionProfile *instruction = &estimate->instructions[index];
+        instruction->cycles +=
             schedule->period == 1 ? runs * cycles : round(runs * cycles / schedule->period);
-        subject->executions[index - subject->first] += runs;
+        instruction->count += runs;
+        bool is_call = opcode_links(subject->instructions[index].opcode);
+        if (schedule->slots[i].taken && !is_call && (i + 1 < length || schedule != &subject->call_path))
+            VECTOR_PUSH(estimate->edges,
+                        (EdgeProfile){index, schedule->instructions[(i + 1) % length], runs});
     }
 }
 
@@ -36,20 +42,20 @@ static void time_call_path(Subject *subject)
     free(slots.items);
 }
 
-static double *header_runs(const Subject *subject, uint32_t loop)
+static double header_runs(const Subject *subject, uint32_t loop)
 {
-    return &subject->executions[subject_loop(subject, loop)->header - subject->first];
+    return runs_per_call(subject, subject_loop(subject, loop)->header);
 }
 
 /* Outer loops come first, so a header's runs so far are the times that its loop is entered. */
-static void add_loops(Subject *subject, Estimate *estimate)
+static void add_loops(Subject *subject, FunctionProfile *estimate)
 {
     Flow *flow = &subject->flow;
     bool *on_outer_path = ARENA_NEW(&flow->arena, bool, flow->loop_count);
     for (uint32_t l = 0; l < flow->loop_count; l++) {
         LoopTiming *loop = subject_loop(subject, l);
         uint32_t parent = flow->loops[l].parent;
-        double passes = *header_runs(subject, l), entries = passes;
+        double passes = header_runs(subject, l), entries = passes;
         loop->count_basis = loop->trips_basis;
         if (parent != NO_INDEX)
             loop->count_basis =
@@ -57,7 +63,7 @@ static void add_loops(Subject *subject, Estimate *estimate)
         if (!subject->is_open[flow->loops[l].header])
             continue;
         if (parent == NO_INDEX ? passes == 0 : !on_outer_path[l]) {
-            entries = parent == NO_INDEX ? 1 : MAXIMUM(passes, *header_runs(subject, parent));
+            entries = parent == NO_INDEX ? 1 : MAXIMUM(passes, header_runs(subject, parent));
             loop->count_basis = BASIS_ASSUMED;
         }
         estimate->self_basis = basis_least_sure(estimate->self_basis, loop->count_basis);
@@ -78,26 +84,12 @@ static void add_loops(Subject *subject, Estimate *estimate)
     }
 }
 
-static void sum_up(const Subject *subject, Estimate *estimate)
+static void sum_up(const Subject *subject, FunctionProfile *estimate)
 {
-    const Flow *flow = &subject->flow;
-    Timing *timing = subject->timing;
-    for (uint32_t i = subject->first; i < subject->first + flow->function->count; i++) {
-        estimate->self += timing->estimated_cycles[i];
-        estimate->uncounted += subject->executions[i - subject->first] == 0;
-        if (timing->loop_of[i] != NO_INDEX)
-            timing->loops.items[timing->loop_of[i]].estimated_cycles += timing->estimated_cycles[i];
+    for (uint32_t i = subject->first; i < subject->first + subject->flow.function->count; i++) {
+        estimate->self += subject->timing->estimate.instructions[i].cycles;
         if (instruction_may_block(&subject->instructions[i]))
             estimate->lower |= LOWER_BLOCKING_CHANNEL;
-    }
-    for (uint32_t l = flow->loop_count; l--;) {
-        LoopTiming *loop = subject_loop(subject, l);
-        loop->estimate_basis = basis_least_sure(loop->estimate_basis, loop->count_basis);
-        if (loop->parent == NO_INDEX)
-            continue;
-        LoopTiming *parent = &timing->loops.items[loop->parent];
-        parent->estimated_cycles += loop->estimated_cycles;
-        parent->estimate_basis = basis_least_sure(parent->estimate_basis, loop->estimate_basis);
     }
 }
 
@@ -105,21 +97,21 @@ void estimate_function(Subject *subject)
 {
     Timing *timing = subject->timing;
     FunctionTiming *function = &timing->functions[subject->index];
-    subject->executions = ARENA_NEW(&subject->flow.arena, double, subject->flow.function->count);
+    FunctionProfile *estimate = &timing->estimate.functions[subject->index];
     time_call_path(subject);
     add_runs(subject, &subject->call_path, 1);
-    add_loops(subject, &function->estimate);
-    sum_up(subject, &function->estimate);
+    add_loops(subject, estimate);
+    sum_up(subject, estimate);
 
     if (!subject->call_path_leaves && memchr(subject->is_open, false, subject->flow.block_count)) {
-        function->estimate.lower |= LOWER_NOT_ANALYSED;
+        estimate->lower |= LOWER_NOT_ANALYSED;
         function->problem =
             "the forced branches leave no way to a return, so what they cut off is not counted";
     }
     uint32_t unknown = subject->flow.unknown_branch;
     if (unknown == NO_INDEX)
         return;
-    function->estimate.lower |= LOWER_NOT_ANALYSED;
+    estimate->lower |= LOWER_NOT_ANALYSED;
     function->problem = arena_printf(
         &timing->arena, "the jump at %s %s, so it is taken to leave the function",
         place_name(&timing->arena, timing->program, unknown),

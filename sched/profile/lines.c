@@ -1,5 +1,5 @@
 /* Totals the instructions by source line or, in a program without any, by label. */
-#include "sched/analysis.h"
+#include "sums.h"
 
 #include <stdlib.h>
 
@@ -62,8 +62,8 @@ static void group_by_label(Timing *timing, const Function *function, uint32_t *g
                 name = label->name;
         }
         if (name)
-            VECTOR_PUSH(timing->labels, (LineCost){.label = name, .first_instruction = i});
-        group_of[i] = timing->labels.count - 1;
+            VECTOR_PUSH(timing->lines, (LineCost){.label = name, .first_instruction = i});
+        group_of[i] = timing->lines.count - 1;
     }
 }
 
@@ -76,23 +76,22 @@ static void add_function(const Timing *timing, const Function *function, const u
         cost->instructions++;
         cost->cycles += slot_cycles(slot);
         cost->stall_cycles += slot_stall_cycles(slot);
-        cost->estimated_cycles += timing->estimated_cycles[i];
         cost->waited += slot->cycles[CAUSE_DEPENDENCY];
-        groups[group_of[slot_producer_or(slot, i)]].made_wait += slot->cycles[CAUSE_DEPENDENCY];
+        if (slot->cycles[CAUSE_DEPENDENCY])
+            groups[group_of[slot->producer]].made_wait += slot->cycles[CAUSE_DEPENDENCY];
     }
 }
 
-void total_lines(Timing *timing)
+void sum_lines(Timing *timing)
 {
     const Program *program = timing->program;
-    uint32_t *group_of = alloc_zeroed(program->instructions.count, sizeof *group_of);
-    group_by_line(timing, group_of);
-    for (uint32_t f = 0; f < program->functions.count && !timing->lines.count; f++)
+    timing->line_of = ARENA_NEW(&timing->arena, uint32_t, program->instructions.count);
+    group_by_line(timing, timing->line_of);
+    timing->lines_are_labels = !timing->lines.count;
+    for (uint32_t f = 0; f < program->functions.count && timing->lines_are_labels; f++)
         if (timing->functions[f].selected)
-            group_by_label(timing, &program->functions.items[f], group_of);
+            group_by_label(timing, &program->functions.items[f], timing->line_of);
     for (uint32_t f = 0; f < program->functions.count; f++)
         if (timing->functions[f].selected)
-            add_function(timing, &program->functions.items[f], group_of,
-                         timing->lines.count ? timing->lines.items : timing->labels.items);
-    free(group_of);
+            add_function(timing, &program->functions.items[f], timing->line_of, timing->lines.items);
 }
