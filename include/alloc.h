@@ -24,7 +24,7 @@ NEVER_NULL void *alloc_resize(void *block, size_t count, size_t size);
 typedef struct {
     struct ArenaChunk *chunks;
     char *next;
-    size_t left;
+    size_t left, chunk_size;
 } Arena;
 
 /* Zeroed, and aligned for any type. */

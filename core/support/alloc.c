@@ -6,7 +6,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { CHUNK_SIZE = 64 * 1024 };
+/* Chunks double in size, so that thousands of small arenas take little memory. */
+enum { FIRST_CHUNK_SIZE = 512, CHUNK_SIZE = 64 * 1024 };
 
 struct ArenaChunk {
     struct ArenaChunk *previous;
@@ -57,8 +58,9 @@ void *arena_alloc(Arena *arena, size_t count, size_t size)
     if (bytes > CHUNK_SIZE / 4)
         return add_chunk(arena, alloc_zeroed(1, sizeof(struct ArenaChunk) + bytes));
     if (!arena->next || bytes > arena->left) {
-        arena->next = add_chunk(arena, alloc_resize(NULL, 1, sizeof(struct ArenaChunk) + CHUNK_SIZE));
-        arena->left = CHUNK_SIZE;
+        size_t doubled = MINIMUM(2 * arena->chunk_size, (size_t)CHUNK_SIZE);
+        arena->left = arena->chunk_size = MAXIMUM(doubled, bytes + FIRST_CHUNK_SIZE);
+        arena->next = add_chunk(arena, alloc_resize(NULL, 1, sizeof(struct ArenaChunk) + arena->left));
     }
     char *block = arena->next;
     arena->next += bytes;
