@@ -112,6 +112,10 @@ bool symbol_is_debugging(const Symbol *symbol);
 
 /* Fills `labels` and `functions_by_address`, and sorts `code_pointers` and `relocations`. */
 void program_index(Program *program);
+/* A program of one function, for code that is in no file yet. It lasts as long as `arena`, as `code` (at
+ * least one instruction) and as `whole`, whose sections and symbols the code names. */
+const Program *program_of_code(Arena *arena, const Program *whole, int32_t section, Instruction *code,
+                               uint32_t count);
 void program_free(Program *program);
 void program_list_free(ProgramList *programs);
 

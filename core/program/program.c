@@ -90,6 +90,22 @@ void program_index(Program *program)
                compare_relocations);
 }
 
+const Program *program_of_code(Arena *arena, const Program *whole, int32_t section, Instruction *code,
+                               uint32_t count)
+{
+    Function *function = ARENA_NEW(arena, Function, 1);
+    *function = (Function){
+        .name = "", .display_name = "", .section = section, .address = code->address, .count = count};
+    Program *program = ARENA_NEW(arena, Program, 1);
+    *program = (Program){.path = whole->path,
+                         .sections = {whole->sections.items, whole->sections.count, 0},
+                         .symbols = {whole->symbols.items, whole->symbols.count, 0},
+                         .functions = {function, 1, 0},
+                         .functions_by_address = {ARENA_NEW(arena, uint32_t, 1), 1, 0},
+                         .instructions = {code, count, 0}};
+    return program;
+}
+
 void program_free(Program *program)
 {
     free(program->sections.items);
