@@ -4,6 +4,7 @@
 
 #include "instruction.h"
 #include "relocation.h"
+#include "statement.h"
 
 typedef struct {
     const char *name;
@@ -58,25 +59,6 @@ typedef struct {
     const char *reason;
 } Skipped;
 
-typedef enum {
-    STATEMENT_LABEL, /* its text is the name, without the colon */
-    STATEMENT_INSTRUCTION,
-    STATEMENT_DIRECTIVE, /* any other that can be written out again as it stands, `x = 1` too */
-    STATEMENT_CONTROL,   /* a macro call, .include, .rept, .if and their kin: shown by the statements after it
-                          */
-    STATEMENT_DEFINITION, /* .macro */
-} StatementKind;
-
-/* A statement of assembly that was carried out: none from skipped text or a body, but from its expansions. */
-typedef struct {
-    const char *text; /* not terminated; a comment is in it only if the statement goes on after that */
-    uint32_t length;
-    uint32_t offset; /* in the program's text; NO_INDEX if it is expanded, included or preprocessed */
-    int32_t section; /* of a label or an instruction; SECTION_CONSTANT within .struct */
-    uint32_t address;
-    uint8_t kind; /* StatementKind */
-} Statement;
-
 typedef struct {
     Arena arena;      /* holds every string below */
     const char *path; /* for an image in a container, "container(member)" */
@@ -102,6 +84,8 @@ typedef struct {
     VECTOR(Instruction) instructions; /* function after function */
 
     VECTOR(Statement) statements; /* in order; only if the reader was asked for them */
+    VECTOR(WrittenOperand) written_operands;
+    VECTOR(Mention) mentions;
     VECTOR(Skipped) skipped;
     VECTOR(const char *) notes; /* sentences on how this reading is poorer than it might be */
 } Program;

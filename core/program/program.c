@@ -118,6 +118,8 @@ void program_free(Program *program)
     free(program->functions_by_address.items);
     free(program->instructions.items);
     free(program->statements.items);
+    free(program->written_operands.items);
+    free(program->mentions.items);
     free(program->skipped.items);
     free(program->notes.items);
     free(program->included_files.items);

@@ -84,7 +84,7 @@ static void assemble(Assembler *as, Span text)
         words_build(as);
         resolve_symbols(as);
         lines_assign(as);
-        record_addresses(as);
+        record_finish(as);
     }
     note_missed_preprocessing(as, text);
     if (as->errors)
@@ -98,6 +98,7 @@ static void assembler_free(Assembler *as)
 {
     source_free(&as->sources);
     macros_free(&as->macros);
+    record_free(&as->record);
     sections_free(&as->layout);
     void *const blocks[] = {
         as->shown.items,

@@ -7,6 +7,7 @@
 #define LEXER_ASM_ASSEMBLER_H
 
 #include "lexer/asm/layout.h"
+#include "lexer/asm/record.h"
 #include "lexer/image.h"
 
 enum {
@@ -172,6 +173,7 @@ struct Assembler {
     Symbols symbols;
     Layout layout;
     SourceLines lines;
+    Record record;
 };
 
 static inline Arena *asm_arena(Assembler *as)
@@ -225,15 +227,12 @@ Span lower_case(Assembler *as, Span name);
 static inline void statement_add_operand(Assembler *as, const Operand *operand)
 {
     CurrentStatement *statement = &as->statement;
+    record_operand(as, operand->value, operand->text);
     if (statement->operand_count < MAX_STATEMENT_OPERANDS)
         statement->operands[statement->operand_count++] = *operand;
     else
         asm_error(as, operand->text.start, "too many operands");
 }
-
-/* record.c */
-void record_statement(Assembler *as, Span text, bool is_label);
-void record_addresses(Assembler *as);
 
 /* suggest.c */
 void report_unknown_name(Assembler *as, Span name);

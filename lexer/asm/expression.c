@@ -65,6 +65,13 @@ Expr expr_unary(Assembler *as, const char *sign, Expr operand)
                        expr_binary(as, OPERATOR_EQUAL, sign, operand, zero));
 }
 
+static Expr expr_dot(Assembler *as)
+{
+    Expr here = emit_location(as);
+    record_mention(as, NULL, here);
+    return here;
+}
+
 /* The expression of an .eqv, with what its names mean now. */
 static Expr instantiate(Assembler *as, Expr formula, uint32_t depth)
 {
@@ -76,7 +83,7 @@ static Expr instantiate(Assembler *as, Expr formula, uint32_t depth)
     if (!asm_may_expand(as, COST_OF_STEP))
         return expr_constant(0);
     if (formula.kind == EXPR_LATE_DOT)
-        return plus(emit_location(as), formula.number);
+        return plus(expr_dot(as), formula.number);
     if (formula.kind == EXPR_NODE) {
         ExprNode node = as->symbols.nodes.items[formula.index];
         Expr left = instantiate(as, node.left, depth + 1), right = instantiate(as, node.right, depth + 1);
@@ -96,19 +103,22 @@ static Expr instantiate(Assembler *as, Expr formula, uint32_t depth)
 Expr expr_symbol(Assembler *as, uint32_t index)
 {
     AsmSymbol *symbol = &as->symbols.all.items[index];
-    if (symbol->value.kind == EXPR_CONSTANT)
-        return symbol->value;
-    if (symbol->binding == BOUND_FORMULA)
-        return add_node(as, OPERATOR_ADD, instantiate(as, symbol->value, 0), expr_constant(0));
-    symbol->is_referenced = true;
-    return (Expr){0, index, EXPR_SYMBOL};
+    Expr value = symbol->value;
+    if (value.kind != EXPR_CONSTANT && symbol->binding == BOUND_FORMULA)
+        return add_node(as, OPERATOR_ADD, instantiate(as, value, 0), expr_constant(0));
+    if (value.kind != EXPR_CONSTANT) {
+        symbol->is_referenced = true;
+        value = (Expr){0, index, EXPR_SYMBOL};
+    }
+    record_mention(as, symbol->name, value);
+    return value;
 }
 
 Expr expr_name(Assembler *as, Span name)
 {
     bool is_deferring = as->symbols.is_deferring;
     if (span_length(name) == 1 && *name.start == '.')
-        return is_deferring ? (Expr){.kind = EXPR_LATE_DOT} : emit_location(as);
+        return is_deferring ? (Expr){.kind = EXPR_LATE_DOT} : expr_dot(as);
     uint32_t index = symbol_named(as, name);
     return is_deferring ? (Expr){0, index, EXPR_LATE_NAME} : expr_symbol(as, index);
 }

@@ -23,6 +23,7 @@
     ((result) = (Span){(count) ? YYRHSLOC(parts, 1).start : YYRHSLOC(parts, 0).end, YYRHSLOC(parts, count).end})
 #define ADD(...) statement_add_operand(as, &(Operand){__VA_ARGS__})
 #define RECORD(first, last) record_statement(as, (Span){(first).start, (last).end}, false)
+#define RECORD_ASSIGNMENT(name, value, last) (record_operand(as, value, last), RECORD(name, last))
 #define ABSENT ((Expr){.kind = EXPR_ABSENT})
 #define BINARY(operation, at, left, right) expr_binary(as, operation, (at).start, left, right)
 
@@ -66,7 +67,7 @@ static void asm_yyerror(const Span *token, Assembler *as, void *scanner, const c
 
 input
     : statements
-    | LONE_EXPRESSION expression END    { as->lone_expression = $2; }
+    | LONE_EXPRESSION expression END    { record_late_operand(as, $2); as->lone_expression = $2; }
     ;
 
 statements
@@ -77,8 +78,8 @@ statements
 statement
     : LABEL                             { symbol_define_label(as, @1); }
     | NUMERIC_LABEL                     { symbol_define_numeric(as, @1); }
-    | SET expression END                { RECORD(@1, @2); symbol_assign(as, @1, BOUND_VARIABLE, $2); }
-    | EQV expression END                { RECORD(@1, @2); symbol_assign(as, @1, BOUND_FORMULA, $2); }
+    | SET expression END                { RECORD_ASSIGNMENT(@1, $2, @2); symbol_assign(as, @1, BOUND_VARIABLE, $2); }
+    | EQV expression END                { RECORD_ASSIGNMENT(@1, $2, @2); symbol_assign(as, @1, BOUND_FORMULA, $2); }
     | TAKES_LIST END                    { statement_run(as, @1); }
     | TAKES_LIST operands END           { statement_run(as, @2); }
     | TAKES_WORDS words END             { statement_run(as, @2); }

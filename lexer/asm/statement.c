@@ -108,6 +108,7 @@ void statement_run_datum(Assembler *as, Expr value, Span text)
         asm_warning(as, source_site(as, text.start), "a value is missing; GNU as takes 0");
         value = expr_constant(0);
     }
+    record_operand(as, value, text);
     statement->operands[0] = (Operand){value, text, .form = FORM_PLAIN};
     statement->label.start = NULL;
     if (!as->is_refused)

@@ -50,6 +50,7 @@ static void replace_escape(Substitution *state)
     }
     rest->start++;
     if (c == '@') {
+        record_macro_count(state->as);
         buffer_append_number(state->out, state->as->macros.call_count);
     } else if (c == '&') {
         buffer_append(state->out, (Span){backslash, rest->start});
