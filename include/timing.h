@@ -33,6 +33,7 @@ typedef struct {
     VECTOR(Setting) trips;
     uint64_t default_trips; /* 0: DEFAULT_TRIPS */
     const char *from, *to;  /* a stretch to time; both or neither */
+    Profile *run;           /* what a run of the program counted, or null; the timing adds the sums */
     bool advice;
     bool loop_details; /* fill in each loop's `cheapest`, `dearest` and `moved_*` */
 } TimingOptions;
@@ -181,6 +182,8 @@ typedef struct {
     VECTOR(LoopTiming) loops;
     uint32_t *loop_of; /* by instruction: the innermost loop that holds it, or NO_INDEX */
     Profile estimate;
+    const Profile *run;                /* null without one */
+    const struct Execution *execution; /* how that run went, which cli/ sets for the reports */
     uint64_t default_trips;
     VECTOR(Advice) advice;       /* the costliest first; only for selected functions */
     Schedule *stretch;           /* null unless one was asked for and lies in this program */
@@ -190,6 +193,12 @@ typedef struct {
     VECTOR(const char *) assumptions;
     VECTOR(const char *) not_counted;
 } Timing;
+
+/* The profile to rank by: that of a run if there was one, or else the estimate. */
+static inline const Profile *timing_profile(const Timing *timing)
+{
+    return timing->run ? timing->run : &timing->estimate;
+}
 
 /* Times a program, which must outlive the result. Settings that name nothing in it are ignored. */
 void timing_compute(Timing *timing, const Program *program, const TimingOptions *options);

@@ -94,6 +94,8 @@ static void analyse_flow(const Analysis *analysis)
         flow_free(&subject.flow);
     }
     estimate_program(timing);
+    if (analysis->options->run)
+        profile_sum(analysis->options->run, timing);
     rank_advice(timing);
     if (analysis->options->from)
         time_stretch(analysis);
@@ -103,6 +105,7 @@ void timing_compute(Timing *timing, const Program *program, const TimingOptions 
 {
     *timing = (Timing){.program = program,
                        .machine = options->machine,
+                       .run = options->run,
                        .default_trips = options->default_trips ? options->default_trips : DEFAULT_TRIPS};
     timing->slots = ARENA_NEW(&timing->arena, Slot, program->instructions.count);
     profile_init(&timing->estimate, program, false);
