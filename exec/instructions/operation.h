@@ -1,0 +1,32 @@
+/* What the instructions compute from registers alone: all but loads, stores, branches, halts and channels.
+ * Nothing here knows of time, and nothing uses the host's floating point. */
+#ifndef EXEC_OPERATION_H
+#define EXEC_OPERATION_H
+
+#include "instruction.h"
+#include "quadword.h"
+
+typedef struct Operation Operation;
+typedef void OperationFunction(const Operation *operation);
+
+/* An instruction, decoded once and bound to its registers. It may point into itself, so it must not be moved.
+ */
+struct Operation {
+    OperationFunction *perform;
+    const Quadword *a;
+    const Quadword *b; /* rb; or the immediate in every lane, so that `ai` is `a` */
+    const Quadword *c; /* rc; or the old rt, which has the same field */
+    Quadword *result;
+    Quadword *fpscr;
+    Quadword immediate;
+    OpcodeId id;
+    March march;
+};
+
+void operation_bind(Operation *operation, const Instruction *instruction, March march,
+                    Quadword registers[REGISTER_COUNT], Quadword *fpscr);
+
+/* The families, one to a file. */
+OperationFunction perform_integer, perform_permute, perform_single, perform_double;
+
+#endif

@@ -1,0 +1,57 @@
+/* A register's 128 bits, and their order in memory. */
+#ifndef EXEC_QUADWORD_H
+#define EXEC_QUADWORD_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+enum { QUADWORD_BYTES = 16 };
+
+/* word[0] is the most significant, the preferred slot. The narrower views are in the host's order within each
+ * word, so they serve only where every lane is treated alike. */
+typedef union {
+    uint32_t word[4];
+    uint16_t half[8];
+    uint8_t byte[QUADWORD_BYTES];
+} Quadword;
+
+static inline uint32_t word_load(const uint8_t *bytes)
+{
+    return (uint32_t)bytes[0] << 24 | (uint32_t)bytes[1] << 16 | (uint32_t)bytes[2] << 8 | bytes[3];
+}
+
+static inline void word_store(uint8_t *bytes, uint32_t word)
+{
+    bytes[0] = (uint8_t)(word >> 24);
+    bytes[1] = (uint8_t)(word >> 16);
+    bytes[2] = (uint8_t)(word >> 8);
+    bytes[3] = (uint8_t)word;
+}
+
+static inline Quadword quadword_load(const uint8_t *bytes)
+{
+    return (Quadword){{word_load(bytes), word_load(bytes + 4), word_load(bytes + 8), word_load(bytes + 12)}};
+}
+
+static inline void quadword_store(uint8_t *bytes, Quadword value)
+{
+    for (size_t i = 0; i < 4; i++)
+        word_store(bytes + 4 * i, value.word[i]);
+}
+
+static inline Quadword quadword_splat(uint32_t word)
+{
+    return (Quadword){{word, word, word, word}};
+}
+
+static inline uint64_t quadword_doubleword(const Quadword *value, size_t lane)
+{
+    return (uint64_t)value->word[2 * lane] << 32 | value->word[2 * lane + 1];
+}
+
+static inline Quadword quadword_of_doublewords(uint64_t high, uint64_t low)
+{
+    return (Quadword){{(uint32_t)(high >> 32), (uint32_t)high, (uint32_t)(low >> 32), (uint32_t)low}};
+}
+
+#endif
