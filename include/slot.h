@@ -18,10 +18,19 @@ typedef enum {
     /* Cycles after it in which it lets nothing issue. The flush of a sync counts as a miss. */
     CAUSE_DOUBLE,
     CAUSE_BRANCH_MISS,
+    /* Waits on a blocking channel, which only a run can count: for the MFC, and for anything else. */
+    CAUSE_DMA_WAIT,
+    CAUSE_CHANNEL_WAIT,
     CAUSE_COUNT
 } Cause;
 
-enum { FIRST_WAIT = CAUSE_DEPENDENCY, FIRST_PENALTY = CAUSE_DOUBLE };
+enum { FIRST_WAIT = CAUSE_DEPENDENCY };
+
+/* Whether its cycles pass after the instruction that they are charged to. */
+static inline bool cause_is_penalty(Cause cause)
+{
+    return cause >= CAUSE_DOUBLE && cause < CAUSE_DMA_WAIT;
+}
 
 typedef enum {
     PAIRING_NONE,
@@ -32,10 +41,13 @@ typedef enum {
 } Pairing;
 
 typedef struct {
-    int32_t issue;
+    int64_t issue;
+    /* A wait on a blocking channel has no bound, so it is kept here and not in `cycles`. */
+    uint64_t blocked;
     uint32_t producer; /* the instruction that writes `awaited`, or NO_INDEX */
     uint32_t hint;     /* the hint that serves this branch or, failing that, made this wait; or NO_INDEX */
     uint8_t cycles[CAUSE_COUNT];
+    uint8_t blocked_by;   /* the Cause of `blocked` */
     uint8_t awaited;      /* the last register that it waited for, or NO_REGISTER */
     uint8_t pairing;      /* Pairing */
     uint8_t shared_cause; /* for PAIRING_SECOND: the cause of the cycle that the two share */
@@ -47,7 +59,7 @@ typedef struct {
 void slot_join(Slot *first, const Slot *second);
 
 /* The cycles in which nothing issued before it did; all in which nothing issued; and all that are charged to
- * it. */
+ * it. None of them counts `blocked`. */
 static inline unsigned slot_wait_cycles(const Slot *slot)
 {
     const uint8_t *cycles = slot->cycles;
@@ -64,12 +76,6 @@ static inline unsigned slot_cycles(const Slot *slot)
 {
     return slot_stall_cycles(slot) + slot->cycles[CAUSE_SINGLE] + slot->cycles[CAUSE_DUAL] +
            slot->cycles[CAUSE_NOP];
-}
-
-/* The instruction that it waited for, or else `other`; without a branch, which would be hard to predict. */
-static inline uint32_t slot_producer_or(const Slot *slot, uint32_t other)
-{
-    return other ^ ((other ^ slot->producer) & -(uint32_t)(slot->cycles[CAUSE_DEPENDENCY] != 0));
 }
 
 /* As a JSON key ("branch_miss") and as words ("branch miss"). */

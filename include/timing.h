@@ -121,7 +121,7 @@ typedef struct {
 
 typedef struct {
     bool selected; /* reports show only these; the others' slots are unspecified */
-    int32_t start; /* the running count at its first instruction */
+    int64_t start; /* the running count at its first instruction */
     Totals totals;
     uint32_t first_loop, loop_count;
     const char *problem; /* what of its flow could not be analysed, or null */

@@ -7,4 +7,4 @@ coverage:
 	@find $(BUILD)/coverage -name '*.gcda' -delete 2>/dev/null || true
 	@$(MAKE) --no-print-directory BUILD=$(BUILD)/coverage CC=gcc CFLAGS='-O0 -g --coverage' test
 	gcovr $(BUILD)/coverage --root . --exclude '$(BUILD)/|tests/' --sort-percentage --print-summary --txt
-	gcovr $(BUILD)/coverage --root . --filter sched/pipeline.c --branches
+	gcovr $(BUILD)/coverage --root . --filter sched/pipeline/ --branches

@@ -167,9 +167,9 @@ static void write_words(Json *json)
         json_string(json, "key", cause_key(cause));
         json_string(json, "name", cause_name(cause));
         json_string(json, "when",
-                    (int)cause < FIRST_WAIT      ? "issue"
-                    : (int)cause < FIRST_PENALTY ? "before"
-                                                 : "after");
+                    (int)cause < FIRST_WAIT   ? "issue"
+                    : cause_is_penalty(cause) ? "after"
+                                              : "before");
         json_end_object(json);
     }
     json_end_array(json);

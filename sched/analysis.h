@@ -4,6 +4,7 @@
 
 #include "flow.h"
 #include "place.h"
+#include "sched/paths/guess.h"
 #include "timing.h"
 
 #define MAX_COUNT 1e12
@@ -57,14 +58,14 @@ static inline LoopTiming *subject_loop(const Subject *subject, uint32_t loop)
     return &subject->timing->loops.items[subject->first_loop + loop];
 }
 
-/* The way that a branch goes if no path decides it. */
-static inline Outcome likely_outcome(const Analysis *analysis, const Pipeline *pipeline, uint32_t index)
+/* Whether an instruction is a branch that is taken, if no path decides it. */
+static inline bool is_likely_taken(const Analysis *analysis, const Pipeline *pipeline, uint32_t index)
 {
     const Instruction *instruction = &analysis->program->instructions.items[index];
     if (!opcode_is_branch(instruction->opcode))
-        return NOT_TAKEN;
+        return false;
     Forced forced = analysis->forced[index];
-    return (Outcome){.taken = forced ? forced == FORCED_TAKEN : pipeline_likely_taken(pipeline, instruction)};
+    return forced ? forced == FORCED_TAKEN : guess_taken(pipeline, instruction);
 }
 
 void find_open_blocks(Subject *subject);

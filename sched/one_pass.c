@@ -5,11 +5,11 @@ void causes_add(Causes *causes, const Program *program, const Slot *slots, uint3
 {
     uint64_t cycles[CAUSE_COUNT] = {0}, by_unit[UNIT_COUNT] = {0};
     for (const Slot *slot = slots; slot < slots + count; slot++) {
-#pragma GCC unroll 16
         for (unsigned cause = 0; cause < CAUSE_COUNT; cause++)
             cycles[cause] += slot->cycles[cause];
-        by_unit[program->instructions.items[slot_producer_or(slot, 0)].opcode->unit] +=
-            slot->cycles[CAUSE_DEPENDENCY];
+        if (slot->producer != NO_INDEX)
+            by_unit[program->instructions.items[slot->producer].opcode->unit] +=
+                slot->cycles[CAUSE_DEPENDENCY];
     }
     for (unsigned cause = 0; cause < CAUSE_COUNT; cause++)
         causes->cycles[cause] += (double)cycles[cause];
@@ -63,8 +63,9 @@ void time_one_pass(const Analysis *analysis)
         timing->functions[f].start = pipeline.cycle;
         for (uint32_t i = function->first; i < function->first + function->count; i++) {
             Slot *slot = &timing->slots[i];
-            pipeline_issue(&pipeline, &program->instructions.items[i], i,
-                           likely_outcome(analysis, &pipeline, i), slot);
+            const Instruction *instruction = &program->instructions.items[i];
+            guess_issue(&pipeline, instruction, i, is_likely_taken(analysis, &pipeline, i),
+                        guess_target(instruction), slot);
             if (previous)
                 slot_join(previous, slot);
             previous = slot;

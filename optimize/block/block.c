@@ -209,14 +209,15 @@ static void advance_ready(const Task *task, const Op *ops, int32_t ready[REGISTE
 {
     Pipeline pipeline;
     pipeline_init(&pipeline, (Machine){task->machine.march, .classic = true}, 0, 0);
-    memcpy(pipeline.ready, ready, sizeof pipeline.ready);
+    for (unsigned r = 0; r < REGISTER_COUNT; r++)
+        pipeline_assume_latency(&pipeline, r, ready[r]);
     for (uint32_t i = 0; i < task->count; i++) {
         Instruction placed = ops[i].code;
         placed.address = i && ops[i - 1].pairs ? pipeline.next_address : 16 * i;
-        pipeline_issue(&pipeline, &placed, i, NOT_TAKEN, &(Slot){0});
+        pipeline_issue(&pipeline, &placed, i, &(Outcome){0}, &(Slot){0});
     }
-    for (size_t r = 0; r < REGISTER_COUNT; r++)
-        ready[r] = MAXIMUM(pipeline.ready[r] - pipeline.cycle, 0);
+    for (unsigned r = 0; r < REGISTER_COUNT; r++)
+        ready[r] = pipeline_latency_left(&pipeline, r);
 }
 
 BlockResult schedule_block(const Task *task, int32_t ready[REGISTER_COUNT + 1], Ops *out)

@@ -18,7 +18,7 @@ static void draw_wait(char *chart, int32_t *cycle, unsigned length, char mark)
 
 static void draw(char *chart, unsigned latency, const Slot *slot, const Slot *previous)
 {
-    int32_t cycle = slot->issue % CHART_WIDTH + CHART_WIDTH;
+    int32_t cycle = (int32_t)(slot->issue % CHART_WIDTH) + CHART_WIDTH;
     if (slot_wait_cycles(slot) > slot->cycles[CAUSE_DEPENDENCY]) {
         draw_wait(chart, &cycle, slot->cycles[CAUSE_FP_CONFLICT], '-');
         draw_wait(chart, &cycle, slot->cycles[CAUSE_CHANNEL_RETRY], 'c');

@@ -78,7 +78,7 @@ static const Edge *exit_of(const Region *region, Step step)
 static void time_exit(Region *region, Pipeline pipeline, uint32_t period_cycles, Workspace *work,
                       LoopTiming *loop)
 {
-    int32_t start = pipeline.cycle;
+    int64_t start = pipeline.cycle;
     uint32_t position = loop->steady.path.instruction_count;
     for (uint32_t count = work->route.count; count && !loop->has_exit; count--) {
         Step last = work->route.items[count - 1];
@@ -108,7 +108,7 @@ static void time_exit(Region *region, Pipeline pipeline, uint32_t period_cycles,
 static double cycles_if_moved(const Subject *subject, Pipeline pipeline, const Route *route, uint32_t bytes)
 {
     uint32_t cycles;
-    pipeline.shift = bytes;
+    pipeline_shift_code(&pipeline, bytes);
     uint32_t period = route_settle(subject, &pipeline, route, NULL, &cycles);
     return period ? (double)cycles / period : 0;
 }

@@ -24,7 +24,8 @@ void assume_flow_hint(const Subject *subject, Pipeline *pipeline, uint32_t instr
 {
     uint32_t hint = hint_of_event(subject, subject->hints.event_before[instruction - subject->first]);
     if (hint != NO_INDEX)
-        pipeline_assume_hint(pipeline, &subject->instructions[hint], hint);
+        pipeline_assume_hint(pipeline, hint, subject->instructions[hint].hinted_branch,
+                             guess_target(&subject->instructions[hint]));
 }
 
 /* Two hints that name the same branch serve alike. */

@@ -98,8 +98,8 @@ static const Edge *choose_edge(const Region *region, const Pipeline *pipeline, u
     const Block *block = &subject->flow.blocks[b];
     const Instruction *branch = &subject->instructions[block_last(block)];
     bool by_length = region->loop == NO_INDEX && block->loop == NO_INDEX;
-    bool by_outcome = !by_length || pipeline_serving_hint(pipeline, branch) != NO_INDEX;
-    bool taken = likely_outcome(subject->analysis, pipeline, block_last(block)).taken;
+    bool by_outcome = !by_length || pipeline_serving_hint(pipeline, branch);
+    bool taken = is_likely_taken(subject->analysis, pipeline, block_last(block));
     const Guide *guides = subject->analysis->options->guides;
     if (guides && guides[block_last(block)].has_way) {
         by_outcome = true;

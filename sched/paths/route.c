@@ -8,36 +8,33 @@ Step step_through(const Flow *flow, uint32_t block, const Edge *edge)
     return (Step){flow->blocks[block].first, block_last(&flow->blocks[block]), edge};
 }
 
-static Outcome outcome_of(const Subject *subject, const Pipeline *pipeline, Step step, uint32_t index)
+static void issue_on_step(const Subject *subject, Pipeline *pipeline, Step step, uint32_t index, Slot *slot)
 {
-    if (index != step.last || !step.edge || opcode_links(subject->instructions[index].opcode))
-        return likely_outcome(subject->analysis, pipeline, index);
-    if (step.edge->to == NO_INDEX)
-        return (Outcome){.taken = step.edge->taken};
-    return (Outcome){step.edge->taken, true,
-                     subject->instructions[subject->flow.blocks[step.edge->to].first].address};
+    const Instruction *instruction = &subject->instructions[index];
+    const Opcode *opcode = instruction->opcode;
+    bool follows_edge = index == step.last && step.edge && opcode_is_branch(opcode) && !opcode_links(opcode);
+    bool taken = follows_edge ? step.edge->taken : is_likely_taken(subject->analysis, pipeline, index);
+    Immediate target = guess_target(instruction);
+    if (follows_edge && opcode_is_indirect(opcode) && step.edge->to != NO_INDEX) {
+        uint32_t address = subject->instructions[subject->flow.blocks[step.edge->to].first].address;
+        target = (Immediate){(int32_t)address, pipeline->section, NO_INDEX};
+    }
+    guess_issue(pipeline, instruction, index, taken, target, slot);
 }
 
 void step_run(const Subject *subject, Pipeline *pipeline, Step step, SlotVector *slots)
 {
-    Slot unwanted, *slot = &unwanted;
-    if (slots) {
-        uint32_t count = step.last + 1 - step.first;
-        VECTOR_RESERVE(*slots, (size_t)slots->count + count);
-        slot = slots->items + slots->count;
-        slots->count += count;
-    }
-    for (uint32_t i = step.first; i <= step.last; i++, slot += slots != NULL) {
-        const Instruction *instruction = &subject->instructions[i];
-        pipeline_issue(
-            pipeline, instruction, i,
-            opcode_is_branch(instruction->opcode) ? outcome_of(subject, pipeline, step, i) : NOT_TAKEN, slot);
+    for (uint32_t i = step.first; i <= step.last; i++) {
+        Slot slot;
+        issue_on_step(subject, pipeline, step, i, &slot);
+        if (slots)
+            VECTOR_PUSH(*slots, slot);
     }
 }
 
 uint32_t route_run(const Subject *subject, Pipeline *pipeline, const Route *route, SlotVector *slots)
 {
-    int32_t start = pipeline->cycle;
+    int64_t start = pipeline->cycle;
     for (uint32_t i = 0; i < route->count; i++)
         step_run(subject, pipeline, route->items[i], slots);
     return (uint32_t)(pipeline->cycle - start);
@@ -56,8 +53,6 @@ uint32_t route_settle(const Subject *subject, Pipeline *pipeline, const Route *r
             *cycles += route_run(subject, pipeline, route, slots);
             if (pipeline_equivalent(pipeline, &saved))
                 return period;
-            if (pipeline->cycle > INT32_MAX / 2)
-                return 0;
         }
     }
     return 0;
@@ -91,7 +86,7 @@ Schedule route_schedule(Arena *arena, const Program *program, const Route *route
                 schedule.instructions[at++] = i;
 
     /* A loop that runs on into its header may pair its last instruction with its first. */
-    int32_t origin = schedule.slots[0].issue - (int32_t)slot_wait_cycles(&schedule.slots[0]);
+    int64_t origin = schedule.slots[0].issue - slot_wait_cycles(&schedule.slots[0]);
     for (uint32_t i = 0; i < count; i++) {
         slot_join(&schedule.slots[i], &schedule.slots[i + 1 < count ? i + 1 : 0]);
         schedule.slots[i].issue -= origin;

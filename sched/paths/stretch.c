@@ -25,7 +25,7 @@ static bool is_likely(const Subject *subject, const Block *block, const Edge *ed
     pipeline_init(&pipeline, subject->timing->machine, subject->flow.function->section, 0);
     assume_flow_hint(subject, &pipeline, block_last(block));
     return block->edge_count == 1 ||
-           edge->taken == likely_outcome(subject->analysis, &pipeline, block_last(block)).taken;
+           edge->taken == is_likely_taken(subject->analysis, &pipeline, block_last(block));
 }
 
 static void add_ways(const Subject *subject, uint32_t b, uint32_t from, WayVector *likely,

@@ -1,11 +1,12 @@
-/* The timing rules. Each is named as in docs/model.md, which gives its evidence. */
+/* The timing rules. Each is named as in docs/model.md, which gives its evidence. pipeline_issue, at the end,
+ * applies them in order. */
 #include "pipeline.h"
 
 #include <string.h>
 
-enum { LONG_AGO = -1000, SHORT_MISS = 18, EVENT_CHANNELS = 3 };
+enum { LONG_AGO = -1000 };
 
-void pipeline_init(Pipeline *pipeline, Machine machine, int32_t section, int32_t cycle)
+void pipeline_init(Pipeline *pipeline, Machine machine, int32_t section, int64_t cycle)
 {
     *pipeline = (Pipeline){
         .machine = machine,
@@ -19,134 +20,218 @@ void pipeline_init(Pipeline *pipeline, Machine machine, int32_t section, int32_t
     };
     for (size_t i = 0; i < CHANNEL_WINDOW; i++)
         pipeline->accesses[i].cycle = LONG_AGO;
-    pipeline->writer[NO_REGISTER] = NO_INDEX;
 }
 
-void pipeline_enter_section(Pipeline *pipeline, int32_t section)
+/* Moves the issue to `until`, and gives the cycles that this loses. The cycle of an open pair is not lost,
+ * since the first of the pair issued in it. */
+static int64_t delay(const Pipeline *pipeline, Slot *slot, int64_t until)
 {
-    pipeline->pair_open &= section == pipeline->section;
-    pipeline->section = section;
+    int64_t lost = until - MAXIMUM(slot->issue, pipeline->cycle);
+    slot->issue = until;
+    return lost;
 }
 
+static void wait_until(const Pipeline *pipeline, Slot *slot, int64_t until, Cause cause)
+{
+    if (until > slot->issue)
+        slot->cycles[cause] = (uint8_t)delay(pipeline, slot, until);
+}
+
+/* Lets nothing issue for some cycles after the instruction. */
+static void hold(Pipeline *pipeline, Slot *slot, unsigned cycles, Cause cause)
+{
+    slot->cycles[cause] = (uint8_t)cycles;
+    pipeline->cycle += cycles;
+}
+
+/* Issue */
+
+/* D1: on cell, nothing issues for 7 cycles from a double-precision instruction. D2: celledp pipelines them.
+ */
 unsigned machine_issue_cycles(Machine machine, const Opcode *opcode)
 {
-    return opcode->unit == UNIT_FPD && machine.march == MARCH_CELL ? DOUBLE_BLOCK : 1; /* D1, D2 */
+    return opcode->unit == UNIT_FPD && machine.march == MARCH_CELL ? DOUBLE_BLOCK : 1;
 }
 
-static unsigned miss_at(uint32_t address)
+/* I2: the first of a pair is a pipe-0 instruction at an address divisible by 8. D1: it does not hold issue.
+ */
+static bool opens_pair(const Pipeline *pipeline, const Instruction *instruction)
 {
-    return SHORT_MISS + (address % LINE_BYTES >= LINE_BYTES / 2);
+    return opcode_pipe(instruction->opcode) == 0 && (instruction->address + pipeline->shift) % 8 == 0 &&
+           machine_issue_cycles(pipeline->machine, instruction->opcode) == 1;
+}
+
+/* I2: the second is the pipe-1 instruction after it. B4 follows: a target at an odd word issues alone. */
+static bool closes_pair(const Pipeline *pipeline, const Instruction *instruction)
+{
+    return pipeline->pair_open && opcode_pipe(instruction->opcode) == 1 &&
+           instruction->address == pipeline->next_address;
+}
+
+/* I1: an instruction issues once every register that it reads is ready. I6: it never waits for a store. */
+static void wait_for_operands(const Pipeline *pipeline, const Instruction *instruction, Slot *slot)
+{
+    int64_t ready = slot->issue;
+    for (size_t i = 0; i < COUNT_OF(instruction->reads) && instruction->reads[i] != NO_REGISTER; i++) {
+        uint8_t reg = instruction->reads[i];
+        if (pipeline->ready[reg] > ready) {
+            ready = pipeline->ready[reg];
+            slot->awaited = reg;
+            slot->producer = pipeline->writer[reg];
+        }
+    }
+    wait_until(pipeline, slot, ready, CAUSE_DEPENDENCY);
+}
+
+/* I5: an FP6 instruction cannot issue in the cycle after an FP7 one. */
+static void wait_for_float_unit(Pipeline *pipeline, const Instruction *instruction, Slot *slot)
+{
+    if (slot->issue == pipeline->fp6_barred && instruction->opcode->unit == UNIT_FP6)
+        wait_until(pipeline, slot, slot->issue + 1, CAUSE_FP_CONFLICT);
+    if (instruction->opcode->unit == UNIT_FP7)
+        pipeline->fp6_barred = slot->issue + 1;
+}
+
+/* I2: the second of a pair shares the first's cycle if nothing has delayed it. I3: otherwise each goes alone.
+ */
+static void take_cycle(Pipeline *pipeline, const Instruction *instruction, Slot *slot)
+{
+    bool is_nop = opcode_is_nop(instruction->opcode);
+    if (slot->issue < pipeline->cycle) {
+        slot->pairing = PAIRING_SECOND;
+        if (is_nop != pipeline->last_is_nop)
+            slot->shared_cause = CAUSE_SINGLE;
+        else
+            slot->shared_cause = is_nop ? CAUSE_NOP : CAUSE_DUAL;
+    } else {
+        slot->cycles[is_nop ? CAUSE_NOP : CAUSE_SINGLE] = 1;
+    }
+    pipeline->cycle = slot->issue + 1;
+    pipeline->pair_open = opens_pair(pipeline, instruction);
+    pipeline->last_is_nop = is_nop;
+    pipeline->next_address = instruction->address + 4;
+    hold(pipeline, slot, machine_issue_cycles(pipeline->machine, instruction->opcode) - 1, CAUSE_DOUBLE);
+}
+
+/* I4: a write never stalls, and readers wait for the latest writer. */
+static void write_result(Pipeline *pipeline, const Instruction *instruction, uint32_t id, int64_t issue)
+{
+    if (instruction->writes == NO_REGISTER)
+        return;
+    pipeline->ready[instruction->writes] = issue + instruction->opcode->latency[pipeline->machine.march];
+    pipeline->writer[instruction->writes] = id;
 }
 
 /* Hints */
 
-static Hint hint_of(const Instruction *instruction, uint32_t id)
+/* H1: one hint is active at a time, and it names one branch. */
+const Hint *pipeline_serving_hint(const Pipeline *pipeline, const Instruction *instruction)
 {
-    return (Hint){id, instruction->hinted_branch, instruction->immediate,
-                  instruction->reads[0] != NO_REGISTER, 0};
+    const Hint *hint = &pipeline->active;
+    return hint->branch == instruction->address && hint->id != NO_INDEX ? hint : NULL;
 }
 
-void pipeline_assume_hint(Pipeline *pipeline, const Instruction *hint, uint32_t id)
+/* H2: a hint stays active until another replaces it or it is cleared. */
+void pipeline_clear_hints(Pipeline *pipeline)
 {
-    pipeline->active = hint_of(hint, id);
+    pipeline->active.id = NO_INDEX;
+    pipeline->pending_count = 0;
+    pipeline->stall_until = LONG_AGO;
 }
 
-uint32_t pipeline_serving_hint(const Pipeline *pipeline, const Instruction *instruction)
+static void start_hint(Pipeline *pipeline, const Instruction *hint, uint32_t id, Immediate target,
+                       int64_t issue)
 {
-    return pipeline->active.branch == instruction->address ? pipeline->active.id : NO_INDEX; /* H1 */
-}
+    /* H3: it serves from the 8th instruction after it. */
+    pipeline->pending[pipeline->pending_count++] =
+        (Hint){id, hint->hinted_branch, target, .serves_from = pipeline->issued + HINT_LEAD};
 
-static void start_hint(Pipeline *pipeline, const Instruction *instruction, uint32_t id, int32_t issue)
-{
-    Hint *hint = &pipeline->pending[pipeline->pending_count++];
-    *hint = hint_of(instruction, id);
-    hint->serves_from = pipeline->issued + HINT_LEAD; /* H3 */
-
-    uint32_t distance = (hint->branch - instruction->address) / 4;
-    bool stalls = distance >= HINT_LEAD && distance <= HINT_STALL_REACH; /* H4 */
+    /* H4: if its branch lies 8 to 31 instructions on, the instruction six words before the branch issues no
+     * earlier than 11 cycles after the hint. This cancels the stall of an earlier hint. */
+    uint32_t distance = (hint->hinted_branch - hint->address) / 4;
+    bool stalls = distance >= HINT_LEAD && distance <= HINT_STALL_REACH;
     pipeline->stall_until = stalls ? issue + HINT_STALL_CYCLES : LONG_AGO;
-    pipeline->stall_address = hint->branch - 4 * HINT_STALL_WORDS;
+    pipeline->stall_address = hint->hinted_branch - 4 * HINT_STALL_WORDS;
     pipeline->stall_hint = id;
 }
 
+/* H3: the earlier hint serves until the new one's turn has come. */
 static void age_hints(Pipeline *pipeline)
 {
     pipeline->issued++;
-    if (pipeline->pending_count && pipeline->pending[0].serves_from == pipeline->issued) { /* H3 */
+    if (pipeline->pending_count && pipeline->pending[0].serves_from == pipeline->issued) {
         pipeline->active = pipeline->pending[0];
         memmove(pipeline->pending, pipeline->pending + 1, --pipeline->pending_count * sizeof(Hint));
     }
 }
 
-static void clear_hints(Pipeline *pipeline)
+/* H4: the wait that start_hint has set up. */
+static void wait_for_hint(const Pipeline *pipeline, const Instruction *instruction, Slot *slot)
 {
-    pipeline->active.id = NO_INDEX; /* H2 */
-    pipeline->pending_count = 0;
-    pipeline->stall_until = LONG_AGO; /* H4 */
-}
-
-static void flush(Pipeline *pipeline, Slot *slot, unsigned lost)
-{
-    slot->cycles[CAUSE_BRANCH_MISS] = (uint8_t)lost;
-    pipeline->cycle += (int32_t)lost;
-    pipeline->redirected = true;
-    if (pipeline->pending_count) /* H3 */
-        pipeline->active = pipeline->pending[pipeline->pending_count - 1];
-    pipeline->pending_count = 0;
-    pipeline->stall_until = LONG_AGO; /* H4 */
+    if (instruction->address == pipeline->stall_address && pipeline->stall_until > slot->issue) {
+        slot->hint = pipeline->stall_hint;
+        wait_until(pipeline, slot, pipeline->stall_until, CAUSE_HINT_WAIT);
+    }
 }
 
 /* Branches */
 
-unsigned pipeline_miss(const Pipeline *pipeline, const Instruction *branch, Outcome outcome)
+/* B3: after a miss, the right instruction issues 18 cycles later, or 19 if it lies in the second half of its
+ * 128-byte line. */
+static unsigned miss_at(uint32_t address)
 {
-    bool hinted = pipeline_serving_hint(pipeline, branch) != NO_INDEX;
-    if (!outcome.taken)
-        return hinted ? miss_at(branch->address + 4 + pipeline->shift) - 1 : 0; /* B1, B3 */
-
-    bool indirect = opcode_is_indirect(branch->opcode);
-    bool known = !indirect || outcome.target_known;
-    Immediate target =
-        indirect ? (Immediate){(int32_t)outcome.target, pipeline->section, NO_INDEX} : branch->immediate;
-    if (hinted &&
-        (pipeline->active.in_register || !known || immediate_equal(pipeline->active.target, target)))
-        return 0; /* B2, H5 */
-    if (!known || target.section == SECTION_EXTERNAL)
-        return SHORT_MISS - 1;
-    return miss_at((uint32_t)target.value + (target.section == pipeline->section ? pipeline->shift : 0)) -
-           1; /* B3 */
+    return address % LINE_BYTES < LINE_BYTES / 2 ? SHORT_MISS : SHORT_MISS + 1;
 }
 
-bool pipeline_likely_taken(const Pipeline *pipeline, const Instruction *branch)
+static unsigned miss_at_target(const Pipeline *pipeline, Immediate target)
 {
-    return !opcode_is_conditional(branch->opcode) || pipeline_serving_hint(pipeline, branch) != NO_INDEX ||
-           (branch->immediate.section == pipeline->section &&
-            branch->immediate.value <= (int32_t)branch->address);
+    if (target.section == SECTION_EXTERNAL) /* its address is not known */
+        return SHORT_MISS;
+    return miss_at((uint32_t)target.value + (target.section == pipeline->section ? pipeline->shift : 0));
 }
 
-static void resolve_branch(Pipeline *pipeline, const Instruction *branch, Outcome outcome, Slot *slot)
+static unsigned miss_at_next(const Pipeline *pipeline, const Instruction *instruction)
 {
-    slot->taken = outcome.taken;
-    slot->miss_if_not_taken = (uint8_t)pipeline_miss(pipeline, branch, NOT_TAKEN);
-    outcome.taken = true;
-    slot->miss_if_taken = (uint8_t)pipeline_miss(pipeline, branch, outcome);
-    slot->hint = pipeline_serving_hint(pipeline, branch);
+    return miss_at(instruction->address + 4 + pipeline->shift);
+}
 
-    unsigned lost = slot->taken ? slot->miss_if_taken : slot->miss_if_not_taken;
+/* B5: a flush is a misprediction or a sync. It lets the newest hint serve (H3) and ends a hint stall (H4). */
+static void flush(Pipeline *pipeline, Slot *slot, unsigned lost)
+{
+    hold(pipeline, slot, lost, CAUSE_BRANCH_MISS);
+    pipeline->redirected = true;
+    if (pipeline->pending_count)
+        pipeline->active = pipeline->pending[pipeline->pending_count - 1];
+    pipeline->pending_count = 0;
+    pipeline->stall_until = LONG_AGO;
+}
+
+/* B1: without a hint a branch is predicted not taken. H1: with one it is predicted taken, to the hint's
+ * target. B2: a right prediction costs only the branch's own cycle. B3: a wrong one costs a miss. */
+static void resolve_branch(Pipeline *pipeline, const Instruction *branch, const Outcome *outcome, Slot *slot)
+{
+    const Hint *hint = pipeline_serving_hint(pipeline, branch);
+    if (hint)
+        slot->miss_if_not_taken = (uint8_t)(miss_at_next(pipeline, branch) - 1);
+    if (!hint || !immediate_equal(hint->target, outcome->target))
+        slot->miss_if_taken = (uint8_t)(miss_at_target(pipeline, outcome->target) - 1);
+    slot->hint = hint ? hint->id : NO_INDEX;
+    slot->taken = outcome->taken;
+
+    unsigned lost = outcome->taken ? slot->miss_if_taken : slot->miss_if_not_taken;
     if (lost)
         flush(pipeline, slot, lost);
-    if (slot->taken)
+    if (outcome->taken)
         pipeline->redirected = true;
-    if (slot->taken && instruction_is_call(branch, pipeline->section))
-        clear_hints(pipeline);
 }
 
 /* Fetch */
 
-/* Says whether execution runs on into a new line here. */
-static bool enter_line(Pipeline *pipeline, const Instruction *instruction)
+/* Says whether execution runs on into a new line at this instruction. */
+static bool wait_for_fetch(Pipeline *pipeline, const Instruction *instruction, Slot *slot)
 {
-    if (pipeline->redirected || instruction->address != pipeline->next_address) { /* F1 */
+    /* F1: after a taken branch or a flush, the next two lines are at hand. */
+    if (pipeline->redirected || instruction->address != pipeline->next_address) {
         pipeline->redirected = false;
         pipeline->missing_lines = 0;
         pipeline->request_until = LONG_AGO;
@@ -154,26 +239,37 @@ static bool enter_line(Pipeline *pipeline, const Instruction *instruction)
     }
     if ((instruction->address + pipeline->shift) % LINE_BYTES)
         return false;
+
+    /* F3: a line that is not at hand comes 14 cycles late, and the line after it comes with it. */
     pipeline->missing_lines >>= 1;
+    if (pipeline->missing_lines & 1) {
+        wait_until(pipeline, slot, pipeline->cycle + FETCH_DELAY, CAUSE_FETCH);
+        pipeline->missing_lines = 0;
+    }
     return true;
 }
 
-static void take_port(Pipeline *pipeline, OpcodeKind kind)
+/* F2: running on into line n asks for line n+2, which needs the port in that cycle or one of the next nine.
+ */
+static void request_line(Pipeline *pipeline, int64_t issue)
 {
-    bool takes_it = kind == KIND_LOAD || kind == KIND_STORE || kind == KIND_HINT; /* H6 */
-    if (takes_it && ++pipeline->port_taken_until == pipeline->request_until)
-        pipeline->missing_lines |= 1 << 2; /* F2 */
+    pipeline->port_taken_until = issue;
+    pipeline->request_until = issue + FETCH_WINDOW;
+}
+
+/* F2: loads, stores and hints take the port. If they take all ten cycles, the request fails. */
+static void take_port(Pipeline *pipeline, int64_t issue)
+{
+    if (issue != pipeline->port_taken_until)
+        return;
+    pipeline->port_taken_until++;
+    if (pipeline->port_taken_until == pipeline->request_until)
+        pipeline->missing_lines |= 1 << 2;
 }
 
 /* Channels */
 
-static uint32_t channel_group(const Instruction *instruction)
-{
-    unsigned channel = instruction_channel(instruction);
-    return channel < EVENT_CHANNELS ? 0 : channel;
-}
-
-static bool channel_is_busy(const Pipeline *pipeline, uint32_t channel, int32_t issue)
+static bool channel_is_busy(const Pipeline *pipeline, uint32_t channel, int64_t issue)
 {
     for (size_t i = 0; i < CHANNEL_WINDOW; i++)
         if (pipeline->accesses[i].channel == channel && issue - pipeline->accesses[i].cycle <= CHANNEL_WINDOW)
@@ -181,169 +277,83 @@ static bool channel_is_busy(const Pipeline *pipeline, uint32_t channel, int32_t 
     return false;
 }
 
-/* Issue */
-
-/* Charges the cycles up to `until` that are not charged yet. The cycle of an open pair is its first's. */
-static void wait_until(const Pipeline *pipeline, Slot *slot, int32_t until, Cause cause)
+static void wait_for_channel(Pipeline *pipeline, const Instruction *instruction, const Outcome *outcome,
+                             Slot *slot)
 {
-    if (until <= slot->issue)
-        return;
-    slot->cycles[cause] = (uint8_t)(until - MAXIMUM(slot->issue, pipeline->cycle));
-    slot->issue = until;
+    /* C1: an access within 5 cycles of another to the same channel is retried, at the cost of a miss. The
+     * three event channels count as one. */
+    uint32_t channel = instruction_channel(instruction);
+    if (channel <= CHANNEL_WR_EVENT_ACK)
+        channel = CHANNEL_RD_EVENT_STAT;
+    if (channel_is_busy(pipeline, channel, slot->issue))
+        wait_until(pipeline, slot, slot->issue + miss_at(instruction->address + pipeline->shift),
+                   CAUSE_CHANNEL_RETRY);
+
+    /* C3: a blocking channel may make it wait without bound. */
+    if (outcome->blocked_until > slot->issue) {
+        slot->blocked = (uint64_t)delay(pipeline, slot, outcome->blocked_until);
+        slot->blocked_by = (uint8_t)outcome->blocked_by;
+    }
+    memmove(pipeline->accesses + 1, pipeline->accesses, (CHANNEL_WINDOW - 1) * sizeof(ChannelAccess));
+    pipeline->accesses[0] = (ChannelAccess){slot->issue, channel};
 }
 
-/* Whether an instruction waits is hard for the host to predict, so this has no branch. */
-static void wait_for_operands(const Pipeline *pipeline, const Instruction *instruction, Slot *slot)
+/* The rules in order */
+
+/* The waits that IBM's tool did not know. */
+static void wait_for_front_end(Pipeline *pipeline, const Instruction *instruction, const Outcome *outcome,
+                               Slot *slot)
 {
-    uint32_t awaited = NO_REGISTER;
-    int32_t issue = slot->issue;
-#pragma GCC unroll 3
-    for (size_t i = 0; i < COUNT_OF(instruction->reads); i++) { /* I1 */
-        int32_t ready = pipeline->ready[instruction->reads[i]];
-        awaited ^= (awaited ^ instruction->reads[i]) & -(uint32_t)(ready > issue);
-        issue = MAXIMUM(issue, ready);
-    }
-    slot->issue = issue;
-    slot->awaited = (uint8_t)awaited;
-    slot->producer = pipeline->writer[awaited];
-    slot->cycles[CAUSE_DEPENDENCY] = (uint8_t)MAXIMUM(issue - pipeline->cycle, 0);
+    wait_for_hint(pipeline, instruction, slot);
+    bool is_new_line = wait_for_fetch(pipeline, instruction, slot);
+    if (instruction->opcode->kind == KIND_CHANNEL)
+        wait_for_channel(pipeline, instruction, outcome, slot);
+    if (is_new_line)
+        request_line(pipeline, slot->issue);
 }
 
-/* The waits and effects that IBM's tool did not know, up to the cycle of issue. */
-static void wait_for_front_end(Pipeline *pipeline, const Instruction *instruction, Slot *slot)
+/* What an instruction does to those after it, beside writing its result. H6: hbrp does nothing here. */
+static void steer_front_end(Pipeline *pipeline, const Instruction *instruction, uint32_t id,
+                            const Outcome *outcome, Slot *slot)
 {
-    if (instruction->address == pipeline->stall_address && pipeline->stall_until > slot->issue) { /* H4 */
-        slot->hint = pipeline->stall_hint;
-        wait_until(pipeline, slot, pipeline->stall_until, CAUSE_HINT_WAIT);
-    }
-    bool new_line = enter_line(pipeline, instruction);
-    if (new_line && (pipeline->missing_lines & 1)) { /* F3 */
-        wait_until(pipeline, slot, pipeline->cycle + FETCH_DELAY, CAUSE_FETCH);
-        pipeline->missing_lines = 0;
-    }
-    if (instruction->opcode->kind == KIND_CHANNEL) {
-        uint32_t channel = channel_group(instruction);
-        if (channel_is_busy(pipeline, channel, slot->issue)) /* C1 */
-            wait_until(pipeline, slot, slot->issue + (int32_t)miss_at(instruction->address + pipeline->shift),
-                       CAUSE_CHANNEL_RETRY);
-        memmove(pipeline->accesses + 1, pipeline->accesses,
-                (CHANNEL_WINDOW - 1) * sizeof pipeline->accesses[0]);
-        pipeline->accesses[0].channel = channel;
-        pipeline->accesses[0].cycle = slot->issue;
-    }
-    if (new_line) { /* F2 */
-        pipeline->port_taken_until = slot->issue;
-        pipeline->request_until = slot->issue + FETCH_WINDOW;
-    }
-}
-
-static void steer_front_end(Pipeline *pipeline, const Instruction *instruction, uint32_t id, Outcome outcome,
-                            Slot *slot)
-{
-    OpcodeKind kind = instruction->opcode->kind;
-    if (slot->issue == pipeline->port_taken_until)
-        take_port(pipeline, kind);
-    if (kind == KIND_HINT) {
-        start_hint(pipeline, instruction, id, slot->issue);
-    } else if (kind == KIND_SYNC) { /* C2 */
-        flush(pipeline, slot, miss_at(instruction->address + 4 + pipeline->shift) - 1);
-        clear_hints(pipeline);
-    } else if (opcode_is_branch(instruction->opcode)) {
-        resolve_branch(pipeline, instruction, outcome, slot);
+    switch (instruction->opcode->kind) {
+    case KIND_LOAD:
+    case KIND_STORE:
+        take_port(pipeline, slot->issue);
+        break;
+    case KIND_HINT:
+        take_port(pipeline, slot->issue);
+        start_hint(pipeline, instruction, id, outcome->target, slot->issue);
+        break;
+    case KIND_SYNC: /* C2: sync and syncc flush, and the hint is gone. */
+        flush(pipeline, slot, miss_at_next(pipeline, instruction) - 1);
+        pipeline_clear_hints(pipeline);
+        break;
+    default:
+        if (opcode_is_branch(instruction->opcode))
+            resolve_branch(pipeline, instruction, outcome, slot);
     }
     age_hints(pipeline);
 }
 
-/* Conditions that follow the instructions' mix are joined with & and *, which need no branch. */
 void pipeline_issue(Pipeline *restrict pipeline, const Instruction *restrict instruction, uint32_t id,
-                    Outcome outcome, Slot *restrict slot)
+                    const Outcome *restrict outcome, Slot *restrict slot)
 {
-    const Opcode *opcode = instruction->opcode;
-    unsigned pipe = opcode_pipe(opcode);
-    bool may_pair = pipeline->pair_open & pipe & (instruction->address == pipeline->next_address); /* I2 */
-    *slot = (Slot){.issue = pipeline->cycle - may_pair, .hint = NO_INDEX};
+    bool may_pair = closes_pair(pipeline, instruction);
+    *slot = (Slot){.issue = may_pair ? pipeline->cycle - 1 : pipeline->cycle,
+                   .producer = NO_INDEX,
+                   .hint = NO_INDEX,
+                   .awaited = NO_REGISTER};
 
     wait_for_operands(pipeline, instruction, slot);
-    bool is_split = may_pair & (slot->awaited != NO_REGISTER); /* I3 */
+    if (may_pair && slot->awaited != NO_REGISTER)
+        slot->pairing = PAIRING_SPLIT_SECOND;
     if (!pipeline->machine.classic)
-        wait_for_front_end(pipeline, instruction, slot);
-    if (slot->issue == pipeline->fp6_barred && opcode->unit == UNIT_FP6) /* I5 */
-        wait_until(pipeline, slot, slot->issue + 1, CAUSE_FP_CONFLICT);
+        wait_for_front_end(pipeline, instruction, outcome, slot);
+    wait_for_float_unit(pipeline, instruction, slot);
 
-    static const uint8_t by_nops[] = {CAUSE_DUAL, CAUSE_SINGLE, CAUSE_NOP};
-    bool is_nop = opcode_is_nop(opcode), is_second = slot->issue < pipeline->cycle;
-    slot->pairing = (uint8_t)(is_second * PAIRING_SECOND + is_split * PAIRING_SPLIT_SECOND);
-    slot->shared_cause = by_nops[is_nop + pipeline->pair_is_nop];
-    slot->cycles[is_nop ? CAUSE_NOP : CAUSE_SINGLE] = !is_second;
-
-    unsigned issue_cycles = machine_issue_cycles(pipeline->machine, opcode);
-    slot->cycles[CAUSE_DOUBLE] = (uint8_t)(issue_cycles - 1);
-    pipeline->cycle = slot->issue + (int32_t)issue_cycles;
-    pipeline->pair_open = !(pipe | (instruction->address + pipeline->shift) % 8 | (issue_cycles - 1));
-    pipeline->pair_is_nop = is_nop;
-    pipeline->next_address = instruction->address + 4;
-    if (opcode->unit == UNIT_FP7)
-        pipeline->fp6_barred = slot->issue + 1;
-    pipeline->ready[instruction->writes] = slot->issue + opcode->latency[pipeline->machine.march]; /* I4 */
-    pipeline->writer[instruction->writes] = id;
-    pipeline->ready[NO_REGISTER] = 0;
-    pipeline->writer[NO_REGISTER] = NO_INDEX;
+    take_cycle(pipeline, instruction, slot);
+    write_result(pipeline, instruction, id, slot->issue);
     if (!pipeline->machine.classic)
         steer_front_end(pipeline, instruction, id, outcome, slot);
-}
-
-/* Comparing states */
-
-/* How far a cycle lies ahead of the state's own; all that lie more than `memory` behind are alike. */
-static int32_t ahead(const Pipeline *pipeline, int32_t cycle, int32_t memory)
-{
-    int32_t distance = cycle - pipeline->cycle;
-    return distance < -memory ? -memory - 1 : distance;
-}
-
-/* The part of a state that bears on what comes, registers aside, without its absolute cycles. */
-typedef struct {
-    int32_t pairing, fp6_barred, stall_until, request_left, port_taken_until;
-    uint32_t next_address, missing_lines, stall_address, active;
-    int32_t access_cycles[CHANNEL_WINDOW];
-    uint32_t access_channels[CHANNEL_WINDOW], pending[HINT_LEAD], pending_wait[HINT_LEAD];
-} Outlook;
-
-static Outlook outlook_of(const Pipeline *pipeline)
-{
-    Outlook outlook = {
-        .pairing = pipeline->pair_open * (1 + pipeline->pair_is_nop),
-        .fp6_barred = ahead(pipeline, pipeline->fp6_barred, 0),
-        .stall_until = ahead(pipeline, pipeline->stall_until, 0),
-        .active = pipeline->active.id,
-    };
-    if (outlook.stall_until >= 0)
-        outlook.stall_address = pipeline->stall_address;
-    if (!pipeline->redirected) {
-        outlook.next_address = pipeline->next_address;
-        outlook.missing_lines = pipeline->missing_lines;
-        outlook.request_left = ahead(pipeline, pipeline->request_until, 0);
-        outlook.port_taken_until = ahead(pipeline, pipeline->port_taken_until, 1);
-    }
-    for (size_t i = 0; i < CHANNEL_WINDOW; i++) {
-        outlook.access_cycles[i] = ahead(pipeline, pipeline->accesses[i].cycle, CHANNEL_WINDOW + 1);
-        if (outlook.access_cycles[i] >= -CHANNEL_WINDOW - 1)
-            outlook.access_channels[i] = pipeline->accesses[i].channel;
-    }
-    for (size_t i = 0; i < pipeline->pending_count; i++) {
-        outlook.pending[i] = pipeline->pending[i].id;
-        outlook.pending_wait[i] = pipeline->pending[i].serves_from - pipeline->issued;
-    }
-    return outlook;
-}
-
-bool pipeline_equivalent(const Pipeline *a, const Pipeline *b)
-{
-    int32_t differences = 0;
-    for (size_t i = 0; i < REGISTER_COUNT; i++)
-        differences |= ahead(a, a->ready[i], 0) ^ ahead(b, b->ready[i], 0);
-    if (differences)
-        return false;
-    Outlook first = outlook_of(a), second = outlook_of(b);
-    return memcmp(&first, &second, sizeof first) == 0;
 }

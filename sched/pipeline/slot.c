@@ -25,6 +25,8 @@ static const struct {
     [CAUSE_CHANNEL_RETRY] = {"channel_retry", "channel retry"},
     [CAUSE_DOUBLE] = {"double_precision", "double precision"},
     [CAUSE_BRANCH_MISS] = {"branch_miss", "branch miss"},
+    [CAUSE_DMA_WAIT] = {"dma_wait", "DMA wait"},
+    [CAUSE_CHANNEL_WAIT] = {"channel_wait", "channel wait"},
 };
 
 const char *cause_key(Cause cause)

@@ -9,6 +9,7 @@
 #include <cmocka.h>
 
 #include "lexer.h"
+#include "sched/paths/guess.h"
 #include "timing.h"
 
 enum { LOOPS = 400, WARM_UP = 200, ITERATIONS = 840 /* a multiple of every period up to 8 */ };
@@ -54,11 +55,12 @@ static double simulate(const Program *program, Machine machine, uint32_t header)
     uint32_t back = program->instructions.count - 2;
     Pipeline pipeline;
     pipeline_init(&pipeline, machine, program->functions.items[0].section, 0);
-    int32_t start = 0;
+    int64_t start = 0;
     for (uint32_t iteration = 0; iteration < WARM_UP + ITERATIONS; iteration++) {
         start = iteration == WARM_UP ? pipeline.cycle : start;
         for (uint32_t i = iteration ? header : 0; i <= back; i++)
-            pipeline_issue(&pipeline, &instructions[i], i, i == back ? TAKEN : NOT_TAKEN, &(Slot){0});
+            guess_issue(&pipeline, &instructions[i], i, i == back, guess_target(&instructions[i]),
+                        &(Slot){0});
     }
     return (double)(pipeline.cycle - start) / ITERATIONS;
 }
