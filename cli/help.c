@@ -1,65 +1,54 @@
-/* The text of --help. */
+/* Prints --help from the table of options. */
+#include "option_table.h"
 #include "options.h"
 
-void print_help(FILE *out)
+#include <string.h>
+
+enum { SCREEN_WIDTH = 80, HELP_COLUMN = 25 };
+
+static int print_name(FILE *out, const Option *option)
+{
+    int width = option->letter ? fprintf(out, "  -%c, ", option->letter) : fprintf(out, "  ");
+    return width + fprintf(out, "%s%s%s", option->name[1] ? "--" : "-", option->name, option->value);
+}
+
+/* Prints the options under a heading, and gives the next heading. */
+static const Option *print_group(FILE *out, const Option *heading, HelpChoice choice)
+{
+    fprintf(out, "%s:\n", heading->help);
+    const Option *end = heading + 1;
+    for (; end < option_table + option_count && end->read; end++) {
+        if (end->is_rare && choice != HELP_ALL)
+            continue;
+        int width = print_name(out, end);
+        fprintf(out, "%*s %s\n", MAXIMUM(HELP_COLUMN - width, 0), "", end->help);
+    }
+    int column = 0;
+    for (const Option *option = heading + 1; option < end && choice != HELP_ALL; option++) {
+        if (!option->is_rare)
+            continue;
+        if (column + (int)(strlen("  --") + strlen(option->name) + strlen(option->value)) > SCREEN_WIDTH) {
+            fputc('\n', out);
+            column = 0;
+        }
+        column += print_name(out, option);
+    }
+    fputs(column ? "\n" : "", out);
+    return end;
+}
+
+void print_help(FILE *out, HelpChoice choice)
 {
     fputs("Usage: spu-timing [OPTION]... [FILE]...\n"
-          "Show when each instruction of Cell SPU code issues, where it stalls and what it costs.\n"
-          "FILE is assembly, an ELF file, an archive or spu-objdump's text; its listing goes to\n"
-          "FILE.timing. With no FILE, or -, read standard input and write standard output.\n"
-          "\n"
-          "Output:\n"
-          "  -o, --output=PATH        write there; - is standard output\n"
-          "  --format=NAME            listing, json, summary, source, html or callgrind; all but the\n"
-          "                           listing go to standard output\n"
-          "  --function=GLOB          only these functions (repeatable)\n"
-          "  --running-count          listing: put each instruction's issue cycle before it\n"
-          "  --loops                  listing: chart each loop's steady state, with its other paths\n"
-          "  --advice                 warn of the costliest lost cycles, each with its cure\n"
-          "  --sort=KEY               summary: by self, inclusive, cycles, cpi or name\n"
-          "  --threshold=PERCENT      summary: show all that has at least this share\n"
-          "  --call-graph[=VIEW]      summary: show callees, or callers\n"
-          "  --with-instructions      source: put each line's instructions beneath it\n"
-          "  --source-dir=DIR         source, html: look for sources here too (repeatable)\n"
-          "  --color[=WHEN]           auto, always or never\n"
-          "\n"
-          "Input:\n"
-          "  -I DIR                   search DIR for .include and #include\n"
-          "  -D NAME[=VALUE], -U NAME define or undefine a preprocessor macro\n"
-          "  --defsym NAME=VALUE      define an assembler symbol\n"
-          "  --cpp                    preprocess a .s file too, as a .S always is\n"
-          "  --expand                 write the assembly with its includes and macros expanded\n"
-          "  --keep-going             after errors, still time the functions that have none\n"
+          "Show when each instruction of Cell SPU code issues, and what it costs.\n"
+          "FILE is assembly, ELF, an archive or objdump's text; by default standard input.\n"
+          "  spu-timing --running-count saxpy.s         writes the listing saxpy.s.timing\n"
+          "  spu-timing --format=summary game.elf       shows the costliest things first\n"
           "\n",
           out);
-    fputs("Timing (PLACE is LABEL, LABEL+OFFSET, 0xADDRESS, an input LINE, or SOURCE:LINE):\n"
-          "  --march=CPU              cell (the default) or celledp\n"
-          "  --classic                as IBM's spu_timing: one straight line, no branches, no totals\n"
-          "  --taken=PLACE            this conditional branch is taken\n"
-          "  --not-taken=PLACE        this one is not\n"
-          "  --trips=PLACE=COUNT      this loop runs COUNT times\n"
-          "  --default-trips=COUNT    for a loop whose count is not known (100)\n"
-          "  --from=PLACE --to=PLACE  also time this stretch\n"
-          "\n"
-          "Checking and improving:\n"
-          "  --compare OLD NEW        compare two inputs, with what got slower first\n"
-          "  --budget=GLOB=CYCLES     fail if one pass of such a function takes more\n"
-          "  --loop-budget=NAME=CYCLES  fail if an iteration of that loop, or function's, takes more\n"
-          "  --optimize               write the assembly rescheduled, to standard output\n"
-          "  --scratch=LIST           registers that the optimizer may overwrite, as in 2,37-79\n"
-          "  --no-alias               promise that every pointer argument is as if restrict\n"
-          "\n"
-          "  -h, --help, --version\n"
-          "\n"
-          "Long options also work with one dash. The exit status is 0 when done; 1 for bad input,\n"
-          "failed output or an exceeded budget; and 2 for wrong usage.\n"
-          "\n"
-          "Examples:\n"
-          "  spu-gcc -O2 -g -S saxpy.c\n"
-          "  spu-timing --running-count saxpy.s                  writes saxpy.s.timing\n"
-          "  spu-timing --format=summary game.elf                the costliest things first\n"
-          "  spu-timing --loops --advice --function=saxpy -o - saxpy.s\n"
-          "  spu-timing --format=html -o saxpy.html saxpy.s\n"
-          "  spu-timing --optimize --no-alias --scratch=37-79 saxpy.s -o fast.s\n",
+    for (const Option *heading = option_table; heading < option_table + option_count;)
+        heading = print_group(out, heading, choice);
+    fputs("\nLong options also work with one dash. The exit status is 0 when done; 1 for bad\n"
+          "input, failed output or an exceeded budget; and 2 for wrong usage.\n",
           out);
 }

@@ -41,7 +41,6 @@ bool input_read(Input *input, const char *path, Diagnostics *diag)
     } else if (status.st_size > MAX_INPUT_SIZE) {
         error = EFBIG;
     } else {
-        heap_expect_input((size_t)status.st_size);
         input->is_file = !is_stdin && S_ISREG(status.st_mode);
         error = read_all(descriptor, S_ISREG(status.st_mode) ? (size_t)status.st_size : FIRST_GUESS, input);
     }

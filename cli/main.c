@@ -1,37 +1,56 @@
 /* spu-timing: a static timing analyzer for the Cell SPU. */
 #include <stdlib.h>
 
-#include "commands.h"
+#include "passes.h"
+
+static void run_passes(Job *job)
+{
+    const Options *options = job->options;
+    read_inputs(job);
+    if (options->wants_expansion) {
+        write_expansion(job);
+        return;
+    }
+    if (!time_programs(job))
+        return;
+    if (options->wants_optimization) {
+        write_optimized(job);
+        return;
+    }
+    if (options->wants_comparison)
+        write_comparison(job);
+    else
+        write_reports(job);
+    judge_programs(job);
+}
 
 static void print_about(const Options *options, Diagnostics *diag)
 {
-    if (options->mode == MODE_HELP)
-        print_help(stdout);
+    if (options->help != HELP_NONE)
+        print_help(stdout, options->help);
     else
         puts("spu-timing " VERSION);
-    output_close(&(Output){.stream = stdout, .name = "<stdout>"}, diag);
+    output_close(&(Output){.stream = stdout}, diag);
 }
 
 int main(int argc, char **argv)
 {
-    static void (*const commands[])(const Options *, Diagnostics *) = {
-        [MODE_REPORT] = command_report, [MODE_COMPARE] = command_compare, [MODE_OPTIMIZE] = command_optimize,
-        [MODE_EXPAND] = command_expand, [MODE_HELP] = print_about,        [MODE_VERSION] = print_about,
-    };
-    /* These make a write fail, with a message and no temporary file left, instead of ending the program. */
-    signal(SIGPIPE, SIG_IGN);
-    signal(SIGXFSZ, SIG_IGN);
-
+    platform_start();
     Diagnostics diag = {.stream = stderr};
     Options options;
-    int status = EXIT_USAGE;
-    if (options_parse(&options, argc, argv, &diag)) {
-        diag.color = options_want_color(&options, stderr);
-        commands[options.mode](&options, &diag);
-        status = diag.errors ? EXIT_FAILURE : EXIT_SUCCESS;
-    } else {
+    if (!options_parse(&options, argc, argv, &diag)) {
         fputs("Try 'spu-timing --help'.\n", stderr);
+        options_free(&options);
+        return EXIT_USAGE;
+    }
+    diag.color = options_want_color(&options, stderr);
+    if (options.help != HELP_NONE || options.wants_version) {
+        print_about(&options, &diag);
+    } else {
+        Job job = {.options = &options, .diag = &diag};
+        run_passes(&job);
+        job_free(&job);
     }
     options_free(&options);
-    return status;
+    return diag.errors ? EXIT_FAILURE : EXIT_SUCCESS;
 }

@@ -10,16 +10,25 @@
 enum { EXIT_USAGE = 2 };
 
 typedef enum { COLOR_AUTO, COLOR_ALWAYS, COLOR_NEVER } ColorChoice;
-typedef enum { MODE_REPORT, MODE_COMPARE, MODE_OPTIMIZE, MODE_EXPAND, MODE_HELP, MODE_VERSION } Mode;
+typedef enum {
+    FORMAT_LISTING,
+    FORMAT_JSON,
+    FORMAT_SUMMARY,
+    FORMAT_SOURCE,
+    FORMAT_HTML,
+    FORMAT_CALLGRIND
+} Format;
+typedef enum { HELP_COMMON, HELP_ALL, HELP_NONE } HelpChoice;
 
 typedef struct {
-    Arena arena;
-    Mode mode;
+    Arena arena;         /* holds the items of every vector here */
     StringVector inputs; /* at least one; "-" is standard input */
     const char *output;  /* null: the default */
-    Report *format;
+    Format format;
     ColorChoice color;
-    bool warn; /* print the advice */
+    HelpChoice help;
+    bool wants_version, wants_expansion, wants_comparison, wants_optimization;
+    bool advice;
     VECTOR(Budget) budgets;
     ReadOptions read;
     TimingOptions timing;
@@ -32,6 +41,6 @@ bool options_parse(Options *options, int argc, char **argv, Diagnostics *diag);
 void options_free(Options *options);
 bool options_want_color(const Options *options, FILE *stream);
 
-void print_help(FILE *out);
+void print_help(FILE *out, HelpChoice choice);
 
 #endif

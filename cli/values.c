@@ -6,6 +6,10 @@
 #include <string.h>
 #include <strings.h>
 
+#include "options.h"
+
+#define COUNT_WANTED "a count from 1 to 10^12"
+
 int find_word(const char *word, const char *list)
 {
     for (int position = 0; *list; position++) {
@@ -17,21 +21,23 @@ int find_word(const char *word, const char *list)
     return -1;
 }
 
-const char *split_setting(Arena *arena, const char *text, const char **name)
+/* Splits NAME=VALUE at its last '=' and gives the value, which is empty if there is no name. */
+static const char *split_setting(Arena *arena, const char *text, const char **name)
 {
     const char *sign = strrchr(text, '=');
     *name = arena_string(arena, text, sign ? (size_t)(sign - text) : 0);
     return **name ? sign + 1 : "";
 }
 
-bool parse_count(const char *text, uint64_t *count)
+static bool parse_count(const char *text, uint64_t *count)
 {
     char *end;
     *count = strtoull(text, &end, 10);
     return isdigit((unsigned char)*text) && !*end && *count >= 1 && *count <= 1000000000000;
 }
 
-bool parse_amount(const char *text, const char *suffix, double *amount)
+/* A decimal number, not negative, which `suffix` may follow. */
+static bool parse_amount(const char *text, const char *suffix, double *amount)
 {
     char *end;
     *amount = strtod(text, &end);
@@ -49,7 +55,8 @@ static unsigned long next_register(const char **text)
     return number;
 }
 
-bool parse_registers(const char *text, bool registers[REGISTER_COUNT])
+/* "2,37-79", with or without each '$'. The link register and the stack pointer are refused. */
+static bool parse_registers(const char *text, bool registers[REGISTER_COUNT])
 {
     for (;; text++) {
         unsigned long first = next_register(&text), last = first;
@@ -64,4 +71,129 @@ bool parse_registers(const char *text, bool registers[REGISTER_COUNT])
         if (*text != ',')
             return !*text;
     }
+}
+
+const char *read_flag(const OptionValue *value, void *field)
+{
+    (void)value;
+    *(bool *)field = true;
+    return NULL;
+}
+
+const char *read_text(const OptionValue *value, void *field)
+{
+    *(const char **)field = value->text;
+    return NULL;
+}
+
+const char *read_path(const OptionValue *value, void *field)
+{
+    return *value->text ? read_text(value, field) : "a path";
+}
+
+const char *read_word(const OptionValue *value, void *field)
+{
+    int position = find_word(value->text, value->words);
+    *(int *)field = MAXIMUM(position, 0);
+    return position < 0 ? arena_printf(value->arena, "one of %s", value->words) : NULL;
+}
+
+const char *read_march(const OptionValue *value, void *field)
+{
+    int position;
+    const char *wanted = read_word(value, &position);
+    *(March *)field = position ? MARCH_CELLEDP : MARCH_CELL;
+    return wanted;
+}
+
+const char *read_graph_view(const OptionValue *value, void *field)
+{
+    int position;
+    const char *wanted = read_word(value, &position);
+    *(GraphView *)field = position ? GRAPH_CALLERS : GRAPH_CALLEES;
+    return wanted;
+}
+
+const char *read_count(const OptionValue *value, void *field)
+{
+    return parse_count(value->text, field) ? NULL : COUNT_WANTED;
+}
+
+const char *read_share(const OptionValue *value, void *field)
+{
+    double *share = field;
+    return parse_amount(value->text, "%", share) && *share <= 100 ? NULL : "a percentage";
+}
+
+const char *read_registers(const OptionValue *value, void *field)
+{
+    return parse_registers(value->text, field) ? NULL : "registers from 2 to 127, as in 2,37-79";
+}
+
+/* Vectors of all types have one layout, but C lets only memcpy reach one through another's type. */
+static void append(const OptionValue *value, void *field, const void *item, size_t size)
+{
+    VECTOR(char) vector;
+    memcpy(&vector, field, sizeof vector);
+    if (!vector.items)
+        vector.items = arena_alloc(value->arena, value->most, size);
+    memcpy(vector.items + vector.count++ * size, item, size);
+    memcpy(field, &vector, sizeof vector);
+}
+
+const char *add_text(const OptionValue *value, void *field)
+{
+    append(value, field, &value->text, sizeof value->text);
+    return NULL;
+}
+
+const char *add_macro(const OptionValue *value, void *field)
+{
+    const char *argument = arena_printf(value->arena, "-%s%s", value->option, value->text);
+    append(value, field, &argument, sizeof argument);
+    return *value->text ? NULL : "the name of a macro";
+}
+
+const char *add_definition(const OptionValue *value, void *field)
+{
+    return *value->text != '=' && strchr(value->text, '=') ? add_text(value, field) : "NAME=VALUE";
+}
+
+const char *add_taken(const OptionValue *value, void *field)
+{
+    append(value, field, &(Setting){value->text, true}, sizeof(Setting));
+    return NULL;
+}
+
+const char *add_not_taken(const OptionValue *value, void *field)
+{
+    append(value, field, &(Setting){value->text, false}, sizeof(Setting));
+    return NULL;
+}
+
+const char *add_trips(const OptionValue *value, void *field)
+{
+    Setting trips;
+    if (!parse_count(split_setting(value->arena, value->text, &trips.place), &trips.value))
+        return "PLACE=COUNT, with " COUNT_WANTED;
+    append(value, field, &trips, sizeof trips);
+    return NULL;
+}
+
+static const char *complete_budget(const OptionValue *value, void *field, Budget budget)
+{
+    if (!parse_amount(split_setting(value->arena, value->text, &budget.name), "", &budget.cycles))
+        return "NAME=CYCLES";
+    append(value, field, &budget, sizeof budget);
+    return NULL;
+}
+
+const char *add_budget(const OptionValue *value, void *field)
+{
+    return complete_budget(value, field, (Budget){.is_loop = false});
+}
+
+const char *add_loop_budget(const OptionValue *value, void *field)
+{
+    return complete_budget(value, field, (Budget){.is_loop = true});
 }

@@ -21,8 +21,16 @@ typedef struct {
     size_t size;
 } Input;
 
-typedef struct {
+typedef struct ReadOptions ReadOptions;
+
+/* Gives the C preprocessor's output, terminated and kept in `arena`; null after an error. Its line markers
+ * number the lines as they stand in the input. */
+typedef const char *Preprocessor(const Input *input, const ReadOptions *options, Diagnostics *diag,
+                                 Arena *arena, size_t *size);
+
+struct ReadOptions {
     March march;
+    Preprocessor *preprocess; /* null: no input is preprocessed */
     bool force_cpp;
     bool no_cpp;          /* the text is already preprocessed, whatever its name says */
     bool no_files;        /* refuse .include and .incbin */
@@ -32,7 +40,7 @@ typedef struct {
     StringVector include_dirs;
     StringVector cpp_macros; /* "-DNAME=VALUE" and "-UNAME", in the user's order */
     StringVector defsyms;    /* "NAME=VALUE" */
-} ReadOptions;
+};
 
 /* Appends the input's programs, and says whether there was no error. After an error nothing is appended,
  * unless options->keep_going. */

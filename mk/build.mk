@@ -23,7 +23,7 @@ CLI_SOURCES := $(call files,cli,*.c)
 SOURCES := $(LIBRARY_SOURCES) $(CLI_SOURCES)
 GRAMMARS := $(call files,lexer,*.y)
 SCANNERS := $(call files,lexer,*.l)
-ASSETS := $(wildcard $(addprefix report/html/*.,css js html))
+ASSETS := $(wildcard $(addprefix report/html/*.,css js html)) cli/predefined-macros.txt
 
 GENERATED_SOURCES := $(GRAMMARS:%.y=$(BUILD)/%.tab.c) $(SCANNERS:%.l=$(BUILD)/%.lex.c)
 GENERATED_HEADERS := $(GENERATED_SOURCES:.c=.h) $(ASSETS:%=$(BUILD)/%.inc)

@@ -57,12 +57,17 @@ class Usage(Case):
                 self.assertIn(re.match(r"[-\w]+", arguments)[0], result.stderr)
 
     def test_help_and_the_man_page_know_every_option(self):
-        options = re.findall(r'\{"([-a-z]+)", \w+_argument', (ROOT / "cli/options.c").read_text())
+        options = re.findall(r"^  (?:-\w, )?--([-a-z]+)", self.run_tool("--help=all").stdout, re.M)
         self.assertGreater(len(options), 30)
         manual = (ROOT / "share/spu-timing.1").read_text().replace("\\-", "-")
         for text in self.run_tool("--help").stdout, manual:
             self.assertEqual([name for name in options if f"--{name}" not in text], [])
         self.assertRegex(self.run_tool("--version").stdout, r"^spu-timing \d+\.\d+\.\d+\n$")
+
+    def test_help_fits_two_screens(self):
+        lines = self.run_tool("--help").stdout.splitlines()
+        self.assertLessEqual(len(lines), 2 * 25)
+        self.assertEqual([line for line in lines if len(line) > 80], [])
 
     def test_output_is_the_same_in_every_run_and_locale(self):
         for format in "listing", "json", "summary", "source", "html", "callgrind":
@@ -138,11 +143,41 @@ class Files(Case):
         with open("/dev/full", "w") as full:
             self.assert_fails(self.start("--help", stdout=full), "No space left")
 
-    def test_a_closed_pipe(self):
+    def test_a_closed_pipe_ends_the_program_quietly(self):
         reader, writer = os.pipe()
         os.close(reader)
-        self.assert_fails(self.start("a.s", "-o-", stdout=writer), "Broken pipe")
+        for output in "-", "/dev/stdout":
+            for inherits_ignored_signal in False, True:
+                process = self.start(
+                    "a.s", "-o", output, stdout=writer, restore_signals=not inherits_ignored_signal
+                )
+                self.assertEqual((process.communicate()[1], process.returncode), ("", -signal.SIGPIPE))
         os.close(writer)
+
+    def test_a_read_only_file_is_kept(self):
+        (self.folder / "a.s.timing").chmod(0o444)
+        for options in [], ["-o", "a.s.timing"], ["--optimize", "-o", "a.s.timing"]:
+            self.assert_fails(
+                self.start("a.s", *options), "a.s.timing: error: cannot write: Permission denied"
+            )
+
+    def test_an_open_descriptor_is_appended_to(self):
+        (self.folder / "link").symlink_to("/dev/fd/7")
+        for output in "/dev/stdout >>", "/dev/stderr 2>>", "/dev/fd/7 7>>", "link 7>>", "log 2>>":
+            log = self.write("log", "old\n")
+            self.run_tool("-c", f'"$0" a.s -o {output}log', PROGRAM, program="sh")
+            self.assertEqual(log.read_text(), "old\n" + self.run_tool(stdin=CODE).stdout, output)
+
+    def test_a_descriptor_that_is_not_open_for_writing(self):
+        for output in "/dev/fd/7 7<a.s.timing", "/dev/fd/7 7>&-", "- >&-":
+            result = self.run_tool("-c", f'"$0" a.s -o {output}', PROGRAM, program="sh", status=1)
+            self.assertIn("cannot write", result.stderr)
+            self.assert_nothing_changed()
+
+    def test_a_circle_of_links_is_refused(self):
+        (self.folder / "link").symlink_to("link")
+        self.assertIn("cannot write", self.run_tool("a.s", "-o", "link", status=1).stderr)
+        self.assertTrue((self.folder / "link").is_symlink())
 
     def test_an_unwritable_folder(self):
         elsewhere = Case()

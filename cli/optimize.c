@@ -1,0 +1,100 @@
+/* Runs the optimizer, and lends it the reader through which its output goes back. */
+#include "passes.h"
+
+#include <time.h>
+
+typedef struct {
+    Input input; /* preprocessed */
+    ReadOptions read;
+    bool shows_progress;
+} Rereader;
+
+static bool read_one(const Input *input, const ReadOptions *options, Diagnostics *diag, Program *program)
+{
+    ProgramList programs = {0};
+    bool is_read =
+        read_programs(input, options, diag, &programs) && programs.count == 1 && programs.items[0].text;
+    if (is_read)
+        *program = programs.items[--programs.count];
+    program_list_free(&programs);
+    return is_read;
+}
+
+static bool read_again(void *context, const char *text, size_t size, Program *program)
+{
+    const Rereader *rereader = context;
+    Input input = {.path = rereader->input.path, .bytes = text, .size = size};
+    return read_one(&input, &rereader->read, &(Diagnostics){0}, program);
+}
+
+static void show_progress(void *context, uint32_t done, uint32_t total)
+{
+    Rereader *rereader = context;
+    rereader->shows_progress |= clock() > CLOCKS_PER_SEC;
+    if (rereader->shows_progress && total)
+        fprintf(stderr, "\rspu-timing: optimizing, %3.0f%%", 100.0 * done / total);
+}
+
+static void warn_of_size(const char *path, const Optimized *result, Diagnostics *diag)
+{
+    if (result->size_after > LOCAL_STORE_SIZE && result->size_after > result->size_before)
+        diag_report(diag, SEVERITY_WARNING, (Location){.path = path},
+                    "code and data grew from %llu to %llu bytes, and the local store holds %d; "
+                    "choose what to optimize with --function",
+                    (unsigned long long)result->size_before, (unsigned long long)result->size_after,
+                    LOCAL_STORE_SIZE);
+}
+
+static void optimize_program(const Program *program, Rereader *rereader, const Options *options,
+                             Diagnostics *diag)
+{
+    OptimizeOptions settings = options->optimize;
+    settings.read = read_again;
+    settings.progress = is_terminal(stderr) ? show_progress : NULL;
+    settings.context = rereader;
+    Optimized result;
+    optimize(&result, program, &settings);
+    if (rereader->shows_progress)
+        fputs("\r\033[K", stderr);
+
+    Output output;
+    if (output_open(&output, options->output, options, program, 1, diag)) {
+        fwrite(result.text, 1, result.size, output.stream);
+        if (output_close(&output, diag)) {
+            report_optimized(stderr, &result);
+            warn_of_size(program->path, &result, diag);
+        }
+    }
+    optimized_free(&result);
+}
+
+/* The job has read the input as it is, so that errors point into the user's own file. The optimizer edits
+ * the preprocessed text. */
+void write_optimized(Job *job)
+{
+    const Input *input = job->inputs;
+    Diagnostics *diag = job->diag;
+    if (diag->errors)
+        return;
+    if (job->programs.count != 1 || !job->programs.items[0].text) {
+        diag_error(diag, input->path,
+                   "--optimize rewrites assembly, and this is a binary or its disassembly");
+        return;
+    }
+    job_free_programs(job);
+
+    Arena arena = {0};
+    Diagnostics quiet = {0};
+    Rereader rereader = {.input.path = input->path, .read = job->options->read};
+    rereader.input.bytes = read_preprocessed(input, &rereader.read, &quiet, &arena, &rereader.input.size);
+    rereader.read.no_cpp = true;
+    rereader.read.keep_statements = true;
+    Program program;
+    if (rereader.input.bytes && read_one(&rereader.input, &rereader.read, &quiet, &program)) {
+        optimize_program(&program, &rereader, job->options, diag);
+        program_free(&program);
+    } else {
+        diag_error(diag, input->path, "cannot be read again once preprocessed");
+    }
+    arena_free(&arena);
+}
