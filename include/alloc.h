@@ -16,6 +16,8 @@
 /* An index that names nothing. */
 #define NO_INDEX UINT32_MAX
 
+_Noreturn void out_of_memory(void);
+
 /* Both are released with free(). */
 NEVER_NULL void *alloc_zeroed(size_t count, size_t size);
 NEVER_NULL void *alloc_resize(void *block, size_t count, size_t size);

@@ -1,9 +1,9 @@
 /* Holds functions and loops to the cycles that the user allows them. */
-#include <fnmatch.h>
 #include <stdlib.h>
 
 #include "compare.h"
-#include "table.h"
+#include "portable.h"
+#include "report/common/table.h"
 
 typedef struct {
     Diagnostics *diag;
@@ -87,7 +87,7 @@ static void judge_input(Verdict *verdict, const Timing *timing)
     if (budget->is_loop && !names_function)
         judge_place(verdict, timing);
     for (uint32_t i = 0; i < program->skipped.count; i++)
-        if (fnmatch(budget->name, program->skipped.items[i].name, 0) == 0) {
+        if (glob_matches(budget->name, program->skipped.items[i].name)) {
             *verdict = (Verdict){verdict->diag, budget, .matched = true, .kept = false};
             diag_error(verdict->diag, program->path,
                        "the budget of %.200s cannot be judged, since it was skipped",

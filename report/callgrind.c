@@ -5,10 +5,10 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "call_graph.h"
-#include "excerpt.h"
+#include "report/common/excerpt.h"
+#include "report/common/overview.h"
+#include "report/common/places.h"
 #include "text.h"
-#include "wording.h"
 
 enum { EVENT_CYCLES, EVENT_ESTIMATED, FIRST_CAUSE_EVENT, EVENT_COUNT = FIRST_CAUSE_EVENT + CAUSE_COUNT };
 

@@ -6,10 +6,10 @@
 #include <string.h>
 
 #include "changes.h"
-#include "json.h"
-#include "table.h"
+#include "report/common/overview.h"
+#include "report/common/table.h"
+#include "report/json/json.h"
 #include "text.h"
-#include "wording.h"
 
 typedef struct {
     const char *key, *title;

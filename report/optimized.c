@@ -1,7 +1,7 @@
 /* The optimizer's table. */
 #include "optimize.h"
 
-#include "table.h"
+#include "report/common/table.h"
 
 void report_optimized(FILE *out, const Optimized *result)
 {

@@ -3,10 +3,11 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "excerpt.h"
-#include "table.h"
+#include "report/common/excerpt.h"
+#include "report/common/overview.h"
+#include "report/common/places.h"
+#include "report/common/table.h"
 #include "text.h"
-#include "wording.h"
 
 enum { HOT_PERCENT = 10, STATEMENT_WIDTH = 28 };
 #define MARGIN_FORMAT "%*s %7s %7s %7s %9s %6s |"

@@ -14,7 +14,7 @@ struct ArenaChunk {
     max_align_t bytes[];
 };
 
-static _Noreturn void out_of_memory(void)
+void out_of_memory(void)
 {
     fputs("spu-timing: error: out of memory\n", stderr);
     exit(EXIT_FAILURE);

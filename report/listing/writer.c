@@ -4,7 +4,7 @@
 #include <math.h>
 #include <string.h>
 
-#include "report/text.h"
+#include "text.h"
 
 enum { NUMBER_SIZE = 24 };
 

@@ -1,10 +1,13 @@
-/* The user's text (paths, symbols, source lines) made safe to write out. */
-#ifndef REPORT_TEXT_H
-#define REPORT_TEXT_H
+/* The user's text (paths, symbols, source lines) made safe to write out. It is read as UTF-8, through the C
+ * library, so a program first sets LC_CTYPE to TEXT_LOCALE. */
+#ifndef TEXT_H
+#define TEXT_H
 
 #include <stdio.h>
 
 #include "alloc.h"
+
+#define TEXT_LOCALE "C.UTF-8"
 
 typedef VECTOR(char) TextBuffer;
 
@@ -12,12 +15,18 @@ typedef VECTOR(char) TextBuffer;
 void text_make_valid(TextBuffer *valid, const char *text, size_t length);
 
 /* These write valid UTF-8 for a terminal or a format of lines: a control character comes out as '?', and
- * a tab as spaces. Widths count characters. */
+ * a tab as spaces. Widths count a terminal's columns. */
 void text_print(FILE *out, const char *text);
 void text_print_bytes(FILE *out, const char *text, size_t length);
 /* Exactly `width` wide: padded, or with "..." for its middle. */
 void text_print_fitted(FILE *out, const char *text, size_t width);
 
 size_t text_width(const char *text);
+
+/* "s" unless the count is 1. */
+static inline const char *plural(double count)
+{
+    return count == 1 ? "" : "s";
+}
 
 #endif

@@ -1,9 +1,10 @@
 /* --format=summary: the costliest functions, loops and lines and the best advice, on one screen. */
 #include "call_graph.h"
 #include "ranking.h"
-#include "table.h"
+#include "report/common/overview.h"
+#include "report/common/places.h"
+#include "report/common/table.h"
 #include "text.h"
-#include "wording.h"
 
 enum { FITTING_INPUTS = 10, FITTING_FUNCTIONS = 7, FITTING_LOOPS = 4, FITTING_LINES = 4, FITTING_ADVICE = 2 };
 

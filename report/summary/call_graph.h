@@ -7,7 +7,4 @@
 /* Prints the view that options->graph names. */
 void print_call_graph(FILE *out, const Timing *timing, const ReportOptions *options);
 
-/* The callee's demangled name, or words for one that is not known. */
-const char *callee_name(const Program *program, const Call *call);
-
 #endif

@@ -1,7 +1,7 @@
 /* --format=html: one page that holds its style, its script and the result. report/html/types.d.ts describes
  * the data; instructions and schedules are rows without keys, which keeps a large page small. */
-#include "excerpt.h"
-#include "json.h"
+#include "report/common/excerpt.h"
+#include "report/json/json.h"
 
 /* clang-format off */
 static const unsigned char head[] = {

@@ -1,6 +1,6 @@
-/* What several text formats say in the same words: places, totals, and what a result leaves out. */
-#ifndef REPORT_WORDING_H
-#define REPORT_WORDING_H
+/* How the text formats name a place, a loop, a callee and an instruction. */
+#ifndef REPORT_PLACES_H
+#define REPORT_PLACES_H
 
 #include "timing.h"
 
@@ -10,15 +10,10 @@ const char *place_of_instruction(Arena *arena, const Program *program, uint32_t 
 const char *place_of_cost(Arena *arena, const Program *program, const LineCost *cost);
 /* "LOOP in FUNCTION". */
 const char *name_of_loop(Arena *arena, const Timing *timing, const LoopTiming *loop);
+/* The callee's demangled name, or words for one that is not known. */
+const char *callee_name(const Program *program, const Call *call);
 /* The statement as it was written or else its disassembly, with one space for each run of blanks. */
 const char *instruction_statement(Arena *arena, const Program *program, int32_t section,
                                   uint32_t instruction);
-
-/* The input's name, and its totals for one pass and as estimated. */
-void print_totals(FILE *out, bool color, const Timing *timing);
-
-/* Each sentence once: skipped code, flow that was not followed, notes, what is assumed and not counted.
- * Every line starts with `prefix`. */
-void print_caveats(FILE *out, const char *prefix, const Timing *timings, size_t count);
 
 #endif

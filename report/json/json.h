@@ -2,7 +2,7 @@
 #ifndef REPORT_JSON_H
 #define REPORT_JSON_H
 
-#include "json_writer.h"
+#include "report/common/json_writer.h"
 #include "timing.h"
 
 enum { JSON_SCHEMA = 1 };

@@ -6,7 +6,8 @@
 #include <string.h>
 
 #include "ranking.h"
-#include "table.h"
+#include "report/common/places.h"
+#include "report/common/table.h"
 
 enum { FITTING_FUNCTIONS = 7, FITTING_ARCS = 6, LONGEST_CHAIN = 5 };
 
@@ -20,13 +21,6 @@ typedef struct {
     Arc *arcs;       /* by owner, the costliest first */
     uint32_t *first; /* by function, and one more */
 } Arcs;
-
-const char *callee_name(const Program *program, const Call *call)
-{
-    if (call->callee != NO_INDEX)
-        return program->functions.items[call->callee].display_name;
-    return call->name ? call->name : "(indirect call)";
-}
 
 static int by_ends(const void *left, const void *right)
 {

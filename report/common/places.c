@@ -1,0 +1,77 @@
+/* Names places as the user knows them. */
+#include "places.h"
+
+#include <string.h>
+
+enum { LONGEST_PATH = 40 };
+
+/* A toolchain's header has a long path, of which only the end tells anything. */
+static const char *source_place(Arena *arena, const Program *program, SourcePlace source)
+{
+    const char *name = program->source_files.items[source.file];
+    bool is_long = *name == '/' && strlen(name) > LONGEST_PATH;
+    return arena_printf(arena, "%s%s:%u", is_long ? "..." : "", is_long ? strrchr(name, '/') : name,
+                        source.line);
+}
+
+/* A demangled name without its parameters. */
+static const char *short_name(Arena *arena, const Function *function)
+{
+    const char *name = function->display_name, *at = strrchr(name, ')');
+    if (!at || strcmp(name, function->name) == 0)
+        return name;
+    for (unsigned depth = 1; depth && at != name;) {
+        at--;
+        depth += (unsigned)((*at == ')') - (*at == '('));
+    }
+    return at == name ? name : arena_string(arena, name, (size_t)(at - name));
+}
+
+const char *place_of_instruction(Arena *arena, const Program *program, uint32_t instruction)
+{
+    const Instruction *at = &program->instructions.items[instruction];
+    if (at->source.line)
+        return source_place(arena, program, at->source);
+    if (at->line)
+        return arena_printf(arena, "%s:%u", program->path, at->line);
+    const Function *function = &program->functions.items[program_function_of(program, instruction)];
+    return arena_printf(arena, "%s+0x%x", short_name(arena, function), at->address - function->address);
+}
+
+const char *place_of_cost(Arena *arena, const Program *program, const LineCost *cost)
+{
+    if (cost->label)
+        return cost->label;
+    if (!cost->source.line)
+        return "(no source line)";
+    return source_place(arena, program, cost->source);
+}
+
+const char *name_of_loop(Arena *arena, const Timing *timing, const LoopTiming *loop)
+{
+    const Function *function = &timing->program->functions.items[loop->function];
+    return arena_printf(arena, "%s in %s", loop->name, short_name(arena, function));
+}
+
+const char *instruction_statement(Arena *arena, const Program *program, int32_t section, uint32_t instruction)
+{
+    const Instruction *at = &program->instructions.items[instruction];
+    char disassembly[DISASSEMBLY_SIZE];
+    const char *text = at->text ? at->text : disassembly;
+    size_t length = at->text ? at->text_length : program_disassemble(program, section, at, disassembly);
+    char *statement = arena_alloc(arena, length + 1, 1), *out = statement;
+    for (size_t i = 0; i < length; i++) {
+        if (text[i] != ' ' && text[i] != '\t')
+            *out++ = text[i];
+        else if (out != statement && out[-1] != ' ')
+            *out++ = ' ';
+    }
+    return statement;
+}
+
+const char *callee_name(const Program *program, const Call *call)
+{
+    if (call->callee != NO_INDEX)
+        return program->functions.items[call->callee].display_name;
+    return call->name ? call->name : "(indirect call)";
+}
