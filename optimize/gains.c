@@ -1,6 +1,7 @@
 /* The table of what was gained, and the notes on what its figures assume. */
 #include <math.h>
 
+#include "optimize/modulo/loop.h"
 #include "optimize/version.h"
 
 static const char *join(Arena *arena, const char *first, const char *second)

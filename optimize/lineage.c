@@ -98,7 +98,7 @@ void lineage_step(Roots *roots, const Instruction *instruction, Lineage register
     bool rounds = is_named(instruction, "shli") && first.is_shifted_down && first.number == -number;
     if (makes_index(instruction) && !rounds)
         result.pointers = is_named(instruction, "mpya") ? registers[instruction->reads[2]].pointers : 0;
-    if (instruction->opcode->kind != KIND_PLAIN || accesses_status(instruction))
+    if (instruction->opcode->kind != KIND_PLAIN || instruction_has(instruction, OPCODE_SPECIAL_REGISTER))
         result = lineage_unknown();
     result.copied_from = bytes_copied(roots, instruction, registers);
     result.number = number;

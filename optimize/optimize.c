@@ -2,6 +2,7 @@
  * shows to be gains. */
 #include <stdlib.h>
 
+#include "optimize/passes.h"
 #include "optimize/version.h"
 
 /* Bounds the search for the plans that upset other code: each version is a reading of the whole file. */

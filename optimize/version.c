@@ -1,5 +1,6 @@
 /* Makes a version. Nothing is taken over from the plans but where to look: all figures come from its text. */
 #include "optimize/version.h"
+#include "optimize/plan/cost.h"
 
 #include <math.h>
 #include <stdlib.h>

@@ -4,17 +4,12 @@
 #include <stdlib.h>
 
 typedef struct {
-    Graph *graph;
+    DependenceGraph *graph;
     const Task *task;
     VECTOR(Dependence) edges;
     uint32_t first_writer[REGISTER_COUNT + 1], last_writer[REGISTER_COUNT + 1];
     uint32_t *next_writer; /* by op: the next that writes the same register in this iteration */
-} Builder;
-
-static const Instruction *code_of(const Builder *builder, uint32_t op)
-{
-    return &builder->task->ops[op].code;
-}
+} GraphBuilder;
 
 /* A call's link is written after all else has run. */
 static uint8_t written_by(const Instruction *instruction)
@@ -23,40 +18,40 @@ static uint8_t written_by(const Instruction *instruction)
 }
 
 /* With a latency of 0 it only keeps the order, which an even and an odd op can do in one cycle. */
-static void depend(Builder *builder, uint32_t from, uint32_t to, unsigned latency, uint32_t distance,
-                   bool stretches)
+static void depend(GraphBuilder *builder, uint32_t from, uint32_t to, unsigned latency, uint32_t distance,
+                   bool grows_with_unrolling)
 {
     if ((distance && !builder->task->is_loop) || distance >= MAX_DISTANCE || (from == to && !latency))
         return;
-    const Node *nodes = builder->graph->nodes;
+    const OpNode *nodes = builder->graph->nodes;
     bool may_pair = nodes[from].pipe < nodes[to].pipe && nodes[from].issue_cycles == 1;
     unsigned least = may_pair ? 0 : nodes[from].issue_cycles;
     VECTOR_PUSH(builder->edges, (Dependence){(uint16_t)from, (uint16_t)to, (uint8_t)MAXIMUM(latency, least),
-                                             (uint8_t)distance, stretches});
+                                             (uint8_t)distance, grows_with_unrolling});
 }
 
 /* Registers */
 
-static bool can_float(const Builder *builder, const Instruction *access)
+static bool can_rebase(const GraphBuilder *builder, const Instruction *access)
 {
     uint8_t base = access->reads[base_operand(access)];
     uint32_t writer = builder->first_writer[base];
-    if (!builder->task->may_float || access->opcode->operands[1] != OPERAND_S14 || writer == NO_INDEX ||
+    if (!builder->task->may_rebase || access->opcode->operands[1] != OPERAND_S14 || writer == NO_INDEX ||
         writer != builder->last_writer[base] || base == STACK_REGISTER)
         return false;
-    const Instruction *update = code_of(builder, writer);
-    return is_named(update, "ai") && update->reads[0] == base &&
+    const Instruction *update = graph_code(builder->graph, writer);
+    return instruction_is(update, OP_AI) && update->reads[0] == base &&
            update->immediate.section == SECTION_CONSTANT && update->immediate.value % 16 == 0 &&
            access->immediate.section == SECTION_CONSTANT && access->immediate.value % 16 == 0 &&
            abs(access->immediate.value) < 4096;
 }
 
-static void find_writers(Builder *builder)
+static void find_writers(GraphBuilder *builder)
 {
     memset(builder->first_writer, 0xff, sizeof builder->first_writer);
     memset(builder->last_writer, 0xff, sizeof builder->last_writer);
     for (uint32_t i = builder->task->count; i-- > 0;) {
-        uint8_t r = written_by(code_of(builder, i));
+        uint8_t r = written_by(graph_code(builder->graph, i));
         if (r == NO_REGISTER)
             continue;
         builder->next_writer[i] = builder->first_writer[r];
@@ -67,15 +62,15 @@ static void find_writers(Builder *builder)
     }
 }
 
-static void describe_nodes(Builder *builder)
+static void describe_nodes(GraphBuilder *builder)
 {
-    Graph *graph = builder->graph;
+    DependenceGraph *graph = builder->graph;
     const Task *task = builder->task;
     uint32_t writer[REGISTER_COUNT + 1];
     memset(writer, 0xff, sizeof writer);
     for (uint32_t i = 0; i < task->count; i++) {
-        const Instruction *instruction = code_of(builder, i);
-        Node *node = &graph->nodes[i];
+        const Instruction *instruction = graph_code(builder->graph, i);
+        OpNode *node = &graph->nodes[i];
         for (size_t k = 0; k < COUNT_OF(instruction->reads); k++) {
             uint8_t r = instruction->reads[k];
             node->is_carried[k] =
@@ -88,7 +83,7 @@ static void describe_nodes(Builder *builder)
         if (is_tied(instruction) && writer[r] == NO_INDEX)
             registers_add(&graph->pinned, r);
         node->is_final = builder->last_writer[r] == i;
-        node->floats = is_memory(instruction) && can_float(builder, instruction);
+        node->rebases = is_memory(instruction) && can_rebase(builder, instruction);
         node->pipe = (uint8_t)opcode_pipe(instruction->opcode);
         node->issue_cycles = (uint8_t)machine_issue_cycles(task->machine, instruction->opcode);
         if (r != NO_REGISTER)
@@ -97,13 +92,15 @@ static void describe_nodes(Builder *builder)
     }
 }
 
-/* Keeps what overwrites a value behind `user`, which comes `distance` iterations after the value's making. */
-static void protect_value(Builder *builder, uint8_t r, uint32_t producer, uint32_t user, uint32_t distance)
+/* Adds the anti-dependence that keeps a value in `r` until `user` has read it, `distance` iterations after it
+ * was made. A value that can be renamed needs none within its iteration. */
+static void add_anti_dependence(GraphBuilder *builder, uint8_t r, uint32_t producer, uint32_t user,
+                                uint32_t distance)
 {
-    const Graph *graph = builder->graph;
+    const DependenceGraph *graph = builder->graph;
     uint32_t next = producer == NO_INDEX ? builder->first_writer[r] : builder->next_writer[producer];
     bool is_pinned = registers_have(&graph->pinned, r);
-    if (next != NO_INDEX && (is_pinned || is_tied(code_of(builder, next))))
+    if (next != NO_INDEX && (is_pinned || is_tied(graph_code(builder->graph, next))))
         depend(builder, user, next, 0, 0, false);
     else if (producer != NO_INDEX && is_pinned)
         depend(builder, user, builder->first_writer[r], 0, 1 - distance, false);
@@ -113,30 +110,32 @@ static void protect_value(Builder *builder, uint8_t r, uint32_t producer, uint32
         depend(builder, user, graph->nodes[builder->last_writer[r]].head, 0, 0, false);
 }
 
-static void add_register_edges(Builder *builder, uint32_t op)
+static void add_register_edges(GraphBuilder *builder, uint32_t op)
 {
     const Task *task = builder->task;
-    const Instruction *instruction = code_of(builder, op);
-    const Node *node = &builder->graph->nodes[op];
+    const Instruction *instruction = graph_code(builder->graph, op);
+    const OpNode *node = &builder->graph->nodes[op];
     for (unsigned k = 0; k < 3 && instruction->reads[k] != NO_REGISTER; k++) {
         uint32_t producer = node->producer[k];
-        bool floats = node->floats && k == base_operand(instruction);
+        bool rebases = node->rebases && k == base_operand(instruction);
         if (producer != NO_INDEX)
-            depend(builder, producer, op, code_of(builder, producer)->opcode->latency[task->machine.march],
-                   floats || node->is_carried[k], false);
-        if (!floats)
-            protect_value(builder, instruction->reads[k], producer, op, node->is_carried[k]);
+            depend(builder, producer, op,
+                   graph_code(builder->graph, producer)->opcode->latency[task->machine.march],
+                   rebases || node->is_carried[k], false);
+        if (!rebases)
+            add_anti_dependence(builder, instruction->reads[k], producer, op, node->is_carried[k]);
     }
     uint8_t r = written_by(instruction);
     if (r == NO_REGISTER)
         return;
-    protect_value(builder, r, op, op, 0);
+    add_anti_dependence(builder, r, op, op, 0);
     if (task->is_loop && node->is_final && registers_have(&task->live_out, r))
-        protect_value(builder, r, op, task->count - 1, 0);
+        add_anti_dependence(builder, r, op, task->count - 1, 0);
 }
 
 /* Effects */
 
+/* What an op does besides writing its result. ORDERED covers channels, halts and special registers. */
 enum { LOADS = 1, STORES = 2, ORDERED = 4, STATUS = 8, FLOATING = 16, HINT = 32, STACK = 64 };
 
 static unsigned class_of(const Instruction *instruction)
@@ -148,11 +147,14 @@ static unsigned class_of(const Instruction *instruction)
         return stack | (kind == KIND_LOAD ? LOADS : STORES);
     if (kind == KIND_HINT || ends_region(instruction))
         return kind == KIND_HINT ? HINT : 0;
-    if (accesses_status(instruction))
+    if (instruction_has(instruction, OPCODE_SPECIAL_REGISTER))
         return stack | ORDERED | STATUS;
-    return stack | (kind != KIND_PLAIN ? ORDERED : is_floating(instruction) ? FLOATING : 0);
+    return stack | (kind != KIND_PLAIN                              ? ORDERED
+                    : instruction_has(instruction, OPCODE_FLOATING) ? FLOATING
+                                                                    : 0);
 }
 
+/* The classes that may not swap with this one, whatever their addresses. */
 static unsigned classes_kept_from(unsigned class)
 {
     return (class & (ORDERED | STACK) ? LOADS | STORES | ORDERED : 0) | (class & STATUS ? FLOATING : 0) |
@@ -167,22 +169,25 @@ static unsigned retry_latency(const Instruction *a, const Instruction *b)
     return MAXIMUM(instruction_channel(a), 2) == MAXIMUM(instruction_channel(b), 2) ? CHANNEL_WINDOW + 1 : 0;
 }
 
-static void add_effect_edges(Builder *builder)
+static void add_effect_edges(GraphBuilder *builder)
 {
     const Task *task = builder->task;
     Address *addresses = alloc_zeroed(task->count, sizeof *addresses);
     unsigned *classes = alloc_zeroed(task->count, sizeof *classes);
     find_addresses(task, addresses);
     for (uint32_t i = 0; i < task->count; i++)
-        classes[i] = class_of(code_of(builder, i));
+        classes[i] = class_of(graph_code(builder->graph, i));
     for (uint32_t a = 0; a < task->count; a++) {
         for (uint32_t b = task->is_loop ? 0 : a + 1; classes[a] && b < task->count; b++) {
             if ((classes_kept_from(classes[a]) & classes[b]) || (classes_kept_from(classes[b]) & classes[a]))
-                depend(builder, a, b, retry_latency(code_of(builder, a), code_of(builder, b)), b <= a, false);
+                depend(builder, a, b,
+                       retry_latency(graph_code(builder->graph, a), graph_code(builder->graph, b)), b <= a,
+                       false);
             else if (((classes[a] & STORES) && (classes[b] & (LOADS | STORES))) ||
                      ((classes[a] & LOADS) && (classes[b] & STORES)))
                 depend(builder, a, b, 0, overlap_distance(task, &addresses[a], &addresses[b], b <= a), false);
         }
+        /* What cannot be undone waits for the exit test of the iteration before. */
         if (classes[a] & (STORES | ORDERED | STACK | (task->keeps_flags ? FLOATING : 0)))
             depend(builder, task->count - 1, a, 0, 1, false);
     }
@@ -191,13 +196,13 @@ static void add_effect_edges(Builder *builder)
 }
 
 /* Each op stays between the barriers on either side of it. */
-static void add_barrier_edges(Builder *builder)
+static void add_barrier_edges(GraphBuilder *builder)
 {
     uint32_t latest = NO_INDEX;
     for (uint32_t op = 0; op < builder->task->count; op++) {
         if (latest != NO_INDEX)
             depend(builder, latest, op, 0, 0, false);
-        if (!is_barrier(code_of(builder, op)))
+        if (!is_barrier(graph_code(builder->graph, op)))
             continue;
         for (uint32_t earlier = latest == NO_INDEX ? 0 : latest + 1; earlier < op; earlier++)
             depend(builder, earlier, op, 0, 0, false);
@@ -205,20 +210,21 @@ static void add_barrier_edges(Builder *builder)
     }
 }
 
-static void add_branch_edges(Builder *builder)
+static void add_branch_edges(GraphBuilder *builder)
 {
     const Task *task = builder->task;
     uint32_t last = task->count - 1;
-    if (task->is_loop || !ends_region(code_of(builder, last)))
+    if (task->is_loop || !ends_region(graph_code(builder->graph, last)))
         return;
     for (uint32_t i = 0; i < last; i++)
         depend(builder, i, last, i == task->own_hint ? HINT_STALL_CYCLES + HINT_STALL_WORDS / 2 : 0, 0,
                false);
 }
 
-static void index_edges(Builder *builder)
+/* Sorts the edges by counting, once by each end. */
+static void index_edges(GraphBuilder *builder)
 {
-    Graph *graph = builder->graph;
+    DependenceGraph *graph = builder->graph;
     graph->edge_count = builder->edges.count;
     graph->out = alloc_zeroed(graph->edge_count, sizeof(Dependence));
     graph->in = alloc_zeroed(graph->edge_count, sizeof(Dependence));
@@ -237,11 +243,11 @@ static void index_edges(Builder *builder)
     }
 }
 
-void graph_build(Graph *graph, const Task *task, Registers pinned)
+void graph_build(DependenceGraph *graph, const Task *task, Registers pinned)
 {
-    *graph = (Graph){.task = task, .nodes = alloc_zeroed(task->count + 1, sizeof(Node))};
+    *graph = (DependenceGraph){.task = task, .nodes = alloc_zeroed(task->count + 1, sizeof(OpNode))};
     graph->pinned = registers_union(pinned, registers_without(ALL_REGISTERS, LENDABLE_REGISTERS));
-    Builder builder = {
+    GraphBuilder builder = {
         .graph = graph, .task = task, .next_writer = alloc_zeroed(task->count, sizeof(uint32_t))};
     find_writers(&builder);
     describe_nodes(&builder);
@@ -255,7 +261,7 @@ void graph_build(Graph *graph, const Task *task, Registers pinned)
     free(builder.next_writer);
 }
 
-void graph_free(Graph *graph)
+void graph_free(DependenceGraph *graph)
 {
     free(graph->nodes);
     free(graph->out);

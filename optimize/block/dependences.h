@@ -1,4 +1,4 @@
-/* What must come before what, in a run of ops or in the body of a loop. */
+/* The dependence graph of a block or of the body of a loop. */
 #ifndef OPTIMIZE_GRAPH_H
 #define OPTIMIZE_GRAPH_H
 
@@ -14,7 +14,7 @@ typedef struct {
     Roots *roots;
     bool no_alias;
     bool is_loop;
-    bool may_float;
+    bool may_rebase;   /* see OpNode.rebases */
     bool keeps_flags;  /* no floating-point instruction may run ahead of an exit test */
     uint32_t own_hint; /* the op that is the hint for the last, or NO_INDEX */
     uint32_t effort;   /* steps of search for each op */
@@ -38,13 +38,14 @@ void find_addresses(const Task *task, Address *addresses);
 /* The fewest iterations, from `least` to MAX_DISTANCE, after which `later` may touch what `earlier` did. */
 uint32_t overlap_distance(const Task *task, const Address *earlier, const Address *later, uint32_t least);
 
-/* graph.c */
+/* dependences.c */
 
 typedef struct {
     uint16_t from, to;
     uint8_t latency;  /* cycles */
     uint8_t distance; /* iterations */
-    bool stretches;   /* it frees a register, so each further copy of the kernel adds an iteration */
+    /* An anti-dependence on a register that unrolling renames: each further copy adds 1 to the distance. */
+    bool grows_with_unrolling;
 } Dependence;
 
 typedef struct {
@@ -53,30 +54,43 @@ typedef struct {
     /* The first of a chain of ops that each update the one before in place. The chain is one value. */
     uint32_t head;
     bool is_final; /* it writes its register last */
-    /* Its base register is one that the loop only adds a constant to, so that it can use whichever value
-     * that has at the time, with another offset. */
-    bool floats;
+    /* A load or store whose base is an induction variable. It may use the base of another iteration, with
+     * the offset corrected: `lqd $5,0($3)` after `ai $3,$3,16` becomes `lqd $5,-16($3)`. */
+    bool rebases;
     uint8_t pipe, issue_cycles;
     uint32_t first_out, first_in;
-} Node;
+} OpNode;
 
 typedef struct {
     const Task *task;
-    Registers pinned; /* these keep all their values; the others' may move to other registers */
+    Registers pinned; /* no value of these may be renamed */
     Registers written, mentioned;
-    Node *nodes;          /* one for each op, and one to end the last one's edges */
+    OpNode *nodes;        /* one for each op, and one to end the last one's edges */
     Dependence *out, *in; /* the same edges, by `from` and by `to` */
     uint32_t edge_count;
-} Graph;
+} DependenceGraph;
 
-void graph_build(Graph *graph, const Task *task, Registers pinned);
-void graph_free(Graph *graph);
+void graph_build(DependenceGraph *graph, const Task *task, Registers pinned);
+void graph_free(DependenceGraph *graph);
 
 /* NOLINTBEGIN(bugprone-macro-parentheses): `edge` is the name that is declared */
 #define FOR_EACH_EDGE(edge, graph, side, node)                                                               \
     for (const Dependence *edge = (graph)->side + (graph)->nodes[node].first_##side;                         \
          (edge) < (graph)->side + (graph)->nodes[(node) + 1].first_##side; (edge)++)
 /* NOLINTEND(bugprone-macro-parentheses) */
+
+static inline const Instruction *graph_code(const DependenceGraph *graph, uint32_t op)
+{
+    return &graph->task->ops[op].code;
+}
+
+/* Adds the cycles for which an op occupies each pipe. Double precision blocks the odd pipe too (D1). */
+static inline void add_pipe_load(const OpNode *node, int32_t load[2])
+{
+    load[node->pipe] += node->issue_cycles;
+    if (node->issue_cycles > 1)
+        load[1] += node->issue_cycles;
+}
 
 /* Which operand of a load or store is its base. */
 static inline unsigned base_operand(const Instruction *access)

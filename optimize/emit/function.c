@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "optimize/emit/emit.h"
+#include "optimize/plan/layout.h"
 
 typedef struct {
     const char *start, *branch;
@@ -198,7 +199,7 @@ static void put_title(Writer *writer, const Piece *piece, Role before)
     if (piece->role == ROLE_KERNEL && before != ROLE_KERNEL)
         put_line(writer, arena_printf(&writer->arena, "# pipelined: each pass is %u iteration%s",
                                       piece->iterations, piece->iterations == 1 ? "" : "s"));
-    if (piece->role == ROLE_EXIT && before != ROLE_EXIT && piece->ops.count)
+    if (piece->role == ROLE_EPILOGUE && before != ROLE_EPILOGUE && piece->ops.count)
         put_line(writer, "# pipelined: finish the iterations that are due");
 }
 

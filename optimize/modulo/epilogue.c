@@ -1,6 +1,6 @@
-/* The way out of a pipelined loop after one iteration's test. Later iterations have only calculated and
- * loaded, and are dropped. The rest of the earlier ones runs in its planned order, with registers chosen
- * afresh so that the last values survive, and moves then take those to their own registers. */
+/* An epilogue is the way out of a pipelined loop after one iteration's test. Later iterations have only
+ * calculated and loaded, and are dropped. The rest of the earlier ones runs in its planned order, with
+ * registers chosen afresh so that the last values survive. Moves then take those to their own registers. */
 #include <stdlib.h>
 
 #include "optimize/modulo/modulo.h"
@@ -10,51 +10,52 @@ enum { UNUSED = -1, RESULT = INT32_MAX };
 /* One iteration's instance of a value. */
 typedef struct {
     int32_t last_use; /* a position among the pending ops, UNUSED or RESULT */
-    uint8_t name;
-} Value;
+    uint8_t reg;
+} ValueInstance;
 
 typedef struct {
-    const Modulo *modulo;
-    const Graph *graph;
+    const ModuloSchedule *modulo;
+    const DependenceGraph *graph;
     int32_t iteration, oldest;
-    VECTOR(Instance) pending;
-    Value *values;
-    Value *holder[REGISTER_COUNT + 1];
-    Value *result[REGISTER_COUNT]; /* what each register must hold at the end, or null */
-    Registers pool;
-} Way;
+    VECTOR(OpInstance) pending; /* the ops that have yet to run, in order */
+    ValueInstance *values;
+    ValueInstance *contents[REGISTER_COUNT + 1]; /* what each register holds now, or null */
+    ValueInstance *result[REGISTER_COUNT];       /* what each register must hold at the end, or null */
+    Registers pool;                              /* those that the epilogue may write */
+} EpilogueBuilder;
 
-static Value *value_of(const Way *way, uint32_t op, int32_t iteration)
+static ValueInstance *value_of(const EpilogueBuilder *builder, uint32_t op, int32_t iteration)
 {
-    return &way->values[(size_t)(iteration - way->oldest) * way->graph->task->count +
-                        way->graph->nodes[op].head];
+    return &builder->values[(size_t)(iteration - builder->oldest) * builder->graph->task->count +
+                            builder->graph->nodes[op].head];
 }
 
-static bool may_move(const Way *way, uint32_t op)
+static bool is_renamed(const EpilogueBuilder *builder, uint32_t op)
 {
-    uint8_t home = op == NO_INDEX ? NO_REGISTER : way->graph->task->ops[op].code.writes;
-    return home != NO_REGISTER && !registers_have(&way->graph->pinned, home);
+    uint8_t home = op == NO_INDEX ? NO_REGISTER : builder->graph->task->ops[op].code.writes;
+    return home != NO_REGISTER && !registers_have(&builder->graph->pinned, home);
 }
 
-static bool find_pending(Way *way, int32_t test)
+static bool find_pending(EpilogueBuilder *builder, int32_t test)
 {
-    const Modulo *modulo = way->modulo;
-    const Task *task = way->graph->task;
-    for (int32_t iteration = MAXIMUM(way->oldest, 0); iteration <= way->iteration; iteration++) {
+    const ModuloSchedule *modulo = builder->modulo;
+    const Task *task = builder->graph->task;
+    for (int32_t iteration = MAXIMUM(builder->oldest, 0); iteration <= builder->iteration; iteration++) {
         for (uint32_t op = 0; op < task->count; op++) {
-            int32_t slot = slot_of(modulo, op, iteration), newest_base = way->iteration;
+            int32_t slot = slot_of(modulo, op, iteration), newest_base = builder->iteration;
             if (slot <= test)
                 continue;
-            if (way->graph->nodes[op].floats) {
-                uint32_t update = way->graph->nodes[op].producer[base_operand(&task->ops[op].code)];
+            if (builder->graph->nodes[op].rebases) {
+                uint32_t update = builder->graph->nodes[op].producer[base_operand(&task->ops[op].code)];
                 newest_base = MAXIMUM(newest_base, modulo_latest(modulo, update, test));
             }
-            Instance instance;
+            OpInstance instance;
             if (!modulo_instance(modulo, op, iteration, newest_base, &instance))
                 return false;
-            VECTOR_PUSH(way->pending, instance);
-            Instance *at = &way->pending.items[way->pending.count - 1];
-            for (; at > way->pending.items && slot_of(modulo, at[-1].index, at[-1].iteration) > slot; at--)
+            VECTOR_PUSH(builder->pending, instance);
+            OpInstance *at = &builder->pending.items[builder->pending.count - 1];
+            for (; at > builder->pending.items && slot_of(modulo, at[-1].index, at[-1].iteration) > slot;
+                 at--)
                 *at = at[-1];
             *at = instance;
         }
@@ -62,123 +63,125 @@ static bool find_pending(Way *way, int32_t test)
     return true;
 }
 
-static void note_use(Way *way, uint32_t op, int32_t iteration, int32_t position, int32_t test)
+static void note_use(EpilogueBuilder *builder, uint32_t op, int32_t iteration, int32_t position, int32_t test)
 {
-    Value *value = value_of(way, op, iteration);
+    ValueInstance *value = value_of(builder, op, iteration);
     value->last_use = position;
-    if (iteration < 0 || slot_of(way->modulo, way->graph->nodes[op].head, iteration) < test) {
-        value->name = *name_of(way->modulo, op, iteration);
-        way->holder[value->name] = value;
+    if (iteration < 0 || slot_of(builder->modulo, builder->graph->nodes[op].head, iteration) < test) {
+        value->reg = *register_of(builder->modulo, op, iteration);
+        builder->contents[value->reg] = value;
     }
 }
 
-static void find_uses(Way *way, int32_t test)
+static void find_uses(EpilogueBuilder *builder, int32_t test)
 {
-    const Task *task = way->graph->task;
-    for (uint32_t i = 0; i < way->pending.count; i++) {
-        const Instance *instance = &way->pending.items[i];
+    const Task *task = builder->graph->task;
+    for (uint32_t i = 0; i < builder->pending.count; i++) {
+        const OpInstance *instance = &builder->pending.items[i];
         for (unsigned k = 0; k < 3; k++)
-            if (may_move(way, way->graph->nodes[instance->index].producer[k]))
-                note_use(way, way->graph->nodes[instance->index].producer[k], instance->read_from[k],
+            if (is_renamed(builder, builder->graph->nodes[instance->index].producer[k]))
+                note_use(builder, builder->graph->nodes[instance->index].producer[k], instance->read_from[k],
                          (int32_t)i, test);
     }
     for (uint32_t op = 0; op < task->count; op++) {
         uint8_t home = task->ops[op].code.writes;
-        if (may_move(way, op) && way->graph->nodes[op].is_final && registers_have(&task->live_out, home)) {
-            note_use(way, op, way->iteration, RESULT, test);
-            way->result[home] = value_of(way, op, way->iteration);
+        if (is_renamed(builder, op) && builder->graph->nodes[op].is_final &&
+            registers_have(&task->live_out, home)) {
+            note_use(builder, op, builder->iteration, RESULT, test);
+            builder->result[home] = value_of(builder, op, builder->iteration);
         }
     }
 }
 
 /* A register that no result is waiting for, if there is one. */
-static uint8_t free_register(const Way *way, uint8_t wanted)
+static uint8_t free_register(const EpilogueBuilder *builder, uint8_t wanted)
 {
     uint8_t found = NO_REGISTER;
-    if (!way->holder[wanted] && registers_have(&way->pool, wanted))
+    if (!builder->contents[wanted] && registers_have(&builder->pool, wanted))
         return wanted;
     for (uint8_t r = REGISTER_COUNT; r--;)
-        if (!way->holder[r] && registers_have(&way->pool, r) && (found == NO_REGISTER || !way->result[r]))
+        if (!builder->contents[r] && registers_have(&builder->pool, r) &&
+            (found == NO_REGISTER || !builder->result[r]))
             found = r;
     return found;
 }
 
-static bool put_pending(Way *way, uint32_t position, Ops *ops)
+static bool put_pending(EpilogueBuilder *builder, uint32_t position, Ops *ops)
 {
-    const Instance *instance = &way->pending.items[position];
-    const Node *node = &way->graph->nodes[instance->index];
+    const OpInstance *instance = &builder->pending.items[position];
+    const OpNode *node = &builder->graph->nodes[instance->index];
     Op op = instance->op;
     for (unsigned k = 0; k < 3; k++) {
-        if (!may_move(way, node->producer[k]))
+        if (!is_renamed(builder, node->producer[k]))
             continue;
-        Value *read = value_of(way, node->producer[k], instance->read_from[k]);
-        op.code.reads[k] = read->name;
+        ValueInstance *read = value_of(builder, node->producer[k], instance->read_from[k]);
+        op.code.reads[k] = read->reg;
         if (read->last_use == (int32_t)position)
-            way->holder[read->name] = NULL;
+            builder->contents[read->reg] = NULL;
     }
-    if (may_move(way, instance->index)) {
-        Value *made = value_of(way, instance->index, instance->iteration);
+    if (is_renamed(builder, instance->index)) {
+        ValueInstance *made = value_of(builder, instance->index, instance->iteration);
         if (node->head == instance->index)
-            made->name = free_register(way, way->graph->task->ops[instance->index].code.writes);
-        if (made->name == NO_REGISTER)
+            made->reg = free_register(builder, builder->graph->task->ops[instance->index].code.writes);
+        if (made->reg == NO_REGISTER)
             return false;
-        op.code.writes = made->name;
-        way->holder[made->name] = made->last_use > (int32_t)position ? made : NULL;
+        op.code.writes = made->reg;
+        builder->contents[made->reg] = made->last_use > (int32_t)position ? made : NULL;
     }
     VECTOR_PUSH(*ops, op);
     return true;
 }
 
-static void move(Way *way, Value *value, uint8_t to, Ops *ops)
+static void put_move(EpilogueBuilder *builder, ValueInstance *value, uint8_t to, Ops *ops)
 {
-    Op copy = op_make("ori");
-    copy.code.reads[0] = value->name;
+    Op copy = op_make(OP_ORI);
+    copy.code.reads[0] = value->reg;
     copy.code.writes = to;
     VECTOR_PUSH(*ops, copy);
-    way->holder[value->name] = NULL;
-    way->holder[to] = value;
-    value->name = to;
+    builder->contents[value->reg] = NULL;
+    builder->contents[to] = value;
+    value->reg = to;
 }
 
-static bool move_results(Way *way, Ops *ops)
+static bool move_results(EpilogueBuilder *builder, Ops *ops)
 {
     for (;;) {
         uint8_t blocked = NO_REGISTER;
         uint32_t count = ops->count;
         for (uint8_t r = 0; r != REGISTER_COUNT; r++) {
-            if (way->result[r] && !way->holder[r])
-                move(way, way->result[r], r, ops);
-            else if (way->result[r] && way->holder[r] != way->result[r])
+            if (builder->result[r] && !builder->contents[r])
+                put_move(builder, builder->result[r], r, ops);
+            else if (builder->result[r] && builder->contents[r] != builder->result[r])
                 blocked = r;
         }
         if (blocked == NO_REGISTER)
             return true;
         if (ops->count > count)
             continue;
-        uint8_t aside = free_register(way, NO_REGISTER); /* the moves form a circle */
+        uint8_t aside = free_register(builder, NO_REGISTER); /* the moves form a cycle */
         if (aside == NO_REGISTER)
             return false;
-        move(way, way->holder[blocked], aside, ops);
+        put_move(builder, builder->contents[blocked], aside, ops);
     }
 }
 
-bool modulo_exit(const Modulo *modulo, int32_t iteration, Ops *ops)
+bool modulo_epilogue(const ModuloSchedule *modulo, int32_t iteration, Ops *ops)
 {
-    const Graph *graph = modulo->graph;
+    const DependenceGraph *graph = modulo->graph;
     size_t count = graph->task->count * (2 * (size_t)modulo->stages + 2);
-    Way way = {modulo, graph, iteration, iteration - modulo->stages - 1,
-               .values = alloc_zeroed(count, sizeof(Value))};
-    way.pool = registers_union(modulo_spare(graph), registers_without(graph->written, graph->pinned));
+    EpilogueBuilder builder = {modulo, graph, iteration, iteration - modulo->stages - 1,
+                               .values = alloc_zeroed(count, sizeof(ValueInstance))};
+    builder.pool = registers_union(modulo_spare(graph), registers_without(graph->written, graph->pinned));
     for (size_t i = 0; i < count; i++)
-        way.values[i] = (Value){UNUSED, NO_REGISTER};
+        builder.values[i] = (ValueInstance){UNUSED, NO_REGISTER};
     int32_t test = slot_of(modulo, graph->task->count - 1, iteration);
-    bool fits = find_pending(&way, test);
+    bool fits = find_pending(&builder, test);
     if (fits)
-        find_uses(&way, test);
-    for (uint32_t i = 0; fits && i < way.pending.count; i++)
-        fits = put_pending(&way, i, ops);
-    fits = fits && move_results(&way, ops);
-    free(way.pending.items);
-    free(way.values);
+        find_uses(&builder, test);
+    for (uint32_t i = 0; fits && i < builder.pending.count; i++)
+        fits = put_pending(&builder, i, ops);
+    fits = fits && move_results(&builder, ops);
+    free(builder.pending.items);
+    free(builder.values);
     return fits;
 }

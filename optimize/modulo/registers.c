@@ -1,150 +1,148 @@
-/* Finds registers for a pipelined loop's values. Each copy of the kernel has its own instance of a value,
- * which occupies a register for an arc of the kernel's circle. */
+/* Modulo variable expansion (Lam, 1988). Each copy of the unrolled kernel has its own instance of a value.
+ * The kernel repeats, so an instance's live range may wrap round from the kernel's end to its start. */
 #include <stdlib.h>
 
-#include "optimize/block/block.h"
+#include "optimize/block/order.h"
 #include "optimize/modulo/modulo.h"
 
 typedef struct {
-    Modulo *modulo;
-    int32_t circle; /* in slots */
-    int32_t *ends;  /* by value: the slot of its last use, in iteration 0 */
-    bool *is_carried;
+    ModuloSchedule *modulo;
+    int32_t slots;         /* the length of the kernel */
+    int32_t *ends;         /* by value: the slot of its last use, in iteration 0 */
+    bool *is_carried;      /* by value: the next iteration reads it */
     bool *is_busy;         /* by register and slot */
-    Registers spare, pool; /* the pool also has the registers of the loop's own passing values */
-} Colouring;
+    Registers spare, pool; /* the pool also has the registers of the values that no other iteration reads */
+} KernelAllocator;
 
-Registers modulo_spare(const Graph *graph)
+Registers modulo_spare(const DependenceGraph *graph)
 {
     Registers in_use = registers_union(graph->task->live_in, graph->task->live_out);
     return registers_without(LENDABLE_REGISTERS, registers_union(in_use, graph->mentioned));
 }
 
-static void find_ends(Colouring *colouring)
+static void find_live_ranges(KernelAllocator *allocator)
 {
-    const Modulo *modulo = colouring->modulo;
+    const ModuloSchedule *modulo = allocator->modulo;
     const Task *task = modulo->graph->task;
-    const Node *nodes = modulo->graph->nodes;
+    const OpNode *nodes = modulo->graph->nodes;
     for (uint32_t op = 0; op < task->count; op++) {
         const Instruction *code = &task->ops[op].code;
-        int32_t *end = &colouring->ends[nodes[op].head];
+        int32_t *end = &allocator->ends[nodes[op].head];
         *end = MAXIMUM(*end, slot_of(modulo, op, 0) + 1);
         if (nodes[op].is_final && registers_have(&task->live_out, code->writes))
             *end = MAXIMUM(*end, slot_of(modulo, task->count - 1, 0) + 1);
         for (unsigned k = 0; k < 3; k++) {
-            if (nodes[op].producer[k] == NO_INDEX || (nodes[op].floats && k == base_operand(code)))
+            if (nodes[op].producer[k] == NO_INDEX || (nodes[op].rebases && k == base_operand(code)))
                 continue;
             uint32_t value = nodes[nodes[op].producer[k]].head;
-            colouring->ends[value] =
-                MAXIMUM(colouring->ends[value], slot_of(modulo, op, nodes[op].is_carried[k]));
-            colouring->is_carried[value] |= nodes[op].is_carried[k];
+            allocator->ends[value] =
+                MAXIMUM(allocator->ends[value], slot_of(modulo, op, nodes[op].is_carried[k]));
+            allocator->is_carried[value] |= nodes[op].is_carried[k];
         }
     }
 }
 
-static int32_t lifetime(const Colouring *colouring, uint32_t value)
+static int32_t lifetime(const KernelAllocator *allocator, uint32_t value)
 {
-    return colouring->ends[value] - slot_of(colouring->modulo, value, 0);
+    return allocator->ends[value] - slot_of(allocator->modulo, value, 0);
 }
 
 /* A value that one iteration hands to the next keeps its registers to itself, and starts in its own. */
-static bool name_carried(Colouring *colouring, uint32_t value, uint8_t home)
+static bool assign_carried(KernelAllocator *allocator, uint32_t value, uint8_t home)
 {
-    Modulo *modulo = colouring->modulo;
+    ModuloSchedule *modulo = allocator->modulo;
     int32_t count = 1;
-    while (count < modulo->copies &&
-           (modulo->copies % count || 2 * count * modulo->interval < lifetime(colouring, value)))
+    while (count < modulo->unroll &&
+           (modulo->unroll % count || 2 * count * modulo->interval < lifetime(allocator, value)))
         count++;
-    if (registers_count(colouring->spare) + 1 < (unsigned)count)
+    if (registers_count(allocator->spare) + 1 < (unsigned)count)
         return false;
-    for (int32_t copy = 0; copy < modulo->copies; copy++) {
-        uint8_t name = copy >= count ? *name_of(modulo, value, copy - count - 1) : home;
+    for (int32_t copy = 0; copy < modulo->unroll; copy++) {
+        uint8_t reg = copy >= count ? *register_of(modulo, value, copy - count - 1) : home;
         if (copy && copy < count) {
-            for (name = 0; !registers_have(&colouring->spare, name);)
-                name++;
-            registers_drop(&colouring->spare, name);
+            for (reg = 0; !registers_have(&allocator->spare, reg);)
+                reg++;
+            registers_drop(&allocator->spare, reg);
         }
-        *name_of(modulo, value, copy - 1) = name;
+        *register_of(modulo, value, copy - 1) = reg;
     }
     return true;
 }
 
-static bool try_register(Colouring *colouring, uint32_t value, int32_t iteration, unsigned name)
+static bool try_register(KernelAllocator *allocator, uint32_t value, int32_t iteration, unsigned reg)
 {
-    bool *is_busy = &colouring->is_busy[name * (size_t)colouring->circle];
-    int32_t from = slot_of(colouring->modulo, value, iteration), until = from + lifetime(colouring, value);
+    bool *is_busy = &allocator->is_busy[reg * (size_t)allocator->slots];
+    int32_t from = slot_of(allocator->modulo, value, iteration), until = from + lifetime(allocator, value);
     for (int32_t slot = from; slot < until; slot++)
-        if (is_busy[slot % colouring->circle])
+        if (is_busy[slot % allocator->slots])
             return false;
     for (int32_t slot = from; slot < until; slot++)
-        is_busy[slot % colouring->circle] = true;
-    *name_of(colouring->modulo, value, iteration) = (uint8_t)name;
+        is_busy[slot % allocator->slots] = true;
+    *register_of(allocator->modulo, value, iteration) = (uint8_t)reg;
     return true;
 }
 
-static bool name_instance(Colouring *colouring, uint32_t value, int32_t iteration)
+static bool assign_instance(KernelAllocator *allocator, uint32_t value, int32_t iteration)
 {
     for (unsigned r = 0; r < 2 * REGISTER_COUNT; r++)
-        if (registers_have(r < REGISTER_COUNT ? &colouring->spare : &colouring->pool, r % REGISTER_COUNT) &&
-            try_register(colouring, value, iteration, r % REGISTER_COUNT))
+        if (registers_have(r < REGISTER_COUNT ? &allocator->spare : &allocator->pool, r % REGISTER_COUNT) &&
+            try_register(allocator, value, iteration, r % REGISTER_COUNT))
             return true;
     return false;
 }
 
 /* First every instance that fits in its own register, which saves moves at the exits; then the others. */
-static void name_passing(Colouring *colouring, const uint32_t *order, Registers *homeless)
+static void assign_local(KernelAllocator *allocator, const uint32_t *order, Registers *unassigned)
 {
-    Modulo *modulo = colouring->modulo;
+    ModuloSchedule *modulo = allocator->modulo;
     const Task *task = modulo->graph->task;
     for (uint32_t i = 0; i < 2 * task->count; i++) {
         uint32_t value = order[i % task->count];
         uint8_t home = task->ops[value].code.writes;
-        if (home == NO_REGISTER || modulo->graph->nodes[value].head != value || colouring->is_carried[value])
+        if (home == NO_REGISTER || modulo->graph->nodes[value].head != value || allocator->is_carried[value])
             continue;
-        for (int32_t iteration = 0; iteration < modulo->copies; iteration++) {
-            if (*name_of(modulo, value, iteration) != NO_REGISTER)
+        for (int32_t iteration = 0; iteration < modulo->unroll; iteration++) {
+            if (*register_of(modulo, value, iteration) != NO_REGISTER)
                 continue;
-            if (i < task->count && registers_have(&colouring->pool, home))
-                try_register(colouring, value, iteration, home);
-            else if (i >= task->count && !name_instance(colouring, value, iteration))
-                registers_add(homeless, home);
+            if (i < task->count && registers_have(&allocator->pool, home))
+                try_register(allocator, value, iteration, home);
+            else if (i >= task->count && !assign_instance(allocator, value, iteration))
+                registers_add(unassigned, home);
         }
     }
 }
 
-Registers modulo_name_values(Modulo *modulo)
+Registers modulo_allocate(ModuloSchedule *modulo)
 {
-    const Graph *graph = modulo->graph;
+    const DependenceGraph *graph = modulo->graph;
     uint32_t count = graph->task->count;
-    int32_t circle = 2 * modulo->interval * modulo->copies;
-    Colouring colouring = {modulo,
-                           circle,
-                           alloc_zeroed(count, sizeof(int32_t)),
-                           alloc_zeroed(count, sizeof(bool)),
-                           alloc_zeroed(REGISTER_COUNT, (size_t)circle),
-                           modulo_spare(graph),
-                           registers_without(graph->written, graph->pinned)};
-    find_ends(&colouring);
-    memset(modulo->names, NO_REGISTER, count * (size_t)modulo->copies);
-    Registers homeless = NO_REGISTERS;
-    int32_t *shortness = alloc_zeroed(count, sizeof *shortness);
+    int32_t slots = 2 * modulo->interval * modulo->unroll;
+    Arena arena = {0};
+    KernelAllocator allocator = {modulo,
+                                 slots,
+                                 ARENA_NEW(&arena, int32_t, count),
+                                 ARENA_NEW(&arena, bool, count),
+                                 ARENA_NEW(&arena, bool, REGISTER_COUNT *(size_t)slots),
+                                 modulo_spare(graph),
+                                 registers_without(graph->written, graph->pinned)};
+    find_live_ranges(&allocator);
+    memset(modulo->registers, NO_REGISTER, count * (size_t)modulo->unroll);
+    Registers unassigned = NO_REGISTERS;
+    int32_t *shortness = ARENA_NEW(&arena, int32_t, count);
     for (uint32_t value = 0; value < count; value++) {
         uint8_t home = graph->task->ops[value].code.writes;
-        shortness[value] = -lifetime(&colouring, value);
+        shortness[value] = -lifetime(&allocator, value);
         if (registers_have(&graph->pinned, home)) {
-            memset(name_of(modulo, value, -1), home, (size_t)modulo->copies);
-        } else if (colouring.is_carried[value]) {
-            registers_drop(&colouring.pool, home);
-            if (!name_carried(&colouring, value, home))
-                registers_add(&homeless, home);
+            memset(register_of(modulo, value, -1), home, (size_t)modulo->unroll);
+        } else if (allocator.is_carried[value]) {
+            registers_drop(&allocator.pool, home);
+            if (!assign_carried(&allocator, value, home))
+                registers_add(&unassigned, home);
         }
     }
     uint32_t *order = order_by(shortness, count);
-    name_passing(&colouring, order, &homeless);
+    assign_local(&allocator, order, &unassigned);
     free(order);
-    free(shortness);
-    free(colouring.ends);
-    free(colouring.is_carried);
-    free(colouring.is_busy);
-    return homeless;
+    arena_free(&arena);
+    return unassigned;
 }

@@ -1,17 +1,17 @@
-/* Gives a plan's ops their addresses. A pair must start at a multiple of 8, fetch needs a free cycle of the
- * local store in each line, and a long run from a hinted target needs GCC's two hbrp against the hang. */
-#include <stdlib.h>
+/* A pair must start at a multiple of 8, fetch needs a free cycle of the local store in each line, and a long
+ * run from a hinted target needs GCC's two hbrp against the hang. */
+#include "optimize/plan/layout.h"
 
-#include "optimize/plan/plan.h"
+#include <stdlib.h>
 
 /* In words. GCC guards runs from GCC_GUARDED_RUN on, so a guard that is there stays for those. */
 enum { GCC_GUARDED_RUN = 30, LINE_WORDS = LINE_BYTES / 4, NO_STREAK = -1 };
 
-/* A guard that is not complete. */
+/* A hinted target, at word `start`, that still lacks one or both of its hbrp. */
 typedef struct {
     uint32_t start;
     bool has_first;
-} Debt;
+} OpenGuard;
 
 typedef struct {
     Plan *plan;
@@ -20,74 +20,52 @@ typedef struct {
     Ops words;
     uint32_t *order; /* the pieces so far, the latest last */
     uint32_t piece_count;
-    VECTOR(Debt) debts;
+    VECTOR(OpenGuard) guards;
     int streak; /* the cycles since the start of this line, if all took the port */
-} Layout;
+} WindowLayout;
 
-static bool ends_run(const Opcode *opcode, bool is_hinted)
-{
-    return opcode_is_branch(opcode) && (is_hinted || !opcode_is_conditional(opcode));
-}
-
-Guard guard_at(const Body *body, const Region *region, const Guide *guides)
-{
-    uint32_t end = body->function->first + body->function->count, run = 0, prefetches = 0;
-    for (uint32_t i = region->first; i < end && run < HANG_RUN; i++, run++) {
-        const Opcode *opcode = body->program->instructions.items[i].opcode;
-        prefetches += opcode->kind == KIND_PREFETCH &&
-                      run <= (prefetches ? SECOND_PREFETCH_WITHIN : FIRST_PREFETCH_WITHIN);
-        if (ends_run(opcode, guides[i].has_way))
-            break;
-    }
-    return prefetches >= 2 ? GUARD_PRESENT : run == HANG_RUN ? GUARD_MISSING : GUARD_NOT_NEEDED;
-}
-
-static bool is_at_odd_word(const Layout *layout)
+static bool is_at_odd_word(const WindowLayout *layout)
 {
     return (layout->address / 4 + layout->words.count) % 2;
 }
 
-static bool can_share_cycle(const Layout *layout, const Op *op)
-{
-    return machine_issue_cycles(layout->plan->options->timing->machine, op->code.opcode) == 1;
-}
-
 /* The last word stands alone at a multiple of 8, so a partner for it costs nothing. */
-static void realign(Layout *layout)
+static void realign(WindowLayout *layout)
 {
     Ops *words = &layout->words;
     if (!words->count) {
-        VECTOR_PUSH(*words, op_make("lnop"));
+        VECTOR_PUSH(*words, op_make(OP_LNOP));
         return;
     }
     uint32_t last = words->count - 1;
     bool is_odd = opcode_pipe(words->items[last].code.opcode);
-    ops_insert(words, last + !is_odd, op_make(is_odd ? "nop" : "lnop"));
+    ops_insert(words, last + !is_odd, op_make(is_odd ? OP_NOP : OP_LNOP));
     for (uint32_t i = layout->piece_count; i--;) {
-        Piece *piece = &layout->plan->pieces.items[layout->order[i]];
+        Piece *piece = plan_piece(layout->plan, layout->order[i]);
         piece->end++;
         if (piece->start <= last)
             break;
         piece->start++;
     }
-    for (uint32_t i = 0; i < layout->debts.count; i++)
-        layout->debts.items[i].start += layout->debts.items[i].start > last;
+    for (uint32_t i = 0; i < layout->guards.count; i++)
+        layout->guards.items[i].start += layout->guards.items[i].start > last;
 }
 
-static bool pays(const Debt *debt, uint32_t word)
+/* Whether an hbrp at this word would count for a guard. The second must not come too early. */
+static bool serves(const OpenGuard *guard, uint32_t word)
 {
-    return !debt->has_first || word >= debt->start + FIRST_PREFETCH_WITHIN;
+    return !guard->has_first || word >= guard->start + FIRST_PREFETCH_WITHIN;
 }
 
-static void note_prefetch(Layout *layout)
+static void note_prefetch(WindowLayout *layout)
 {
     uint32_t kept = 0;
-    for (uint32_t i = 0; i < layout->debts.count; i++) {
-        Debt debt = layout->debts.items[i];
-        if (!debt.has_first || !pays(&debt, layout->words.count - 1))
-            layout->debts.items[kept++] = (Debt){debt.start, true};
+    for (uint32_t i = 0; i < layout->guards.count; i++) {
+        OpenGuard guard = layout->guards.items[i];
+        if (!guard.has_first || !serves(&guard, layout->words.count - 1))
+            layout->guards.items[kept++] = (OpenGuard){guard.start, true};
     }
-    layout->debts.count = kept;
+    layout->guards.count = kept;
 }
 
 static bool takes_port(const Op *op)
@@ -96,7 +74,7 @@ static bool takes_port(const Op *op)
 }
 
 /* `second` may be null. */
-static void put_cycle(Layout *layout, const Op *first, const Op *second)
+static void put_cycle(WindowLayout *layout, const Op *first, const Op *second)
 {
     if (second && is_at_odd_word(layout))
         realign(layout);
@@ -114,24 +92,25 @@ static void put_cycle(Layout *layout, const Op *first, const Op *second)
 }
 
 /* Whether an hbrp at this word would serve a guard; and whether one at a later word would come too late. */
-static bool is_owed(const Layout *layout, uint32_t word, bool is_last_chance)
+static bool needs_prefetch(const WindowLayout *layout, uint32_t word, bool is_last_chance)
 {
-    for (uint32_t i = 0; i < layout->debts.count; i++) {
-        const Debt *debt = &layout->debts.items[i];
-        uint32_t due = debt->start + (debt->has_first ? SECOND_PREFETCH_WITHIN : FIRST_PREFETCH_WITHIN) - 1;
-        if (is_last_chance ? word > due : pays(debt, word))
+    for (uint32_t i = 0; i < layout->guards.count; i++) {
+        const OpenGuard *guard = &layout->guards.items[i];
+        uint32_t due = guard->start + (guard->has_first ? SECOND_PREFETCH_WITHIN : FIRST_PREFETCH_WITHIN) - 1;
+        if (is_last_chance ? word > due : serves(guard, word))
             return true;
     }
     return false;
 }
 
 /* Lays out the cycle that starts with this op, and gives the number of ops in it. */
-static uint32_t put_ops(Layout *layout, const Op *op, uint32_t ops_ahead)
+static uint32_t put_ops(WindowLayout *layout, const Op *op, uint32_t ops_ahead)
 {
     bool is_even = !opcode_pipe(op->code.opcode);
-    bool has_room = !op->pairs && is_even && can_share_cycle(layout, op);
+    bool has_room = !op->pairs && is_even &&
+                    machine_issue_cycles(layout->plan->options->timing->machine, op->code.opcode) == 1;
     uint32_t pair_end = layout->words.count + is_at_odd_word(layout) + 2;
-    bool is_host = has_room && is_owed(layout, pair_end - 1, false);
+    bool is_host = has_room && needs_prefetch(layout, pair_end - 1, false);
     /* The word at which this cycle's hbrp would stand or, at the latest, that of one put in after it. */
     uint32_t latest = is_host                   ? pair_end - 1
                       : op->pairs || op->padded ? pair_end + 1
@@ -139,8 +118,8 @@ static uint32_t put_ops(Layout *layout, const Op *op, uint32_t ops_ahead)
     uint32_t to_third_line = 2 * LINE_WORDS - (layout->address / 4 + layout->words.count) % LINE_WORDS;
     bool starves = layout->streak == FETCH_WINDOW - 1 && !op->stalls && takes_port(op + op->pairs) &&
                    ops_ahead + ops_ahead / 8 > to_third_line;
-    if (starves || is_owed(layout, latest, true)) {
-        Op prefetch = op_make("hbrp");
+    if (starves || needs_prefetch(layout, latest, true)) {
+        Op prefetch = op_make(OP_HBRP);
         put_cycle(layout, &prefetch, NULL);
         return 0;
     }
@@ -148,7 +127,7 @@ static uint32_t put_ops(Layout *layout, const Op *op, uint32_t ops_ahead)
         put_cycle(layout, op, op->pairs ? op + 1 : NULL);
         return 1U + op->pairs;
     }
-    Op partner = op_make(is_host ? "hbrp" : is_even ? "lnop" : "nop");
+    Op partner = op_make(is_host ? OP_HBRP : is_even ? OP_LNOP : OP_NOP);
     put_cycle(layout, is_even ? op : &partner, is_even ? &partner : op);
     return 1;
 }
@@ -159,7 +138,7 @@ static uint32_t ops_in_line(const Plan *plan, uint32_t id)
     uint32_t count = 0;
     for (uint32_t pieces = 0; id != NO_INDEX && pieces < 2 * LINE_WORDS;
          id = plan->pieces.items[id].next, pieces++) {
-        const Op *branch = branch_of(&plan->pieces.items[id]);
+        const Op *branch = branch_of(plan_piece(plan, id));
         count += plan->pieces.items[id].ops.count;
         if (branch && ends_run(branch->code.opcode, branch->taken))
             break;
@@ -167,17 +146,17 @@ static uint32_t ops_in_line(const Plan *plan, uint32_t id)
     return count;
 }
 
-static void put_pieces(Layout *layout)
+static void put_pieces(WindowLayout *layout)
 {
     Plan *plan = layout->plan;
-    layout->words.count = layout->piece_count = layout->debts.count = 0;
+    layout->words.count = layout->piece_count = layout->guards.count = 0;
     layout->streak = NO_STREAK;
     FOR_EACH_PIECE (id, plan, layout->window) {
-        Piece *piece = &plan->pieces.items[id];
+        Piece *piece = plan_piece(plan, id);
         piece->start = piece->end = layout->words.count;
         layout->order[layout->piece_count++] = id;
         if (piece->is_guarded)
-            VECTOR_PUSH(layout->debts, (Debt){piece->start, false});
+            VECTOR_PUSH(layout->guards, (OpenGuard){piece->start, false});
         uint32_t in_line = piece->ops.count >= FETCH_WINDOW / 2 ? ops_in_line(plan, id) : 0;
         for (uint32_t i = 0; i < piece->ops.count;)
             i += put_ops(layout, &piece->ops.items[i], in_line > i ? in_line - i : 0);
@@ -185,7 +164,7 @@ static void put_pieces(Layout *layout)
 }
 
 /* Our own hints lead to some pieces; a caller's or a callee's may lead to others. */
-static bool may_be_hinted_to(const Layout *layout, uint32_t position)
+static bool may_be_hinted_to(const WindowLayout *layout, uint32_t position)
 {
     const Plan *plan = layout->plan;
     uint32_t id = layout->order[position];
@@ -198,12 +177,12 @@ static bool may_be_hinted_to(const Layout *layout, uint32_t position)
 }
 
 /* Says whether any further piece needs a guard. */
-static bool find_guards(Layout *layout, const bool *is_hinted)
+static bool find_guards(WindowLayout *layout, const bool *is_hinted)
 {
     bool found = false;
     uint32_t run_end = layout->words.count;
     for (uint32_t i = layout->piece_count; i--;) {
-        Piece *piece = &layout->plan->pieces.items[layout->order[i]];
+        Piece *piece = plan_piece(layout->plan, layout->order[i]);
         const Op *branch = branch_of(piece);
         if (branch && ends_run(branch->code.opcode, is_hinted[piece->end - 1]))
             run_end = piece->end - 1;
@@ -216,7 +195,7 @@ static bool find_guards(Layout *layout, const bool *is_hinted)
 }
 
 /* Code that is not laid out is given a constant address, so that no analysis looks for it. */
-static Immediate target_of(const Layout *layout, const Op *branch)
+static Immediate target_of(const WindowLayout *layout, const Op *branch)
 {
     const Plan *plan = layout->plan;
     Immediate target = branch->code.immediate;
@@ -227,16 +206,16 @@ static Immediate target_of(const Layout *layout, const Op *branch)
 }
 
 /* A hint that cannot reach its branch becomes an lnop. */
-static void aim_hint(Layout *layout, uint32_t word, bool *is_hinted)
+static void resolve_hint(WindowLayout *layout, uint32_t word, bool *is_hinted)
 {
     Op *hint = &layout->words.items[word];
-    const Piece *named = &layout->plan->pieces.items[hint->piece];
+    const Piece *named = plan_piece(layout->plan, hint->piece);
     hint->code.hinted_branch = NO_INDEX;
     if (named->stamp != layout->plan->stamp)
         return;
     uint32_t branch = named->end - 1;
     if (MAXIMUM(branch, word) - MINIMUM(branch, word) >= HINT_RANGE) {
-        *hint = op_make("lnop");
+        *hint = op_make(OP_LNOP);
         return;
     }
     const Op *op = branch_of(named);
@@ -248,12 +227,12 @@ static void aim_hint(Layout *layout, uint32_t word, bool *is_hinted)
         layout->plan->pieces.items[op->piece].is_hint_target = true;
 }
 
-static void aim(Layout *layout, bool *is_hinted)
+static void resolve_targets(WindowLayout *layout, bool *is_hinted)
 {
     for (uint32_t i = 0; i < layout->words.count; i++) {
         Op *op = &layout->words.items[i];
         if (op->code.opcode->kind == KIND_HINT)
-            aim_hint(layout, i, is_hinted);
+            resolve_hint(layout, i, is_hinted);
         else if (opcode_is_branch(op->code.opcode))
             op->code.immediate = target_of(layout, op);
         op->code.address = layout->address + 4 * i;
@@ -265,21 +244,21 @@ Ops lay_out(Plan *plan, Window window, uint32_t address)
     uint32_t pieces = 0;
     plan->stamp++;
     FOR_EACH_PIECE (id, plan, window) {
-        Piece *piece = &plan->pieces.items[id];
+        Piece *piece = plan_piece(plan, id);
         piece->stamp = plan->stamp;
         piece->is_hint_target = piece->is_guarded = false;
         pieces++;
     }
-    Layout layout = {plan, window, address, .order = alloc_zeroed(pieces, sizeof(uint32_t))};
+    WindowLayout layout = {plan, window, address, .order = alloc_zeroed(pieces, sizeof(uint32_t))};
     for (bool is_unguarded = true; is_unguarded;) {
         put_pieces(&layout);
         bool *is_hinted = alloc_zeroed(layout.words.count, sizeof *is_hinted);
-        aim(&layout, is_hinted);
+        resolve_targets(&layout, is_hinted);
         is_unguarded = find_guards(&layout, is_hinted);
         free(is_hinted);
     }
     plan->word_count = layout.words.count;
     free(layout.order);
-    free(layout.debts.items);
+    free(layout.guards.items);
     return layout.words;
 }

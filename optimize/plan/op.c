@@ -6,9 +6,9 @@ Op op_copy_of(const Instruction *instruction, uint32_t origin)
     return (Op){.code = *instruction, .origin = origin, .piece = NO_INDEX};
 }
 
-Op op_make(const char *mnemonic)
+Op op_make(OpcodeId id)
 {
-    Instruction code = {.opcode = opcode_find(mnemonic, strlen(mnemonic)),
+    Instruction code = {.opcode = &opcode_table[id],
                         .immediate = {0, SECTION_CONSTANT, NO_INDEX},
                         .reads = {NO_REGISTER, NO_REGISTER, NO_REGISTER},
                         .writes = NO_REGISTER};
@@ -41,18 +41,29 @@ bool ops_is_single(const Ops *ops, uint32_t at)
     return !ops->items[at].pairs && !(at && ops->items[at - 1].pairs);
 }
 
+bool ops_can_pair(const Ops *ops, uint32_t at)
+{
+    return ops_is_single(ops, at) && ops->items[at].code.opcode->unit != UNIT_FPD;
+}
+
+uint32_t ops_count_channels(const Ops *ops)
+{
+    uint32_t count = 0;
+    for (uint32_t i = 0; i < ops->count; i++)
+        count += ops->items[i].code.opcode->kind == KIND_CHANNEL;
+    return count;
+}
+
 void ops_space_channels(Ops *ops, bool more_follow)
 {
-    uint32_t left = 0;
-    for (uint32_t i = 0; i < ops->count; i++)
-        left += ops->items[i].code.opcode->kind == KIND_CHANNEL;
+    uint32_t left = ops_count_channels(ops);
     for (uint32_t i = 0, to_fill = more_follow ? CHANNEL_WINDOW + 1 : 0; i < ops->count; i++) {
         if (to_fill && ops->items[i].stalls) {
             ops->items[i].stalls--;
-            ops_insert(ops, i, op_make("nop"));
+            ops_insert(ops, i, op_make(OP_NOP));
         }
         Op *op = &ops->items[i];
-        op->padded |= to_fill && ops_is_single(ops, i) && op->code.opcode->unit != UNIT_FPD;
+        op->padded |= to_fill && ops_can_pair(ops, i);
         to_fill -= to_fill && !op->pairs;
         if (op->code.opcode->kind == KIND_CHANNEL && (--left || more_follow))
             to_fill = CHANNEL_WINDOW + 1;
@@ -62,10 +73,9 @@ void ops_space_channels(Ops *ops, bool more_follow)
 /* These channels only hold the parameters of a later command to the MFC. */
 static bool sets_mfc_parameter(const Instruction *access)
 {
-    enum { MFC_LSA = 16, MFC_TAG_ID = 20, MFC_TAG_MASK = 22 };
     unsigned channel = instruction_channel(access);
-    return is_named(access, "wrch") &&
-           ((channel >= MFC_LSA && channel <= MFC_TAG_ID) || channel == MFC_TAG_MASK);
+    return instruction_is(access, OP_WRCH) &&
+           ((channel >= CHANNEL_LSA && channel <= CHANNEL_TAG_ID) || channel == CHANNEL_WR_TAG_MASK);
 }
 
 bool is_barrier(const Instruction *instruction)
@@ -74,23 +84,4 @@ bool is_barrier(const Instruction *instruction)
     if (opcode->kind == KIND_CHANNEL)
         return !sets_mfc_parameter(instruction);
     return opcode->unit == UNIT_SPR || opcode->kind == KIND_SYNC || opcode->kind == KIND_DSYNC;
-}
-
-bool accesses_status(const Instruction *instruction)
-{
-    return is_named(instruction, "fscrrd") || is_named(instruction, "fscrwr");
-}
-
-bool is_floating(const Instruction *instruction)
-{
-    const char *name = instruction->opcode->mnemonic;
-    switch (instruction->opcode->unit) {
-    case UNIT_FP6:
-    case UNIT_FPD:
-        return true;
-    case UNIT_FP7:
-        return name[0] != 'm';
-    default:
-        return name[0] == 'f' && name[1] != 's';
-    }
 }

@@ -7,8 +7,8 @@
 #include "pipeline.h"
 
 typedef struct {
-    /* Its opcode, registers and immediate as they will be written. The word keeps the original's registers,
-     * and a branch's immediate the original's address. */
+    /* The opcode, registers and immediate that will be written. `code.word` is not updated, and a branch
+     * keeps the original's address until it is laid out. */
     Instruction code;
     uint32_t origin; /* the instruction that it is a copy of, or NO_INDEX */
     /* For a hint, the piece whose branch it names. For a branch within the function, the piece that it goes
@@ -25,13 +25,16 @@ typedef VECTOR(Op) Ops;
 
 Op op_copy_of(const Instruction *instruction, uint32_t origin);
 /* With no operands. */
-Op op_make(const char *mnemonic);
+Op op_make(OpcodeId id);
 void ops_insert(Ops *ops, uint32_t at, Op op);
 void ops_remove(Ops *ops, uint32_t at, uint32_t count);
 Ops ops_copy(const Ops *ops);
 /* Whether it has its cycle to itself. */
 bool ops_is_single(const Ops *ops, uint32_t at);
-/* Fills the empty cycles after a channel access, so that the next cannot come early and be retried. */
+/* Whether an op is alone in its cycle and could take a partner. Double precision never pairs. */
+bool ops_can_pair(const Ops *ops, uint32_t at);
+uint32_t ops_count_channels(const Ops *ops);
+/* Fills the empty cycles after a channel access, so that the next cannot come early and be retried (C1). */
 void ops_space_channels(Ops *ops, bool more_follow);
 
 static inline bool is_named(const Instruction *instruction, const char *mnemonic)
@@ -47,7 +50,7 @@ static inline bool is_memory(const Instruction *instruction)
 /* A simulator's syscall has the opcode of mtspr, and may read and write anything. */
 static inline bool may_call_host(const Instruction *instruction)
 {
-    return is_named(instruction, "syscall") || is_named(instruction, "mtspr");
+    return instruction_is(instruction, OP_SYSCALL) || instruction_is(instruction, OP_MTSPR);
 }
 
 /* Other code runs after it, and may look at every register. */
@@ -79,8 +82,6 @@ static inline uint8_t target_register(const Instruction *branch)
 /* No instruction may pass it, since it sees or shows the time at which it runs, or changes what later
  * instructions do. Code between two reads of the decrementer is being measured, for example. */
 bool is_barrier(const Instruction *instruction);
-bool accesses_status(const Instruction *instruction);
-bool is_floating(const Instruction *instruction);
 
 /* NO_REGISTER has a place too, so that no loop over operands needs a test. */
 typedef struct {
@@ -122,12 +123,5 @@ static inline unsigned registers_count(Registers set)
 #define ALL_REGISTERS ((Registers){{UINT64_MAX, UINT64_MAX}})
 /* The link register and the stack pointer never hold another register's value. */
 #define LENDABLE_REGISTERS ((Registers){{~UINT64_C(3), UINT64_MAX}})
-
-/* The searches' fixed sequence of numbers below `limit`. */
-static inline uint32_t next_random(uint64_t *seed, uint32_t limit)
-{
-    *seed = *seed * UINT64_C(6364136223846793005) + UINT64_C(1442695040888963407);
-    return (uint32_t)(*seed >> 33) % limit;
-}
 
 #endif

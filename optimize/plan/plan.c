@@ -4,6 +4,10 @@
 #include <stdlib.h>
 
 enum { SEARCH_STEPS_PER_OP = 6000 };
+/* In instructions. A window reaches back as far as a hint does. */
+enum { WHOLE_LIMIT = 400, LOOP_LIMIT = 256, MARGIN_AFTER = 32 };
+/* In regions, since many small ones take far longer to time than their instructions would suggest. */
+enum { MOST_BEFORE = 16, MOST_AFTER = 4 };
 
 static bool is_taken(const Body *body, const Region *region, bool is_hinted)
 {
@@ -54,6 +58,19 @@ static Piece piece_of(const Plan *plan, uint32_t index, Guide *guides)
         guide->has_way = true;
     }
     return piece;
+}
+
+static HangGuard guard_at(const Body *body, const Region *region, const Guide *guides)
+{
+    uint32_t end = body->function->first + body->function->count, run = 0, prefetches = 0;
+    for (uint32_t i = region->first; i < end && run < HANG_RUN; i++, run++) {
+        const Opcode *opcode = body->program->instructions.items[i].opcode;
+        prefetches += opcode->kind == KIND_PREFETCH &&
+                      run <= (prefetches ? SECOND_PREFETCH_WITHIN : FIRST_PREFETCH_WITHIN);
+        if (ends_run(opcode, guides[i].has_way))
+            break;
+    }
+    return prefetches >= 2 ? GUARD_PRESENT : run == HANG_RUN ? GUARD_MISSING : GUARD_NOT_NEEDED;
 }
 
 void plan_start(Plan *plan, const Timing *timing, uint32_t function, const bool *is_entered,
@@ -116,4 +133,31 @@ uint32_t plan_loop_start(const Plan *plan, uint32_t region)
     while (plan->pieces.items[region].role == ROLE_PROLOGUE)
         region = plan->pieces.items[region].next;
     return region;
+}
+
+static uint32_t size_of(const Body *body, uint32_t first, uint32_t end)
+{
+    return body->regions[end - 1].first + body->regions[end - 1].count - body->regions[first].first;
+}
+
+Window window_around(const Plan *plan, uint32_t region)
+{
+    const Body *body = &plan->body;
+    if (body->function->count <= WHOLE_LIMIT)
+        return (Window){0, body->count, region};
+    Window window = {region, region + 1, region};
+    for (uint32_t last = region; last < body->count && size_of(body, region, last + 1) <= LOOP_LIMIT;
+         last++) {
+        uint32_t head = body->regions[last].target;
+        if (head <= window.first && size_of(body, head, last + 1) <= LOOP_LIMIT)
+            window = (Window){head, last + 1, region};
+    }
+    uint32_t first = window.first, last = window.end - 1;
+    while (window.first && first - window.first < MOST_BEFORE &&
+           (window.first == first || size_of(body, window.first, region) < HINT_RANGE))
+        window.first--;
+    while (window.end < body->count && window.end - last <= MOST_AFTER &&
+           size_of(body, last, window.end) < body->regions[last].count + MARGIN_AFTER)
+        window.end++;
+    return window;
 }

@@ -1,14 +1,15 @@
-/* The shortest timetable of a block: list scheduling, then shuffled priorities, then branch and bound, all
- * within a fixed number of steps. A nop can give any op its place in a pair for free, so a cycle is simply an
- * even and an odd slot. */
+/* List scheduling, then shuffled priorities, then branch and bound, all within a fixed number of steps.
+ * A nop can give any op its place in a pair for free, so a cycle is simply an even and an odd slot. */
+#include "optimize/block/search.h"
+
 #include <stdlib.h>
 
-#include "optimize/block/block.h"
+#include "optimize/block/order.h"
 
 enum { UNSET = -1, SHUFFLES = 32 };
 
 typedef struct {
-    const Graph *graph;
+    const DependenceGraph *graph;
     uint32_t count;
     int32_t *release; /* the earliest cycle by the incoming registers */
     int32_t *tail;    /* the fewest cycles from its issue to the end */
@@ -18,49 +19,22 @@ typedef struct {
     uint32_t *order;
     bool idling_may_pay;
     int64_t steps;
-    Timetable best;
-} Search;
+    BlockSchedule best;
+} BlockSearch;
 
-/* Where the search stands. */
+/* The end of a partial schedule. */
 typedef struct {
-    int32_t slot, length, fp6_barred;
+    int32_t slot; /* the next free one: twice its cycle, plus its pipe */
+    int32_t length;
+    int32_t fp6_barred; /* the cycle in which rule I5 allows no FP6 instruction */
     uint32_t placed;
-} Front;
+} Frontier;
 
-typedef struct {
-    int32_t key;
-    uint32_t index;
-} Keyed;
-
-static int compare_keyed(const void *left, const void *right)
+static void find_priorities(BlockSearch *search, const int32_t *ready)
 {
-    const Keyed *a = left, *b = right;
-    return a->key != b->key ? ORDER(a->key, b->key) : ORDER(a->index, b->index);
-}
-
-uint32_t *order_by(const int32_t *keys, uint32_t count)
-{
-    Keyed *keyed = alloc_zeroed(count, sizeof *keyed);
-    uint32_t *order = alloc_zeroed(count, sizeof *order);
-    for (uint32_t i = 0; i < count; i++)
-        keyed[i] = (Keyed){keys[i], i};
-    sort_items(keyed, count, sizeof *keyed, compare_keyed);
-    for (uint32_t i = 0; i < count; i++)
-        order[i] = keyed[i].index;
-    free(keyed);
-    return order;
-}
-
-static const Instruction *code_of(const Search *search, uint32_t op)
-{
-    return &search->graph->task->ops[op].code;
-}
-
-static void measure(Search *search, const int32_t *ready)
-{
-    const Graph *graph = search->graph;
+    const DependenceGraph *graph = search->graph;
     for (uint32_t i = search->count; i-- > 0;) {
-        const Instruction *instruction = code_of(search, i);
+        const Instruction *instruction = graph_code(search->graph, i);
         search->tail[i] = search->urgency[i] = graph->nodes[i].issue_cycles;
         if (graph->nodes[i].is_final && registers_have(&graph->task->live_out, instruction->writes))
             search->urgency[i] = instruction->opcode->latency[graph->task->machine.march];
@@ -75,10 +49,11 @@ static void measure(Search *search, const int32_t *ready)
     }
 }
 
-/* For each head and tail, the ops of a pipe with at least that head and tail must fit between them. */
-static int32_t lower_bound(Search *search)
+/* An op's head is its earliest cycle. The ops that start no earlier than some head, and that leave at least
+ * some tail, must all pass through their pipes between the two. */
+static int32_t lower_bound(BlockSearch *search)
 {
-    const Graph *graph = search->graph;
+    const DependenceGraph *graph = search->graph;
     int32_t *head = search->earliest, bound = 0;
     for (uint32_t i = 0; i < search->count; i++) {
         head[i] = search->release[i];
@@ -90,11 +65,9 @@ static int32_t lower_bound(Search *search)
     for (uint32_t from = 0; from < search->count; from++) {
         int32_t busy[2] = {0};
         for (uint32_t k = 0; k < search->count; k++) {
-            const Node *node = &graph->nodes[by_tail[k]];
             if (head[by_tail[k]] < head[from])
                 continue;
-            busy[node->pipe] += node->issue_cycles;
-            busy[1] += node->issue_cycles > 1 ? node->issue_cycles : 0;
+            add_pipe_load(&graph->nodes[by_tail[k]], busy);
             bound = MAXIMUM(bound, head[from] + MAXIMUM(busy[0], busy[1]) - search->cycles[by_tail[k]]);
         }
     }
@@ -102,18 +75,18 @@ static int32_t lower_bound(Search *search)
     return bound;
 }
 
-static Front start(Search *search)
+static Frontier start(BlockSearch *search)
 {
     for (uint32_t i = 0; i < search->count; i++) {
         search->cycles[i] = UNSET;
         search->waiting[i] = search->graph->nodes[i + 1].first_in - search->graph->nodes[i].first_in;
     }
-    return (Front){.fp6_barred = UNSET};
+    return (Frontier){.fp6_barred = UNSET};
 }
 
-static Front place(Search *search, Front front, uint32_t op)
+static Frontier place(BlockSearch *search, Frontier front, uint32_t op)
 {
-    const Graph *graph = search->graph;
+    const DependenceGraph *graph = search->graph;
     int32_t cycle = search->cycles[op] = front.slot / 2, width = graph->nodes[op].issue_cycles;
     FOR_EACH_EDGE (edge, graph, out, op) {
         search->steps--;
@@ -124,26 +97,26 @@ static Front place(Search *search, Front front, uint32_t op)
             earliest = MAXIMUM(earliest, search->cycles[needed->from] + needed->latency);
         search->earliest[edge->to] = earliest;
     }
-    return (Front){width > 1 ? 2 * (cycle + width) : front.slot + 1, cycle + width,
-                   code_of(search, op)->opcode->unit == UNIT_FP7 ? cycle + 1 : front.fp6_barred,
-                   front.placed + 1};
+    return (Frontier){width > 1 ? 2 * (cycle + width) : front.slot + 1, cycle + width,
+                      graph_code(search->graph, op)->opcode->unit == UNIT_FP7 ? cycle + 1 : front.fp6_barred,
+                      front.placed + 1};
 }
 
-static void unplace(Search *search, uint32_t op)
+static void unplace(BlockSearch *search, uint32_t op)
 {
     search->cycles[op] = UNSET;
     FOR_EACH_EDGE (edge, search->graph, out, op)
         search->waiting[edge->to]++;
 }
 
-static bool can_issue(const Search *search, Front front, uint32_t op)
+static bool can_issue(const BlockSearch *search, Frontier front, uint32_t op)
 {
     return search->cycles[op] == UNSET && !search->waiting[op] && search->earliest[op] <= front.slot / 2 &&
            search->graph->nodes[op].pipe == front.slot % 2 &&
-           (front.fp6_barred != front.slot / 2 || code_of(search, op)->opcode->unit != UNIT_FP6);
+           (front.fp6_barred != front.slot / 2 || graph_code(search->graph, op)->opcode->unit != UNIT_FP6);
 }
 
-static void offer(Search *search, Front front)
+static void keep_if_shorter(BlockSearch *search, Frontier front)
 {
     if (front.length >= search->best.length)
         return;
@@ -152,18 +125,18 @@ static void offer(Search *search, Front front)
 }
 
 /* The order as written, which is kept unless another is shorter. */
-static void try_written_order(Search *search)
+static void try_written_order(BlockSearch *search)
 {
-    Front front = start(search);
+    Frontier front = start(search);
     for (uint32_t op = 0; op < search->count; op++) {
         while (!can_issue(search, front, op))
             front.slot++;
         front = place(search, front, op);
     }
-    offer(search, front);
+    keep_if_shorter(search, front);
 }
 
-static void prioritize(Search *search, uint64_t *seed, uint32_t noise)
+static void prioritize(BlockSearch *search, uint64_t *seed, uint32_t noise)
 {
     for (uint32_t i = 0; i < search->count; i++)
         search->cycles[i] = (int32_t)next_random(seed, 4 * noise + 1) - 4 * search->urgency[i];
@@ -171,9 +144,9 @@ static void prioritize(Search *search, uint64_t *seed, uint32_t noise)
     search->order = order_by(search->cycles, search->count);
 }
 
-static void try_list(Search *search)
+static void try_list_scheduling(BlockSearch *search)
 {
-    Front front = start(search);
+    Frontier front = start(search);
     for (uint32_t first = 0; front.placed < search->count;) {
         while (search->cycles[search->order[first]] != UNSET)
             first++;
@@ -186,15 +159,15 @@ static void try_list(Search *search)
         else
             front.slot++;
     }
-    offer(search, front);
+    keep_if_shorter(search, front);
 }
 
 /* Moves the front to the first slot that an op could take, and says whether the best can still be beaten. */
-static bool is_promising(Search *search, Front *front)
+static bool is_promising(BlockSearch *search, Frontier *front)
 {
     int32_t next = INT32_MAX, load[2] = {0}, bound = 0;
     for (uint32_t op = 0; op < search->count; op++) {
-        const Node *node = &search->graph->nodes[op];
+        const OpNode *node = &search->graph->nodes[op];
         if (search->cycles[op] != UNSET)
             continue;
         load[node->pipe] += node->issue_cycles;
@@ -210,11 +183,11 @@ static bool is_promising(Search *search, Front *front)
     return bound < search->best.length;
 }
 
-/* A slot that an op could take is left empty only where that can help: by rule I5 or D1. */
-static void explore(Search *search, Front front)
+/* Branch and bound. A slot that an op could take is left empty only where rule I5 or D1 can make that pay. */
+static void explore(BlockSearch *search, Frontier front)
 {
     if (front.placed == search->count) {
-        offer(search, front);
+        keep_if_shorter(search, front);
         return;
     }
     for (bool idles = true; idles && search->steps > 0 && is_promising(search, &front); front.slot++) {
@@ -229,21 +202,21 @@ static void explore(Search *search, Front front)
     }
 }
 
-Timetable search_timetable(const Graph *graph, const int32_t ready[REGISTER_COUNT + 1])
+BlockSchedule search_schedule(const DependenceGraph *graph, const int32_t ready[REGISTER_COUNT + 1])
 {
     uint32_t count = graph->task->count;
     int32_t *numbers = alloc_zeroed(5 * count, sizeof *numbers);
-    Search search = {.graph = graph,
-                     .count = count,
-                     .release = numbers,
-                     .tail = numbers + count,
-                     .urgency = numbers + 2 * count,
-                     .cycles = numbers + 3 * count,
-                     .earliest = numbers + 4 * count,
-                     .waiting = alloc_zeroed(count, sizeof(uint32_t)),
-                     .steps = (int64_t)graph->task->effort * count,
-                     .best = {alloc_zeroed(count, sizeof(int32_t)), INT32_MAX, 0}};
-    measure(&search, ready);
+    BlockSearch search = {.graph = graph,
+                          .count = count,
+                          .release = numbers,
+                          .tail = numbers + count,
+                          .urgency = numbers + 2 * count,
+                          .cycles = numbers + 3 * count,
+                          .earliest = numbers + 4 * count,
+                          .waiting = alloc_zeroed(count, sizeof(uint32_t)),
+                          .steps = (int64_t)graph->task->effort * count,
+                          .best = {alloc_zeroed(count, sizeof(int32_t)), INT32_MAX, 0}};
+    find_priorities(&search, ready);
     search.best.bound = lower_bound(&search);
     try_written_order(&search);
     uint64_t seed = 1;
@@ -252,7 +225,7 @@ Timetable search_timetable(const Graph *graph, const int32_t ready[REGISTER_COUN
         if (i && search.steps < kept_for_proof)
             break;
         prioritize(&search, &seed, i ? 1 + i % 8 : 0);
-        try_list(&search);
+        try_list_scheduling(&search);
     }
     if (search.best.length > search.best.bound) {
         prioritize(&search, &seed, 0);

@@ -1,0 +1,155 @@
+/* Tries a few promising positions for a branch's hint, and lets the timing decide. */
+#include <stdlib.h>
+
+#include "optimize/block/block.h"
+#include "optimize/hints/place.h"
+#include "optimize/plan/trial.h"
+
+/* A hint that is this many cycles ahead of its branch causes no wait (rule H4). */
+enum { EASY_LEAD = HINT_STALL_CYCLES + HINT_STALL_WORDS, NEAR_PIECES = 3, SAFE_RANGE = HINT_RANGE - 16 };
+
+typedef struct {
+    Plan *plan;
+    uint32_t piece;
+    VECTOR(HintPosition) positions;
+} HintSearch;
+
+static void add_position(HintSearch *search, HintPosition position)
+{
+    for (uint32_t i = 0; i < search->positions.count; i++)
+        if (search->positions.items[i].piece == position.piece &&
+            search->positions.items[i].at == position.at)
+            return;
+    VECTOR_PUSH(search->positions, position);
+}
+
+/* The earliest place, the earliest that is free, and the latest that is free and early enough. `words` and
+ * `cycles` lie between the piece's end and the branch. */
+static void add_positions(HintSearch *search, uint32_t id, HintRange range, uint32_t words, uint32_t cycles)
+{
+    const Ops *ops = &plan_piece(search->plan, id)->ops;
+    uint32_t at = ops->count, easy = NO_INDEX;
+    for (; at > range.first && words < SAFE_RANGE; at--) {
+        const Op *op = &ops->items[at - 1];
+        if (easy == NO_INDEX && at <= range.last && cycles >= EASY_LEAD && words >= HINT_LEAD &&
+            hint_is_free(ops, at))
+            easy = at;
+        words += ops_is_single(ops, at - 1) ? 2 : 1;
+        cycles += op->stalls + (unsigned)!op->pairs;
+    }
+    at += at && ops->items[at - 1].pairs;
+    if (at > range.last)
+        return;
+    uint32_t earliest_free = at;
+    while (earliest_free <= range.last && !hint_is_free(ops, earliest_free))
+        earliest_free++;
+    if (easy != NO_INDEX)
+        add_position(search, (HintPosition){id, easy});
+    if (earliest_free <= range.last)
+        add_position(search, (HintPosition){id, earliest_free});
+    if (easy == NO_INDEX)
+        add_position(search, (HintPosition){id, at});
+}
+
+/* Only one of a pipelined loop's epilogues is on the timed path, so its pieces hold no other code's hints. */
+static bool may_host(const Piece *host, const Piece *hinted)
+{
+    return host == hinted ||
+           (hinted->role == ROLE_KERNEL ? host->region == hinted->region || host->role == ROLE_REGION
+                                        : hinted->role == ROLE_REGION && host->role == ROLE_REGION);
+}
+
+static void find_positions(HintSearch *search, Window window)
+{
+    const Plan *plan = search->plan;
+    IndexVector order = {0};
+    FOR_EACH_PIECE (id, plan, window) {
+        VECTOR_PUSH(order, id);
+        if (id == search->piece)
+            break;
+    }
+    const Piece *hinted = plan_piece(plan, search->piece);
+    uint32_t words = 0, cycles = 0, near = hinted->role == ROLE_KERNEL ? 1 : NEAR_PIECES;
+    for (uint32_t i = order.count;
+         i-- && words < SAFE_RANGE && may_host(plan_piece(plan, order.items[i]), hinted);) {
+        uint32_t id = order.items[i];
+        HintRange range = hint_range(plan, id, search->piece);
+        if (near && range.first <= range.last)
+            add_positions(search, id, range, words, cycles);
+        if (range.is_closed)
+            break;
+        near = id == branch_of(hinted)->piece ? NEAR_PIECES - 1 : near - (near > 0);
+        const Ops *ops = &plan_piece(plan, id)->ops;
+        for (uint32_t k = 0; k < ops->count; k++) {
+            words += 1U + ops->items[k].padded;
+            cycles += ops->items[k].stalls + (unsigned)!ops->items[k].pairs;
+        }
+    }
+    free(order.items);
+}
+
+/* Schedules the piece again with its hint, so that the target is calculated early. */
+static void schedule_with_hint(Plan *plan, uint32_t piece)
+{
+    Ops ops = {0}, *old = &plan_piece(plan, piece)->ops;
+    for (uint32_t i = 0; i < old->count; i++)
+        if (!opcode_is_nop(old->items[i].code.opcode))
+            VECTOR_PUSH(ops, old->items[i]);
+    ops_insert(&ops, ops.count - 1, hint_for(plan, piece));
+    Task task = plan_task(plan, piece, &ops);
+    task.own_hint = ops.count - 2;
+    int32_t ready[REGISTER_COUNT + 1] = {0};
+    schedule_block(&task, ready, old);
+    free(ops.items);
+    for (uint32_t i = old->count; i--;) {
+        if (is_hint_for(&old->items[i], piece)) {
+            pad_lead(plan, (HintPosition){piece, i}, piece);
+            return;
+        }
+    }
+}
+
+/* A hint on a conditional branch says that it is likely. We believe that only of the timed path. */
+static bool deserves_hint(const Plan *plan, const Piece *piece)
+{
+    const Op *branch = branch_of(piece);
+    return can_be_hinted(branch) && (!opcode_is_conditional(branch->code.opcode) ||
+                                     (branch->taken && plan->body.regions[piece->region].is_on_path));
+}
+
+static bool has_anchored_hint(const Plan *plan, Window window, uint32_t piece)
+{
+    FOR_EACH_PIECE (id, plan, window) {
+        const Ops *ops = &plan_piece(plan, id)->ops;
+        for (uint32_t i = 0; i < ops->count; i++)
+            if (ops->items[i].anchored && ops->items[i].piece == piece)
+                return true;
+    }
+    return false;
+}
+
+void improve_hint(Plan *plan, Window window, uint32_t piece)
+{
+    if (!deserves_hint(plan, plan_piece(plan, piece)) || has_anchored_hint(plan, window, piece))
+        return;
+    Trial trial;
+    trial_begin(&trial, plan, window);
+    HintSearch search = {.plan = plan, .piece = piece};
+    remove_hints(plan, window, piece);
+    find_positions(&search, window);
+    trial_offer(&trial);
+    for (uint32_t i = 0; i < search.positions.count; i++) {
+        remove_hints(plan, window, piece);
+        put_hint(plan, search.positions.items[i], piece);
+        pad_lead(plan, search.positions.items[i], piece);
+        trial_offer(&trial);
+    }
+    free(search.positions.items);
+    if (plan_piece(plan, piece)->role == ROLE_REGION &&
+        (window.first == 0 || hint_range(plan, piece, piece).is_closed)) {
+        remove_hints(plan, window, piece);
+        schedule_with_hint(plan, piece);
+        trial_offer(&trial);
+    }
+    trial_end(&trial, true);
+}

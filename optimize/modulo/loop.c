@@ -1,0 +1,135 @@
+/* Chooses the loops to pipeline, and finds out what the user could allow for a better result. */
+#include "optimize/modulo/loop.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+#include "optimize/hints/hints.h"
+#include "optimize/modulo/modulo.h"
+
+/* More loops than would fit in the local store once pipelined. */
+enum { MAX_LOOPS = 2048 };
+
+static Pipelining what_if(Plan *plan, uint32_t region, Task task)
+{
+    Trial trial;
+    Pipelining found = modulo_search(&trial, plan, region, task);
+    trial_end(&trial, false);
+    found.borrowed = registers_without(found.borrowed, plan->body.scratch);
+    return found;
+}
+
+/* As if the user had freed every register that the function does not mention. */
+static Task with_scratch(const Plan *plan, Task task)
+{
+    const Body *body = &plan->body;
+    Registers unused =
+        plan->calls_host ? NO_REGISTERS : registers_without(LENDABLE_REGISTERS, body->mentioned);
+    task.live_in = registers_without(task.live_in, unused);
+    task.live_out = registers_without(task.live_out, unused);
+    return task;
+}
+
+static Task with_promise(Task task)
+{
+    task.no_alias = true;
+    return task;
+}
+
+static const char *scratch_phrase(Plan *plan, Registers needed)
+{
+    unsigned count = registers_count(needed);
+    return arena_printf(&plan->body.arena, "%u %sscratch register%s", count,
+                        registers_count(plan->body.scratch) ? "more " : "", count == 1 ? "" : "s");
+}
+
+/* The fewest cycles that the order of its effects allows, however many registers there are. */
+static int32_t least_by_order(Task task, double cycles)
+{
+    DependenceGraph graph;
+    task.may_rebase = true;
+    graph_build(&graph, &task, NO_REGISTERS);
+    int32_t least = modulo_least_interval(&graph, MAX_DISTANCE, (int32_t)ceil(cycles));
+    graph_free(&graph);
+    return least;
+}
+
+/* Tries the loop with more freedom than the user gave. */
+static void explain(Plan *plan, uint32_t region, Task task, double cycles)
+{
+    Pipelining scratch = what_if(plan, region, with_scratch(plan, task));
+    Pipelining promise =
+        task.no_alias ? (Pipelining){.cycles = INFINITY} : what_if(plan, region, with_promise(task));
+    Pipelining both = task.no_alias ? scratch : what_if(plan, region, with_scratch(plan, with_promise(task)));
+    Arena *arena = &plan->body.arena;
+    const char *text = "";
+    if (scratch.cycles < cycles && registers_count(scratch.borrowed))
+        text = arena_printf(arena, "; needs %s for %.4g", scratch_phrase(plan, scratch.borrowed),
+                            scratch.cycles);
+    if (promise.cycles < cycles)
+        text = arena_printf(arena, "%s; --no-alias would give %.4g", text, promise.cycles);
+    if (both.cycles < fmin(cycles, fmin(scratch.cycles, promise.cycles)) && registers_count(both.borrowed))
+        text = arena_printf(arena, "%s; --no-alias and %s would give %.4g", text,
+                            scratch_phrase(plan, both.borrowed), both.cycles);
+    int32_t least = *text ? 0 : least_by_order(task, cycles);
+    if (least > ceil(loop_bound(plan->body.program, plan->body.regions[region].loop)))
+        text = arena_printf(arena, "; accesses that must keep their order need %d", least);
+    plan->notes[region].held_back = *text ? text + 2 : NULL;
+}
+
+static const char *why_not_pipelined(Plan *plan, uint32_t index)
+{
+    const Region *region = &plan->body.regions[index];
+    const LoopTiming *loop = region->loop;
+    if (loop->has_calls || may_call_host(region_last(&plan->body, region)))
+        return "not pipelined: it makes a call";
+    if (region->count > MAX_KERNEL)
+        return "not pipelined: it has over 256 instructions";
+    if (region->target != index || loop->has_other_paths || loop->problem)
+        return "not pipelined: it has several blocks";
+    if (region->next == NO_INDEX)
+        return "not pipelined: no code of its function follows it";
+    for (uint32_t i = region->first; i < region->first + region->count; i++) {
+        const Instruction *instruction = &plan->body.program->instructions.items[i];
+        if (instruction_has(instruction, OPCODE_SPECIAL_REGISTER))
+            return "not pipelined: it accesses a status register";
+        if (is_barrier(instruction))
+            return arena_printf(&plan->body.arena, "not pipelined: no work may pass the %s in line %u",
+                                instruction->opcode->mnemonic, instruction->line);
+    }
+    return NULL;
+}
+
+double loop_bound(const Program *program, const LoopTiming *loop)
+{
+    double odd = loop->bounds.cycles[BOUND_ODD];
+    for (uint32_t i = 0; i < loop->steady.path.instruction_count; i++)
+        odd -= program->instructions.items[loop->steady.instructions[i]].opcode->unit == UNIT_HBR;
+    return fmax(odd, fmax(loop->bounds.cycles[BOUND_EVEN], loop->bounds.cycles[BOUND_RECURRENCE]));
+}
+
+void pipeline_loop(Plan *plan, uint32_t region, uint32_t *loops_tried)
+{
+    const Region *whole = &plan->body.regions[region];
+    if (!whole->loop || whole->loop->header != whole->first || whole->loop->has_inner_loops)
+        return;
+    plan->notes[region].held_back = why_not_pipelined(plan, region);
+    if (!plan->notes[region].held_back && ++*loops_tried > MAX_LOOPS)
+        plan->notes[region].held_back = "not pipelined: 2048 loops are tried at most; choose with --function";
+    if (plan->notes[region].held_back)
+        return;
+    Ops ops = plan_written_ops(plan, region);
+    Task task = plan_task(plan, region, &ops);
+    task.is_loop = true;
+    task.keeps_flags = plan->body.reads_flags;
+    Trial trial;
+    Pipelining best = modulo_search(&trial, plan, region, task);
+    if (best.cycles > loop_bound(plan->body.program, whole->loop))
+        explain(plan, region, task, best.cycles);
+    trial_end(&trial, true);
+    free(ops.items);
+    for (uint32_t id = plan->pieces.items[region].next; plan->pieces.items[id].region == region;
+         id = plan->pieces.items[id].next)
+        if (plan->pieces.items[id].role == ROLE_EPILOGUE)
+            improve_hint(plan, window_around(plan, region), id);
+}

@@ -1,0 +1,87 @@
+#include "optimize/plan/cost.h"
+
+#include <stdlib.h>
+
+#include "optimize/plan/layout.h"
+
+/* Code off the timed path counts a little, through the one pass. */
+static const double one_pass_weight = 0.05, word_weight = 0.02;
+
+void plan_guides(const Plan *plan, Window window, Guide *guides)
+{
+    FOR_EACH_PIECE (id, plan, window) {
+        const Piece *piece = plan_piece(plan, id);
+        if (piece->passes > 0 && piece->start < plan->word_count)
+            guides[piece->start].passes = piece->passes;
+        const Op *branch = branch_of(piece);
+        if (!branch)
+            continue;
+        /* The path must not leave a window before it has reached the focus. */
+        bool escapes = branch->piece != NO_INDEX && plan->pieces.items[branch->piece].stamp != plan->stamp &&
+                       piece->region < window.focus;
+        guides[piece->end - 1].has_way = true;
+        guides[piece->end - 1].taken = branch->taken && !escapes;
+    }
+}
+
+static PlanCost cost_of_timing(const Plan *plan, Window window, const Timing *timing)
+{
+    const FunctionTiming *timed = timing->functions;
+    uint32_t words = timing->program->instructions.count;
+    PlanCost cost = {timing->estimate.functions[0].self +
+                         (timed->loop_count ? one_pass_weight : 1) * (double)timed->totals.cycles +
+                         word_weight * words,
+                     0, 0};
+    const Piece *start = plan_piece(plan, plan_loop_start(plan, window.focus));
+    if (start->passes > 0 && start->start < words && timing->loop_of[start->start] != NO_INDEX)
+        cost.loop_cycles =
+            timing->loops.items[timing->loop_of[start->start]].steady.cycles / start->iterations;
+    return cost;
+}
+
+/* By rule H3 a branch keeps its hint if the next hint is under 8 instructions old. One measured loop
+ * supports that, and if it is off, every iteration misses. So no change may add such an overlap to a loop. */
+static uint32_t count_overlaps(const Plan *plan, const Ops *words)
+{
+    uint32_t count = 0;
+    for (const Op *hint = words->items; hint < words->items + words->count; hint++) {
+        if (hint->code.opcode->kind != KIND_HINT || hint->code.hinted_branch == NO_INDEX)
+            continue;
+        const Piece *hinted = plan_piece(plan, hint->piece);
+        if (!plan->body.regions[hinted->region].loop)
+            continue;
+        for (uint32_t i = hinted->end - MINIMUM(hinted->end, HINT_LEAD); i < hinted->end; i++)
+            count += words->items[i].code.opcode->kind == KIND_HINT && words->items[i].piece != hint->piece;
+    }
+    return count;
+}
+
+PlanCost plan_cost(Plan *plan, Window window)
+{
+    const Program *original = plan->body.program;
+    uint32_t address = original->instructions.items[plan->body.regions[window.first].first].address;
+    Ops words = lay_out(plan, window, window.first ? address & ~7U : address);
+    if (!words.count) {
+        free(words.items);
+        return (PlanCost){0};
+    }
+    Arena arena = {0};
+    Instruction *code = ARENA_NEW(&arena, Instruction, words.count);
+    Guide *guides = ARENA_NEW(&arena, Guide, words.count);
+    for (uint32_t i = 0; i < words.count; i++) {
+        code[i] = words.items[i].code;
+        code[i].source.line = 0;
+    }
+    plan_guides(plan, window, guides);
+
+    Timing timing;
+    timing_compute(&timing,
+                   program_of_code(&arena, original, plan->body.function->section, code, words.count),
+                   &(TimingOptions){.machine = plan->options->timing->machine, .guides = guides});
+    PlanCost cost = cost_of_timing(plan, window, &timing);
+    cost.overlaps = count_overlaps(plan, &words);
+    timing_free(&timing);
+    arena_free(&arena);
+    free(words.items);
+    return cost;
+}
