@@ -117,6 +117,19 @@ class Bench:
                 flush=True,
             )
 
+    def optimizer_growth(self) -> None:
+        print(
+            "| Shape | 600 instructions | 6,000 | Times the time | Times the memory |\n|---|---|---|---|---|"
+        )
+        for shape in shapes.AWKWARD:
+            small, large = self.measure(
+                [[self.program, "--optimize", "-o-", self.generate(shape, count)] for count in (600, 6000)],
+                runs=1,
+            )
+            time, memory = large.milliseconds / small.milliseconds, large.megabytes / small.megabytes
+            name = shape.__name__.replace("_", " ")
+            print(f"| {name} | {show(small)} | {show(large)} | {time:.1f} | {memory:.1f} |", flush=True)
+
 
 def show(cost: Cost) -> str:
     return f"{cost.milliseconds:.0f} ms, {cost.megabytes:.0f} MB"
@@ -125,7 +138,7 @@ def show(cost: Cost) -> str:
 def main(program: str, binutils: str, folder: str, *parts: str) -> None:
     bench = Bench(Path(program), Path(binutils), Path(folder))
     bench.folder.mkdir(parents=True, exist_ok=True)
-    for part in parts or ("peers", "formats", "awkward", "optimizer"):
+    for part in parts or ("peers", "formats", "awkward", "optimizer", "optimizer_growth"):
         getattr(bench, part)()
         print()
 

@@ -100,6 +100,13 @@ def many_loops(count: int) -> Iterator[str]:
     yield "\tbi $lr"
 
 
+def backward_chain(count: int) -> Iterator[str]:
+    """Each block jumps to the one before it, so what is known of registers flows against the text."""
+    yield f"f:\tbr .L{count // 3}\n.L0:\tbi $lr"
+    for n in range(count // 3):
+        yield f".L{n + 1}:\tlqd ${3 + n % 70},0(${4 + n % 70})\n\tai $4,$4,1\n\tbr .L{n}"
+
+
 def many_symbols(count: int) -> Iterator[str]:
     yield "f:"
     for n in range(count):
@@ -115,5 +122,6 @@ AWKWARD: list[Shape] = [
     branches_in_loop,
     deep_nest,
     many_loops,
+    backward_chain,
     many_symbols,
 ]

@@ -30,10 +30,12 @@ static Task with_scratch(const Plan *plan, Task task)
     return task;
 }
 
-static Task with_promise(Task task)
+static bool has_store(const Task *task)
 {
-    task.no_alias = true;
-    return task;
+    for (uint32_t i = 0; i < task->count; i++)
+        if (task->ops[i].code.opcode->kind == KIND_STORE)
+            return true;
+    return false;
 }
 
 static const char *scratch_phrase(Plan *plan, Registers needed)
@@ -58,9 +60,13 @@ static int32_t least_by_order(Task task, double cycles)
 static void explain(Plan *plan, uint32_t region, Task task, double cycles)
 {
     Pipelining scratch = what_if(plan, region, with_scratch(plan, task));
-    Pipelining promise =
-        task.no_alias ? (Pipelining){.cycles = INFINITY} : what_if(plan, region, with_promise(task));
-    Pipelining both = task.no_alias ? scratch : what_if(plan, region, with_scratch(plan, with_promise(task)));
+    Pipelining promise = {.cycles = INFINITY}, both = scratch;
+    if (!task.no_alias && has_store(&task)) {
+        Task promised = task;
+        promised.no_alias = true;
+        promise = what_if(plan, region, promised);
+        both = what_if(plan, region, with_scratch(plan, promised));
+    }
     Arena *arena = &plan->body.arena;
     const char *text = "";
     if (scratch.cycles < cycles && registers_count(scratch.borrowed))

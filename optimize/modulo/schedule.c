@@ -186,8 +186,7 @@ bool modulo_schedule(ModuloSchedule *modulo, uint32_t attempt)
     bool is_placed = longest_paths(graph, modulo->interval, modulo->unroll, false, table.floor) &&
                      longest_paths(graph, modulo->interval, modulo->unroll, true, table.tried);
     if (is_placed) {
-        /* Until the ops are placed, `tried` holds their priorities: the longest path first, with some noise.
-         */
+        /* For now `tried` holds priorities: the longest path first, with some noise. */
         uint64_t seed = attempt;
         for (uint32_t op = 0; op < count; op++)
             table.tried[op] = (int32_t)next_random(&seed, 4 * attempt + 1) - table.tried[op];

@@ -38,8 +38,7 @@ static bool offer(LoopSearch *search, const ModuloSchedule *modulo)
     return true;
 }
 
-/* Values that find no register are pinned to their own, and the loop is scheduled again; in the end all are.
- */
+/* Values that find no register are pinned to their own for another round. The last round pins all. */
 static bool try_interval(LoopSearch *search, const DependenceGraph *unpinned, int32_t unroll,
                          int32_t interval)
 {

@@ -4,7 +4,7 @@
 
 #include <stdlib.h>
 
-/* In words. GCC guards runs from GCC_GUARDED_RUN on, so a guard that is there stays for those. */
+/* GCC guards a run of 30 words or more. Where the original has a guard, we keep it for such a run. */
 enum { GCC_GUARDED_RUN = 30, LINE_WORDS = LINE_BYTES / 4, NO_STREAK = -1 };
 
 /* A hinted target, at word `start`, that still lacks one or both of its hbrp. */
@@ -21,7 +21,7 @@ typedef struct {
     uint32_t *order; /* the pieces so far, the latest last */
     uint32_t piece_count;
     VECTOR(OpenGuard) guards;
-    int streak; /* the cycles since the start of this line, if all took the port */
+    int streak; /* the cycles since the start of this line, if all kept fetch from the local store (F2) */
 } WindowLayout;
 
 static bool is_at_odd_word(const WindowLayout *layout)
@@ -29,7 +29,7 @@ static bool is_at_odd_word(const WindowLayout *layout)
     return (layout->address / 4 + layout->words.count) % 2;
 }
 
-/* The last word stands alone at a multiple of 8, so a partner for it costs nothing. */
+/* Moves the next word to a multiple of 8 by giving the last, which stands alone, a partner at no cost. */
 static void realign(WindowLayout *layout)
 {
     Ops *words = &layout->words;
@@ -91,7 +91,7 @@ static void put_cycle(WindowLayout *layout, const Op *first, const Op *second)
         note_prefetch(layout);
 }
 
-/* Whether an hbrp at this word would serve a guard; and whether one at a later word would come too late. */
+/* Whether an hbrp at this word would serve a guard or, with `is_last_chance`, would come too late for one. */
 static bool needs_prefetch(const WindowLayout *layout, uint32_t word, bool is_last_chance)
 {
     for (uint32_t i = 0; i < layout->guards.count; i++) {

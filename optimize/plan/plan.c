@@ -7,7 +7,7 @@ enum { SEARCH_STEPS_PER_OP = 6000 };
 /* In instructions. A window reaches back as far as a hint does. */
 enum { WHOLE_LIMIT = 400, LOOP_LIMIT = 256, MARGIN_AFTER = 32 };
 /* In regions, since many small ones take far longer to time than their instructions would suggest. */
-enum { MOST_BEFORE = 16, MOST_AFTER = 4 };
+enum { WHOLE_REGIONS = 48, MOST_BEFORE = 16, MOST_AFTER = 4 };
 
 static bool is_taken(const Body *body, const Region *region, bool is_hinted)
 {
@@ -143,7 +143,7 @@ static uint32_t size_of(const Body *body, uint32_t first, uint32_t end)
 Window window_around(const Plan *plan, uint32_t region)
 {
     const Body *body = &plan->body;
-    if (body->function->count <= WHOLE_LIMIT)
+    if (body->function->count <= WHOLE_LIMIT && body->count <= WHOLE_REGIONS)
         return (Window){0, body->count, region};
     Window window = {region, region + 1, region};
     for (uint32_t last = region; last < body->count && size_of(body, region, last + 1) <= LOOP_LIMIT;

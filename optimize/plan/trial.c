@@ -4,30 +4,31 @@
 
 static void discard(PlanSnapshot *snapshot)
 {
-    for (uint32_t i = 0; i < snapshot->count; i++)
-        free(snapshot->items[i].piece.ops.items);
-    free(snapshot->items);
+    for (uint32_t i = 0; i < snapshot->window.count; i++)
+        free(snapshot->window.items[i].piece.ops.items);
+    free(snapshot->window.items);
     *snapshot = (PlanSnapshot){0};
 }
 
 static void save(const Trial *trial, PlanSnapshot *snapshot)
 {
     discard(snapshot);
+    snapshot->piece_count = trial->plan->pieces.count;
     FOR_EACH_PIECE (id, trial->plan, trial->window) {
         SavedPiece saved = {id, trial->plan->pieces.items[id]};
         saved.piece.ops = ops_copy(&saved.piece.ops);
-        VECTOR_PUSH(*snapshot, saved);
+        VECTOR_PUSH(snapshot->window, saved);
     }
 }
 
 static void restore(const Trial *trial, const PlanSnapshot *snapshot)
 {
     Piece *pieces = trial->plan->pieces.items;
-    FOR_EACH_PIECE (id, trial->plan, trial->window) {
+    FOR_EACH_PIECE (id, trial->plan, trial->window)
         free(pieces[id].ops.items);
-        pieces[id].ops = (Ops){0};
-    }
-    for (const SavedPiece *saved = snapshot->items; saved < snapshot->items + snapshot->count; saved++) {
+    trial->plan->pieces.count = snapshot->piece_count;
+    for (uint32_t i = 0; i < snapshot->window.count; i++) {
+        const SavedPiece *saved = &snapshot->window.items[i];
         pieces[saved->id] = saved->piece;
         pieces[saved->id].ops = ops_copy(&saved->piece.ops);
     }
@@ -58,7 +59,7 @@ bool trial_offer(Trial *trial)
 
 void trial_end(Trial *trial, bool adopt)
 {
-    if (trial->best.count && adopt)
+    if (trial->best.piece_count && adopt)
         restore(trial, &trial->best);
     discard(&trial->start);
     discard(&trial->best);

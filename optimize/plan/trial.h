@@ -10,7 +10,10 @@ typedef struct {
     Piece piece;
 } SavedPiece;
 
-typedef VECTOR(SavedPiece) PlanSnapshot;
+typedef struct {
+    VECTOR(SavedPiece) window;
+    uint32_t piece_count; /* of the whole plan, so that the pieces of a withdrawn offer are reused */
+} PlanSnapshot;
 
 typedef struct {
     Plan *plan;
