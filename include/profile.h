@@ -53,7 +53,10 @@ typedef struct {
     double count;      /* for each call of the caller; 0 if it is off the timed path */
     /* In the whole program: how often it runs, and the callee's inclusive cycles on its behalf. */
     double total_count, total_cycles;
-    double total_instructions, causes[CAUSE_COUNT]; /* likewise, if the profile has breakdowns */
+    double total_instructions; /* likewise, in a run */
+    /* In a run, total_cycles by cause. An estimate knows causes only for one pass, so it gives this call its
+     * share, by counts, of one pass through the callee and all below it. */
+    double causes[CAUSE_COUNT], pass_cycles;
 } Call;
 
 typedef struct {

@@ -27,8 +27,6 @@ typedef struct {
     const Timing *timing;
     uint32_t *file_numbers; /* by source file, then the input itself; 0 until it is written */
     uint32_t *function_numbers;
-    Cost *inclusive;       /* by function */
-    double *counted_calls; /* by function: how often the selected functions call it */
 } Callgrind;
 
 /* Every name gets a number, or else one that starts with "(1)" would be read as a reference. */
@@ -88,75 +86,19 @@ static void write_cost(FILE *out, const Cost *cost)
     fputc('\n', out);
 }
 
-static void add_cost(Cost *sum, const Cost *cost, double share)
+static void add_cost(Cost *sum, const Cost *cost)
 {
     for (unsigned i = 0; i < EVENT_COUNT; i++)
-        sum->events[i] += cost->events[i] * share;
+        sum->events[i] += cost->events[i];
 }
 
-static bool carries_cost(const Timing *timing, const Call *call)
+static Cost cost_of_call(const Call *call)
 {
-    return call->total_count > 0 && !call->is_recursive && call->callee != NO_INDEX &&
-           timing->functions[call->caller].selected && timing->functions[call->callee].selected;
-}
-
-/* The readers expect the calls of a function to add up to its inclusive cost in every event, so its one pass
- * is shared among its callers by their number of calls. */
-static Cost cost_of_call(const Callgrind *callgrind, const Call *call)
-{
-    Cost cost = {0};
-    if (carries_cost(callgrind->timing, call))
-        add_cost(&cost, &callgrind->inclusive[call->callee],
-                 call->total_count / callgrind->counted_calls[call->callee]);
-    cost.events[EVENT_ESTIMATED] = call->total_cycles;
+    Cost cost = {{[EVENT_ESTIMATED] = call->total_cycles}};
+    for (Cause cause = 0; cause < CAUSE_COUNT; cause++)
+        cost.events[FIRST_CAUSE_EVENT + cause] = call->causes[cause];
+    cost.events[EVENT_CYCLES] = call->pass_cycles;
     return cost;
-}
-
-/* The functions, each before all that it calls. */
-static IndexVector callers_first(const Timing *timing)
-{
-    uint32_t count = timing->program->functions.count;
-    uint32_t *callers_left = alloc_zeroed(count, sizeof *callers_left);
-    for (uint32_t i = 0; i < timing->estimate.calls.count; i++)
-        if (carries_cost(timing, &timing->estimate.calls.items[i]))
-            callers_left[timing->estimate.calls.items[i].callee]++;
-    IndexVector order = {0};
-    for (uint32_t i = 0; i < count; i++)
-        if (!callers_left[i])
-            VECTOR_PUSH(order, i);
-    for (uint32_t done = 0; done < order.count; done++) {
-        const FunctionProfile *function = &timing->estimate.functions[order.items[done]];
-        for (uint32_t i = 0; i < function->call_count; i++) {
-            const Call *call = &timing->estimate.calls.items[function->first_call + i];
-            if (carries_cost(timing, call) && !--callers_left[call->callee])
-                VECTOR_PUSH(order, call->callee);
-        }
-    }
-    free(callers_left);
-    return order;
-}
-
-static void sum_inclusive(Callgrind *callgrind)
-{
-    const Timing *timing = callgrind->timing;
-    for (uint32_t i = 0; i < timing->estimate.calls.count; i++)
-        if (carries_cost(timing, &timing->estimate.calls.items[i]))
-            callgrind->counted_calls[timing->estimate.calls.items[i].callee] +=
-                timing->estimate.calls.items[i].total_count;
-    IndexVector order = callers_first(timing);
-    for (uint32_t left = order.count; left--;) {
-        const FunctionTiming *function = &timing->functions[order.items[left]];
-        Cost *sum = &callgrind->inclusive[order.items[left]];
-        sum->events[EVENT_CYCLES] = (double)function->totals.cycles;
-        for (Cause cause = 0; cause < CAUSE_COUNT; cause++)
-            sum->events[FIRST_CAUSE_EVENT + cause] = function->totals.causes.cycles[cause];
-        const FunctionProfile *estimate = &timing->estimate.functions[order.items[left]];
-        for (uint32_t i = 0; i < estimate->call_count; i++) {
-            Cost cost = cost_of_call(callgrind, &timing->estimate.calls.items[estimate->first_call + i]);
-            add_cost(sum, &cost, 1);
-        }
-    }
-    free(order.items);
 }
 
 static void write_call(Callgrind *callgrind, const Call *call)
@@ -182,7 +124,7 @@ static void write_call(Callgrind *callgrind, const Call *call)
         write_position(callgrind, target);
     fputc('\n', callgrind->out);
     write_position(callgrind, call->instruction);
-    Cost cost = cost_of_call(callgrind, call);
+    Cost cost = cost_of_call(call);
     write_cost(callgrind->out, &cost);
 }
 
@@ -199,7 +141,7 @@ static void write_instruction(Callgrind *callgrind, uint32_t id)
         cost.events[FIRST_CAUSE_EVENT + cause] = slot->cycles[cause];
     write_position(callgrind, id);
     write_cost(callgrind->out, &cost);
-    add_cost(&callgrind->total, &cost, 1);
+    add_cost(&callgrind->total, &cost);
 }
 
 static void write_function(Callgrind *callgrind, uint32_t index)
@@ -230,9 +172,6 @@ static void write_input(Callgrind *callgrind, const Timing *timing)
     callgrind->timing = timing;
     callgrind->file_numbers = ARENA_NEW(&callgrind->arena, uint32_t, program->source_files.count + 1);
     callgrind->function_numbers = ARENA_NEW(&callgrind->arena, uint32_t, program->functions.count);
-    callgrind->inclusive = ARENA_NEW(&callgrind->arena, Cost, program->functions.count);
-    callgrind->counted_calls = ARENA_NEW(&callgrind->arena, double, program->functions.count);
-    sum_inclusive(callgrind);
     fputc('\n', callgrind->out);
     write_name(callgrind, "ob", &(uint32_t){0}, program->path);
     for (uint32_t i = 0; i < program->functions.count; i++)

@@ -39,7 +39,6 @@ static bool follows_another(const Timing *timing, uint32_t function, uint32_t in
 static void plan(const Timing *timing, RowVector *rows, RangeVector *ranges)
 {
     const Program *program = timing->program;
-    bool in_order = true;
     VECTOR_RESERVE(*rows, timing->totals.instructions);
     for (uint32_t f = 0; f < program->functions.count; f++) {
         const Function *function = &program->functions.items[f];
@@ -49,7 +48,6 @@ static void plan(const Timing *timing, RowVector *rows, RangeVector *ranges)
         LineRange range = {label && label->line ? label->line : UINT32_MAX, 0};
         for (uint32_t i = function->first; i < function->first + function->count; i++) {
             uint32_t line = program->instructions.items[i].line;
-            in_order &= !rows->count || rows->items[rows->count - 1].line <= line;
             VECTOR_PUSH(*rows, (Row){line, i, follows_another(timing, f, i)});
             range = (LineRange){MINIMUM(range.first, line), MAXIMUM(range.last, line)};
         }
@@ -60,40 +58,37 @@ static void plan(const Timing *timing, RowVector *rows, RangeVector *ranges)
         VECTOR_PUSH(*ranges, (LineRange){0, UINT32_MAX});
     }
     sort_items(ranges->items, ranges->count, sizeof(LineRange), compare_ranges);
-    if (!in_order)
-        sort_items(rows->items, rows->count, sizeof(Row), compare_rows);
+    sort_items(rows->items, rows->count, sizeof(Row), compare_rows);
 }
 
-static void begin_row(Listing *listing, Row row)
+static void begin_row(const Listing *listing, Row row)
 {
     const Slot *slot = &listing->timing->slots[row.instruction];
-    put_chart(listing, &listing->timing->program->instructions.items[row.instruction], slot,
-              row.follows ? slot - 1 : NULL);
+    put_chart(listing, listed(listing, row.instruction), slot, row.follows ? slot - 1 : NULL);
 }
 
-static void end_row(Listing *listing, Row row)
+static void end_row(const Listing *listing, Row row)
 {
-    put_bytes(listing, "\n", 1);
-    put_annotation(listing, &listing->timing->program->instructions.items[row.instruction],
-                   &listing->timing->slots[row.instruction]);
+    fputc('\n', listing->out);
+    put_annotation(listing, 0, listed(listing, row.instruction), &listing->timing->slots[row.instruction]);
 }
 
-static void put_extra_rows(Listing *listing, const Row *row, const Row *end)
+static void put_extra_rows(const Listing *listing, const Row *row, const Row *end)
 {
     for (; row < end; row++) {
         unsigned flags = listing->timing->program->instructions.items[row->instruction].flags;
         begin_row(listing, *row);
         put_color(listing, "2");
-        put_text(listing, "\t  ");
+        fputs("\t  ", listing->out);
         put_instruction(listing, row->instruction);
-        put_text(listing, flags & INSTRUCTION_PADDING ? "\t# padding" : "");
+        fputs(flags & INSTRUCTION_PADDING ? "\t# padding" : "", listing->out);
         put_color(listing, "0");
         end_row(listing, *row);
     }
 }
 
 /* The line stands beside the first instruction that is written on it. */
-static void put_line(Listing *listing, const char *text, size_t length, const Row *rows, const Row *end)
+static void put_line(const Listing *listing, const char *text, size_t length, const Row *rows, const Row *end)
 {
     const Instruction *instructions = listing->timing->program->instructions.items;
     const Row *own = rows;
@@ -102,19 +97,19 @@ static void put_line(Listing *listing, const char *text, size_t length, const Ro
         own++;
     if (own == end) {
         put_blank_chart(listing);
-        put_bytes(listing, text, length);
-        put_bytes(listing, "\n", 1);
+        fwrite(text, 1, length, listing->out);
+        fputc('\n', listing->out);
         put_extra_rows(listing, rows, end);
         return;
     }
     put_extra_rows(listing, rows, own);
     begin_row(listing, *own);
-    put_bytes(listing, text, length);
+    fwrite(text, 1, length, listing->out);
     end_row(listing, *own);
     put_extra_rows(listing, own + 1, end);
 }
 
-static void list_text(Listing *listing)
+static void list_text(const Listing *listing)
 {
     const Program *program = listing->timing->program;
     RowVector rows = {0};
@@ -141,26 +136,24 @@ static void list_text(Listing *listing)
     free(ranges.items);
 }
 
-static void put_label(Listing *listing, const char *name, const char *comment)
+static void put_label(const Listing *listing, const char *name, const char *comment)
 {
     put_blank_chart(listing);
-    put_name(listing, name);
-    put_text(listing, comment ? ":\t# " : ":");
-    put_name(listing, comment ? comment : "");
-    put_text(listing, "\n");
+    text_print(listing->out, name);
+    fputs(comment ? ":\t# " : ":", listing->out);
+    text_print(listing->out, comment ? comment : "");
+    fputc('\n', listing->out);
 }
 
-static void put_source_place(Listing *listing, SourcePlace source)
+static void put_source_place(const Listing *listing, SourcePlace source)
 {
     put_blank_chart(listing);
-    put_text(listing, "\t# ");
-    put_name(listing, listing->timing->program->source_files.items[source.file]);
-    put_text(listing, ":");
-    put_number(listing, source.line, 0);
-    put_text(listing, "\n");
+    fputs("\t# ", listing->out);
+    text_print(listing->out, listing->timing->program->source_files.items[source.file]);
+    fprintf(listing->out, ":%u\n", source.line);
 }
 
-static void disassemble_function(Listing *listing, uint32_t index)
+static void disassemble_function(const Listing *listing, uint32_t index)
 {
     const Program *program = listing->timing->program;
     const Function *function = &program->functions.items[index];
@@ -184,15 +177,13 @@ static void disassemble_function(Listing *listing, uint32_t index)
         Row row = {0, i, follows_another(listing->timing, index, i)};
         char text[DISASSEMBLY_SIZE];
         begin_row(listing, row);
-        put_text(listing, "\t");
-        put_bytes(listing, text, program_disassemble(program, function->section, instruction, text));
-        put_text(listing, "\t# ");
-        put_hex(listing, instruction->address);
+        program_disassemble(program, function->section, instruction, text);
+        fprintf(listing->out, "\t%s\t# 0x%x", text, instruction->address);
         end_row(listing, row);
     }
 }
 
-void list_code(Listing *listing)
+void list_code(const Listing *listing)
 {
     const Program *program = listing->timing->program;
     if (program->text) {
@@ -206,9 +197,9 @@ void list_code(Listing *listing)
         if (program->functions.items[f].section != section) {
             section = program->functions.items[f].section;
             put_blank_chart(listing);
-            put_text(listing, "\t.section ");
-            put_name(listing, program->sections.items[section].name);
-            put_text(listing, "\n");
+            fputs("\t.section ", listing->out);
+            text_print(listing->out, program->sections.items[section].name);
+            fputc('\n', listing->out);
         }
         disassemble_function(listing, f);
     }

@@ -3,6 +3,7 @@
 
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "sched/profile/sums.h"
 
@@ -69,6 +70,8 @@ typedef struct {
     bool is_called, is_seen, is_open;
     uint32_t next_call;
     Basis calls_basis;
+    double selected_calls;                        /* how often the selected functions call it */
+    double pass_cycles, pass_causes[CAUSE_COUNT]; /* of one pass through it, with its shares of its callees */
 } Visit;
 
 /* Appends the functions below `root`, callees first, and marks the calls that close a cycle. */
@@ -194,6 +197,37 @@ static void find_loop_bases(Timing *timing)
     }
 }
 
+static bool shares_pass(const Timing *timing, const Call *call)
+{
+    return call->total_count > 0 && !call->is_recursive && call->callee != NO_INDEX &&
+           timing->functions[call->caller].selected && timing->functions[call->callee].selected;
+}
+
+/* Shares each function's one pass among its calls, so that they add up to it. `order` has callees first. */
+static void share_passes(Timing *timing, const IndexVector *order, Visit *visits)
+{
+    Profile *profile = &timing->estimate;
+    for (uint32_t c = 0; c < profile->calls.count; c++)
+        if (shares_pass(timing, &profile->calls.items[c]))
+            visits[profile->calls.items[c].callee].selected_calls += profile->calls.items[c].total_count;
+    for (uint32_t i = 0; i < order->count; i++) {
+        uint32_t f = order->items[i];
+        visits[f].pass_cycles = (double)timing->functions[f].totals.cycles;
+        memcpy(visits[f].pass_causes, timing->functions[f].totals.causes.cycles,
+               sizeof visits[f].pass_causes);
+        for (uint32_t c = 0; c < profile->functions[f].call_count; c++) {
+            Call *call = &profile->calls.items[profile->functions[f].first_call + c];
+            if (!shares_pass(timing, call))
+                continue;
+            const Visit *callee = &visits[call->callee];
+            double share = call->total_count / callee->selected_calls;
+            visits[f].pass_cycles += call->pass_cycles = callee->pass_cycles * share;
+            for (Cause cause = 0; cause < CAUSE_COUNT; cause++)
+                visits[f].pass_causes[cause] += call->causes[cause] = callee->pass_causes[cause] * share;
+        }
+    }
+}
+
 void estimate_program(Timing *timing)
 {
     Visit *visits = alloc_zeroed(timing->program->functions.count, sizeof *visits);
@@ -205,6 +239,7 @@ void estimate_program(Timing *timing)
     scale_by_calls(timing, visits);
     profile_sum(&timing->estimate, timing);
     find_loop_bases(timing);
+    share_passes(timing, &order, visits);
     free(order.items);
     free(visits);
 }
