@@ -19,6 +19,7 @@ enum {
     FETCH_WINDOW = 10,      /* F2 */
     FETCH_DELAY = 14,       /* F3 */
     CHANNEL_WINDOW = 5,     /* C1 */
+    CHANNEL_READ_HOLD = 38, /* C4 */
 };
 
 /* This many instructions in line from a hinted target may hang. GCC guards them with two hbrp. */
@@ -109,5 +110,7 @@ bool pipeline_equivalent(const Pipeline *a, const Pipeline *b);
 
 /* The cycles for which an instruction keeps all others from issuing, its own included. */
 unsigned machine_issue_cycles(Machine machine, const Opcode *opcode);
+/* Whether it holds issue for CHANNEL_READ_HOLD cycles more. */
+bool is_slow_channel_read(const Instruction *instruction);
 
 #endif

@@ -18,6 +18,7 @@ typedef enum {
     /* Cycles after it in which it lets nothing issue. The flush of a sync counts as a miss. */
     CAUSE_DOUBLE,
     CAUSE_BRANCH_MISS,
+    CAUSE_CHANNEL_READ,
     /* Waits on a blocking channel, which only a run can count: for the MFC, and for anything else. */
     CAUSE_DMA_WAIT,
     CAUSE_CHANNEL_WAIT,
@@ -69,7 +70,8 @@ static inline unsigned slot_wait_cycles(const Slot *slot)
 
 static inline unsigned slot_stall_cycles(const Slot *slot)
 {
-    return slot_wait_cycles(slot) + slot->cycles[CAUSE_DOUBLE] + slot->cycles[CAUSE_BRANCH_MISS];
+    return slot_wait_cycles(slot) + slot->cycles[CAUSE_DOUBLE] + slot->cycles[CAUSE_BRANCH_MISS] +
+           slot->cycles[CAUSE_CHANNEL_READ];
 }
 
 static inline unsigned slot_cycles(const Slot *slot)

@@ -29,6 +29,7 @@ function explainStall(model, scope, step, cause) {
     hint_wait: ["It waits until a hint has fetched its target."],
     fetch: ["It waits for instructions to be fetched."],
     channel_retry: ["It comes too soon after another channel access, and is tried again."],
+    channel_read: ["Reading the decrementer or a status from the MFC keeps both pipes from issuing."],
     double_precision: ["Double precision keeps both pipes from issuing."],
     branch_miss: ["What runs next was not fetched ahead."],
   };

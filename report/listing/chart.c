@@ -24,6 +24,7 @@ static void draw(char *chart, unsigned latency, const Slot *slot, const Slot *pr
     if (previous) {
         draw_wait(chart, &cycle, previous->cycles[CAUSE_DOUBLE], '-');
         draw_wait(chart, &cycle, previous->cycles[CAUSE_BRANCH_MISS], 'b');
+        draw_wait(chart, &cycle, previous->cycles[CAUSE_CHANNEL_READ], 'r');
     }
     for (int64_t at = slot->issue; at < slot->issue + MAXIMUM(latency, 1); at++)
         chart[at % CHART_WIDTH] = (char)('0' + at % 10);

@@ -7,6 +7,7 @@ static const char legend[] =
     "   0 1  the pipe: even or odd      D  issued as a pair      d  a pair that a dependency split\n"
     "   The digits are the cycles, mod 10, from issue to result. Before them, the cycles waited:\n"
     "   -  operand or floating-point unit    b  branch miss    h  hint    f  fetch    c  channel retry\n"
+    "   r  a read of the decrementer or of a status from the MFC\n"
     "   ^  under a branch: the way that it is taken to go and the cycles lost, (the other way), its hint\n";
 
 static void put_totals(const Listing *listing, const Totals *totals, const char *name)

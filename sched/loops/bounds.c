@@ -237,12 +237,17 @@ void find_bounds(const Subject *subject, LoopTiming *loop)
 {
     Bounds *bounds = &loop->bounds;
     for (uint32_t i = 0; i < loop->steady.path.instruction_count; i++) {
-        const Opcode *opcode = subject->instructions[loop->steady.instructions[i]].opcode;
+        const Instruction *instruction = &subject->instructions[loop->steady.instructions[i]];
+        const Opcode *opcode = instruction->opcode;
         unsigned cycles = machine_issue_cycles(subject->timing->machine, opcode);
         if (!opcode_is_nop(opcode))
             bounds->cycles[opcode_pipe(opcode) ? BOUND_ODD : BOUND_EVEN] += cycles;
         if (cycles > 1) /* D1 */
             bounds->cycles[BOUND_ODD] += cycles;
+        if (is_slow_channel_read(instruction)) { /* C4 */
+            bounds->cycles[BOUND_EVEN] += CHANNEL_READ_HOLD;
+            bounds->cycles[BOUND_ODD] += CHANNEL_READ_HOLD;
+        }
     }
     find_recurrence(subject, &loop->steady, bounds);
     for (unsigned kind = 0; kind < BOUND_COUNT; kind++)

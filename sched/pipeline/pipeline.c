@@ -298,6 +298,15 @@ static void wait_for_channel(Pipeline *pipeline, const Instruction *instruction,
     pipeline->accesses[0] = (ChannelAccess){slot->issue, channel};
 }
 
+/* C4: after a read of the decrementer, the tag status or the atomic status, nothing issues for 38 cycles. */
+bool is_slow_channel_read(const Instruction *instruction)
+{
+    if (!instruction_is(instruction, OP_RDCH))
+        return false;
+    unsigned channel = instruction_channel(instruction);
+    return channel == CHANNEL_RD_DEC || channel == CHANNEL_RD_TAG_STAT || channel == CHANNEL_RD_ATOMIC_STAT;
+}
+
 /* The rules in order */
 
 /* The waits that IBM's tool did not know. */
@@ -324,6 +333,10 @@ static void steer_front_end(Pipeline *pipeline, const Instruction *instruction, 
     case KIND_HINT:
         take_port(pipeline, slot->issue);
         start_hint(pipeline, instruction, id, outcome->target, slot->issue);
+        break;
+    case KIND_CHANNEL:
+        if (is_slow_channel_read(instruction))
+            hold(pipeline, slot, CHANNEL_READ_HOLD, CAUSE_CHANNEL_READ);
         break;
     case KIND_SYNC: /* C2: sync and syncc flush, and the hint is gone. */
         flush(pipeline, slot, miss_at_next(pipeline, instruction) - 1);

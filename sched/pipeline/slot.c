@@ -25,6 +25,7 @@ static const struct {
     [CAUSE_CHANNEL_RETRY] = {"channel_retry", "channel retry"},
     [CAUSE_DOUBLE] = {"double_precision", "double precision"},
     [CAUSE_BRANCH_MISS] = {"branch_miss", "branch miss"},
+    [CAUSE_CHANNEL_READ] = {"channel_read", "channel read"},
     [CAUSE_DMA_WAIT] = {"dma_wait", "DMA wait"},
     [CAUSE_CHANNEL_WAIT] = {"channel_wait", "channel wait"},
 };

@@ -202,6 +202,25 @@ class Channels(TimedCase):
         for access, blocks in ("rdch $3,$ch29", True), ("rchcnt $3,$ch29", False), ("wrch $ch16,$3", False):
             self.assertEqual(self.function(access)["estimate"]["lower"], ["blocking_channel"] * blocks)
 
+    def test_c4_a_read_of_the_decrementer_or_a_status_holds_issue(self):
+        for channel in range(32):
+            held = 38 if channel in (8, 24, 27) else 0
+            read, after = self.instructions(f"rdch $3,$ch{channel}; lnop")
+            self.assertEqual((read["causes"].get("channel_read", 0), after["issue"]), (held, 1 + held))
+
+    def test_c4_spares_counts_writes_and_the_classic_machine(self):
+        self.assertEqual(self.issues("rchcnt $3,$ch24; wrch $ch7,$4; lnop"), [0, 1, 2])
+        self.assertEqual(self.issues("rdch $3,$ch8; lnop", "--classic"), [0, 1])
+
+    def test_c4_covers_the_latency_and_the_retry_window(self):
+        self.assertEqual(self.issues("a $5,$6,$6; rdch $3,$ch8; a $4,$3,$3; rdch $7,$ch8"), [0, 0, 39, 39])
+
+    def test_c4_is_in_a_loops_bounds(self):
+        loop = self.loop("hbrr 2f,1f; lnop; 1: ai $4,$4,1; rdch $3,$ch8; 2: brnz $5,1b; bi $lr")
+        self.assertEqual(
+            (loop["cycles_per_iteration"], loop["bounds"]["even"], loop["bounds"]["odd"]), (40, 39, 40)
+        )
+
 
 class Classic(TimedCase):
     def test_knows_only_issue_and_double_precision(self):
