@@ -14,7 +14,7 @@ ACCESSES = (
     "lqr {t},{s}|lqa {t},{s}|stqr {a},{s}"
 ).split("|")
 RARE = (
-    "wrch $ch21,{a}|rdch {t},$ch3|heq {a},{b}|dsync|dfa {t},{a},{b}|dfma {t},{a},{b}|ai {p},{p},16|"
+    "wrch $ch21,{a}|wrch $ch16,{a}|rdch {t},$ch3|heq {a},{b}|dsync|dfa {t},{a},{b}|dfma {t},{a},{b}|ai {p},{p},16|"
     "ai {p},{p},-4|stqd {a},-32($sp)|lqd {t},-32($sp)"
 ).split("|")
 

@@ -1,5 +1,6 @@
 """What --optimize must keep in place: timed regions, calls of the host, and the hints of loops."""
 
+import random
 import re
 
 from support import Case
@@ -53,6 +54,34 @@ class Barriers(Case):
                     [sorted(part.split()) for part in " ".join(mnemonics(output)).split(name)],
                     [["fm", "fm", "lqd"], ["fa"] * 3, ["bi", "fs", "fs", "fs", "hbr"]],
                 )
+
+    def test_random_timed_regions_keep_their_work(self):
+        generator = random.Random(1)
+        forms = [
+            "fm ${},${},${}",
+            "a ${},${},${}",
+            "rotqby ${},${},${}",
+            "lqx ${},${},${}",
+            "stqx ${},${},${}",
+        ]
+
+        def work():
+            chosen = generator.choices(forms, k=generator.randrange(12))
+            return "".join(form.format(*generator.choices(range(3, 9), k=3)) + "\n" for form in chosen)
+
+        def regions(text):
+            parts = " ".join(mnemonics(text)).split("rdch")
+            return [sorted(name for name in part.split() if not name.startswith("hbr")) for part in parts]
+
+        text = "".join(
+            f".type f{n},@function\nf{n}:\n{work()}rdch $10,$ch8\n{work()}brz $3,.L{n}\n{work()}.L{n}:\n"
+            f"{work()}rdch $11,$ch8\n{work()}bi $lr\n"
+            for n in range(30)
+        )
+        result = self.run_tool("--optimize", *FREE, "-", stdin=text)
+        self.assertNotRegex(result.stderr, "checker")
+        self.assertGreater(result.stdout.count("hbr\t"), 20)
+        self.assertEqual(regions(result.stdout), regions(text))
 
     def test_work_passes_a_parameter_of_the_mfc(self):
         order = mnemonics(self.rewrite(f"f: {INSIDE}; wrch $ch16,$10; {AFTER}; bi $lr\n"))
