@@ -4,8 +4,8 @@
 #
 # Adds the target <name>, which writes <name>.timing and <name>.html and fails if a budget is exceeded;
 # <name>-summary; and, with a baseline, <name>-compare. A C or C++ source is compiled to <name>.s first, by
-# SPU_CC or else by the project's C compiler. Make the baseline with `spu-timing --expand`, so that it does
-# not read today's included files.
+# SPU_CC or else by the project's C compiler, with -O2 and then COMPILE_OPTIONS, in which a later -O wins.
+# Make the baseline with `spu-timing --expand`, so that it does not read today's included files.
 include_guard(GLOBAL)
 cmake_policy(VERSION 3.20)
 
@@ -19,11 +19,8 @@ function(_spu_timing_compile source assembly options)
   if(NOT SPU_CC)
     message(FATAL_ERROR "spu_timing_add: set SPU_CC to compile ${source}")
   endif()
-  if(NOT options)
-    set(options -O2)
-  endif()
   add_custom_command(OUTPUT "${assembly}" DEPENDS "${source}" DEPFILE "${assembly}.d" VERBATIM
-    COMMAND ${SPU_CC} -S -g ${options} -MMD "-MF${assembly}.d" -o "${assembly}" "${source}")
+    COMMAND ${SPU_CC} -S -g -O2 ${options} -MMD "-MF${assembly}.d" -o "${assembly}" "${source}")
 endfunction()
 
 function(spu_timing_add name)
@@ -40,8 +37,16 @@ function(spu_timing_add name)
     message(FATAL_ERROR "spu_timing_add: give either SOURCE or TARGET")
   endif()
   if(input MATCHES "\\.(c|cc|cpp|cxx)$")
-    _spu_timing_compile("${input}" "${stem}.s" "${ARG_COMPILE_OPTIONS}")
-    set(input "${stem}.s")
+    # In a build inside the source folder, <name>.s might be the user's own. A folder in CMakeFiles, where
+    # CMake keeps each target's state, shows that an earlier build made it.
+    set(assembly "${stem}.s")
+    set(state "${CMAKE_CURRENT_BINARY_DIR}/CMakeFiles/${name}.dir")
+    if(CMAKE_CURRENT_BINARY_DIR STREQUAL CMAKE_CURRENT_SOURCE_DIR AND EXISTS "${assembly}" AND NOT EXISTS "${state}")
+      message(FATAL_ERROR "spu_timing_add: ${assembly} would be overwritten; choose another name than ${name}")
+    endif()
+    file(MAKE_DIRECTORY "${state}")
+    _spu_timing_compile("${input}" "${assembly}" "${ARG_COMPILE_OPTIONS}")
+    set(input "${assembly}")
   endif()
 
   set(run "${SPU_TIMING}" ${ARG_FLAGS} "--source-dir=${CMAKE_CURRENT_SOURCE_DIR}")

@@ -14,4 +14,4 @@ saxpy.s.budget: SPU_LOOP_BUDGETS = saxpy=19
 sum.s.budget: SPU_LOOP_BUDGETS = .Lloop=7
 
 clean:
-	rm -f saxpy.s *.d *.timing *.timing.html *.baseline
+	rm -f saxpy.s .saxpy.s.made *.timing *.timing.html *.baseline

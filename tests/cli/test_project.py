@@ -8,6 +8,7 @@ import unittest
 from support import BUILD, COMPILED, ENVIRONMENT, ROOT, SAMPLES, Case
 
 COMPILER = f"""#!/bin/sh
+echo "$@" >>"$0.log"
 for word; do
     case $word in -MF*) : >"${{word#-MF}}";; esac
     [ "$last" = -o ] && cp '{COMPILED}/saxpy.s' "$word"
@@ -80,6 +81,19 @@ class Project(Case):
         self.shell("cmake", "-B", "out", f"-DSPU_CC={self.compiler}")
         self.shell("cmake", "--build", "out")
         self.assertIn("lqx", (self.project / "out/saxpy.timing").read_text())
+
+    @unittest.skipUnless(shutil.which("cmake"), "needs cmake")
+    def test_cmake_adds_compile_options_to_the_default(self):
+        with open(self.project / "CMakeLists.txt", "a") as lists:
+            lists.write("spu_timing_add(own SOURCE saxpy.c COMPILE_OPTIONS -ffreestanding -Os)\n")
+        self.shell("cmake", "-B", "out", f"-DSPU_CC={self.compiler}")
+        self.shell("cmake", "--build", "out", "--target", "own")
+        self.assertIn("-O2 -ffreestanding -Os", (self.folder / "cc.log").read_text())
+
+    @unittest.skipUnless(shutil.which("cmake"), "needs cmake")
+    def test_cmake_in_the_source_folder_keeps_assembly(self):
+        (self.project / "saxpy.s").write_text("lnop\n")
+        self.assertIn("saxpy.s", self.shell("cmake", ".", f"-DSPU_CC={self.compiler}", succeeds=False))
 
     def test_completion(self):
         script = '. "$1"; COMP_WORDS=(spu-timing --opt); COMP_CWORD=1; COMP_LINE="spu-timing --opt"; COMP_POINT=16; '
