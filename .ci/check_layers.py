@@ -44,7 +44,9 @@ getrlimit getrusage glob ioctl kill lstat madvise mallopt memmem mkdtemp mkfifo 
 open_memstream pipe poll posix_spawn posix_spawnp pread pwrite readlink realpath regcomp renameat2 sbrk setenv
 setpgid setrlimit sigaction sigpending sigprocmask strcasestr strndup strsep symlink sysconf unsetenv vfork
 waitpid wcswidth wcwidth""".split()
-POSIX_HEADERS = "dlfcn fnmatch glob langinfo poll regex spawn sys/ioctl sys/mman sys/resource sys/wait".split()
+POSIX_HEADERS = (
+    "dlfcn fnmatch glob langinfo poll regex spawn sys/ioctl sys/mman sys/resource sys/wait".split()
+)
 
 INCLUDE = re.compile(r'^[ \t]*#[ \t]*include[ \t]*["<]([^">]+)[">]', re.M)
 COMMENT_OR_LITERAL = re.compile(r"""/\*.*?\*/|//[^\n]*|"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])'""", re.S)

@@ -1,7 +1,9 @@
 /* spu-timing: a static timing analyzer for the Cell SPU. */
+#include <locale.h>
 #include <stdlib.h>
 
 #include "passes.h"
+#include "text.h"
 
 static void run_passes(Job *job)
 {
@@ -36,6 +38,7 @@ static void print_about(const Options *options, Diagnostics *diag)
 int main(int argc, char **argv)
 {
     platform_start();
+    setlocale(LC_CTYPE, TEXT_LOCALE);
     Diagnostics diag = {.stream = stderr};
     Options options;
     if (!options_parse(&options, argc, argv, &diag)) {

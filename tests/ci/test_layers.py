@@ -20,7 +20,9 @@ SOUND = {
 
 class Layers(Case):
     def check(self, *arguments, status):
-        return self.run_tool(ROOT / ".ci/check_layers.py", *arguments, program=sys.executable, status=status).stderr
+        return self.run_tool(
+            ROOT / ".ci/check_layers.py", *arguments, program=sys.executable, status=status
+        ).stderr
 
     def write_sound_tree(self):
         for name, text in SOUND.items():
@@ -34,11 +36,19 @@ class Layers(Case):
         for name, text, message in [
             ("core/a.c", '#include "timing.h"', "core/a.c: core may not include include/timing.h"),
             ("core/a.c", " # include <timing.h>", "core may not include"),
-            ("lexer/asm/a.y", '#include "../../sched/loops/loops.h"', "lexer may not include sched/loops/loops.h"),
+            (
+                "lexer/asm/a.y",
+                '#include "../../sched/loops/loops.h"',
+                "lexer may not include sched/loops/loops.h",
+            ),
             ("report/a.c", '#include "sched/loops/loops.h"', "report may not include"),
             ("sched/a.c", '#include "lexer/asm/grammar.tab.h"', "sched may not include"),
             ("include/flow.h", '#include "timing.h"', "analysis may not include"),
-            ("include/pipeline.h", '#include "flow.h"', "exec may not include include/flow.h, as it does through"),
+            (
+                "include/pipeline.h",
+                '#include "flow.h"',
+                "exec may not include include/flow.h, as it does through",
+            ),
             ("include/new.h", "", "include/new.h: add it to HEADERS"),
             ("cli/a.c", "int f(void) { return fork (); }", "cli/a.c: Windows lacks fork"),
             ("core/support/a.c", "FILE *f = open_memstream(&a, &b);", "Windows lacks open_memstream"),

@@ -12,7 +12,21 @@ echo >>compiled
 shift 2
 exec cpp -P -x assembler-with-cpp "$@"
 """
-NAMES = ["x", "a/b/c/x", "../beside/x", "a#b", "a:b", "a;b", "a$b", "a%b", "a b", "a'b", "a,b", "a(b", "a b/c$d#"]
+NAMES = [
+    "x",
+    "a/b/c/x",
+    "../beside/x",
+    "a#b",
+    "a:b",
+    "a;b",
+    "a$b",
+    "a%b",
+    "a b",
+    "a'b",
+    "a,b",
+    "a(b",
+    "a b/c$d#",
+]
 OWN = "f: lnop\nbi $lr\n"
 
 
@@ -26,7 +40,9 @@ class Make(Case):
     def make(self, *arguments, rules=RULES, status=0, more=""):
         self.write("Makefile", f"include {rules}\nSPU_CC = ./cc\nSPU_TIMING = {PROGRAM}\n{more}")
         env = {name: value for name, value in ENVIRONMENT.items() if not name.startswith(("MAKE", "MFLAGS"))}
-        result = subprocess.run(["make", *arguments], cwd=self.folder, env=env, capture_output=True, text=True)
+        result = subprocess.run(
+            ["make", *arguments], cwd=self.folder, env=env, capture_output=True, text=True
+        )
         self.assertEqual(result.returncode, status, result.stdout + result.stderr)
         return result.stdout + result.stderr
 
@@ -41,7 +57,10 @@ class Make(Case):
         self.write(name, text)
 
     def assert_remade_after_changes(self, stem, source, header):
-        for name, text, mnemonic in (header, "#define OP fm\n", "fm $3"), (source, "dfm $3,$3,$3\n", "dfm $3"):
+        for name, text, mnemonic in (
+            (header, "#define OP fm\n", "fm $3"),
+            (source, "dfm $3,$3,$3\n", "dfm $3"),
+        ):
             self.edit(name, text)
             self.make("-q", f"{stem}.s.timing", status=1)
             self.make(f"{stem}.s.timing")
@@ -76,7 +95,9 @@ class Make(Case):
             self.write("k.s", OWN)
             self.edit("k" + suffix, "nop\n")
             for flags in [], ["-B"]:
-                self.assertIn("k.s: note: kept", self.make(*flags, "k.s.timing", "k.s.summary", "k.s.baseline"))
+                self.assertIn(
+                    "k.s: note: kept", self.make(*flags, "k.s.timing", "k.s.summary", "k.s.baseline")
+                )
                 self.assertEqual(self.read("k.s"), OWN)
             (self.folder / f"k{suffix}").unlink()
 
