@@ -53,6 +53,22 @@ typedef struct {
     uint32_t first, count;
 } Function;
 
+/* The optimizer's labels are .Lopt and a number, and that of a kernel which it unrolled 4 times ends in _x4.
+ * An object keeps no such label, so a local symbol marks the kernel too: __spu_timing_opt3_x4_p27_n8 also
+ * says that the prologue has 27 words and that the original loop ran 8 times (0: not known). */
+#define OPTIMIZER_LABEL ".Lopt"
+#define KERNEL_MARK "__spu_timing_opt"
+
+/* The kernel of a loop that the optimizer pipelined. */
+typedef struct {
+    int32_t section;
+    uint32_t address;
+    uint32_t unrolled;       /* the original iterations in one pass */
+    bool is_marked;          /* if not, version 0.1.0 wrote it, and the rest is not known */
+    uint32_t prologue_words; /* just before it; each conditional branch there ends one original iteration */
+    uint64_t trips;          /* of the original, if its code fixed them; else 0 */
+} Kernel;
+
 /* Code that was left out, so that no total covers it. */
 typedef struct {
     const char *name;
@@ -86,6 +102,7 @@ typedef struct {
     VECTOR(Statement) statements; /* in order; only if the reader was asked for them */
     VECTOR(WrittenOperand) written_operands;
     VECTOR(Mention) mentions;
+    VECTOR(Kernel) kernels; /* by section and address */
     VECTOR(Skipped) skipped;
     VECTOR(const char *) notes; /* sentences on how this reading is poorer than it might be */
 } Program;
@@ -114,6 +131,8 @@ uint32_t program_first_function(const Program *program, int32_t section, uint32_
 uint32_t program_first_label(const Program *program, int32_t section, uint32_t address);
 /* The best name for exactly this address, or null. */
 const Symbol *program_label_at(const Program *program, int32_t section, uint32_t address);
+/* The kernel that starts at an address, or null. */
+const Kernel *program_kernel_at(const Program *program, int32_t section, uint32_t address);
 /* The position in `code_pointers` of the first whose target is at or after an address. */
 uint32_t program_first_pointer(const Program *program, int32_t section, uint32_t target);
 

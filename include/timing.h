@@ -10,9 +10,6 @@
 
 enum { DEFAULT_TRIPS = 100 };
 
-/* The optimizer's labels are this and a number. That of a kernel which it unrolled N times ends in _xN. */
-#define OPTIMIZER_LABEL ".Lopt"
-
 /* A place is how the user names code: LABEL, LABEL+OFFSET, 0xADDRESS, LINE of the input, or SOURCE:LINE. */
 typedef struct {
     const char *place;
@@ -95,7 +92,12 @@ typedef struct {
     uint32_t parent;      /* an index into the timing's loops, or NO_INDEX */
     uint32_t depth;       /* 1 for an outermost loop */
     bool has_inner_loops; /* an iteration then passes through each of them once */
-    uint32_t unrolled; /* the original iterations in each of its own, if the optimizer unrolled it; else 1 */
+    /* Of a loop that the optimizer pipelined. */
+    const Kernel *kernel; /* null for any other */
+    uint32_t prologue;    /* its first instruction; `header` if there is none */
+    uint32_t unrolled;    /* the original iterations in each of its own; 1 for any other */
+    bool holds_kernel;    /* such a loop lies inside this one */
+
     bool has_side_entry;
     bool has_calls;   /* on the timed path; callees are not in its cycles */
     bool may_block;   /* on the timed path */
@@ -115,6 +117,9 @@ typedef struct {
     double moved_one_word, moved_half_line;
 
     uint64_t trips; /* times that the header runs, for each entry */
+    /* These two differ from `trips` only for a kernel, whose last pass may be a part of one. */
+    uint64_t original_trips;
+    double passes;
     Basis trips_basis;
     Basis count_basis; /* of its runs in one call: its trips, and those of the loops around it */
 } LoopTiming;
@@ -124,7 +129,8 @@ typedef struct {
     int64_t start; /* the running count at its first instruction */
     Totals totals;
     uint32_t first_loop, loop_count;
-    const char *problem; /* what of its flow could not be analysed, or null */
+    uint32_t kernel_count; /* of its loops, those that the optimizer pipelined */
+    const char *problem;   /* what of its flow could not be analysed, or null */
 } FunctionTiming;
 
 /* What one source line costs or, in a program without any, the code under one label. */
@@ -207,6 +213,11 @@ void timing_free(Timing *timing);
 /* Reports each glob, place or stretch of the options that applied to none of the results. */
 bool timing_check_options(const Timing *timings, size_t count, const TimingOptions *options,
                           Diagnostics *diag);
+
+/* The cycles for one iteration of a loop as its author wrote it: in the steady state, and as estimated with
+ * all the trips of its inner loops. */
+double loop_iteration_cycles(const LoopTiming *loop);
+double loop_nest_cycles(const Timing *timing, uint32_t loop);
 
 /* Whether a function's name, mangled or not, matches a glob. */
 bool function_matches(const Function *function, const char *glob);

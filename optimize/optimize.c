@@ -41,7 +41,7 @@ static void make_plans(Job *job)
     Timing plain;
     timing_compute(&plain, program, &all);
     for (uint32_t l = 0; l < plain.loops.count; l++)
-        original->guides[plain.loops.items[l].header].passes = (double)plain.loops.items[l].trips;
+        original->guides[plain.loops.items[l].header].passes = plain.loops.items[l].passes;
     for (uint32_t f = 0; f < program->functions.count; f++) {
         if (original->reasons[f] ||
             !function_is_selected(&program->functions.items[f], original->options->timing)) {

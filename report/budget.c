@@ -39,11 +39,12 @@ static void judge_loop(Verdict *verdict, const Timing *timing, const LoopTiming 
         diag_report(verdict->diag, SEVERITY_ERROR, where,
                     "the budget of loop %.100s in %.100s cannot be judged: %s", loop->name, function,
                     loop->problem);
-    } else if (loop->steady.cycles > verdict->budget->cycles) {
+    } else if (loop_iteration_cycles(loop) > verdict->budget->cycles) {
         verdict->kept = false;
         diag_report(verdict->diag, SEVERITY_ERROR, where,
-                    "loop %.100s in %.200s takes %.10g cycles per iteration, over its budget of %.15g",
-                    loop->name, function, loop->steady.cycles, verdict->budget->cycles);
+                    "loop %.100s in %.200s takes %.10g cycles per iteration%s, over its budget of %.15g",
+                    loop->name, function, loop_iteration_cycles(loop),
+                    loop->has_inner_loops ? " with its inner loops once" : "", verdict->budget->cycles);
     } else if (loop->has_calls || loop->may_block) {
         diag_report(verdict->diag, SEVERITY_NOTE, where,
                     "loop %.100s in %.200s keeps its budget, not counting %s", loop->name, function,
@@ -51,11 +52,10 @@ static void judge_loop(Verdict *verdict, const Timing *timing, const LoopTiming 
     }
 }
 
-static void judge_innermost_loops(Verdict *verdict, const Timing *timing, const FunctionTiming *function)
+static void judge_loops(Verdict *verdict, const Timing *timing, const FunctionTiming *function)
 {
     for (uint32_t i = function->first_loop; i < function->first_loop + function->loop_count; i++)
-        if (!timing->loops.items[i].has_inner_loops)
-            judge_loop(verdict, timing, &timing->loops.items[i]);
+        judge_loop(verdict, timing, &timing->loops.items[i]);
 }
 
 static void judge_place(Verdict *verdict, const Timing *timing)
@@ -80,7 +80,7 @@ static void judge_input(Verdict *verdict, const Timing *timing)
             continue;
         names_function = true;
         if (budget->is_loop)
-            judge_innermost_loops(verdict, timing, &timing->functions[i]);
+            judge_loops(verdict, timing, &timing->functions[i]);
         else
             judge_function(verdict, timing, i);
     }

@@ -128,10 +128,20 @@ static void visit_pairs(Changes *changes, Change change, Items sides[2], PairVis
 static void compare_loop(Changes *changes, Change change, const Item *const pair[2])
 {
     change.measure = MEASURE_ITERATION;
+    /* One pass through a pipelined loop is many iterations, so a loop around one is compared with all of
+     * them. */
+    for (unsigned side = BEFORE; side <= AFTER; side++)
+        change.counts_inner_trips |= pair[side] && loop_of(pair[side])->holds_kernel;
     for (unsigned side = BEFORE; side <= AFTER; side++) {
         const LoopTiming *loop = pair[side] ? loop_of(pair[side]) : NULL;
         change.loops[side] = loop ? loop->name : NULL;
-        change.cycles[side] = loop && !loop->problem ? loop->steady.cycles / loop->unrolled : NAN;
+        change.cycles[side] = loop && !loop->problem ? loop_iteration_cycles(loop) : NAN;
+        if (change.counts_inner_trips && !isnan(change.cycles[side])) {
+            const Timing *timing = pair[side]->timing;
+            change.cycles[side] =
+                loop->has_inner_loops ? loop_nest_cycles(timing, pair[side]->index) : change.cycles[side];
+            change.basis = basis_least_sure(change.basis, timing->estimate.loops[pair[side]->index].basis);
+        }
         change.has_inner_loops |= loop && loop->has_inner_loops;
         change.has_calls |= loop && loop->has_calls;
     }
@@ -170,7 +180,9 @@ static void compare_function(Changes *changes, Change change, const Item *const 
     }
     if (!change.display_name)
         change.display_name = change.function;
-    add_change(changes, change, pair[BEFORE], pair[AFTER]);
+    /* Pipelining makes one pass longer, since the prologue and the epilogues are copies of the loop. */
+    if (!timed[BEFORE] || !timed[AFTER] || timed[BEFORE]->kernel_count == timed[AFTER]->kernel_count)
+        add_change(changes, change, pair[BEFORE], pair[AFTER]);
     if (!timed[BEFORE] || !timed[AFTER] || (!timed[BEFORE]->loop_count && !timed[AFTER]->loop_count))
         return;
 

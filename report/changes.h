@@ -25,8 +25,9 @@ typedef struct {
     const char *loops[2];            /* its names before and after, or null */
     double cycles[2];                /* before and after; NAN if there is no figure */
     bool has_inner_loops, has_calls; /* of a loop, in either version: its cycles are not all that it costs */
-    Basis basis;                     /* of an estimate: the less sure of the two */
-    uint32_t position;               /* which settles ties */
+    bool counts_inner_trips; /* its inner loops are in its cycles with all their trips, and not once */
+    Basis basis;             /* of an estimate: the less sure of the two */
+    uint32_t position;       /* which settles ties */
 } Change;
 
 typedef VECTOR(Change) Changes;

@@ -38,10 +38,12 @@ static void add_name(Table *table, const Change *change)
         return;
     }
     bool is_renamed = before && after && strcmp(before, after) != 0;
+    const char *inner_loops = change->has_inner_loops ? "; inner loops once" : "";
+    if (change->counts_inner_trips)
+        inner_loops = "; estimated, with its inner loops";
     TABLE_PRINTF(table, "loop %s%s in %s%s%s", after ? after : before,
                  is_renamed ? arena_printf(&table->arena, " (was %s)", before) : "", change->display_name,
-                 change->has_inner_loops ? "; inner loops once" : "",
-                 change->has_calls ? "; without callees" : "");
+                 inner_loops, change->has_calls ? "; without callees" : "");
 }
 
 static void add_row(Table *table, const Change *change)
@@ -128,6 +130,7 @@ static void write_change(Json *json, const Change *change)
     json_string(json, "loop_before", change->loops[BEFORE]);
     json_string(json, "loop_after", change->loops[AFTER]);
     json_bool(json, "has_inner_loops", change->has_inner_loops);
+    json_bool(json, "counts_inner_trips", change->counts_inner_trips);
     json_bool(json, "has_calls", change->has_calls);
     json_number(json, "before", change->cycles[BEFORE]);
     json_number(json, "after", change->cycles[AFTER]);

@@ -41,13 +41,13 @@ static void state_estimates(const Analysis *analysis)
            arena_printf(&timing->arena,
                         "A loop with an assumed count runs %llu times; --trips and --default-trips set that.",
                         (unsigned long long)timing->default_trips));
-    bool has_unrolled = false;
-    for (uint32_t l = 0; l < timing->loops.count; l++)
-        has_unrolled |= timing->loops.items[l].unrolled > 1 &&
-                        timing->functions[timing->loops.items[l].function].selected;
-    assume(timing, has_unrolled,
-           "A loop whose label ends in _xN does N iterations of the original each time round, so its assumed "
-           "count, and its cycles in a comparison, are divided by N.");
+    bool has_kernel = false;
+    for (uint32_t f = 0; f < analysis->program->functions.count; f++)
+        has_kernel |= timing->functions[f].kernel_count && timing->functions[f].selected;
+    assume(
+        timing, has_kernel,
+        "A loop that --optimize pipelined is as it was written then. --trips, budgets and comparisons count "
+        "iterations of its original, N in each pass if its label ends in _xN.");
     bool has_joined = false, derives_past_calls = false;
     for (uint32_t f = 0; f < analysis->program->functions.count; f++)
         has_joined |= analysis->is_joined[f];

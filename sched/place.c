@@ -2,13 +2,14 @@
 #include "place.h"
 
 #include <ctype.h>
-#include <fnmatch.h>
 #include <stdlib.h>
 #include <string.h>
 
+#include "portable.h"
+
 bool function_matches(const Function *function, const char *glob)
 {
-    if (!fnmatch(glob, function->name, 0) || !fnmatch(glob, function->display_name, 0) ||
+    if (glob_matches(glob, function->name) || glob_matches(glob, function->display_name) ||
         !strcmp(glob, function->display_name))
         return true;
     /* A C++ name may be given without its parameters. */
@@ -166,6 +167,16 @@ static uint32_t count_below(const IndexVector *rising, uint32_t value)
     return low;
 }
 
+/* The label of a loop that was pipelined stands at its prologue, and still names it. */
+static uint32_t loop_named_by(const Timing *timing, const FunctionTiming *function, uint32_t instruction)
+{
+    for (uint32_t l = function->first_loop;
+         function->kernel_count && l < function->first_loop + function->loop_count; l++)
+        if (timing->loops.items[l].prologue <= instruction && instruction < timing->loops.items[l].header)
+            return l;
+    return timing->loop_of[instruction];
+}
+
 void place_loops(const Timing *timing, const Place *place, uint32_t function, IndexVector *loops)
 {
     const Function *code = &timing->program->functions.items[function];
@@ -179,7 +190,7 @@ void place_loops(const Timing *timing, const Place *place, uint32_t function, In
     }
     uint32_t start = loops->count, deepest = 0;
     for (uint32_t i = first; i < end; i++) {
-        uint32_t loop = timing->loop_of[place->instructions.items[i]];
+        uint32_t loop = loop_named_by(timing, timed, place->instructions.items[i]);
         if (loop == NO_INDEX || timing->loops.items[loop].depth < deepest)
             continue;
         if (timing->loops.items[loop].depth > deepest)

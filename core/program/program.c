@@ -120,6 +120,7 @@ void program_free(Program *program)
     free(program->statements.items);
     free(program->written_operands.items);
     free(program->mentions.items);
+    free(program->kernels.items);
     free(program->skipped.items);
     free(program->notes.items);
     free(program->included_files.items);
@@ -218,6 +219,21 @@ const Symbol *program_label_at(const Program *program, int32_t section, uint32_t
     if (position == program->labels.count || label_place(program, position) != place_of(section, address))
         return NULL;
     return &program->symbols.items[program->labels.items[position]];
+}
+
+static uint64_t kernel_place(const Program *program, uint32_t position)
+{
+    const Kernel *kernel = &program->kernels.items[position];
+    return place_of(kernel->section, kernel->address);
+}
+
+const Kernel *program_kernel_at(const Program *program, int32_t section, uint32_t address)
+{
+    uint64_t place = place_of(section, address);
+    uint32_t position = lower_bound(program, kernel_place, 0, program->kernels.count, place);
+    if (position == program->kernels.count || kernel_place(program, position) != place)
+        return NULL;
+    return &program->kernels.items[position];
 }
 
 static uint64_t pointer_target(const Program *program, uint32_t position)

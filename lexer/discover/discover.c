@@ -5,6 +5,7 @@
 
 #include "lexer/discover/demangle.h"
 #include "lexer/discover/discover.h"
+#include "lexer/discover/kernels.h"
 
 /* The words from one function's start to the next. */
 typedef struct {
@@ -275,6 +276,7 @@ static void move_instructions(Image *image, const Extents *extents)
 bool image_to_program(Image *image, const ReadOptions *options, Diagnostics *diag, ProgramList *programs)
 {
     uint32_t errors = diag->errors;
+    read_kernel_labels(&image->program);
     program_index(&image->program);
     Survey survey;
     survey_begin(&survey, image);

@@ -203,6 +203,15 @@ static void put_title(Writer *writer, const Piece *piece, Role before)
         put_line(writer, "# pipelined: finish the iterations that are due");
 }
 
+/* Tells later readings what the kernel stands for; program.h has the form. */
+static void put_kernel_mark(Writer *writer, const Piece *kernel, const char *label)
+{
+    const Piece *prologue = &writer->plan->pieces.items[kernel->region];
+    put_label(writer,
+              arena_printf(&writer->arena, KERNEL_MARK "%s_p%u_n%llu", label + strlen(OPTIMIZER_LABEL),
+                           kernel->start - prologue->start, (unsigned long long)prologue->derived_trips));
+}
+
 static void put_region(Writer *writer, uint32_t index, const Ops *words)
 {
     const Plan *plan = writer->plan;
@@ -216,6 +225,8 @@ static void put_region(Writer *writer, uint32_t index, const Ops *words)
         const Piece *piece = &plan->pieces.items[id];
         const Labels *labels = &writer->labels[id];
         put_title(writer, piece, before);
+        if (piece->role == ROLE_KERNEL && before != ROLE_KERNEL)
+            put_kernel_mark(writer, piece, labels->start);
         before = piece->role;
         if (labels->is_start_new)
             put_label(writer, labels->start);

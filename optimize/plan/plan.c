@@ -49,8 +49,10 @@ static Piece piece_of(const Plan *plan, uint32_t index, Guide *guides)
     const Body *body = &plan->body;
     const Region *region = &body->regions[index];
     Piece piece = {.region = index, .next = index + 1 < body->count ? index + 1 : NO_INDEX, .iterations = 1};
-    if (region->loop && region->loop->header == region->first)
-        guides[region->first].passes = piece.passes = (double)region->loop->trips;
+    if (region->loop && region->loop->header == region->first) {
+        guides[region->first].passes = piece.passes = region->loop->passes;
+        piece.derived_trips = region->loop->trips_basis == BASIS_DERIVED ? region->loop->trips : 0;
+    }
     piece.ops = plan_written_ops(plan, index);
     if (branch_of(&piece)) {
         Guide *guide = &guides[region->first + region->count - 1];

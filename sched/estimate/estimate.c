@@ -73,7 +73,7 @@ static void add_loops(Subject *subject, FunctionProfile *estimate)
         }
         const Guide *guides = subject->analysis->options->guides;
         bool is_guided = guides && guides[loop->header].passes > 0;
-        double runs = entries * (is_guided ? guides[loop->header].passes : (double)loop->trips);
+        double runs = entries * (is_guided ? guides[loop->header].passes : loop->passes);
         estimate->lower |= runs > MAX_COUNT ? LOWER_CAPPED : 0;
         add_runs(subject, &loop->steady, fmax(fmin(runs, MAX_COUNT) - passes, 0));
         for (uint32_t i = 0; i < loop->steady.path.instruction_count && loop->has_inner_loops; i++) {

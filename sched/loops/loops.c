@@ -1,8 +1,8 @@
 /* Times each loop of a function: its first iteration, its steady state and its exit. */
+#include "sched/loops/counts.h"
 #include "sched/paths/route.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 enum {
     /* Enough instructions before a loop for every latency, hint and fetch to have played out. */
@@ -157,18 +157,18 @@ static const char *time_loop(Subject *subject, Region *region, Workspace *work, 
     return NULL;
 }
 
-static uint32_t unrolling_at(const Program *program, int32_t section, uint32_t address)
+static void describe_kernel(const Subject *subject, LoopTiming *loop)
 {
-    for (uint32_t i = program_first_label(program, section, address); i < program->labels.count; i++) {
-        const Symbol *label = &program->symbols.items[program->labels.items[i]];
-        if (label->section != section || label->address != address)
-            break;
-        const char *mark =
-            strncmp(label->name, OPTIMIZER_LABEL, strlen(OPTIMIZER_LABEL)) ? NULL : strstr(label->name, "_x");
-        if (mark && mark[2] >= '1' && mark[2] <= '9' && !mark[3])
-            return (uint32_t)(mark[2] - '0');
-    }
-    return 1;
+    Timing *timing = subject->timing;
+    loop->kernel = program_kernel_at(timing->program, subject->flow.function->section,
+                                     subject->instructions[loop->header].address);
+    if (!loop->kernel)
+        return;
+    loop->unrolled = loop->kernel->unrolled;
+    loop->prologue -= MINIMUM(loop->kernel->prologue_words, loop->header - subject->first);
+    timing->functions[subject->index].kernel_count++;
+    for (uint32_t l = loop->parent; l != NO_INDEX; l = timing->loops.items[l].parent)
+        timing->loops.items[l].holds_kernel = true;
 }
 
 static void list_loops(const Subject *subject)
@@ -178,8 +178,7 @@ static void list_loops(const Subject *subject)
     for (uint32_t l = 0; l < flow->loop_count; l++) {
         const Loop *loop = &flow->loops[l];
         uint32_t header = flow->blocks[loop->header].first;
-        uint32_t unrolled =
-            unrolling_at(timing->program, flow->function->section, subject->instructions[header].address);
+
         VECTOR_PUSH(
             timing->loops,
             (LoopTiming){.function = subject->index,
@@ -189,9 +188,9 @@ static void list_loops(const Subject *subject)
                          .depth = loop->depth,
                          .has_inner_loops = loop->last_descendant > l,
                          .has_side_entry = loop->has_side_entry,
-                         .unrolled = unrolled,
-                         .trips = (timing->default_trips - 1) / unrolled + 1,
-                         .trips_basis = BASIS_ASSUMED});
+                         .prologue = header,
+                         .unrolled = 1});
+        describe_kernel(subject, subject_loop(subject, l));
     }
     timing->functions[subject->index].first_loop = subject->first_loop;
     timing->functions[subject->index].loop_count = flow->loop_count;
@@ -201,24 +200,11 @@ static void list_loops(const Subject *subject)
     }
 }
 
-static void apply_given_trips(const Subject *subject, IndexVector *loops)
-{
-    const Analysis *analysis = subject->analysis;
-    for (uint32_t s = 0; s < analysis->options->trips.count; s++) {
-        loops->count = 0;
-        place_loops(subject->timing, &analysis->trip_places[s], subject->index, loops);
-        for (uint32_t i = 0; i < loops->count; i++) {
-            LoopTiming *loop = &subject->timing->loops.items[loops->items[i]];
-            loop->trips = analysis->options->trips.items[s].value;
-            loop->trips_basis = BASIS_GIVEN;
-        }
-    }
-}
-
 void time_loops(Subject *subject)
 {
     Flow *flow = &subject->flow;
     list_loops(subject);
+    count_loops(subject);
     Workspace work = {0};
     uint32_t *heights = ARENA_NEW(&flow->arena, uint32_t, flow->loop_count);
     for (uint32_t l = flow->loop_count; l--;) {
@@ -232,15 +218,22 @@ void time_loops(Subject *subject)
         }
         Region region = region_of_loop(subject, l, &work.blocks);
         loop->problem = time_loop(subject, &region, &work, loop);
-        uint64_t trips = derive_trips(subject, &region);
-        if (trips) {
-            loop->trips = trips;
-            loop->trips_basis = BASIS_DERIVED;
-        }
+        set_derived_trips(subject, loop, derive_trips(subject, &region));
     }
-    apply_given_trips(subject, &work.blocks);
+
     free(work.blocks.items);
     free(work.route.items);
     free(work.other.items);
     free(work.slots.items);
+}
+
+double loop_iteration_cycles(const LoopTiming *loop)
+{
+    return loop->steady.cycles / loop->unrolled;
+}
+
+double loop_nest_cycles(const Timing *timing, uint32_t loop)
+{
+    const LoopProfile *estimate = &timing->estimate.loops[loop];
+    return estimate->cost.cycles / estimate->iterations;
 }
