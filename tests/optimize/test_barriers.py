@@ -3,7 +3,7 @@
 import random
 import re
 
-from support import Case
+from support import ROOT, Case
 
 FREE = ("--no-alias", "--scratch=37-79")
 # The scheduler would like to fill each of these stalls with the work on the other side of a barrier.
@@ -113,9 +113,7 @@ class Barriers(Case):
             self.assertEqual(bool(re.search(r"(lqd|fm)\s+\$40", output)), borrows)
 
     def test_no_hint_overlaps_that_of_a_loop(self):
-        # The loop leaves the odd pipe free, and too little follows it for the return's hint.
-        body = "a $5,$5,$5\n" * 24
-        output = self.rewrite(f"f: il $8,10\nloop: ai $8,$8,-1\n{body}brnz $8,loop\nai $3,$5,1\nbi $lr\n")
+        output = self.rewrite((ROOT / "tests/optimize/second_hint.s").read_text(), *FREE)
         order = mnemonics(output)
         self.assertIn("hbrr", order)
         self.assertNotIn("hbr", order[: order.index("brnz")])
