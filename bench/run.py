@@ -1,4 +1,4 @@
-"""Runs the benchmark of docs/performance.md: run.py PROGRAM BINUTILS_BIN FOLDER [PART]..."""
+"""Runs the benchmark of docs/performance.md: run.py PROGRAM BINUTILS_BIN FOLDER [PART[:ROW]]..."""
 
 import json
 import shlex
@@ -11,6 +11,10 @@ import shapes
 
 LOCAL_STORE = 65536
 FORMATS = ["listing", "json", "summary", "source", "html", "callgrind"]
+OPTIMIZE = ["--optimize", "--no-alias", "--scratch=37-79"]
+
+# The goals: for a full local store against llvm-mca, and for ten times any input.
+LEAST_LEAD, MOST_MEGABYTES, MOST_GROWTH = 10, 32, 12
 
 Command = list[str | Path]
 
@@ -22,10 +26,19 @@ class Cost:
 
 
 @dataclass
+class Row:
+    name: str
+    shape: shapes.Shape
+    options: list[str]
+    count: int = LOCAL_STORE
+
+
+@dataclass
 class Bench:
     program: Path
     binutils: Path
     folder: Path
+    only_row: str = ""
 
     def generate(self, shape: shapes.Shape, count: int) -> Path:
         path = self.folder / f"{shape.__name__}-{count}.s"
@@ -81,54 +94,35 @@ class Bench:
             print(
                 f"| {work} | {show(own)} | {name} | {show(other)} | {other.milliseconds / own.milliseconds:.1f} |"
             )
+        lead = mca.milliseconds / ours.milliseconds
+        goal = f"{LEAST_LEAD} times llvm-mca, under {MOST_MEGABYTES} MB"
+        print(f"\nThe goal ({goal}) is {verdict(lead >= LEAST_LEAD and ours.megabytes < MOST_MEGABYTES)}.")
 
-    def growth(self, title: str, cases: list[tuple[str, shapes.Shape, str]]) -> None:
-        print(f"| {title} | 65,536 instructions | Ten times: time | Ten times: memory |\n|---|---|---|---|")
-        for name, shape, format in cases:
-            inputs = [self.generate(shape, count) for count in (LOCAL_STORE, 10 * LOCAL_STORE)]
-            small, large = self.measure(
-                [[self.program, f"--format={format}", "-o-", x] for x in inputs], runs=9
-            )
-            ratios = large.milliseconds / small.milliseconds, large.megabytes / small.megabytes
-            print(f"| {name} | {show(small)} | {ratios[0]:.1f} | {ratios[1]:.1f} |", flush=True)
+    def growth(self, title: str, rows: list[Row], runs: int) -> None:
+        print(f"| {title} | Instructions | Cost | Ten times: time | Ten times: memory | Goal |\n{'|---' * 6}|")
+        for row in rows:
+            if self.only_row not in ("", row.name):
+                continue
+            inputs = [self.generate(row.shape, count) for count in (row.count, 10 * row.count)]
+            small, large = self.measure([[self.program, *row.options, "-o-", x] for x in inputs], runs)
+            time, memory = large.milliseconds / small.milliseconds, large.megabytes / small.megabytes
+            cells = f"{row.count:,} | {show(small)} | {time:.1f} | {memory:.1f}"
+            goal = verdict(max(time, memory) <= MOST_GROWTH)
+            print(f"| {row.name.replace('_', ' ')} | {cells} | {goal} |", flush=True)
 
     def formats(self) -> None:
-        self.growth("Format", [(format, shapes.compiled, format) for format in FORMATS])
+        self.growth("Format", [Row(name, shapes.compiled, [f"--format={name}"]) for name in FORMATS], runs=5)
 
     def awkward(self) -> None:
-        self.growth(
-            "Shape", [(shape.__name__.replace("_", " "), shape, "summary") for shape in shapes.AWKWARD]
-        )
+        self.growth("Shape", [Row(s.__name__, s, ["--format=summary"]) for s in shapes.AWKWARD], runs=5)
 
     def optimizer(self) -> None:
-        print("| Input | Instructions | Cost | Times its listing's |\n|---|---|---|---|")
-        for shape, count in (
-            (shapes.one_loop, 200),
-            (shapes.compiled, LOCAL_STORE),
-            (shapes.many_loops, LOCAL_STORE),
-        ):
-            command: Command = [self.program, "-o-", self.generate(shape, count)]
-            listing, own = self.measure(
-                [command, [*command, "--optimize", "--no-alias", "--scratch=37-79"]], runs=1
-            )
-            name = shape.__name__.replace("_", " ")
-            print(
-                f"| {name} | {count:,} | {show(own)} | {own.milliseconds / listing.milliseconds:.0f} |",
-                flush=True,
-            )
+        rows = [Row(s.__name__, s, OPTIMIZE, count=6000) for s in shapes.FOR_OPTIMIZER]
+        self.growth("Shape", [Row("one_loop", shapes.one_loop, OPTIMIZE, count=200), *rows], runs=1)
 
-    def optimizer_growth(self) -> None:
-        print(
-            "| Shape | 600 instructions | 6,000 | Times the time | Times the memory |\n|---|---|---|---|---|"
-        )
-        for shape in shapes.AWKWARD:
-            small, large = self.measure(
-                [[self.program, "--optimize", "-o-", self.generate(shape, count)] for count in (600, 6000)],
-                runs=1,
-            )
-            time, memory = large.milliseconds / small.milliseconds, large.megabytes / small.megabytes
-            name = shape.__name__.replace("_", " ")
-            print(f"| {name} | {show(small)} | {show(large)} | {time:.1f} | {memory:.1f} |", flush=True)
+
+def verdict(is_met: bool) -> str:
+    return "met" if is_met else "missed"
 
 
 def show(cost: Cost) -> str:

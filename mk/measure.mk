@@ -1,6 +1,6 @@
 # Speed and memory against other tools, and the tests' coverage.
 .PHONY: bench coverage
-bench: all binutils
+bench: all $(if $(filter peers,$(or $(BENCH),peers)),binutils)
 	$(PYTHON) bench/run.py $(PROGRAM) $(BINUTILS_CACHE)/bin $(BUILD)/bench $(BENCH)
 
 coverage:

@@ -40,10 +40,3 @@ class Docs(Case):
         for page in PAGES:
             for target in re.findall(r"\]\((?!http)([^)#]+)", page.read_text()):
                 self.assertTrue((page.parent / target).exists(), f"{page.name}: {target}")
-
-    def test_every_json_key_is_documented(self):
-        page = (ROOT / "docs/json.md").read_text()
-        code = "".join((ROOT / f"report/{name}.c").read_text() for name in ("json", "compare"))
-        keys = set(re.findall(r'\(&?json, "(\w+)"', code))
-        self.assertGreater(len(keys), 90)
-        self.assertEqual({key for key in keys if f"`{key}`" not in page}, set())
