@@ -99,7 +99,9 @@ class Bench:
         print(f"\nThe goal ({goal}) is {verdict(lead >= LEAST_LEAD and ours.megabytes < MOST_MEGABYTES)}.")
 
     def growth(self, title: str, rows: list[Row], runs: int) -> None:
-        print(f"| {title} | Instructions | Cost | Ten times: time | Ten times: memory | Goal |\n{'|---' * 6}|")
+        print(
+            f"| {title} | Instructions | Cost | Ten times: time | Ten times: memory | Goal |\n{'|---' * 6}|"
+        )
         for row in rows:
             if self.only_row not in ("", row.name):
                 continue

@@ -93,7 +93,7 @@ if [ ! -e "$out" ] && [ ! -L "$out" ]; then
 elif [ -f "$record" ] && [ "$(cksum <"$out")" = "$(head -n 1 <"$record")" ]; then
     if [ -n "$changed" ] || tail -n +2 <"$record" | any_newer; then echo stale; fi;
 elif [ ! -f "$record" ] && [ -f "$out.d" ] && prerequisites "$out.d" | grep -qxF -- "$in" &&
-    [ $(($(date -r "$out" +%s) - $(date -r "$out.d" +%s))) -le 1 ]; then
+    gap=$(($(date -r "$out" +%s) - $(date -r "$out.d" +%s))) && [ "${gap#-}" -le 1 ]; then
     if [ -n "$changed" ] || prerequisites "$out.d" | any_newer; then echo stale; fi;
 elif [ ! -f "$record" ] && [ "$(head -n 1 <"$out" | sed -n 's/^# [01] //p')" = "\"$in\"" ] &&
     [ "$in" = "${out%.s}.S" ]; then

@@ -3,7 +3,7 @@
 import json
 import re
 
-from support import COMPILED, PROGRAMS, ROOT, Case
+from support import COMPILED, ROOT, Case
 
 PAGE = ROOT / "docs/json.md"
 RELEASE = ROOT / "tests/releases/0.1.0"

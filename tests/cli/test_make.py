@@ -111,6 +111,14 @@ class Make(Case):
             self.assertEqual(self.read(f"{stem}.s"), OWN)
             self.assertIn("lnop", self.read(f"{stem}.s.timing"))
 
+    def test_an_older_file_moved_over_what_0_1_0_made_is_kept(self):
+        self.write("mine.s", OWN)
+        self.edit("x.c", "nop\n")
+        self.make("x.s.timing", rules=OLD_RULES)
+        (self.folder / "mine.s").rename(self.folder / "x.s")
+        self.make("x.s.timing")
+        self.assertEqual(self.read("x.s"), OWN)
+
     def test_assembly_that_the_rules_of_0_1_0_made_is_remade(self):
         for stem in "x", "a/b/c/x":
             self.write_source(stem)

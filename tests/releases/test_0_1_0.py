@@ -77,14 +77,18 @@ class Release(Case):
         [loop] = self.functions("optimized.s")["scale"]["loops"]
         self.assertEqual((loop["unrolled"], loop["cycles_per_iteration"]), (2, 8))
         changes = self.report("--compare kernels.s optimized.s")["changes"]
-        self.assertIn((35, 4), [(c["before"], c["after"]) for c in changes if c.get("loop_before") == ".Lloop"])
+        self.assertIn(
+            (35, 4), [(c["before"], c["after"]) for c in changes if c.get("loop_before") == ".Lloop"]
+        )
 
     def test_every_make_rule_and_variable(self):
         old, new = (STORED / "spu-timing.mk").read_text(), ROOT / "share/spu-timing.mk"
         self.assertEqual([name for name in re.findall(r"SPU_\w+", old) if name not in new.read_text()], [])
         make = "-f", new, f"SPU_TIMING={PROGRAM}", "SPU_BUDGETS=scale=53", "SPU_LOOP_BUDGETS=.Lloop=35"
         env = {"MAKEFLAGS": "", "MFLAGS": ""}
-        self.assertIn("Nothing changed", self.run_tool(*make, "kernels.s.compare", program="make", env=env).stdout)
+        self.assertIn(
+            "Nothing changed", self.run_tool(*make, "kernels.s.compare", program="make", env=env).stdout
+        )
         targets = re.findall(r"^%(\S+): % ?(?:spu-timing-always)?$", old, re.M)
         self.assertEqual(len(targets), 6)
         self.run_tool(*make, *(f"kernels.s{target}" for target in targets), program="make", env=env)
