@@ -119,8 +119,8 @@ class Bench:
         self.growth("Shape", [Row(s.__name__, s, ["--format=summary"]) for s in shapes.AWKWARD], runs=5)
 
     def optimizer(self) -> None:
-        rows = [Row(s.__name__, s, OPTIMIZE, count=6000) for s in shapes.FOR_OPTIMIZER]
-        self.growth("Shape", [Row("one_loop", shapes.one_loop, OPTIMIZE, count=200), *rows], runs=1)
+        rows = [Row(s.__name__, s, OPTIMIZE, count=6000) for s in (shapes.compiled, *shapes.AWKWARD)]
+        self.growth("Shape", [Row("short_loop", shapes.one_loop, OPTIMIZE, count=200), *rows], runs=1)
 
 
 def verdict(is_met: bool) -> str:

@@ -107,19 +107,12 @@ def backward_chain(count: int) -> Iterator[str]:
         yield f".L{n + 1}:\tlqd ${3 + n % 70},0(${4 + n % 70})\n\tai $4,$4,1\n\tbr .L{n}"
 
 
-def backward_chain(count: int) -> Iterator[str]:
-    """Each block branches back to the one before, so a fact needs a sweep for each block to spread."""
+def backward_branches(count: int) -> Iterator[str]:
+    """The same with conditional branches, which makes each pair of blocks a loop."""
     yield "f:\n.L0:\tlnop"
     for n in range(1, count // 3):
         yield f".L{n}:\tai ${3 + n % 40},${4 + n % 40},1\n\tlqd $50,0($3)\n\tbrnz $50,.L{n - 1}"
     yield "\tbi $lr"
-
-
-def backward_jumps(count: int) -> Iterator[str]:
-    """The same without loops: the blocks run in the reverse of their order in the file."""
-    yield f"f:\tbr .L{count // 3}\n.L0:\tbi $lr"
-    for n in range(1, count // 3 + 1):
-        yield f".L{n}:\tlqd ${3 + n % 30},0(${3 + (n + 1) % 30})\n\tai $4,$4,1\n\tbr .L{n - 1}"
 
 
 def many_symbols(count: int) -> Iterator[str]:
@@ -138,7 +131,6 @@ AWKWARD: list[Shape] = [
     deep_nest,
     many_loops,
     backward_chain,
-    backward_chain,
+    backward_branches,
     many_symbols,
 ]
-FOR_OPTIMIZER: list[Shape] = [compiled, many_loops, backward_chain, backward_jumps, tiny_functions]
