@@ -134,8 +134,12 @@ def show(cost: Cost) -> str:
 def main(program: str, binutils: str, folder: str, *parts: str) -> None:
     bench = Bench(Path(program), Path(binutils), Path(folder))
     bench.folder.mkdir(parents=True, exist_ok=True)
-    for part in parts or ("peers", "formats", "awkward", "optimizer", "optimizer_growth"):
-        getattr(bench, part)()
+    known = {part.__name__: part for part in (bench.peers, bench.formats, bench.awkward, bench.optimizer)}
+    for part in parts or known:
+        name, _, bench.only_row = part.partition(":")
+        if name not in known:
+            sys.exit(f"{name} is no part of the benchmark; the parts are {', '.join(known)}")
+        known[name]()
         print()
 
 
