@@ -20,22 +20,25 @@ uint32_t flow_direct_target(const Flow *flow, const Instruction *branch)
 
 static bool runs_on(const Flow *flow, uint32_t index)
 {
-    const Instruction *instruction = &flow->program->instructions.items[index];
+    const Instruction *instruction = &flow->instructions[index];
     return index + 1 < flow->function->first + flow->function->count &&
            instruction[1].address == instruction->address + 4;
 }
 
 /* Leaves a 1 in block_of at each instruction that starts a block. */
-static void mark_leaders(Flow *flow, const JumpTables *tables)
+static void mark_leaders(Flow *flow, const JumpTables *tables, FlowCuts cuts)
 {
     const Function *function = flow->function;
     uint32_t *leader = flow->block_of;
     leader[0] = 1;
     for (uint32_t i = 0; i < function->count; i++) {
-        const Instruction *instruction = &flow->program->instructions.items[function->first + i];
+        const Instruction *instruction = &flow->instructions[function->first + i];
         bool is_jump = ends_block(instruction->opcode);
-        if (i + 1 < function->count && (is_jump || !runs_on(flow, function->first + i)))
+        bool is_last = is_jump || (cuts.after_calls && instruction_calls_out(instruction));
+        if (i + 1 < function->count && (is_last || !runs_on(flow, function->first + i)))
             leader[i + 1] = 1;
+        if (cuts.is_entered && cuts.is_entered[function->first + i])
+            leader[i] = 1;
         if (!is_jump || opcode_is_indirect(instruction->opcode))
             continue;
         uint32_t target = flow_direct_target(flow, instruction);
@@ -44,6 +47,12 @@ static void mark_leaders(Flow *flow, const JumpTables *tables)
     }
     for (uint32_t i = 0; i < tables->entries.count; i++)
         leader[tables->entries.items[i].target - function->first] = 1;
+    for (uint32_t i = 0, start = 0; cuts.longest && i < function->count; i++) {
+        if (leader[i] || i - start == cuts.longest) {
+            leader[i] = 1;
+            start = i;
+        }
+    }
 }
 
 static void cut_blocks(Flow *flow)
@@ -68,7 +77,7 @@ static void note_unknown(Flow *flow, uint32_t branch)
 
 static Edge direct_edge(Flow *flow, uint32_t index)
 {
-    const Instruction *branch = &flow->program->instructions.items[index];
+    const Instruction *branch = &flow->instructions[index];
     uint32_t target = flow_direct_target(flow, branch);
     if (target != NO_INDEX)
         return (Edge){.to = flow_block_of(flow, target), .taken = true};
@@ -102,7 +111,7 @@ static void add_edges(Flow *flow, const JumpTables *tables)
     for (uint32_t b = 0; b < flow->block_count; b++) {
         Block *block = &flow->blocks[b];
         uint32_t last = block_last(block);
-        const Opcode *opcode = flow->program->instructions.items[last].opcode;
+        const Opcode *opcode = flow->instructions[last].opcode;
         edges.count = 0;
         if (!opcode_ends_flow(opcode))
             VECTOR_PUSH(edges, (Edge){.to = runs_on(flow, last) ? b + 1 : NO_INDEX});
@@ -117,7 +126,7 @@ static void add_edges(Flow *flow, const JumpTables *tables)
     free(edges.items);
 }
 
-static void add_predecessors(Flow *flow)
+static void add_predecessors(Flow *flow, const bool *is_entered)
 {
     Block *blocks = flow->blocks;
     for (uint32_t b = 0; b < flow->block_count; b++)
@@ -126,7 +135,8 @@ static void add_predecessors(Flow *flow)
                 blocks[blocks[b].edges[e].to].predecessor_count++;
     for (uint32_t b = 0; b < flow->block_count; b++) {
         blocks[b].predecessors = ARENA_NEW(&flow->arena, uint32_t, blocks[b].predecessor_count);
-        blocks[b].is_entry = b == 0 || !blocks[b].predecessor_count;
+        blocks[b].is_entry =
+            b == 0 || !blocks[b].predecessor_count || (is_entered && is_entered[blocks[b].first]);
         blocks[b].predecessor_count = 0;
     }
     for (uint32_t b = 0; b < flow->block_count; b++) {
@@ -139,18 +149,46 @@ static void add_predecessors(Flow *flow)
     }
 }
 
-void flow_build(Flow *flow, const Program *program, const Function *function)
+void flow_build_with(Flow *flow, const Program *program, const Function *function, FlowCuts cuts)
 {
-    *flow = (Flow){.program = program, .function = function, .unknown_branch = NO_INDEX};
+    *flow = (Flow){.program = program,
+                   .function = function,
+                   .instructions = program->instructions.items,
+                   .unknown_branch = NO_INDEX};
     flow->block_of = ARENA_NEW(&flow->arena, uint32_t, function->count);
     JumpTables tables;
     jump_tables_find(&tables, program, function);
-    mark_leaders(flow, &tables);
+    mark_leaders(flow, &tables, cuts);
     cut_blocks(flow);
     add_edges(flow, &tables);
-    add_predecessors(flow);
-    flow_find_loops(flow);
     jump_tables_free(&tables);
+    add_predecessors(flow, cuts.is_entered);
+    flow_find_loops(flow);
+    flow_find_dominators(flow);
+}
+
+void flow_build(Flow *flow, const Program *program, const Function *function)
+{
+    flow_build_with(flow, program, function, (FlowCuts){0});
+}
+
+void flow_build_straight(Flow *flow, const Instruction *code, uint32_t count, uint32_t loop_start)
+{
+    *flow = (Flow){.instructions = code, .unknown_branch = NO_INDEX};
+    Function whole = {.section = SECTION_CONSTANT, .count = count};
+    flow->function = arena_copy(&flow->arena, &whole, 1, sizeof whole);
+    flow->block_of = ARENA_NEW(&flow->arena, uint32_t, count);
+    for (uint32_t i = 0; i < count; i++)
+        flow->block_of[i] = i == 0 || i == loop_start;
+    cut_blocks(flow);
+    for (uint32_t b = 0; b < flow->block_count; b++) {
+        Edge to_loop = {.to = loop_start == NO_INDEX ? NO_INDEX : flow->block_count - 1};
+        flow->blocks[b].edges = arena_copy(&flow->arena, &to_loop, 1, sizeof to_loop);
+        flow->blocks[b].edge_count = 1;
+    }
+    add_predecessors(flow, NULL);
+    flow_find_loops(flow);
+    flow_find_dominators(flow);
 }
 
 void flow_free(Flow *flow)

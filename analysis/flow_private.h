@@ -26,5 +26,7 @@ void jump_tables_free(JumpTables *tables);
 
 /* Fills in the order, the back edges and the loops, once the edges are there. */
 void flow_find_loops(Flow *flow);
+/* Needs the order and the loops. */
+void flow_find_dominators(Flow *flow);
 
 #endif

@@ -208,6 +208,8 @@ static void find_side_entries(Flow *flow)
     for (uint32_t b = 0; b < flow->block_count; b++) {
         const Block *block = &flow->blocks[b];
         uint32_t loop = flow_is_header(flow, b) ? flow->loops[block->loop].parent : block->loop;
+        if (block->is_entry)
+            widen(spans, loop, (Span){NO_INDEX, NO_INDEX});
         for (uint32_t p = 0; p < block->predecessor_count; p++) {
             uint32_t source = flow->blocks[block->predecessors[p]].loop;
             widen(spans, loop, (Span){source, source});
@@ -229,7 +231,7 @@ void flow_find_loops(Flow *flow)
                      .preorder = ARENA_NEW(&flow->arena, uint32_t, count),
                      .unranked = count};
     for (uint32_t b = 0; b < count; b++)
-        if (flow->blocks[b].is_entry)
+        if (flow->blocks[b].is_entry && !search.nodes[b].number)
             search_from(&search, b);
     for (uint32_t b = 0; b < count; b++) { /* loops that nothing leads into */
         if (search.nodes[b].number)

@@ -1,4 +1,4 @@
-/* A function's control flow: basic blocks and their nested loops. */
+/* A function's control flow: basic blocks, their dominators and their nested loops. */
 #ifndef FLOW_H
 #define FLOW_H
 
@@ -10,17 +10,19 @@ typedef struct {
     bool is_back; /* to the header of a loop that holds the block; all other edges go to a higher rank */
 } Edge;
 
-/* A call does not end a block. */
+/* A call does not end a block, unless FlowCuts says so. */
 typedef struct {
-    uint32_t first, count; /* instructions of the program */
+    uint32_t first, count; /* instructions */
     Edge *edges;           /* the one that runs on comes first */
     uint32_t edge_count;
     uint32_t *predecessors;
     uint32_t predecessor_count;
-    uint32_t rank; /* its position in `order` */
-    uint32_t loop; /* the innermost that holds it, or NO_INDEX */
-    /* Execution can come here from outside: it is the function's start, or nothing in the function leads
-     * here. */
+    uint32_t rank;                            /* its position in `order` */
+    uint32_t loop;                            /* the innermost that holds it, or NO_INDEX */
+    uint32_t dominator;                       /* the immediate one, or NO_INDEX */
+    uint32_t dominator_depth, dominator_jump; /* for climbing that tree quickly */
+    /* Execution can come here from outside: it is the function's start, FlowCuts names it, or nothing in the
+     * function leads here. */
     bool is_entry;
 } Block;
 
@@ -38,7 +40,8 @@ typedef struct {
     Arena arena;
     const Program *program;
     const Function *function;
-    Block *blocks; /* by address */
+    const Instruction *instructions; /* what the blocks' `first` counts in */
+    Block *blocks;                   /* by address */
     uint32_t block_count;
     uint32_t *block_of; /* by instruction - function->first */
     uint32_t *order;    /* the blocks in reverse postorder */
@@ -49,11 +52,25 @@ typedef struct {
     uint32_t unknown_branch;
 } Flow;
 
+/* Where blocks start, besides at branches and their targets. */
+typedef struct {
+    bool after_calls;       /* and after all else that calls out */
+    const bool *is_entered; /* by instruction of the program: other code comes in there; may be null */
+    uint32_t longest;       /* in instructions; 0: no limit */
+} FlowCuts;
+
 void flow_build(Flow *flow, const Program *program, const Function *function);
+void flow_build_with(Flow *flow, const Program *program, const Function *function, FlowCuts cuts);
+/* For code that is in no program, and runs straight through whatever its branches say. From `loop_start` on
+ * it repeats, unless that is NO_INDEX. */
+void flow_build_straight(Flow *flow, const Instruction *code, uint32_t count, uint32_t loop_start);
 void flow_free(Flow *flow);
 
 /* The instruction of this function that a direct branch or hint aims at, or NO_INDEX. */
 uint32_t flow_direct_target(const Flow *flow, const Instruction *branch);
+
+/* Whether every way to `block` passes `dominator`. It may miss one before a loop with a side entry. */
+bool flow_dominates(const Flow *flow, uint32_t dominator, uint32_t block);
 
 static inline bool flow_is_header(const Flow *flow, uint32_t block)
 {

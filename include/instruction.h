@@ -90,6 +90,30 @@ static inline bool instruction_is_computed_jump(const Instruction *instruction)
            operand_decode(OPERAND_RA, instruction->word) != LINK_REGISTER;
 }
 
+/* A simulator's syscall has the opcode of mtspr, and may read and write anything. */
+static inline bool instruction_may_call_host(const Instruction *instruction)
+{
+    return instruction_is(instruction, OP_SYSCALL) || instruction_is(instruction, OP_MTSPR);
+}
+
+/* Other code may run, and then the next instruction. */
+static inline bool instruction_calls_out(const Instruction *instruction)
+{
+    return opcode_links(instruction->opcode) || instruction->opcode->kind == KIND_STOP ||
+           instruction_may_call_host(instruction);
+}
+
+static inline bool instruction_accesses_memory(const Instruction *instruction)
+{
+    return instruction->opcode->kind == KIND_LOAD || instruction->opcode->kind == KIND_STORE;
+}
+
+/* The first of a load's or store's reads that is part of its address. */
+static inline unsigned instruction_base_operand(const Instruction *access)
+{
+    return access->opcode->kind == KIND_STORE;
+}
+
 /* The channel of a KIND_CHANNEL instruction. */
 unsigned instruction_channel(const Instruction *instruction);
 /* Whether it may wait without bound on a channel. */

@@ -104,7 +104,7 @@ static void note_calculation(Tracker *tracker, uint32_t function, unsigned held)
 
 static unsigned result_of(Tracker *tracker, uint32_t function, const Instruction *at, const Holdings *now)
 {
-    if (at->opcode->kind != KIND_PLAIN && !is_memory(at))
+    if (at->opcode->kind != KIND_PLAIN && !instruction_accesses_memory(at))
         return 0;
     unsigned pattern = (makes_mask(at) ? HOLDS_MASK : 0U) | (makes_patch(at) ? HOLDS_PATCH : 0U);
     if (pattern)
@@ -116,11 +116,12 @@ static unsigned result_of(Tracker *tracker, uint32_t function, const Instruction
     if (passed && (held & HOLDS_ADDRESS) && ((held | held_in(now, at->reads[2])) & HOLDS_PATCH))
         held |= HOLDS_CALCULATED;
     if (passed || at->reads[0] == NO_REGISTER)
-        return is_memory(at) ? 0 : held;
+        return instruction_accesses_memory(at) ? 0 : held;
     note_calculation(tracker, function, held);
     bool keeps_mask = !strncmp(at->opcode->mnemonic, "xs", 2) || is_named(at, "nor") || is_named(at, "or");
     unsigned origin = held & HOLDS_ADDRESS ? held & HOLDS_ADDRESS : HOLDS_CALCULATED;
-    return is_memory(at) ? 0 : origin | (keeps_mask ? held & (HOLDS_MASK | HOLDS_PATCH) : 0);
+    return instruction_accesses_memory(at) ? 0
+                                           : origin | (keeps_mask ? held & (HOLDS_MASK | HOLDS_PATCH) : 0);
 }
 
 static bool merge(Holdings *into, const Holdings *from)

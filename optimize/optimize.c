@@ -38,6 +38,7 @@ static void make_plans(Job *job)
     TimingOptions all = *original->options->timing;
     all.functions.count = 0;
     all.advice = all.loop_details = false;
+    Registers *preserved = find_preserved_registers(program);
     Timing plain;
     timing_compute(&plain, program, &all);
     for (uint32_t l = 0; l < plain.loops.count; l++)
@@ -48,12 +49,14 @@ static void make_plans(Job *job)
             advance(job, program->functions.items[f].count);
             continue;
         }
-        plan_start(&original->plans[f], &plain, f, is_entered, original->options, original->guides);
+        plan_start(&original->plans[f], &plain, f, is_entered, preserved, original->options,
+                   original->guides);
         improve_plan(&original->plans[f], &job->loops_tried, advance, job);
     }
     timing_free(&plain);
     all.guides = original->guides;
     timing_compute(&original->timing, program, &all);
+    free(preserved);
     free(is_entered);
 }
 

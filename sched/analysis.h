@@ -41,8 +41,6 @@ typedef struct {
     bool *is_open;          /* by block: the user's forced branches do not cut it off */
     double *reach;          /* by block: scratch of the latest Region */
     uint32_t *route_counts; /* likewise */
-    uint32_t *visit;        /* by block: scratch of the search for a register's value */
-    uint32_t visit_mark;    /* the last value used in `visit` */
     Schedule call_path;     /* one call: from the start to a return, through each loop once */
     bool call_path_leaves;
 } Subject;

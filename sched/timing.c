@@ -53,7 +53,6 @@ void subject_open(Subject *subject, const Analysis *analysis, uint32_t function)
     flow_build(flow, program, &program->functions.items[function]);
     subject->reach = ARENA_NEW(&flow->arena, double, flow->block_count);
     subject->route_counts = ARENA_NEW(&flow->arena, uint32_t, flow->block_count);
-    subject->visit = ARENA_NEW(&flow->arena, uint32_t, flow->block_count);
     find_open_blocks(subject);
     follow_hints(subject);
 }

@@ -34,7 +34,7 @@ static void depend(GraphBuilder *builder, uint32_t from, uint32_t to, unsigned l
 
 static bool can_rebase(const GraphBuilder *builder, const Instruction *access)
 {
-    uint8_t base = access->reads[base_operand(access)];
+    uint8_t base = access->reads[instruction_base_operand(access)];
     uint32_t writer = builder->first_writer[base];
     if (!builder->task->may_rebase || access->opcode->operands[1] != OPERAND_S14 || writer == NO_INDEX ||
         writer != builder->last_writer[base] || base == STACK_REGISTER)
@@ -83,7 +83,7 @@ static void describe_nodes(GraphBuilder *builder)
         if (is_tied(instruction) && writer[r] == NO_INDEX)
             registers_add(&graph->pinned, r);
         node->is_final = builder->last_writer[r] == i;
-        node->rebases = is_memory(instruction) && can_rebase(builder, instruction);
+        node->rebases = instruction_accesses_memory(instruction) && can_rebase(builder, instruction);
         node->pipe = (uint8_t)opcode_pipe(instruction->opcode);
         node->issue_cycles = (uint8_t)machine_issue_cycles(task->machine, instruction->opcode);
         if (r != NO_REGISTER)
@@ -117,7 +117,7 @@ static void add_register_edges(GraphBuilder *builder, uint32_t op)
     const OpNode *node = &builder->graph->nodes[op];
     for (unsigned k = 0; k < 3 && instruction->reads[k] != NO_REGISTER; k++) {
         uint32_t producer = node->producer[k];
-        bool rebases = node->rebases && k == base_operand(instruction);
+        bool rebases = node->rebases && k == instruction_base_operand(instruction);
         if (producer != NO_INDEX)
             depend(builder, producer, op,
                    graph_code(builder->graph, producer)->opcode->latency[task->machine.march],
@@ -143,7 +143,7 @@ static unsigned class_of(const Instruction *instruction)
     /* An interrupt may use what lies below the stack pointer, so no access passes a change of it. */
     unsigned stack = written_by(instruction) == STACK_REGISTER ? STACK : 0;
     OpcodeKind kind = instruction->opcode->kind;
-    if (is_memory(instruction))
+    if (instruction_accesses_memory(instruction))
         return stack | (kind == KIND_LOAD ? LOADS : STORES);
     if (kind == KIND_HINT || ends_region(instruction))
         return kind == KIND_HINT ? HINT : 0;
@@ -169,12 +169,26 @@ static unsigned retry_latency(const Instruction *a, const Instruction *b)
     return MAXIMUM(instruction_channel(a), 2) == MAXIMUM(instruction_channel(b), 2) ? CHANNEL_WINDOW + 1 : 0;
 }
 
+static MemoryAccess *accesses_of(const Task *task)
+{
+    Instruction *code = alloc_zeroed(task->count, sizeof *code);
+    uint32_t *origins = alloc_zeroed(task->count, sizeof *origins);
+    for (uint32_t i = 0; i < task->count; i++) {
+        code[i] = task->ops[i].code;
+        origins[i] = task->ops[i].origin;
+    }
+    MemoryAccess *accesses = alloc_zeroed(task->count, sizeof *accesses);
+    describe_accesses(task->aliases, (CodeRun){code, origins, task->count, task->is_loop}, accesses);
+    free(code);
+    free(origins);
+    return accesses;
+}
+
 static void add_effect_edges(GraphBuilder *builder)
 {
     const Task *task = builder->task;
-    Address *addresses = alloc_zeroed(task->count, sizeof *addresses);
+    MemoryAccess *accesses = accesses_of(task);
     unsigned *classes = alloc_zeroed(task->count, sizeof *classes);
-    find_addresses(task, addresses);
     for (uint32_t i = 0; i < task->count; i++)
         classes[i] = class_of(graph_code(builder->graph, i));
     for (uint32_t a = 0; a < task->count; a++) {
@@ -185,13 +199,16 @@ static void add_effect_edges(GraphBuilder *builder)
                        false);
             else if (((classes[a] & STORES) && (classes[b] & (LOADS | STORES))) ||
                      ((classes[a] & LOADS) && (classes[b] & STORES)))
-                depend(builder, a, b, 0, overlap_distance(task, &addresses[a], &addresses[b], b <= a), false);
+                depend(builder, a, b, 0,
+                       conflict_distance(&accesses[a], &accesses[b], task->no_alias, b <= a,
+                                         task->is_loop ? MAX_DISTANCE : 1),
+                       false);
         }
         /* What cannot be undone waits for the exit test of the iteration before. */
         if (classes[a] & (STORES | ORDERED | STACK | (task->keeps_flags ? FLOATING : 0)))
             depend(builder, task->count - 1, a, 0, 1, false);
     }
-    free(addresses);
+    free(accesses);
     free(classes);
 }
 

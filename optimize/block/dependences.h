@@ -10,8 +10,7 @@ typedef struct {
     uint32_t count;
     Machine machine;
     Registers live_in, live_out;
-    const Lineage *lineage; /* at the start; may be null */
-    Roots *roots;
+    const Aliases *aliases; /* null if the ops are not those of one region */
     bool no_alias;
     bool is_loop;
     bool may_rebase;   /* see OpNode.rebases */
@@ -20,25 +19,8 @@ typedef struct {
     uint32_t effort;   /* steps of search for each op */
 } Task;
 
-/* alias.c */
-
-typedef struct {
-    uint32_t base; /* addresses with the same base differ by their offsets */
-    uint32_t offset;
-    uint32_t step; /* added in each iteration, if `is_steady` */
-    bool is_steady, is_store;
-    Lineage lineage;
-} Address;
-
 /* No schedule overlaps iterations that are this far apart. */
 enum { MAX_DISTANCE = 32 };
-
-/* Sets addresses[i] for each load and store. */
-void find_addresses(const Task *task, Address *addresses);
-/* The fewest iterations, from `least` to MAX_DISTANCE, after which `later` may touch what `earlier` did. */
-uint32_t overlap_distance(const Task *task, const Address *earlier, const Address *later, uint32_t least);
-
-/* dependences.c */
 
 typedef struct {
     uint16_t from, to;
@@ -90,12 +72,6 @@ static inline void add_pipe_load(const OpNode *node, int32_t load[2])
     load[node->pipe] += node->issue_cycles;
     if (node->issue_cycles > 1)
         load[1] += node->issue_cycles;
-}
-
-/* Which operand of a load or store is its base. */
-static inline unsigned base_operand(const Instruction *access)
-{
-    return access->opcode->kind == KIND_STORE;
 }
 
 #endif

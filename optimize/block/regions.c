@@ -13,7 +13,8 @@ void schedule_regions(Plan *plan)
         plan->pieces.items[i].ops = (Ops){0};
         Task task = plan_task(plan, i, &written);
         /* A region waits for the results of the one before only if it surely follows that. */
-        if (!i || plan->pieces.items[i].passes > 0 || region[-1].next != i || region[-1].leaves)
+        if (!i || plan->pieces.items[i].passes > 0 || region[-1].next != i ||
+            (ends_region(region_last(&plan->body, region - 1)) && region[-1].target == NO_INDEX))
             memset(ready, 0, sizeof ready);
         if (region->target == i) /* a first run finds what a loop waits for from its own last iteration */
             schedule_block(&task, ready, &plan->pieces.items[i].ops);

@@ -62,7 +62,7 @@ static bool reword(const Wording *wording, const Op *op, Parts *parts, char spel
     now.word = with_register(now.word, opcode->writes, op->code.writes);
     for (size_t k = 0; k < COUNT_OF(now.reads); k++)
         now.word = with_register(now.word, opcode->reads[k], op->code.reads[k]);
-    if (is_memory(original))
+    if (instruction_accesses_memory(original))
         now.immediate = op->code.immediate;
     Parts spelled =
         split(opcode, (Slice){spelling, program_disassemble(program, wording->section, &now, spelling)});

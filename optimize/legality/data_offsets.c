@@ -45,7 +45,8 @@ static uint8_t *find_reaches(const Program *program)
     for (uint32_t i = 0; i < program->instructions.count; i++) {
         const Instruction *at = &program->instructions.items[i];
         if (!opcode_is_branch(at->opcode) && at->opcode->kind != KIND_HINT)
-            note_use(program, at->immediate, is_memory(at) ? REACH_NONE : REACH_FROM_DATA, reaches);
+            note_use(program, at->immediate, instruction_accesses_memory(at) ? REACH_NONE : REACH_FROM_DATA,
+                     reaches);
     }
     for (uint32_t i = 0; i < program->code_pointers.count; i++) {
         const CodePointer *pointer = &program->code_pointers.items[i];

@@ -239,7 +239,7 @@ static void check_instructions(const Survey *survey, uint32_t index)
             check_words(survey, &survey->script->statements[statement], index, is_branch);
         if (is_branch)
             check_branch(survey, index, at);
-        else if (!is_memory(at))
+        else if (!instruction_accesses_memory(at))
             check_taken_address(survey, at->immediate);
         else if (kind_of_address(program, at->immediate))
             forbid_around(survey, at->immediate, "code in or near it is read or written as data");

@@ -46,7 +46,8 @@ static bool find_pending(EpilogueBuilder *builder, int32_t test)
             if (slot <= test)
                 continue;
             if (builder->graph->nodes[op].rebases) {
-                uint32_t update = builder->graph->nodes[op].producer[base_operand(&task->ops[op].code)];
+                uint32_t update =
+                    builder->graph->nodes[op].producer[instruction_base_operand(&task->ops[op].code)];
                 newest_base = MAXIMUM(newest_base, modulo_latest(modulo, update, test));
             }
             OpInstance instance;

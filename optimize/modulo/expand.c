@@ -93,7 +93,7 @@ static void schedule_epilogues(LoopExpansion *expansion, Epilogue *epilogues, ui
         if (i + 1 < count)
             VECTOR_PUSH(epilogues[i].ops, jump);
         Task task = plan_task(expansion->plan, expansion->region, &epilogues[i].ops);
-        task.lineage = NULL;
+        task.aliases = NULL;
         task.effort = EPILOGUE_EFFORT;
         int32_t ready[REGISTER_COUNT + 1] = {0};
         schedule_block(&task, ready, &expansion->plan->pieces.items[epilogues[i].piece].ops);

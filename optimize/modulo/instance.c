@@ -19,7 +19,7 @@ bool modulo_instance(const ModuloSchedule *modulo, uint32_t op, int32_t iteratio
         if (producer == NO_INDEX)
             continue;
         int32_t from = iteration - node->is_carried[k];
-        if (node->rebases && k == base_operand(code)) {
+        if (node->rebases && k == instruction_base_operand(code)) {
             int32_t latest =
                 MINIMUM(modulo_latest(modulo, producer, slot_of(modulo, op, iteration)), newest_base);
             code->immediate.value += (from - latest) * task->ops[producer].code.immediate.value;

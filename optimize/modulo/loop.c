@@ -41,7 +41,7 @@ static bool has_store(const Task *task)
 static const char *scratch_phrase(Plan *plan, Registers needed)
 {
     unsigned count = registers_count(needed);
-    return arena_printf(&plan->body.arena, "%u %sscratch register%s", count,
+    return arena_printf(&plan->body.flow.arena, "%u %sscratch register%s", count,
                         registers_count(plan->body.scratch) ? "more " : "", count == 1 ? "" : "s");
 }
 
@@ -67,7 +67,7 @@ static void explain(Plan *plan, uint32_t region, Task task, double cycles)
         promise = what_if(plan, region, promised);
         both = what_if(plan, region, with_scratch(plan, promised));
     }
-    Arena *arena = &plan->body.arena;
+    Arena *arena = &plan->body.flow.arena;
     const char *text = "";
     if (scratch.cycles < cycles && registers_count(scratch.borrowed))
         text = arena_printf(arena, "; needs %s for %.4g", scratch_phrase(plan, scratch.borrowed),
@@ -87,7 +87,7 @@ static const char *why_not_pipelined(Plan *plan, uint32_t index)
 {
     const Region *region = &plan->body.regions[index];
     const LoopTiming *loop = region->loop;
-    if (loop->has_calls || may_call_host(region_last(&plan->body, region)))
+    if (loop->has_calls || instruction_may_call_host(region_last(&plan->body, region)))
         return "not pipelined: it makes a call";
     if (region->count > MAX_KERNEL)
         return "not pipelined: it has over 256 instructions";
@@ -100,7 +100,7 @@ static const char *why_not_pipelined(Plan *plan, uint32_t index)
         if (instruction_has(instruction, OPCODE_SPECIAL_REGISTER))
             return "not pipelined: it accesses a status register";
         if (is_barrier(instruction))
-            return arena_printf(&plan->body.arena, "not pipelined: no work may pass the %s in line %u",
+            return arena_printf(&plan->body.flow.arena, "not pipelined: no work may pass the %s in line %u",
                                 instruction->opcode->mnemonic, instruction->line);
     }
     return NULL;

@@ -32,7 +32,8 @@ static void find_live_ranges(KernelAllocator *allocator)
         if (nodes[op].is_final && registers_have(&task->live_out, code->writes))
             *end = MAXIMUM(*end, slot_of(modulo, task->count - 1, 0) + 1);
         for (unsigned k = 0; k < 3; k++) {
-            if (nodes[op].producer[k] == NO_INDEX || (nodes[op].rebases && k == base_operand(code)))
+            if (nodes[op].producer[k] == NO_INDEX ||
+                (nodes[op].rebases && k == instruction_base_operand(code)))
                 continue;
             uint32_t value = nodes[nodes[op].producer[k]].head;
             allocator->ends[value] =

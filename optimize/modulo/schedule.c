@@ -78,8 +78,8 @@ static bool rebases_on(const ReservationTable *table, uint32_t access, uint32_t 
 {
     if (access == NO_INDEX || !table->graph->nodes[access].rebases)
         return false;
-    return table->graph->nodes[access].producer[base_operand(&table->graph->task->ops[access].code)] ==
-           update;
+    return table->graph->nodes[access]
+               .producer[instruction_base_operand(&table->graph->task->ops[access].code)] == update;
 }
 
 /* The ops that keep this one from issuing at a time; some may be listed twice. */

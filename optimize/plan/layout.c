@@ -70,7 +70,7 @@ static void note_prefetch(WindowLayout *layout)
 
 static bool takes_port(const Op *op)
 {
-    return is_memory(&op->code) || op->code.opcode->kind == KIND_HINT;
+    return instruction_accesses_memory(&op->code) || op->code.opcode->kind == KIND_HINT;
 }
 
 /* `second` may be null. */
@@ -173,7 +173,8 @@ static bool may_be_hinted_to(const WindowLayout *layout, uint32_t position)
     if (id >= plan->body.count || plan->notes[id].guard == GUARD_MISSING)
         return false;
     const Region *region = &plan->body.regions[id];
-    return !id || region->is_entry || calls_out(region_last(&plan->body, region - 1));
+    return !id || plan->body.flow.blocks[region - plan->body.regions].is_entry ||
+           instruction_calls_out(region_last(&plan->body, region - 1));
 }
 
 /* Says whether any further piece needs a guard. */

@@ -1,10 +1,11 @@
-/* An instruction as the optimizer moves and edits it, and sets of registers. */
+/* An instruction as the optimizer moves and edits it. */
 #ifndef OPTIMIZE_OP_H
 #define OPTIMIZE_OP_H
 
 #include <string.h>
 
 #include "pipeline.h"
+#include "registers.h"
 
 typedef struct {
     /* The opcode, registers and immediate that will be written. `code.word` is not updated, and a branch
@@ -42,29 +43,11 @@ static inline bool is_named(const Instruction *instruction, const char *mnemonic
     return !strcmp(instruction->opcode->mnemonic, mnemonic);
 }
 
-static inline bool is_memory(const Instruction *instruction)
-{
-    return instruction->opcode->kind == KIND_LOAD || instruction->opcode->kind == KIND_STORE;
-}
-
-/* A simulator's syscall has the opcode of mtspr, and may read and write anything. */
-static inline bool may_call_host(const Instruction *instruction)
-{
-    return instruction_is(instruction, OP_SYSCALL) || instruction_is(instruction, OP_MTSPR);
-}
-
 /* Other code runs after it, and may look at every register. */
 static inline bool ends_region(const Instruction *instruction)
 {
     return opcode_is_branch(instruction->opcode) || instruction->opcode->kind == KIND_STOP ||
-           may_call_host(instruction);
-}
-
-/* Other code runs, and then the next instruction. */
-static inline bool calls_out(const Instruction *instruction)
-{
-    return ends_region(instruction) &&
-           (instruction->writes != NO_REGISTER || !opcode_is_branch(instruction->opcode));
+           instruction_may_call_host(instruction);
 }
 
 /* It reads its first operand, and writes the same register. */
@@ -83,44 +66,6 @@ static inline uint8_t target_register(const Instruction *branch)
  * instructions do. Code between two reads of the decrementer is being measured, for example. */
 bool is_barrier(const Instruction *instruction);
 
-/* NO_REGISTER has a place too, so that no loop over operands needs a test. */
-typedef struct {
-    uint64_t bits[3];
-} Registers;
-
-static inline bool registers_have(const Registers *set, unsigned r)
-{
-    return set->bits[r / 64] >> r % 64 & 1;
-}
-
-static inline void registers_add(Registers *set, unsigned r)
-{
-    if (r != NO_REGISTER)
-        set->bits[r / 64] |= UINT64_C(1) << r % 64;
-}
-
-static inline void registers_drop(Registers *set, unsigned r)
-{
-    set->bits[r / 64] &= ~(UINT64_C(1) << r % 64);
-}
-
-static inline Registers registers_union(Registers a, Registers b)
-{
-    return (Registers){{a.bits[0] | b.bits[0], a.bits[1] | b.bits[1]}};
-}
-
-static inline Registers registers_without(Registers a, Registers b)
-{
-    return (Registers){{a.bits[0] & ~b.bits[0], a.bits[1] & ~b.bits[1]}};
-}
-
-static inline unsigned registers_count(Registers set)
-{
-    return (unsigned)(__builtin_popcountll(set.bits[0]) + __builtin_popcountll(set.bits[1]));
-}
-
-#define NO_REGISTERS ((Registers){{0}})
-#define ALL_REGISTERS ((Registers){{UINT64_MAX, UINT64_MAX}})
 /* The link register and the stack pointer never hold another register's value. */
 #define LENDABLE_REGISTERS ((Registers){{~UINT64_C(3), UINT64_MAX}})
 

@@ -76,20 +76,20 @@ static HangGuard guard_at(const Body *body, const Region *region, const Guide *g
 }
 
 void plan_start(Plan *plan, const Timing *timing, uint32_t function, const bool *is_entered,
-                const OptimizeOptions *options, Guide *guides)
+                const Registers *preserved, const OptimizeOptions *options, Guide *guides)
 {
     *plan = (Plan){.options = options};
     Body *body = &plan->body;
     body_build(body, timing, function, is_entered);
     for (uint32_t i = 0; i < body->count; i++)
-        plan->calls_host |= may_call_host(region_last(body, &body->regions[i]));
+        plan->calls_host |= instruction_may_call_host(region_last(body, &body->regions[i]));
     for (unsigned r = 0; r < REGISTER_COUNT; r++)
         if (options->scratch[r] && !plan->calls_host)
             registers_add(&body->scratch, r);
-    body_find_live(body, registers_without(ALL_REGISTERS, body->scratch));
-    body_trace_lineage(body);
+    body->live = find_live_registers(&body->flow, registers_without(ALL_REGISTERS, body->scratch));
+    body->aliases = find_aliases(&body->flow, preserved);
 
-    plan->notes = ARENA_NEW(&body->arena, RegionNotes, body->count);
+    plan->notes = ARENA_NEW(&body->flow.arena, RegionNotes, body->count);
     mark_hinted(body, guides);
     for (uint32_t i = 0; i < body->count; i++)
         plan->notes[i].guard = guard_at(body, &body->regions[i], guides);
@@ -117,14 +117,12 @@ uint32_t plan_add_piece(Plan *plan, uint32_t after, Role role)
 
 Task plan_task(Plan *plan, uint32_t region, const Ops *ops)
 {
-    const Region *whole = &plan->body.regions[region];
     return (Task){.ops = ops->items,
                   .count = ops->count,
                   .machine = plan->options->timing->machine,
-                  .live_in = whole->live_in,
-                  .live_out = whole->live_out,
-                  .lineage = whole->lineage,
-                  .roots = &plan->body.roots,
+                  .live_in = plan->body.live[region].in,
+                  .live_out = plan->body.live[region].out,
+                  .aliases = &plan->body.aliases,
                   .no_alias = plan->options->no_alias,
                   .own_hint = NO_INDEX,
                   .effort = SEARCH_STEPS_PER_OP};

@@ -77,7 +77,7 @@ static inline const Op *branch_of(const Piece *piece)
 
 /* Sets the guides of the function's instructions, by which the plan is timed too. */
 void plan_start(Plan *plan, const Timing *timing, uint32_t function, const bool *is_entered,
-                const OptimizeOptions *options, Guide *guides);
+                const Registers *preserved, const OptimizeOptions *options, Guide *guides);
 void plan_free(Plan *plan);
 /* Links an empty piece in after another. */
 uint32_t plan_add_piece(Plan *plan, uint32_t after, Role role);

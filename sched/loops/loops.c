@@ -1,6 +1,7 @@
 /* Times each loop of a function: its first iteration, its steady state and its exit. */
 #include "sched/loops/counts.h"
 #include "sched/paths/route.h"
+#include "value_tracker.h"
 
 #include <stdlib.h>
 
@@ -200,11 +201,21 @@ static void list_loops(const Subject *subject)
     }
 }
 
+static bool way_is_allowed(const void *subject, uint32_t from, uint32_t to)
+{
+    return way_is_open(subject, from, to);
+}
+
 void time_loops(Subject *subject)
 {
     Flow *flow = &subject->flow;
     list_loops(subject);
     count_loops(subject);
+    if (!flow->loop_count)
+        return;
+    ValueTracker tracker;
+    tracker_init(&tracker, flow,
+                 (SsaOptions){.trusts_abi = true, .is_open = way_is_allowed, .context = subject});
     Workspace work = {0};
     uint32_t *heights = ARENA_NEW(&flow->arena, uint32_t, flow->loop_count);
     for (uint32_t l = flow->loop_count; l--;) {
@@ -218,9 +229,11 @@ void time_loops(Subject *subject)
         }
         Region region = region_of_loop(subject, l, &work.blocks);
         loop->problem = time_loop(subject, &region, &work, loop);
-        set_derived_trips(subject, loop, derive_trips(subject, &region));
+        if (!subject->analysis->is_joined[subject->index])
+            set_derived_trips(subject, loop, tracker_trip_count(&tracker, l));
     }
 
+    tracker_free(&tracker);
     free(work.blocks.items);
     free(work.route.items);
     free(work.other.items);

@@ -62,7 +62,5 @@ Schedule route_schedule(Arena *arena, const Program *program, const Route *route
 /* Fills in a loop's cheapest and dearest paths, from the states at its header on entry and once steady. */
 void find_extreme_paths(const Region *region, const Pipeline *entered, const Pipeline *steady,
                         LoopTiming *loop);
-/* The times that the loop's header runs for each entry, if the code fixes that; otherwise 0. */
-uint64_t derive_trips(Subject *subject, const Region *region);
 
 #endif

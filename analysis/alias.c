@@ -1,0 +1,81 @@
+/* Tells accesses apart: by their offsets if they have one base, and otherwise by their provenance. */
+#include "alias.h"
+
+#include <stdlib.h>
+
+enum { QUADWORD = 16 };
+
+typedef VECTOR(Instruction) InstructionVector;
+
+/* Copies the instructions that give the run's incoming registers constant values. */
+static void add_constant_loads(const Aliases *aliases, CodeRun run, InstructionVector *code)
+{
+    Registers seen = NO_REGISTERS;
+    for (uint32_t i = 0; i < run.count; i++) {
+        for (unsigned k = 0; k < COUNT_OF(run.code[i].reads) && run.origins[i] != NO_INDEX; k++) {
+            uint32_t load = aliases->constant_loads[run.origins[i] - aliases->flow->function->first][k];
+            uint8_t reg = run.code[i].reads[k];
+            if (load != NO_INDEX && aliases->flow->instructions[load].writes == reg &&
+                !registers_have(&seen, reg))
+                VECTOR_PUSH(*code, aliases->flow->instructions[load]);
+            registers_add(&seen, reg);
+        }
+        registers_add(&seen, run.code[i].writes);
+    }
+}
+
+/* The run is tracked by itself, since the checker must be able to confirm each offset from one block. */
+void describe_accesses(const Aliases *aliases, CodeRun run, MemoryAccess *accesses)
+{
+    InstructionVector code = {0};
+    if (aliases)
+        add_constant_loads(aliases, run, &code);
+    uint32_t start = code.count;
+    for (uint32_t i = 0; i < run.count; i++)
+        VECTOR_PUSH(code, run.code[i]);
+    Flow flow;
+    flow_build_straight(&flow, code.items, code.count, run.is_loop ? start : NO_INDEX);
+    ValueTracker tracker;
+    tracker_init(&tracker, &flow, (SsaOptions){0});
+    for (uint32_t i = 0; i < run.count; i++) {
+        if (!instruction_accesses_memory(&run.code[i]))
+            continue;
+        MemoryAccess *access = &accesses[i];
+        *access = (MemoryAccess){tracker_address(&tracker, start + i),
+                                 .is_store = run.code[i].opcode->kind == KIND_STORE};
+        Induction induction = {0};
+        access->has_step = run.is_loop && tracker_induction(&tracker, 0, access->address, &induction);
+        access->step = induction.step;
+        if (aliases && run.origins[i] != NO_INDEX)
+            access->provenance = aliases->provenance[run.origins[i] - aliases->flow->function->first];
+    }
+    tracker_free(&tracker);
+    flow_free(&flow);
+    free(code.items);
+}
+
+/* restrict keeps bytes apart, not quadwords. A merge loads a quadword and stores it back with its neighbours'
+ * bytes, so no other store may pass either half of it. A plain load may: the bytes that it needs are the same
+ * before and after. The stack shares no quadword with another root. */
+static bool restrict_separates(const MemoryAccess *first, const MemoryAccess *second)
+{
+    Provenance a = first->provenance, b = second->provenance;
+    if (!a.points_to || !b.points_to || (a.points_to & b.depends_on) || (b.points_to & a.depends_on))
+        return false;
+    return a.is_stack || b.is_stack ||
+           !((first->is_store && b.may_be_merged) || (second->is_store && a.may_be_merged));
+}
+
+uint32_t conflict_distance(const MemoryAccess *earlier, const MemoryAccess *later, bool is_restrict,
+                           uint32_t least, uint32_t limit)
+{
+    if (earlier->address.base != later->address.base)
+        return is_restrict && restrict_separates(earlier, later) ? NO_INDEX : least;
+    for (uint32_t distance = least; distance < limit; distance++) {
+        /* Addresses wrap round at the end of the local store. */
+        uint32_t gap = later->address.offset + distance * later->step - earlier->address.offset;
+        if ((distance && !later->has_step) || (gap + QUADWORD - 1) % LOCAL_STORE_SIZE < 2 * QUADWORD - 1)
+            return distance;
+    }
+    return NO_INDEX;
+}

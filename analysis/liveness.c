@@ -1,0 +1,52 @@
+/* Liveness, by a worklist: a block is looked at again only when a successor has gained a live register. */
+#include "liveness.h"
+
+#include "worklist.h"
+
+/* What other code may read when the instruction has run. */
+static Registers seen_after(const Instruction *instruction, Registers visible)
+{
+    if (instruction_may_call_host(instruction))
+        return ALL_REGISTERS;
+    return instruction_calls_out(instruction) || opcode_is_indirect(instruction->opcode) ? visible
+                                                                                         : NO_REGISTERS;
+}
+
+static Registers live_before(const Flow *flow, const Block *block, Registers live, Registers visible)
+{
+    for (uint32_t i = block->first + block->count; i-- > block->first;) {
+        const Instruction *instruction = &flow->instructions[i];
+        live = registers_union(live, seen_after(instruction, visible));
+        if (!instruction_calls_out(instruction))
+            registers_drop(&live, instruction->writes);
+        for (size_t k = 0; k < COUNT_OF(instruction->reads); k++)
+            registers_add(&live, instruction->reads[k]);
+    }
+    return live;
+}
+
+LiveRegisters *find_live_registers(const Flow *flow, Registers visible)
+{
+    LiveRegisters *live = alloc_zeroed(flow->block_count, sizeof *live);
+    Worklist due = worklist_of_all(flow->block_count);
+    for (uint32_t b = 0; b < flow->block_count; b++) {
+        const Block *block = &flow->blocks[b];
+        live[b].out = seen_after(&flow->instructions[block_last(block)], visible);
+        for (uint32_t e = 0; e < block->edge_count; e++)
+            if (block->edges[e].to == NO_INDEX)
+                live[b].out = registers_union(live[b].out, visible);
+    }
+    while (due.count) {
+        uint32_t b = flow->block_count - 1 - worklist_take(&due); /* the last block comes first */
+        const Block *block = &flow->blocks[b];
+        live[b].in = live_before(flow, block, live[b].out, visible);
+        for (uint32_t p = 0; p < block->predecessor_count; p++) {
+            Registers *out = &live[block->predecessors[p]].out;
+            if (registers_count(registers_without(live[b].in, *out)))
+                worklist_add(&due, flow->block_count - 1 - block->predecessors[p]);
+            *out = registers_union(*out, live[b].in);
+        }
+    }
+    worklist_free(&due);
+    return live;
+}
