@@ -1,0 +1,132 @@
+"""The optimizer's output is read as the loop that it stands for."""
+
+import json
+import re
+
+from support import COMPILED, Case
+
+# Eight trips of 26 cycles; 247 cycles a call with the exit's miss and the return.
+GAIN = """
+	.align 3
+	.type gain,@function
+gain:	ilhu $9,16256; hbrr .L5,.L2; ilhu $8,-16512; il $7,0
+.L2:	lqx $2,$4,$7; fma $11,$2,$5,$6; fcgt $10,$11,$9; selb $12,$11,$9,$10
+	fcgt $13,$8,$12; selb $14,$12,$8,$13; stqx $14,$3,$7; ai $7,$7,16; ceqi $15,$7,128
+.L5:	brz $15,.L2
+	bi $lr
+	.size gain,.-gain
+"""
+FREEDOM = ("--no-alias", "--scratch=37-79")
+
+# A prologue with two tests, and a kernel of three iterations in 6 cycles.
+BY_HAND = """
+	.balign 128
+	.type f,@function
+f:	hbrr 2f,.Lopt1_x3
+	lnop
+start:	brz $3,out; lnop; brz $4,out; lnop
+{mark}
+.Lopt1_x3:
+	brz $5,out; lnop; brz $6,out; lnop; lnop
+2:	brnz $7,.Lopt1_x3
+out:	bi $lr
+"""
+
+
+def by_hand(fields):
+    return BY_HAND.format(mark=f"__spu_timing_opt1_x3{fields}:" if fields else "")
+
+
+def table_of(text):
+    """The optimizer's figures, as (before, after), by the name of a function or loop."""
+    rows = re.findall(r"^ +(\S+) +(?:call|iteration) +([\d.]+) +([\d.]+)", text, re.M)
+    return {name: (float(before), float(after)) for name, before, after in rows}
+
+
+class Marks(Case):
+    def loop(self, text, *options):
+        (loop,) = self.functions(*options, stdin=text)["f"]["loops"]
+        return loop
+
+    def estimate(self, text, *options):
+        return self.functions(*options, stdin=text)["f"]["estimate"]["self"]
+
+    def test_a_mark_gives_the_count(self):
+        loop = self.loop(by_hand("_p4_n11"))
+        self.assertEqual(
+            [loop[key] for key in ("name", "unrolled", "trips", "original_trips", "trips_basis")],
+            [".Lopt1_x3", 3, 3, 11, "derived"],
+        )
+
+    def test_three_more_trips_are_one_more_pass(self):
+        self.assertEqual(self.estimate(by_hand("_p4_n14")) - self.estimate(by_hand("_p4_n11")), 6)
+        self.assertEqual(self.estimate(by_hand("_p4_n12")) - self.estimate(by_hand("_p4_n11")), 2)
+
+    def test_the_original_label_names_the_loop_and_counts_its_iterations(self):
+        loop = self.loop(by_hand("_p4_n0"), "--trips=start=32")
+        self.assertEqual((loop["trips"], loop["trips_basis"]), (10, "given"))
+
+    def test_few_trips_leave_from_the_prologue(self):
+        # The hint and its lnop, the tests up to the one that is taken, its miss, and the return.
+        self.assertEqual(self.estimate(by_hand("_p4_n1")), 2 + 1 + 17 + 18)
+        self.assertEqual(self.estimate(by_hand("_p4_n2")), 2 + 3 + 17 + 18)
+
+    def test_unknown_fields_are_passed_over(self):
+        self.assertEqual(self.loop(by_hand("_p4_q9_n11"))["trips"], 3)
+
+    def test_a_prologue_cannot_begin_before_its_function(self):
+        self.assertEqual(self.loop(by_hand("_p60000_n11"))["trips"], 3)
+
+    def test_a_mark_starts_no_function(self):
+        self.assertEqual(
+            list(self.functions(stdin="f: br .Lopt1\n__spu_timing_opt1_p0:\n.Lopt1: br .Lopt1")), ["f"]
+        )
+
+    def test_the_labels_of_version_0_1_0_are_read(self):
+        loop = self.loop(by_hand(None))
+        self.assertEqual((loop["unrolled"], loop["trips"], loop["trips_basis"]), (3, 34, "assumed"))
+        self.run_tool("--loop-budget=f=2", stdin=by_hand(None))
+        self.run_tool("--loop-budget=f=1.9", stdin=by_hand(None), status=1)
+
+
+class Agreement(Case):
+    def optimize(self, path, *options):
+        result = self.run_tool("--optimize", *FREEDOM, *options, "-o", "fast.s", path)
+        return table_of(result.stdout + result.stderr)
+
+    def changes(self, path, *options):
+        result = self.run_tool("--compare", "--format=json", *options, path, "fast.s")
+        return json.loads(result.stdout)["changes"]
+
+    def test_a_derived_count_stays_derived(self):
+        path = self.write("gain.s", GAIN)
+        table = self.optimize(path)
+        loop, call = self.changes(path)
+        self.assertEqual((loop["status"], call["status"], call["basis"]), ("faster", "faster", "derived"))
+        self.assertEqual((loop["before"], call["before"]), (26, 247))
+        self.assertAlmostEqual(call["after"], table["gain"][1], delta=0.06)
+
+    def test_a_budget_counts_original_iterations(self):
+        after = self.optimize(self.write("gain.s", GAIN))[".L2"][1]
+        for name in "gain", ".L2":
+            self.run_tool(f"--loop-budget={name}={after + 0.1}", "fast.s")
+            self.run_tool(f"--loop-budget={name}={after - 0.1}", "fast.s", status=1)
+
+    def test_a_comparison_gives_the_table(self):
+        for name, options in ("saxpy.s", ["--trips=saxpy=37"]), ("distance.s", []), ("scalar.s", []):
+            table = self.optimize(COMPILED / name, *options)
+            rows = [(c["loop_before"] or c["function"], c) for c in self.changes(COMPILED / name, *options)]
+            rows = [(key, c) for key, c in rows if key in table and c["measure"] != "cycles"]
+            self.assertGreaterEqual(len(rows), 3)
+            for key, change in rows:
+                if not change["has_inner_loops"] or change["counts_inner_trips"]:
+                    self.assertAlmostEqual(change["before"], table[key][0], delta=0.51, msg=key)
+                    self.assertAlmostEqual(change["after"], table[key][1], delta=0.51, msg=key)
+
+
+class Budgets(Case):
+    def test_a_functions_budget_covers_its_outer_loops(self):
+        # The inner loop takes 18 cycles for its miss; the outer one has its own, a cycle, and the inner test.
+        nest = ".type f,@function\nf: outer: lnop\ninner: brnz $3,inner\nbrnz $4,outer\nbi $lr"
+        self.run_tool("--loop-budget=f=20", stdin=nest)
+        self.assertIn("outer", self.run_tool("--loop-budget=f=19", stdin=nest, status=1).stderr)
