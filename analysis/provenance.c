@@ -23,7 +23,7 @@ typedef struct {
     uint64_t of_register[REGISTER_COUNT]; /* 0: it is no root */
     Immediate symbols[SYMBOL_ROOTS];
     uint32_t symbol_count;
-    bool *rounds; /* by instruction - first: it is the shli of p >> 4 << 4, which is still p */
+    bool *rounds; /* by instruction - first: it is the shli of p >> 4 << 4, which may still be a pointer */
 } Roots;
 
 /* Calls */
@@ -121,14 +121,12 @@ static uint64_t roots_accessed(ValueTags address)
 }
 
 /* A product, a comparison, a count of bits or a remainder is no pointer, whatever went into it. */
-static bool makes_index(const Roots *roots, const Definition *definition)
+static bool makes_index(const Instruction *instruction)
 {
-    const Instruction *instruction = &roots->flow->instructions[definition->instruction];
     if (instruction_is(instruction, OP_ANDI))
         return instruction->immediate.section == SECTION_CONSTANT && instruction->immediate.value >= 0;
     if (instruction_is(instruction, OP_SHLI))
-        return instruction->immediate.value &&
-               !roots->rounds[definition->instruction - roots->flow->function->first];
+        return instruction->immediate.value != 0;
     if (instruction_has(instruction, OPCODE_MULTIPLY))
         return instruction->opcode->reads[0] != OPERAND_RT;
     return instruction_has(instruction, OPCODE_COMPARE | OPCODE_FORM_MASK | OPCODE_COUNT_BITS) &&
@@ -156,7 +154,9 @@ static ValueTags tags_of_result(Roots *roots, const Definition *definition, cons
     }
     if (instruction->opcode->kind != KIND_PLAIN || instruction_has(instruction, OPCODE_SPECIAL_REGISTER))
         return (ValueTags){{[POINTS_TO] = ROOT_UNKNOWN}};
-    if (makes_index(roots, definition))
+    if (roots->rounds[definition->instruction - roots->flow->function->first])
+        result.sets[POINTS_TO] = ROOT_UNKNOWN;
+    else if (makes_index(instruction))
         result.sets[POINTS_TO] = instruction_is(instruction, OP_MPYA) ? inputs[2].sets[POINTS_TO] : 0;
     if (!may_copy_bytes(instruction))
         result.sets[COPIED_FROM] = 0;
