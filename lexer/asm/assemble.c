@@ -81,8 +81,10 @@ static void assemble(Assembler *as, Span text)
     if (!as->is_refused)
         layout_sections(as);
     if (!as->is_refused) {
+        contents_build(as);
         words_build(as);
-        resolve_symbols(as);
+        fixups_resolve(as);
+        words_finish(as);
         lines_assign(as);
         record_finish(as);
     }

@@ -52,9 +52,9 @@ typedef enum {
 typedef struct {
     Expr value;
     Span text;
-    uint8_t form; /* OperandForm */
-    uint8_t half; /* Half */
-    bool is_base; /* it stood in parentheses after the operand before it */
+    uint8_t form;     /* OperandForm */
+    uint8_t modifier; /* Modifier */
+    bool is_base;     /* it stood in parentheses after the operand before it */
 } Operand;
 
 typedef struct {
@@ -212,7 +212,7 @@ void statements_init(Assembler *as);
 /* Finds what the current statement's name stands for. */
 Syntax statement_classify(Assembler *as, Span name);
 void statement_run(Assembler *as, Span text);
-void statement_run_datum(Assembler *as, Expr value, Span text);
+void statement_run_datum(Assembler *as, Expr value, Modifier modifier, Span text);
 void statement_report_unexpected(Assembler *as, Span token);
 /* Each of these reports an error if it gives false. The number is `fallback` if the operand is left out. */
 bool operand_number(Assembler *as, uint32_t index, int64_t fallback, int64_t *number);
@@ -240,7 +240,8 @@ void report_unknown_name(Assembler *as, Span name);
 /* encode.c */
 void encode_instruction(Assembler *as);
 bool operand_fits(OperandKind kind, int64_t value);
-int32_t operand_half(int64_t value, Half half);
+/* As in GNU as, only the low 32 bits count. */
+int32_t modifier_apply(Modifier modifier, int64_t value);
 
 /* data.c */
 void data_emit_value(Assembler *as, const Operand *operand, uint32_t size);
@@ -277,11 +278,23 @@ void lines_start(Assembler *as, int64_t file_number, int64_t line);
 void words_build(Assembler *as);
 /* Null outside the code. */
 Instruction *words_find(Assembler *as, Place place);
-void words_store(Assembler *as, Place place, Span bytes);
+void words_finish(Assembler *as);
+void words_mark_data(Assembler *as, Place place);
 void words_mark_error(Assembler *as, Place place);
 
-/* resolve.c: gives the image its symbols, and the words their late values. */
-void resolve_symbols(Assembler *as);
+/* contents.c */
+void contents_build(Assembler *as);
+uint8_t *contents_of(Assembler *as, uint32_t index);
+uint8_t *contents_at(Assembler *as, Place place);
+/* Writes `size` bytes that repeat the pattern. */
+void contents_fill(Assembler *as, Place place, uint32_t size, Span pattern);
+
+/* export.c */
+void export_symbols(Assembler *as);
+uint32_t export_symbol(Assembler *as, uint32_t index, int32_t section, int64_t address);
+
+/* fixups.c */
+void fixups_resolve(Assembler *as);
 
 /* plain.c: runs the simplest lines, as many as there are in a row, and gives the text after them. */
 const char *run_plain_lines(Assembler *as, const char *text);

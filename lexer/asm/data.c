@@ -21,14 +21,12 @@ static void emit_big_endian(Assembler *as, const Operand *operand, uint32_t size
 void data_emit_value(Assembler *as, const Operand *operand, uint32_t size)
 {
     static const char zeros[BIG_NUMBER_SIZE] = {0};
-    bool is_debug = as->layout.flags & SECTION_IS_DEBUG;
-    if (!is_debug && (operand->value.kind == EXPR_CONSTANT || operand->value.kind == EXPR_BIG)) {
+    if (!operand->modifier && (operand->value.kind == EXPR_CONSTANT || operand->value.kind == EXPR_BIG)) {
         emit_big_endian(as, operand, size);
         return;
     }
-    if (!is_debug)
-        emit_fixup(as, (Fixup){operand->value, source_site(as, operand->text.start), emit_place(as), size,
-                               .kind = FIXUP_DATA});
+    emit_fixup(as, (Fixup){operand->value, source_site(as, operand->text.start), emit_place(as), size,
+                           FIXUP_DATA, operand->modifier});
     emit_bytes(as, (Span){zeros, zeros + size}, 1);
 }
 
@@ -122,7 +120,37 @@ static void run_string(Assembler *as, int width)
     }
 }
 
+/* RELOCATION_COUNT if the name is none. */
+static RelocationType find_relocation_type(Span name)
+{
+    if (span_spells(name, "BFD_RELOC_NONE"))
+        return RELOCATION_NONE;
+    if (span_spells(name, "BFD_RELOC_32"))
+        return RELOCATION_ADDR32;
+    RelocationType type = RELOCATION_NONE;
+    while (type < RELOCATION_COUNT && !span_spells(name, relocation_name(type)))
+        type++;
+    return type;
+}
+
+/* `.reloc OFFSET, TYPE [, TARGET]` */
+static void run_reloc(Assembler *as, int unused)
+{
+    (void)unused;
+    const Operand *operands = as->statement.operands;
+    RelocationType type = find_relocation_type(operands[1].text);
+    bool has_target = as->statement.operand_count > 2 && operands[2].value.kind != EXPR_ABSENT;
+    Fixup fixup = {has_target ? operands[2].value : expr_constant(0), as->statement.site, emit_place(as),
+                   .detail = type};
+    if (type == RELOCATION_COUNT)
+        asm_error(as, operands[1].text.start,
+                  "'%.*s' is not a relocation type; they are named like SPU_REL16", QUOTED(operands[1].text));
+    else if (asm_may_store(as, sizeof(RelocRequest)))
+        VECTOR_PUSH(as->layout.relocs, (RelocRequest){fixup, operands[0].value});
+}
+
 const Directive data_directives[] = {
+    {".reloc", run_reloc, 0, SYNTAX_LIST, 2, 3},
     {".byte", run_integer, 1, SYNTAX_DATA, 0, 0},
     {".dc.b", run_integer, 1, SYNTAX_DATA, 0, 0},
     {".short", run_integer, 2, SYNTAX_DATA, 0, 0},

@@ -1,4 +1,4 @@
-/* Adds instructions, data and gaps to the current subsection. Outside the code only their size is kept. */
+/* Adds instructions, data and gaps to the current subsection. */
 #include "lexer/asm/assembler.h"
 
 static Subsection *current_subsection(const Assembler *as)
@@ -48,27 +48,32 @@ static bool grow(Assembler *as, uint64_t size)
     return true;
 }
 
-static void check_zeros(Assembler *as, Span bytes)
+static void add_piece(Assembler *as, Place place, uint32_t size, Span pattern)
 {
-    for (; !span_is_empty(bytes); bytes.start++)
-        if (*bytes.start)
-            asm_error(as, NULL, "this section holds only zeros");
+    Layout *layout = &as->layout;
+    uint32_t period = (uint32_t)span_length(pattern);
+    /* Data in a row makes one piece, except in code, where each word keeps its own line. */
+    Piece *last = layout->pieces.count ? &layout->pieces.items[layout->pieces.count - 1] : NULL;
+    if (last && !(layout->flags & SECTION_IS_CODE) && size == period && last->size == last->period &&
+        last->place.fragment == place.fragment && last->place.offset + last->size == place.offset)
+        last->period = last->size += size;
+    else if (asm_may_store(as, sizeof(Piece)))
+        VECTOR_PUSH(layout->pieces, (Piece){as->statement.site, place, size, layout->bytes.count, period});
+    if (asm_may_store(as, period))
+        buffer_append(&layout->bytes, pattern);
 }
 
 void emit_bytes(Assembler *as, Span bytes, uint64_t count)
 {
-    Layout *layout = &as->layout;
-    uint64_t period = span_length(bytes), size = (count < UINT32_MAX ? count : UINT32_MAX) * period;
+    uint64_t size = MINIMUM(count, UINT32_MAX) * span_length(bytes);
+    uint32_t flags = as->layout.flags;
     Place place = emit_place(as);
-    if (!size || !grow(as, size))
+    if (!size || !grow(as, size) || (span_is_zeros(bytes) && !(flags & SECTION_IS_CODE)))
         return;
-    if (layout->flags & SECTION_IS_ZEROS)
-        check_zeros(as, bytes);
-    if ((layout->flags & SECTION_IS_CODE) && asm_may_store(as, sizeof(Piece) + period)) {
-        VECTOR_PUSH(layout->pieces, (Piece){as->statement.site, place, (uint32_t)size, layout->bytes.count,
-                                            (uint32_t)period});
-        buffer_append(&layout->bytes, bytes);
-    }
+    if (flags & SECTION_IS_ZEROS)
+        asm_error(as, NULL, "this section holds only zeros");
+    else
+        add_piece(as, place, (uint32_t)size, bytes);
 }
 
 void emit_pattern(Assembler *as, Pattern pattern, uint64_t count)
@@ -157,13 +162,14 @@ void emit_instruction(Assembler *as, const Opcode *opcode, uint32_t word, Span t
     SourcePlace source = as->lines.pending;
     as->lines.pending.line = 0;
     Fragment *fragment = current_fragment(as);
-    if (!grow(as, 4))
-        return;
     if (!(as->layout.flags & SECTION_IS_CODE)) {
         if (opcode)
             skip_stray_instruction(as);
+        emit_pattern(as, (Pattern){word, 4}, 1);
         return;
     }
+    if (!grow(as, 4))
+        return;
     if (++as->layout.instruction_count > MAX_INSTRUCTIONS)
         asm_refuse(as, site, "more than the limit of %d instructions", MAX_INSTRUCTIONS);
     fragment->instruction_count++;

@@ -62,7 +62,7 @@ static bool find_register(Assembler *as, OperandKind kind, const Operand *operan
     *number = is_decimal ? decimal_number(name) : fixed_number(kind, name);
     if (*number >= 0 || is_decimal)
         return *number >= 0;
-    bool is_expression = operand->form == FORM_DOLLAR || (*operand->text.start != '$' && !operand->half);
+    bool is_expression = operand->form == FORM_DOLLAR || (*operand->text.start != '$' && !operand->modifier);
     return is_expression && expr_is_known(as, operand->value, number);
 }
 
@@ -85,11 +85,10 @@ bool operand_fits(OperandKind kind, int64_t value)
     return field->low == field->high || (value >= field->low && value <= field->high);
 }
 
-/* As in GNU as, only the low 32 bits count. */
-int32_t operand_half(int64_t value, Half half)
+int32_t modifier_apply(Modifier modifier, int64_t value)
 {
     int32_t word = (int32_t)value;
-    return half == HALF_HIGH ? word >> 16 : half == HALF_LOW ? word & 0xffff : word;
+    return modifier == MODIFIER_HIGH ? word >> 16 : modifier == MODIFIER_LOW ? word & 0xffff : word;
 }
 
 /* Gives the operand's bits, which are none if its value comes later. */
@@ -103,9 +102,9 @@ static uint32_t encode_immediate(Assembler *as, OperandKind kind, const Operand 
         asm_error(as, at, "the number is out of range: it has more than 64 bits");
     } else if (operand->value.kind != EXPR_CONSTANT) {
         emit_fixup(as, (Fixup){operand->value, source_site(as, at), emit_place(as), kind, FIXUP_OPERAND,
-                               operand->half});
+                               operand->modifier});
     } else {
-        int32_t value = operand_half(operand->value.number, operand->half);
+        int32_t value = modifier_apply(operand->modifier, operand->value.number);
         if (operand_fits(kind, value))
             return operand_encode(kind, value);
         asm_error(as, at, "%" PRId32 " is out of range (%" PRId32 " to %" PRId32 ")", value,

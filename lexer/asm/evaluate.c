@@ -14,25 +14,32 @@ static Expr follow(const Assembler *as, Expr expr)
     return value;
 }
 
+static Value with_number(Value value, int64_t number)
+{
+    value.number = number;
+    return value;
+}
+
 /* For an expression that has been followed, and whose node has been visited. */
 static Value known_value(const Assembler *as, Expr expr)
 {
     if (expr.kind == EXPR_CONSTANT)
-        return (Value){expr.number, 0, VALUE_CONSTANT};
+        return (Value){expr.number, 0, .kind = VALUE_CONSTANT};
     if (expr.kind == EXPR_SYMBOL)
-        return (Value){expr.number, expr.index, VALUE_EXTERNAL};
+        return (Value){expr.number, expr.index, .kind = VALUE_EXTERNAL};
     if (expr.kind == EXPR_PLACE && !as->is_read)
-        return (Value){expr.number, expr.index, VALUE_ADDRESS};
+        return (Value){expr.number, expr.index, .kind = VALUE_ADDRESS};
     if (expr.kind == EXPR_PLACE) {
         const Fragment *fragment = &as->layout.fragments.items[expr.index];
-        return (Value){wrapping_sum(expr.number, fragment->address), fragment->section, VALUE_ADDRESS};
+        return (Value){wrapping_sum(expr.number, fragment->address), fragment->section,
+                       .kind = VALUE_ADDRESS};
     }
     if (expr.kind != EXPR_NODE)
         return (Value){.kind = VALUE_MIXED};
     const ExprNode *node = &as->symbols.nodes.items[expr.index];
     if (node->is_open)
         return (Value){.kind = VALUE_CIRCULAR};
-    return (Value){wrapping_sum(node->value.number, expr.number), node->value.base, node->value.kind};
+    return with_number(node->value, wrapping_sum(node->value.number, expr.number));
 }
 
 static Value combine(Operator operation, Value left, Value right)
@@ -42,20 +49,20 @@ static Value combine(Operator operation, Value left, Value right)
     int64_t number = number_apply(operation, left.number, right.number);
     if (left.kind == VALUE_CONSTANT && right.kind == VALUE_CONSTANT) {
         bool divides = operation == OPERATOR_DIVIDE || operation == OPERATOR_REMAINDER;
-        return (Value){number, 0, divides && !right.number ? VALUE_DIVIDED_BY_ZERO : VALUE_CONSTANT};
+        return (Value){number, 0, .kind = divides && !right.number ? VALUE_DIVIDED_BY_ZERO : VALUE_CONSTANT};
     }
     if (right.kind == VALUE_CONSTANT && (operation == OPERATOR_ADD || operation == OPERATOR_SUBTRACT))
-        return (Value){number, left.base, left.kind};
+        return with_number(left, number);
     if (left.kind == VALUE_CONSTANT && operation == OPERATOR_ADD)
-        return (Value){number, right.base, right.kind};
+        return with_number(right, number);
     bool share_base = left.kind == right.kind && left.base == right.base && left.kind != VALUE_DISTANCE;
     if (share_base && (operation == OPERATOR_SUBTRACT || operation >= OPERATOR_EQUAL))
-        return (Value){number, 0, VALUE_CONSTANT};
+        return (Value){number, 0, .kind = VALUE_CONSTANT};
     /* So `.if undefined == 1` is false, and no error. */
     if (operation == OPERATOR_EQUAL || operation == OPERATOR_UNEQUAL)
-        return (Value){number_apply(operation, 0, 1), 0, VALUE_CONSTANT};
+        return (Value){number_apply(operation, 0, 1), 0, .kind = VALUE_CONSTANT};
     if (operation == OPERATOR_SUBTRACT && right.kind == VALUE_ADDRESS && left.kind != VALUE_DISTANCE)
-        return (Value){number, right.base, VALUE_DISTANCE};
+        return (Value){number, right.base, VALUE_DISTANCE, left.kind, left.base};
     return (Value){.kind = VALUE_MIXED};
 }
 

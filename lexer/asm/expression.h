@@ -60,7 +60,10 @@ typedef enum {
 typedef struct {
     int64_t number;
     uint32_t base;
-    ValueKind kind;
+    uint8_t kind; /* ValueKind */
+    /* Of a distance: the kind and the base of what the address is subtracted from. */
+    uint8_t minuend_kind;
+    uint32_t minuend_base;
 } Value;
 
 typedef struct {
@@ -85,12 +88,13 @@ typedef struct {
     const char *name;
     Expr value; /* a constant, a place or a node */
     Site site;  /* of its definition, or else its first mention */
-    uint32_t size;
-    uint32_t alias_of; /* the symbol whose type and size it takes, or NO_INDEX */
-    uint32_t exported; /* its index in the program, or NO_INDEX */
-    uint8_t binding;   /* Binding */
-    uint8_t type;      /* SymbolType */
-    bool is_global : 1, is_local : 1, is_referenced : 1, is_superseded : 1, is_numeric : 1, is_section : 1;
+    uint32_t size, common_alignment;
+    uint32_t alias_of;                    /* the symbol whose type and size it takes, or NO_INDEX */
+    uint32_t exported;                    /* its index in the program, or NO_INDEX */
+    uint32_t references, weak_references; /* by expressions; those by .weakref count in both */
+    uint8_t binding;                      /* Binding */
+    uint8_t type;                         /* SymbolType */
+    bool is_global : 1, is_weak : 1, is_local : 1, is_superseded : 1, is_numeric : 1, is_section : 1;
 } AsmSymbol;
 
 typedef struct {

@@ -43,14 +43,14 @@ static void asm_yyerror(const Span *token, Assembler *as, void *scanner, const c
 %union {
     Expr expr;
     Operator operation;
-    Half half;
+    Modifier modifier;
 }
 
 %token LABEL NUMERIC_LABEL SET EQV TAKES_LIST TAKES_DATA TAKES_WORDS TAKES_TEXT LONE_EXPRESSION
 %token NAME NUMERIC_REFERENCE STRING KEYWORD TEXT PPU END STRAY
 %token <expr> NUMBER REGISTER
-%token <half> PREFIX SUFFIX
-%type <expr> expression
+%token <modifier> PREFIX SUFFIX
+%type <expr> expression ppu_address
 %type <operation> EITHER BOTH COMPARING BITWISE MULTIPLYING
 
 /* The precedence of GNU as, which is not C's. Between words, an operator continues the expression. */
@@ -105,8 +105,8 @@ operand
 
 immediate
     : expression                        { ADD($1, @$, .form = FORM_PLAIN); }
-    | expression SUFFIX                 { ADD($1, @$, .half = $2); }
-    | PREFIX expression                 { ADD($2, @$, .half = $1); }
+    | expression SUFFIX                 { ADD($1, @$, .modifier = $2); }
+    | PREFIX expression                 { ADD($2, @$, .modifier = $1); }
     ;
 
 base
@@ -125,18 +125,17 @@ words
 data
     : datum
     | data ',' datum
-    | data ','                          { statement_run_datum(as, ABSENT, @2); }
+    | data ','                          { statement_run_datum(as, ABSENT, MODIFIER_NONE, @2); }
     ;
 
-/* An address in the PPU's memory is nothing to the SPU's code. */
 datum
-    : expression                        { statement_run_datum(as, $1, @$); }
-    | ppu_address                       { statement_run_datum(as, expr_constant(0), @$); }
-    | ppu_address expression            { statement_run_datum(as, expr_constant(0), @$); }
+    : expression                        { statement_run_datum(as, $1, MODIFIER_NONE, @$); }
+    | ppu_address                       { statement_run_datum(as, $1, MODIFIER_PPU, @$); }
+    | ppu_address expression            { statement_run_datum(as, BINARY(OPERATOR_ADD, @2, $1, $2), MODIFIER_PPU, @$); }
     ;
 
 ppu_address
-    : PPU
+    : PPU                               { $$ = expr_constant(0); }
     | expression PPU
     ;
 

@@ -142,14 +142,17 @@ static void check_tail(Assembler *as, uint32_t index)
 /* GNU as pads a section's end to its alignment. */
 static void finish_sections(Assembler *as)
 {
-    uint64_t code_size = 0;
+    uint64_t code_size = 0, data_size = 0;
     for (uint32_t i = 0; i < as->layout.sections.count; i++) {
         AsmSection *section = &as->layout.sections.items[i];
         section->size += -section->size & (section->alignment - 1);
         if (section->size > section_size_limit(section->flags))
             layout_refuse_size(as, (Site){0}, section->flags);
-        code_size += section->flags & SECTION_IS_CODE ? section->size : 0;
+        *(section->flags & SECTION_IS_CODE ? &code_size : &data_size) += section->size;
     }
+    if (data_size > MAX_DATA_SIZE)
+        asm_refuse(as, (Site){0}, "the data sections together are larger than the limit of %d MiB",
+                   MAX_DATA_SIZE >> 20);
     if (code_size > MAX_SECTION_SIZE)
         asm_refuse(as, (Site){0}, "the code sections together are larger than the limit of %d MiB",
                    MAX_SECTION_SIZE >> 20);

@@ -46,7 +46,9 @@ typedef struct {
 typedef struct {
     const char *name, *group;
     uint32_t size, alignment;
-    uint32_t flags; /* SECTION_IS_... */
+    uint32_t flags;          /* SECTION_IS_... */
+    uint32_t first_fragment; /* of subsection 0 */
+    uint8_t *bytes;          /* after the layout; null while all are zero */
     bool holds_stray_code;
 } AsmSection;
 
@@ -58,14 +60,14 @@ enum {
     SECTION_IS_DEBUG = 16,
 };
 
-/* Data in a code section: `size` bytes that repeat the `period` at `start` in the byte pool. */
+/* Data: `size` bytes that repeat the `period` at `start` in the byte pool. */
 typedef struct {
     Site site;
     Place place;
     uint32_t size, start, period;
 } Piece;
 
-typedef enum { HALF_NONE, HALF_HIGH, HALF_LOW } Half;
+typedef enum { MODIFIER_NONE, MODIFIER_HIGH, MODIFIER_LOW, MODIFIER_PPU } Modifier;
 typedef enum { FIXUP_OPERAND, FIXUP_DATA, FIXUP_SIZE } FixupKind;
 
 /* An expression whose value is needed once the addresses are final. */
@@ -73,10 +75,16 @@ typedef struct {
     Expr value;
     Site site;
     Place place;
-    uint32_t detail; /* the OperandKind, the size of the data, or the symbol whose size it is */
-    uint8_t kind;    /* FixupKind */
-    uint8_t half;    /* Half */
+    uint32_t detail;  /* the OperandKind, the size of the data, or the symbol whose size it is */
+    uint8_t kind;     /* FixupKind */
+    uint8_t modifier; /* Modifier */
 } Fixup;
+
+/* A .reloc. The fixup's detail is the RelocationType. */
+typedef struct {
+    Fixup fixup;
+    Expr offset;
+} RelocRequest;
 
 /* The subsection of .struct, which is in no section: its labels are numbers. */
 enum { STRUCT_SUBSECTION = 0 };
@@ -99,6 +107,7 @@ typedef struct {
     VECTOR(Piece) pieces;
     TextBuffer bytes;
     VECTOR(Fixup) fixups;
+    VECTOR(RelocRequest) relocs;
     VECTOR(Place) faults; /* words whose function has an error */
     IndexVector order;    /* the subsections by section and number, once the layout has started */
 } Layout;
@@ -137,9 +146,29 @@ Span pattern_bytes(Pattern pattern, char bytes[sizeof(uint64_t)]);
 uint64_t tail_size(const Tail *tail, uint32_t address, int64_t amount);
 void layout_refuse_size(Assembler *as, Site site, uint32_t flags);
 
+/* For all sections but code together. Arrays in the PPU's memory (__ea) may be far larger than a local store.
+ */
+enum { MAX_DATA_SIZE = 1024 * 1024 * 1024 };
+
 static inline uint32_t section_size_limit(uint32_t flags)
 {
-    return flags & SECTION_IS_DEBUG ? MAX_INPUT_SIZE : MAX_SECTION_SIZE;
+    return flags & SECTION_IS_CODE ? MAX_SECTION_SIZE : MAX_DATA_SIZE;
+}
+
+static inline uint32_t layout_section(const Layout *layout, Place place)
+{
+    return layout->fragments.items[place.fragment].section;
+}
+
+static inline uint32_t word_load(const uint8_t *bytes)
+{
+    return (uint32_t)bytes[0] << 24 | (uint32_t)bytes[1] << 16 | (uint32_t)bytes[2] << 8 | bytes[3];
+}
+
+static inline void word_store(uint8_t *bytes, uint32_t word)
+{
+    for (int i = 0; i < 4; i++)
+        bytes[i] = (uint8_t)(word >> (24 - 8 * i));
 }
 
 static inline uint32_t layout_address(const Layout *layout, Place place)

@@ -47,18 +47,6 @@ static void run_unsupported(Assembler *as, int unused)
     asm_error(as, NULL, "'%s' is not supported, and it could change the code", as->statement.directive->name);
 }
 
-/* Any other relocation could give a branch another target. */
-static void run_reloc(Assembler *as, int unused)
-{
-    Span text = as->statement.text;
-    span_take_until(&text, ',');
-    span_take(&text, ',');
-    Span type = span_take_name(&text);
-    if (!span_spells(type, "SPU_ADD_PIC") && !span_spells(type, "SPU_NONE") &&
-        !span_spells(type, "BFD_RELOC_NONE"))
-        run_unsupported(as, unused);
-}
-
 #define IGNORED(name)                                                                                        \
     {                                                                                                        \
         name, run_nothing, 0, SYNTAX_TEXT, 0, 0                                                              \
@@ -76,7 +64,6 @@ const Directive other_directives[] = {
     {".fail", run_fail, 500, SYNTAX_LIST, 0, 1},
     {".end", run_end, false, SYNTAX_TEXT, 0, 0},
     {".abort", run_end, true, SYNTAX_TEXT, 0, 0},
-    {".reloc", run_reloc, 0, SYNTAX_TEXT, 0, 0},
 
     /* For the linker. */
     IGNORED(".attach_to_group"), IGNORED(".brinfo"), IGNORED(".extern"), IGNORED(".gnu_attribute"),

@@ -94,11 +94,11 @@ quad    0[xX][0-9a-fA-F]{0,8}(_[0-9a-fA-F]{0,8}){3}
     KEEP_FIRST(1);
     return '$';
 }
-(?i:@h)                           yylval->half = HALF_HIGH; return TOKEN_SUFFIX;
-(?i:@l)                           yylval->half = HALF_LOW;  return TOKEN_SUFFIX;
-(?i:%hi)\(                        KEEP_FIRST(3); yylval->half = HALF_HIGH; return TOKEN_PREFIX;
-(?i:%lo)\(                        KEEP_FIRST(3); yylval->half = HALF_LOW;  return TOKEN_PREFIX;
-(?i:%pic)\(                       KEEP_FIRST(4); yylval->half = HALF_NONE; return TOKEN_PREFIX;
+(?i:@h)                           yylval->modifier = MODIFIER_HIGH; return TOKEN_SUFFIX;
+(?i:@l)                           yylval->modifier = MODIFIER_LOW;  return TOKEN_SUFFIX;
+(?i:%hi)\(                        KEEP_FIRST(3); yylval->modifier = MODIFIER_HIGH; return TOKEN_PREFIX;
+(?i:%lo)\(                        KEEP_FIRST(3); yylval->modifier = MODIFIER_LOW;  return TOKEN_PREFIX;
+(?i:%pic)\(                       KEEP_FIRST(4); yylval->modifier = MODIFIER_NONE; return TOKEN_PREFIX;
 }
 
 <IN_LIST>(?i:@ppu)                return TOKEN_PPU;

@@ -14,7 +14,7 @@ typedef struct {
     Span unique_id;
     uint32_t flags;
     int64_t subsection;
-    bool has_entry_size, has_link, has_group;
+    bool has_type, has_entry_size, has_link, has_group;
 } SectionRequest;
 
 /* Whether the name is `family`, or that and a further part. */
@@ -27,15 +27,35 @@ static bool is_of_family(const char *name, const char *family)
 /* The flags that ELF gives a section for its name alone. */
 static uint32_t usual_flags(const char *name)
 {
-    if (is_of_family(name, ".text") || !strcmp(name, ".init") || !strcmp(name, ".fini") ||
-        !strcmp(name, ".plt"))
-        return FLAGS_OF_TEXT;
-    if (is_of_family(name, ".bss") || is_of_family(name, ".tbss"))
-        return FLAGS_OF_DATA | SECTION_IS_ZEROS;
-    if (is_of_family(name, ".data"))
-        return FLAGS_OF_DATA;
-    if (is_of_family(name, ".rodata"))
-        return SECTION_IS_LOADED;
+    static const struct {
+        const char *name;
+        bool is_family;
+        uint32_t flags;
+    } usual[] = {
+        {".text", true, FLAGS_OF_TEXT},
+        {".init", false, FLAGS_OF_TEXT},
+        {".fini", false, FLAGS_OF_TEXT},
+        {".plt", false, FLAGS_OF_TEXT},
+        {".data", true, FLAGS_OF_DATA},
+        {".data1", false, FLAGS_OF_DATA},
+        {".tdata", true, FLAGS_OF_DATA},
+        {".got", false, FLAGS_OF_DATA},
+        {".persistent", true, FLAGS_OF_DATA},
+        {".preinit_array", true, FLAGS_OF_DATA},
+        {".init_array", true, FLAGS_OF_DATA},
+        {".fini_array", true, FLAGS_OF_DATA},
+        {".rodata", true, SECTION_IS_LOADED},
+        {".rodata1", false, SECTION_IS_LOADED},
+        {".bss", true, FLAGS_OF_DATA | SECTION_IS_ZEROS},
+        {".tbss", true, FLAGS_OF_DATA | SECTION_IS_ZEROS},
+        {".noinit", true, FLAGS_OF_DATA | SECTION_IS_ZEROS},
+        {".gnu.linkonce.b", true, FLAGS_OF_DATA | SECTION_IS_ZEROS},
+        {".toe", false, SECTION_IS_LOADED | SECTION_IS_ZEROS},
+        {"._ea", false, SECTION_IS_WRITABLE},
+    };
+    for (size_t i = 0; i < COUNT_OF(usual); i++)
+        if (usual[i].is_family ? is_of_family(name, usual[i].name) : !strcmp(name, usual[i].name))
+            return usual[i].flags;
     return strncmp(name, ".debug", strlen(".debug")) == 0 ? SECTION_IS_DEBUG : 0;
 }
 
@@ -80,14 +100,18 @@ static uint32_t add_section(Assembler *as, const SectionRequest *request)
     uint32_t usual = usual_flags(request->name), flags = request->flags, index = layout->sections.count;
     /* Flags that a name does not usually have replace its usual ones, and any others add to them. */
     flags |= flags & ~usual & ~(uint32_t)SECTION_IS_ZEROS ? usual & SECTION_IS_ZEROS : usual;
+    if (request->has_type && !(request->flags & SECTION_IS_ZEROS) && !is_of_family(request->name, ".bss"))
+        flags &= ~(uint32_t)SECTION_IS_ZEROS;
     if (flags & SECTION_IS_ZEROS)
         flags &= ~(uint32_t)SECTION_IS_CODE;
     Span name = span_of(request->name);
     VECTOR_PUSH(layout->sections, (AsmSection){arena_string(asm_arena(as), name.start, span_length(name)),
                                                request->group, .alignment = 1, .flags = flags});
     uint32_t subsection = find_subsection(as, index, 0);
+    uint32_t first_fragment = layout->subsections.items[subsection].first_fragment;
+    layout->sections.items[index].first_fragment = first_fragment;
     if (char_starts_name(*name.start) && !symbol_defined(as, name)) {
-        Expr start = {0, layout->subsections.items[subsection].first_fragment, EXPR_PLACE};
+        Expr start = {0, first_fragment, EXPR_PLACE};
         uint32_t symbol = symbol_define(as, name, BOUND_VARIABLE, start);
         as->symbols.all.items[symbol].is_section = true;
     }
@@ -181,6 +205,7 @@ static void take_details(Assembler *as, Span *text, SectionRequest *request)
 {
     Span rest = *text, type = take_field(&rest);
     if (span_take(&type, '@') || span_take(&type, '%') || span_take(&type, '"')) {
+        request->has_type = true;
         request->flags |= span_starts_with(type, "nobits") ? SECTION_IS_ZEROS : 0U;
         *text = rest;
     }
@@ -282,6 +307,7 @@ void sections_free(Layout *layout)
     free(layout->pieces.items);
     free(layout->bytes.items);
     free(layout->fixups.items);
+    free(layout->relocs.items);
     free(layout->faults.items);
     free(layout->order.items);
 }

@@ -101,7 +101,7 @@ void statement_run(Assembler *as, Span text)
     statement->label.start = NULL;
 }
 
-void statement_run_datum(Assembler *as, Expr value, Span text)
+void statement_run_datum(Assembler *as, Expr value, Modifier modifier, Span text)
 {
     CurrentStatement *statement = &as->statement;
     if (value.kind == EXPR_ABSENT) {
@@ -109,7 +109,7 @@ void statement_run_datum(Assembler *as, Expr value, Span text)
         value = expr_constant(0);
     }
     record_operand(as, value, text);
-    statement->operands[0] = (Operand){value, text, .form = FORM_PLAIN};
+    statement->operands[0] = (Operand){value, text, .modifier = (uint8_t)modifier};
     statement->label.start = NULL;
     if (!as->is_refused)
         statement->directive->run(as, statement->directive->argument);

@@ -65,10 +65,10 @@ uint32_t symbol_define(Assembler *as, Span name, Binding binding, Expr value)
         asm_error(as, name.start, "'%.*s' is already defined", QUOTED(name));
         return NO_INDEX;
     }
-    if (old.binding == BOUND_VARIABLE && old.is_referenced) {
+    if (old.binding == BOUND_VARIABLE && old.references) {
         as->symbols.all.items[entry->index].is_superseded = true;
         entry->index = add_symbol(as, old.name, name.start);
-        old.is_referenced = false;
+        old.references = 0;
         as->symbols.all.items[entry->index] = old;
     }
     AsmSymbol *symbol = &as->symbols.all.items[entry->index];
@@ -76,6 +76,7 @@ uint32_t symbol_define(Assembler *as, Span name, Binding binding, Expr value)
     symbol->value = value;
     symbol->site = source_site(as, name.start);
     symbol->alias_of = NO_INDEX;
+    symbol->common_alignment = 0;
     return entry->index;
 }
 
@@ -174,7 +175,16 @@ static void run_set(Assembler *as, int binding)
         symbol_assign(as, name, (Binding)binding, as->statement.operands[1].value);
 }
 
-typedef enum { SCOPE_UNCHANGED, SCOPE_GLOBAL, SCOPE_LOCAL } Scope;
+/* The second symbol becomes weak if the file reaches it only through such aliases. */
+static void run_weakref(Assembler *as, int binding)
+{
+    run_set(as, binding);
+    Expr target = as->statement.operands[1].value;
+    if (target.kind == EXPR_SYMBOL)
+        as->symbols.all.items[target.index].weak_references++;
+}
+
+typedef enum { SCOPE_UNCHANGED, SCOPE_GLOBAL, SCOPE_WEAK, SCOPE_LOCAL } Scope;
 
 static AsmSymbol *take_symbol(Assembler *as, Span *text)
 {
@@ -193,7 +203,8 @@ static void run_scope(Assembler *as, int scope)
         if (!symbol)
             return;
         if (scope != SCOPE_UNCHANGED) {
-            symbol->is_global = scope == SCOPE_GLOBAL;
+            symbol->is_global = scope != SCOPE_LOCAL;
+            symbol->is_weak = scope == SCOPE_WEAK || (symbol->is_weak && symbol->is_global);
             symbol->is_local = scope == SCOPE_LOCAL;
         }
     } while (span_take(&text, ',') && !span_is_empty(text));
@@ -257,20 +268,35 @@ static void reserve_zeros(Assembler *as, Span name, int64_t size, int64_t alignm
     }
 }
 
+/* Without an alignment it gets the least power of 2 that holds it, up to 16. The first size given stays. */
+static void define_common(Assembler *as, Span name, uint32_t size, uint32_t alignment)
+{
+    uint32_t index = symbol_define(as, name, BOUND_COMMON, (Expr){.kind = EXPR_ABSENT});
+    if (index == NO_INDEX)
+        return;
+    AsmSymbol *symbol = &as->symbols.all.items[index];
+    symbol->type = SYMBOL_OBJECT;
+    if (!symbol->size)
+        symbol->size = size;
+    symbol->common_alignment = alignment ? alignment : 1;
+    while (!alignment && symbol->common_alignment < MINIMUM(symbol->size, 16))
+        symbol->common_alignment *= 2;
+}
+
 static void run_common(Assembler *as, int scope)
 {
     Span name;
     int64_t size, alignment;
     if (!operand_name(as, 0, &name) || !operand_number(as, 1, 0, &size))
         return;
-    int64_t natural = scope != SCOPE_LOCAL || size < 2 ? 1 : size < 4 ? 2 : size < 8 ? 4 : 8;
+    int64_t natural = scope != SCOPE_LOCAL ? 0 : size < 2 ? 1 : size < 4 ? 2 : size < 8 ? 4 : 8;
     if (!operand_number(as, 2, natural, &alignment))
         return;
     uint32_t index = symbol_named(as, name);
     if (size < 0)
         asm_warning(as, as->statement.site, "the size is negative; GNU as ignores this");
     else if (scope != SCOPE_LOCAL && !as->symbols.all.items[index].is_local)
-        symbol_define(as, name, BOUND_COMMON, (Expr){.kind = EXPR_ABSENT});
+        define_common(as, name, (uint32_t)size, (uint32_t)alignment);
     else if (alignment < 0 || alignment > MAX_SECTION_SIZE || (alignment & (alignment - 1)))
         asm_error(as, as->statement.operands[2].text.start, "the alignment must be a power of 2, up to %d",
                   MAX_SECTION_SIZE);
@@ -292,12 +318,12 @@ const Directive symbol_directives[] = {
     {".equ", run_set, BOUND_VARIABLE, SYNTAX_LIST, 2, 2},
     {".def", run_set, BOUND_VARIABLE, SYNTAX_LIST, 2, 2},
     {".equiv", run_set, BOUND_FIXED, SYNTAX_LIST, 2, 2},
-    {".weakref", run_set, BOUND_FIXED, SYNTAX_LIST, 2, 2},
+    {".weakref", run_weakref, BOUND_FIXED, SYNTAX_LIST, 2, 2},
     {".eqv", run_set, BOUND_FORMULA, SYNTAX_FORMULA, 2, 2},
     {".global", run_scope, SCOPE_GLOBAL, SYNTAX_TEXT, 0, 0},
     {".globl", run_scope, SCOPE_GLOBAL, SYNTAX_TEXT, 0, 0},
     {".xdef", run_scope, SCOPE_GLOBAL, SYNTAX_TEXT, 0, 0},
-    {".weak", run_scope, SCOPE_GLOBAL, SYNTAX_TEXT, 0, 0},
+    {".weak", run_scope, SCOPE_WEAK, SYNTAX_TEXT, 0, 0},
     {".local", run_scope, SCOPE_LOCAL, SYNTAX_TEXT, 0, 0},
     {".hidden", run_scope, SCOPE_UNCHANGED, SYNTAX_TEXT, 0, 0},
     {".internal", run_scope, SCOPE_UNCHANGED, SYNTAX_TEXT, 0, 0},

@@ -4,6 +4,13 @@
 #include <inttypes.h>
 #include <stdio.h>
 
+bool span_is_zeros(Span span)
+{
+    while (!span_is_empty(span) && !*span.start)
+        span.start++;
+    return span_is_empty(span);
+}
+
 bool span_starts_with(Span span, const char *word)
 {
     for (; *word; word++, span.start++)

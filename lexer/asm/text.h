@@ -96,6 +96,8 @@ static inline Span span_trim(Span span)
     return span;
 }
 
+bool span_is_zeros(Span span);
+
 /* These two ignore case. */
 bool span_spells(Span span, const char *word);
 bool span_starts_with(Span span, const char *word);

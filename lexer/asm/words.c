@@ -23,57 +23,54 @@ void words_mark_error(Assembler *as, Place place)
         code_of(as, place)->kinds.items[word->address / 4] = WORD_IS_ERROR;
 }
 
-/* Puts `size` bytes that repeat the pattern, and gives words that have no line yet that of the site. */
-static void fill(Assembler *as, Place place, uint32_t size, Span pattern, const Site *site)
+void words_mark_data(Assembler *as, Place place)
+{
+    Instruction *word = words_find(as, place);
+    if (!word)
+        return;
+    word->opcode = NULL;
+    code_of(as, place)->kinds.items[word->address / 4] = WORD_IS_DATA;
+}
+
+/* Gives the site's line to those words of a stretch of data that have none yet. */
+static void assign_line(Assembler *as, Place place, uint32_t size, Site site)
 {
     CodeWords *code = code_of(as, place);
-    uint32_t address = layout_address(&as->layout, place), end = address + size;
-    uint32_t line = site ? source_input_line(as, *site) : 0;
-    uint8_t flags = site && source_is_expanded(as, *site) ? INSTRUCTION_EXPANDED : 0;
-    for (const char *byte = pattern.start; address < end && address / 4 < code->words.count; address++) {
-        Instruction *word = &code->words.items[address / 4];
-        word->word |= (uint32_t)(unsigned char)*byte << (24 - address % 4 * 8);
-        byte = byte + 1 < pattern.end ? byte + 1 : pattern.start;
+    uint32_t address = layout_address(&as->layout, place);
+    for (uint32_t i = address / 4; i * 4 < address + size && i < code->words.count; i++) {
+        Instruction *word = &code->words.items[i];
         if (!word->line) {
-            word->line = line;
-            word->flags = flags;
+            word->line = source_input_line(as, site);
+            word->flags = source_is_expanded(as, site) ? INSTRUCTION_EXPANDED : 0;
         }
     }
 }
 
-void words_store(Assembler *as, Place place, Span bytes)
+/* Marks the whole words of a stretch as padding. Empty ones get a nop, or in an odd slot an lnop. */
+static void pad(Assembler *as, Place place, uint32_t size)
 {
-    fill(as, place, (uint32_t)span_length(bytes), bytes, NULL);
-}
-
-/* The whole words from `start` to `end` are padding. Those that are empty get a nop, or if odd an lnop. */
-static void pad(CodeWords *code, uint32_t start, uint32_t end)
-{
-    for (uint32_t i = (start + 3) / 4; i < end / 4; i++) {
+    CodeWords *code = code_of(as, place);
+    uint32_t start = layout_address(&as->layout, place);
+    for (uint32_t i = (start + 3) / 4; i < (start + size) / 4 && i < code->words.count; i++) {
+        uint8_t *bytes = contents_at(as, place) + (i * 4 - start);
+        if (!word_load(bytes))
+            word_store(bytes, i % 2 ? WORD_LNOP : WORD_NOP);
         Instruction *word = &code->words.items[i];
-        if (!word->word)
-            word->word = i % 2 ? WORD_LNOP : WORD_NOP;
         if (!word->line && i)
             word->line = word[-1].line;
         code->kinds.items[i] = WORD_IS_PADDING;
     }
 }
 
-static void fill_tail(Assembler *as, uint32_t index)
+static void describe_tail(Assembler *as, uint32_t index)
 {
     const Fragment *fragment = &as->layout.fragments.items[index];
     const Tail *tail = &fragment->tail;
     Place place = {index, fragment->size};
-    char bytes[MAX_LEB128_SIZE];
-    Span pattern = pattern_bytes(tail->fill.width ? tail->fill : (Pattern){0, 1}, bytes);
-    if (tail->kind >= TAIL_ULEB128)
-        pattern.end =
-            bytes + leb128_encode(expr_value(as, tail->amount).number, tail->kind == TAIL_SLEB128, bytes);
-    fill(as, place, fragment->tail_size, pattern, &tail->site);
+    assign_line(as, place, fragment->tail_size, tail->site);
     bool is_nop = tail->fill.width == 4 && (tail->fill.bits == WORD_NOP || tail->fill.bits == WORD_LNOP);
-    uint32_t start = layout_address(&as->layout, place);
     if (tail->kind == TAIL_ALIGN && (!tail->fill.width || is_nop))
-        pad(code_of(as, place), start, start + fragment->tail_size);
+        pad(as, place, fragment->tail_size);
 }
 
 /* Adds a subsection's instructions to its section's, at their addresses. Most sections have just one, whose
@@ -132,8 +129,10 @@ static void spread_instructions(Assembler *as, uint32_t section)
         bool is_sound = word->opcode && word->address % 4 == 0;
         word->address = i * 4;
         code->kinds.items[i] = is_sound ? WORD_IS_INSTRUCTION : WORD_IS_ERROR;
-        if (word->opcode)
-            instruction_set_word(word, word->opcode, word->word, (int32_t)section);
+        if (!word->opcode)
+            continue;
+        instruction_set_word(word, word->opcode, word->word, (int32_t)section);
+        word_store(contents_of(as, section) + i * 4, word->word);
     }
 }
 
@@ -146,22 +145,16 @@ static void pad_section_ends(Assembler *as)
             layout->subsections.items[layout->order.items[i + 1]].section == subsection->section)
             continue;
         const Fragment *last = &layout->fragments.items[subsection->last_fragment];
-        CodeWords *code = &as->image.code.items[subsection->section];
-        pad(code, last->address + last->size, code->words.count * 4);
+        uint32_t size = layout->sections.items[subsection->section].size;
+        pad(as, (Place){subsection->last_fragment, last->size}, size - last->address - last->size);
     }
 }
 
 void words_build(Assembler *as)
 {
     const Layout *layout = &as->layout;
-    for (uint32_t i = 0; i < layout->sections.count; i++) {
-        const AsmSection *section = &layout->sections.items[i];
+    for (uint32_t i = 0; i < layout->sections.count; i++)
         VECTOR_PUSH(as->image.code, (CodeWords){0});
-        VECTOR_PUSH(as->image.program.sections, (Section){.name = section->name,
-                                                          .size = section->size,
-                                                          .alignment = section->alignment,
-                                                          .is_code = section->flags & SECTION_IS_CODE});
-    }
     bool are_aligned = true;
     for (uint32_t i = 0; i < layout->order.count; i++)
         are_aligned &= gather_instructions(as, &layout->subsections.items[layout->order.items[i]]);
@@ -172,13 +165,25 @@ void words_build(Assembler *as)
             spread_instructions(as, i);
     for (uint32_t i = 0; i < layout->pieces.count; i++) {
         const Piece *piece = &layout->pieces.items[i];
-        const char *bytes = layout->bytes.items + piece->start;
-        fill(as, piece->place, piece->size, (Span){bytes, bytes + piece->period}, &piece->site);
+        assign_line(as, piece->place, piece->size, piece->site);
     }
     for (uint32_t i = 0; i < layout->fragments.count; i++) {
         const Fragment *fragment = &layout->fragments.items[i];
         if (fragment->tail_size && (layout->sections.items[fragment->section].flags & SECTION_IS_CODE))
-            fill_tail(as, i);
+            describe_tail(as, i);
     }
     pad_section_ends(as);
+}
+
+void words_finish(Assembler *as)
+{
+    for (uint32_t i = 0; i < as->image.code.count; i++) {
+        const CodeWords *code = &as->image.code.items[i];
+        const uint8_t *bytes = as->layout.sections.items[i].bytes;
+        for (uint32_t j = 0; bytes && j < code->words.count; j++)
+            if (!code->words.items[j].opcode)
+                code->words.items[j].word = word_load(bytes + j * 4);
+    }
+    for (uint32_t i = 0; i < as->layout.faults.count; i++)
+        words_mark_error(as, as->layout.faults.items[i]);
 }
