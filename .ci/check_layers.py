@@ -31,7 +31,7 @@ HEADERS = {
     "core": "alloc diag instruction opcode portable program relocation statement text",
     "lexer": "lexer",
     "analysis": "flow",
-    "sched": "pipeline profile slot timing",
+    "sched": "advice compute_timing loop_timing pipeline places profile schedule slot timing",
     "exec": "execution run",
     "optimize": "optimize",
     "report": "compare report",

@@ -2,7 +2,7 @@
 #ifndef OPTIMIZE_H
 #define OPTIMIZE_H
 
-#include "timing.h"
+#include "compute_timing.h"
 
 typedef struct {
     const TimingOptions *timing; /* the machine, the selected functions, and counts to weigh loops by */

@@ -1,5 +1,5 @@
 /* Says what a result assumes and what it does not count: only what bears on this program. */
-#include "analysis.h"
+#include "sched/passes.h"
 
 static void assume(Timing *timing, bool applies, const char *sentence)
 {
@@ -23,9 +23,9 @@ static uint32_t least_alignment(const Timing *timing)
     return least;
 }
 
-static void state_estimates(const Analysis *analysis)
+static void state_estimates(const ProgramContext *whole)
 {
-    Timing *timing = analysis->timing;
+    Timing *timing = whole->timing;
     bool has_loops = false, has_assumed_trips = false;
     for (uint32_t l = 0; l < timing->loops.count; l++) {
         has_loops |= timing->functions[timing->loops.items[l].function].selected;
@@ -42,22 +42,22 @@ static void state_estimates(const Analysis *analysis)
                         "A loop with an assumed count runs %llu times; --trips and --default-trips set that.",
                         (unsigned long long)timing->default_trips));
     bool has_kernel = false;
-    for (uint32_t f = 0; f < analysis->program->functions.count; f++)
+    for (uint32_t f = 0; f < whole->program->functions.count; f++)
         has_kernel |= timing->functions[f].kernel_count && timing->functions[f].selected;
     assume(
         timing, has_kernel,
         "A loop that --optimize pipelined is as it was written then. --trips, budgets and comparisons count "
         "iterations of its original, N in each pass if its label ends in _xN.");
     bool has_joined = false, derives_past_calls = false;
-    for (uint32_t f = 0; f < analysis->program->functions.count; f++)
-        has_joined |= analysis->is_joined[f];
+    for (uint32_t f = 0; f < whole->program->functions.count; f++)
+        has_joined |= whole->is_joined[f];
     for (uint32_t l = 0; l < timing->loops.count; l++)
         derives_past_calls |= timing->loops.items[l].trips_basis == BASIS_DERIVED &&
                               timing->estimate.functions[timing->loops.items[l].function].call_count;
     assume(timing, has_joined, "A jump or call into the middle of a function counts as a call of all of it.");
     assume(timing, derives_past_calls,
            "For derived counts, callees keep $sp and $80 to $127, as in the ABI.");
-    assume(timing, analysis->options->branches.count,
+    assume(timing, whole->options->branches.count,
            "The branches named by --taken and --not-taken go that way.");
 
     unsigned lower = timing->estimate.lower;
@@ -71,9 +71,9 @@ static void state_estimates(const Analysis *analysis)
               "Branches that the data sends the other way, and DMA's share of the local store.");
 }
 
-void state_assumptions(const Analysis *analysis)
+void state_assumptions(const ProgramContext *whole)
 {
-    Timing *timing = analysis->timing;
+    Timing *timing = whole->timing;
     bool classic = timing->machine.classic;
     assume(timing, classic, "The file runs as one straight line, with no branch taken.");
     leave_out(timing, classic, "Branch misses, hints, instruction fetch and channels.");
@@ -92,5 +92,5 @@ void state_assumptions(const Analysis *analysis)
     assume(timing, timing->machine.march == MARCH_CELLEDP,
            "celledp follows its documentation; nothing of it was checked on hardware.");
     if (!classic)
-        state_estimates(analysis);
+        state_estimates(whole);
 }

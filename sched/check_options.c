@@ -1,5 +1,6 @@
 /* A setting that names nothing is an error: the result would silently be for something else. */
-#include "place.h"
+#include "compute_timing.h"
+#include "places.h"
 
 #include <stdlib.h>
 
@@ -16,7 +17,7 @@ static bool names_function(const Timing *timing, const char *glob)
 
 static bool names_branch(const Timing *timing, const char *text)
 {
-    Place place = place_find(timing->program, text);
+    NamedPlace place = place_find(timing->program, text);
     IndexVector branches = {0};
     place_branches(timing->program, &place, &branches);
     place_free(&place);

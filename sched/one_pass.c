@@ -1,21 +1,8 @@
 /* The listing's pass: every instruction once, in file order, each branch charged for its likely outcome. */
-#include "analysis.h"
-
-void causes_add(Causes *causes, const Program *program, const Slot *slots, uint32_t count)
-{
-    uint64_t cycles[CAUSE_COUNT] = {0}, by_unit[UNIT_COUNT] = {0};
-    for (const Slot *slot = slots; slot < slots + count; slot++) {
-        for (unsigned cause = 0; cause < CAUSE_COUNT; cause++)
-            cycles[cause] += slot->cycles[cause];
-        if (slot->producer != NO_INDEX)
-            by_unit[program->instructions.items[slot->producer].opcode->unit] +=
-                slot->cycles[CAUSE_DEPENDENCY];
-    }
-    for (unsigned cause = 0; cause < CAUSE_COUNT; cause++)
-        causes->cycles[cause] += (double)cycles[cause];
-    for (unsigned unit = 0; unit < UNIT_COUNT; unit++)
-        causes->dependency_by_unit[unit] += (double)by_unit[unit];
-}
+#include "sched/passes.h"
+#include "sched/paths/forced.h"
+#include "sched/paths/guess.h"
+#include "sched/paths/route.h"
 
 static void finish_totals(Totals *totals)
 {
@@ -29,29 +16,32 @@ static void finish_totals(Totals *totals)
     totals->dual_issue_rate = totals->causes.cycles[CAUSE_DUAL] / (double)totals->cycles;
 }
 
-static void total_function(Timing *timing, uint32_t index)
+static void total_functions(Timing *timing)
 {
-    const Function *function = &timing->program->functions.items[index];
-    Totals *totals = &timing->functions[index].totals;
-    causes_add(&totals->causes, timing->program, &timing->slots[function->first], function->count);
-    totals->instructions = function->count;
-    finish_totals(totals);
-
-    timing->totals.instructions += function->count;
-    for (unsigned cause = 0; cause < CAUSE_COUNT; cause++)
-        timing->totals.causes.cycles[cause] += totals->causes.cycles[cause];
-    for (unsigned unit = 0; unit < UNIT_COUNT; unit++)
-        timing->totals.causes.dependency_by_unit[unit] += totals->causes.dependency_by_unit[unit];
+    const Program *program = timing->program;
+    for (uint32_t f = 0; f < program->functions.count; f++) {
+        if (!timing->functions[f].selected)
+            continue;
+        const Function *function = &program->functions.items[f];
+        Totals *own = &timing->functions[f].totals;
+        causes_add(&own->causes, program, &timing->slots[function->first], function->count);
+        causes_add(&timing->totals.causes, program, &timing->slots[function->first], function->count);
+        own->instructions = function->count;
+        timing->totals.instructions += function->count;
+        finish_totals(own);
+    }
+    finish_totals(&timing->totals);
 }
 
-void time_one_pass(const Analysis *analysis)
+/* Each function starts with an idle pipeline, except on the classic machine, where the file is one line. */
+void time_one_pass(const ProgramContext *whole)
 {
-    Timing *timing = analysis->timing;
-    const Program *program = analysis->program;
+    Timing *timing = whole->timing;
+    const Program *program = whole->program;
     Pipeline pipeline;
     pipeline_init(&pipeline, timing->machine, 0, 0);
     Slot *previous = NULL;
-    uint32_t untotalled = NO_INDEX; /* its last instruction may yet pair with the next function's first */
+
     for (uint32_t f = 0; f < program->functions.count; f++) {
         const Function *function = &program->functions.items[f];
         if (!timing->functions[f].selected)
@@ -64,17 +54,12 @@ void time_one_pass(const Analysis *analysis)
         for (uint32_t i = function->first; i < function->first + function->count; i++) {
             Slot *slot = &timing->slots[i];
             const Instruction *instruction = &program->instructions.items[i];
-            guess_issue(&pipeline, instruction, i, is_likely_taken(analysis, &pipeline, i),
+            guess_issue(&pipeline, instruction, i, is_likely_taken(whole, &pipeline, i),
                         guess_target(instruction), slot);
             if (previous)
                 slot_join(previous, slot);
             previous = slot;
         }
-        if (untotalled != NO_INDEX)
-            total_function(timing, untotalled);
-        untotalled = f;
     }
-    if (untotalled != NO_INDEX)
-        total_function(timing, untotalled);
-    finish_totals(&timing->totals);
+    total_functions(timing);
 }

@@ -143,7 +143,7 @@ static void write_instruction(Json *json, const Timing *timing, int32_t section,
 static void write_path(Json *json, const Program *program, const Path *path)
 {
     json_array(json, "path");
-    for (const Run *run = path->runs; run != path->runs + path->run_count; run++) {
+    for (const PathRun *run = path->runs; run != path->runs + path->run_count; run++) {
         json_object(json, NULL);
         json_integer(json, "first", run->first);
         json_integer(json, "last", run->last);

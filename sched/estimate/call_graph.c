@@ -1,5 +1,5 @@
 /* Lists the calls, and carries the estimates along them: callees' cycles up, and callers' counts down. */
-#include "sched/analysis.h"
+#include "sched/passes.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -7,11 +7,11 @@
 
 #include "sched/profile/sums.h"
 
-static void add_call(const Subject *subject, uint32_t index, const Immediate *target, double count)
+static void add_call(const FunctionContext *context, uint32_t index, const Immediate *target, double count)
 {
-    Timing *timing = subject->timing;
+    Timing *timing = context->timing;
     const Program *program = timing->program;
-    Call call = {.instruction = index, .caller = subject->index, .callee = NO_INDEX, .count = count};
+    Call call = {.instruction = index, .caller = context->index, .callee = NO_INDEX, .count = count};
     if (target) {
         call.callee = program_function_at(program, target->section, (uint32_t)target->value);
         if (call.callee != NO_INDEX)
@@ -22,48 +22,48 @@ static void add_call(const Subject *subject, uint32_t index, const Immediate *ta
             call.name = arena_printf(&timing->arena, "0x%x", (uint32_t)target->value);
     }
     if (call.callee == NO_INDEX)
-        timing->estimate.functions[subject->index].lower |=
+        timing->estimate.functions[context->index].lower |=
             target ? LOWER_UNKNOWN_CALLEE : LOWER_INDIRECT_CALL;
     VECTOR_PUSH(timing->estimate.calls, call);
 }
 
 /* Leaving by a jump is a tail call, and so is running on into another function. */
-static void add_exit(const Subject *subject, uint32_t index, const Edge *edge)
+static void add_exit(const FunctionContext *context, uint32_t index, const Edge *edge)
 {
-    const Instruction *last = &subject->instructions[index];
-    const Path *path = &subject->call_path.path;
-    const Run *end = &path->runs[path->run_count - 1];
-    double count = subject->call_path_leaves && end->last == index && end->taken == edge->taken;
+    const Instruction *last = &context->instructions[index];
+    const Path *path = &context->call_path.path;
+    const PathRun *end = &path->runs[path->run_count - 1];
+    double count = context->call_path_leaves && end->last == index && end->taken == edge->taken;
     if (!edge->taken) {
-        Immediate next = {(int32_t)last->address + 4, subject->flow.function->section, NO_INDEX};
-        uint32_t callee = program_function_at(subject->timing->program, next.section, last->address + 4);
-        if (callee != NO_INDEX && callee != subject->index && !opcode_links(last->opcode) &&
+        Immediate next = {(int32_t)last->address + 4, context->flow.function->section, NO_INDEX};
+        uint32_t callee = program_function_at(context->timing->program, next.section, last->address + 4);
+        if (callee != NO_INDEX && callee != context->index && !opcode_links(last->opcode) &&
             last->opcode->kind != KIND_STOP)
-            add_call(subject, index, &next, count);
+            add_call(context, index, &next, count);
     } else if (instruction_is_computed_jump(last)) {
-        add_call(subject, index, NULL, count);
-    } else if (!opcode_is_indirect(last->opcode) && index != subject->flow.unknown_branch) {
-        add_call(subject, index, &last->immediate, count);
+        add_call(context, index, NULL, count);
+    } else if (!opcode_is_indirect(last->opcode) && index != context->flow.unknown_branch) {
+        add_call(context, index, &last->immediate, count);
     }
 }
 
-void list_calls(const Subject *subject)
+void list_calls(const FunctionContext *context)
 {
-    const Flow *flow = &subject->flow;
-    FunctionProfile *function = &subject->timing->estimate.functions[subject->index];
-    function->first_call = subject->timing->estimate.calls.count;
+    const Flow *flow = &context->flow;
+    FunctionProfile *function = &context->timing->estimate.functions[context->index];
+    function->first_call = context->timing->estimate.calls.count;
     for (const Block *block = flow->blocks; block < flow->blocks + flow->block_count; block++) {
         for (uint32_t i = block->first; i <= block_last(block); i++) {
-            const Instruction *instruction = &subject->instructions[i];
+            const Instruction *instruction = &context->instructions[i];
             if (instruction_is_call(instruction, flow->function->section))
-                add_call(subject, i, opcode_is_indirect(instruction->opcode) ? NULL : &instruction->immediate,
-                         runs_per_call(subject, i));
+                add_call(context, i, opcode_is_indirect(instruction->opcode) ? NULL : &instruction->immediate,
+                         runs_per_call(context, i));
         }
         for (uint32_t e = 0; e < block->edge_count; e++)
             if (block->edges[e].to == NO_INDEX)
-                add_exit(subject, block_last(block), &block->edges[e]);
+                add_exit(context, block_last(block), &block->edges[e]);
     }
-    function->call_count = subject->timing->estimate.calls.count - function->first_call;
+    function->call_count = context->timing->estimate.calls.count - function->first_call;
 }
 
 typedef struct {

@@ -1,51 +1,51 @@
 /* The cheapest and the dearest path round a loop: all are tried if they are few, else a search picks two. */
-#include "sched/paths/route.h"
+#include "sched/loops/loops.h"
 
 #include <stdlib.h>
 
 enum { MAX_ROUTES_TRIED = 16 };
 
 typedef struct {
-    const Region *region;
+    const AcyclicRegion *region;
     const Pipeline *entered, *steady;
     LoopTiming *loop;
     Route route;
-} Contest;
+} PathSearch;
 
-static void try_route(Contest *contest)
+static void try_route(PathSearch *search)
 {
-    const Subject *subject = contest->region->subject;
-    Pipeline pipeline = *contest->entered;
-    uint32_t total, period = route_settle(subject, &pipeline, &contest->route, NULL, &total);
+    const FunctionContext *context = search->region->context;
+    Pipeline pipeline = *search->entered;
+    uint32_t total, period = route_settle(context, &pipeline, &search->route, NULL, &total);
     if (!period) {
-        contest->loop->all_paths_tried = false;
+        search->loop->all_paths_tried = false;
         return;
     }
     double cycles = (double)total / period;
-    PathCost *beaten = cycles < contest->loop->cheapest.cycles  ? &contest->loop->cheapest
-                       : cycles > contest->loop->dearest.cycles ? &contest->loop->dearest
-                                                                : NULL;
+    PathCost *beaten = cycles < search->loop->cheapest.cycles  ? &search->loop->cheapest
+                       : cycles > search->loop->dearest.cycles ? &search->loop->dearest
+                                                               : NULL;
     if (beaten)
-        *beaten = (PathCost){route_path(&subject->timing->arena, &contest->route), cycles};
+        *beaten = (PathCost){route_path(&context->timing->arena, &search->route), cycles};
 }
 
-/* Route number n takes, at each block, the edge whose share of the routes holds n. */
-static void pick_route(Contest *contest, uint32_t number)
+/* Routes are numbered edge by edge: if 3 go by a block's first edge, number 3 is the first by its second. */
+static void pick_route(PathSearch *search, uint32_t number)
 {
-    const Region *region = contest->region;
-    const Flow *flow = &region->subject->flow;
-    contest->route.count = 0;
+    const AcyclicRegion *region = search->region;
+    const Flow *flow = &region->context->flow;
+    search->route.count = 0;
     for (uint32_t b = region->start, e = 0;;) {
         const Edge *edge = &flow->blocks[b].edges[e++];
         if (!region_allows(region, b, edge))
             continue;
         bool ends = region_ends_with(region, edge);
-        uint32_t share = ends ? 1 : region->subject->route_counts[edge->to];
+        uint32_t share = ends ? 1 : region->context->route_counts[edge->to];
         if (number >= share) {
             number -= share;
             continue;
         }
-        VECTOR_PUSH(contest->route, step_through(flow, b, edge));
+        VECTOR_PUSH(search->route, step_through(flow, b, edge));
         if (ends)
             return;
         b = edge->to;
@@ -60,6 +60,7 @@ typedef struct {
     const Edge *edge;
 } Arrival;
 
+/* Keeps an arrival if it is the earliest (sign -1) or the latest (+1) so far. */
 static void offer(Arrival *arrival, const Pipeline *state, uint32_t from, const Edge *edge, int sign)
 {
     if (arrival->state && sign * (state->cycle - arrival->state->cycle) <= 0)
@@ -71,61 +72,61 @@ static void offer(Arrival *arrival, const Pipeline *state, uint32_t from, const 
     arrival->edge = edge;
 }
 
-static void run_block(const Region *region, uint32_t b, Arrival *arrivals, Arrival *end, int sign)
+static void run_block(const AcyclicRegion *region, uint32_t b, Arrival *arrivals, Arrival *end, int sign)
 {
-    const Subject *subject = region->subject;
-    const Block *block = &subject->flow.blocks[b];
+    const FunctionContext *context = region->context;
+    const Block *block = &context->flow.blocks[b];
     uint32_t last = block_last(block);
     if (block->first < last)
-        step_run(subject, arrivals[b].state, (Step){block->first, last - 1, NULL}, NULL);
+        step_run(context, arrivals[b].state, (RouteStep){block->first, last - 1, NULL}, NULL);
     for (const Edge *edge = block->edges; edge < block->edges + block->edge_count; edge++) {
         if (!region_allows(region, b, edge))
             continue;
         Pipeline state = *arrivals[b].state;
-        step_run(subject, &state, (Step){last, last, edge}, NULL);
+        step_run(context, &state, (RouteStep){last, last, edge}, NULL);
         offer(region_ends_with(region, edge) ? end : &arrivals[edge->to], &state, b, edge, sign);
     }
     free(arrivals[b].state);
     arrivals[b].state = NULL;
 }
 
-/* Keeps only the earliest (sign -1) or latest (+1) arrival at each block, so it takes one sweep. */
-static void search_route(Contest *contest, Arrival *arrivals, int sign)
+/* Keeps only the best arrival at each block, so it takes one sweep, and may miss the true extreme. */
+static void search_route(PathSearch *search, Arrival *arrivals, int sign)
 {
-    const Region *region = contest->region;
+    const AcyclicRegion *region = search->region;
     Arrival end = {0};
-    offer(&arrivals[region->start], contest->steady, NO_INDEX, NULL, sign);
+    offer(&arrivals[region->start], search->steady, NO_INDEX, NULL, sign);
     for (uint32_t i = 0; i < region->block_count; i++)
         if (arrivals[region->blocks[i]].state)
             run_block(region, region->blocks[i], arrivals, &end, sign);
     free(end.state);
 
-    Route *route = &contest->route;
+    Route *route = &search->route;
     route->count = 0;
     for (const Arrival *arrival = &end; arrival->edge; arrival = &arrivals[arrival->from])
-        VECTOR_PUSH(*route, step_through(&region->subject->flow, arrival->from, arrival->edge));
+        VECTOR_PUSH(*route, step_through(&region->context->flow, arrival->from, arrival->edge));
     route_reverse(route);
 }
 
-void find_extreme_paths(const Region *region, const Pipeline *entered, const Pipeline *steady,
+void find_extreme_paths(const AcyclicRegion *region, const Pipeline *entered, const Pipeline *steady,
                         LoopTiming *loop)
 {
-    Contest contest = {region, entered, steady, loop, {0}};
+    PathSearch search = {region, entered, steady, loop, {0}};
     loop->cheapest = loop->dearest = (PathCost){loop->steady.path, loop->steady.cycles};
     uint32_t count = region_count_routes(region, MAX_ROUTES_TRIED + 1);
     loop->all_paths_tried = count <= MAX_ROUTES_TRIED;
     if (count > MAX_ROUTES_TRIED) {
-        Arrival *arrivals = alloc_zeroed(region->subject->flow.block_count, sizeof *arrivals);
+        Arrival *arrivals = alloc_zeroed(region->context->flow.block_count, sizeof *arrivals);
         for (int sign = -1; sign <= 1; sign += 2) {
-            search_route(&contest, arrivals, sign);
-            try_route(&contest);
+            search_route(&search, arrivals, sign);
+            try_route(&search);
         }
         free(arrivals);
     } else {
         for (uint32_t number = 0; number < count && count > 1; number++) {
-            pick_route(&contest, number);
-            try_route(&contest);
+            pick_route(&search, number);
+            try_route(&search);
         }
     }
-    free(contest.route.items);
+    free(search.route.items);
 }

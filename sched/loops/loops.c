@@ -1,9 +1,13 @@
 /* Times each loop of a function: its first iteration, its steady state and its exit. */
-#include "sched/loops/counts.h"
-#include "sched/paths/route.h"
+#include "sched/loops/loops.h"
+
 #include "value_tracker.h"
 
 #include <stdlib.h>
+
+#include "sched/passes.h"
+#include "sched/paths/forced.h"
+#include "sched/paths/hint_flow.h"
 
 enum {
     /* Enough instructions before a loop for every latency, hint and fetch to have played out. */
@@ -18,28 +22,29 @@ typedef struct {
     IndexVector blocks;
     Route route, other;
     SlotVector slots;
-} Workspace;
+} LoopBuffers;
 
-/* The state in which the usual way there leaves the pipeline. That way starts at another loop's header at the
- * earliest, as the hint there may be the one that its own iterations bring. */
-static void enter_loop(const Subject *subject, uint32_t header, Pipeline *pipeline)
+/* Runs the instructions that usually lead to a header, for the state in which the loop is entered. It goes
+ * back no further than another loop's header, where the active hint may come from that loop's own iterations.
+ */
+static void enter_loop(const FunctionContext *context, uint32_t header, Pipeline *pipeline)
 {
-    const Flow *flow = &subject->flow;
-    Step steps[LEAD_IN];
+    const Flow *flow = &context->flow;
+    RouteStep steps[LEAD_IN];
     uint32_t count = 0, left = LEAD_IN;
-    for (uint32_t to = header, from; left && (from = subject->hints.usual_source[to]) != NO_INDEX;
+    for (uint32_t to = header, from; left && (from = context->hints.usual_source[to]) != NO_INDEX;
          to = from) {
-        Step step = step_through(flow, from, open_edge(subject, from, to));
+        RouteStep step = step_through(flow, from, open_edge(context, from, to));
         uint32_t length = MINIMUM(left, flow->blocks[from].count);
         step.first = step.last + 1 - length;
         left = flow_is_header(flow, from) ? 0 : left - length;
         steps[count++] = step;
     }
-    pipeline_init(pipeline, subject->timing->machine, flow->function->section, 0);
+    pipeline_init(pipeline, context->timing->machine, flow->function->section, 0);
     if (count)
-        assume_flow_hint(subject, pipeline, steps[count - 1].first);
+        assume_flow_hint(context, pipeline, steps[count - 1].first);
     while (count)
-        step_run(subject, pipeline, steps[--count], NULL);
+        step_run(context, pipeline, steps[--count], NULL);
 }
 
 static bool same_route(const Route *a, const Route *b)
@@ -50,8 +55,9 @@ static bool same_route(const Route *a, const Route *b)
     return a->count == b->count;
 }
 
-/* Which way is likely depends on the hints, and those on the way taken before. */
-static void choose_route(const Region *region, Pipeline pipeline, bool has_choice, Workspace *work)
+/* A branch's likely way depends on the hint that the iteration before left. So walk again until the route
+ * repeats. */
+static void choose_route(const AcyclicRegion *region, Pipeline pipeline, bool has_choice, LoopBuffers *work)
 {
     for (unsigned try = 1; has_choice && try < MAX_ROUTE_TRIES; try++) {
         Route before = work->route;
@@ -63,40 +69,41 @@ static void choose_route(const Region *region, Pipeline pipeline, bool has_choic
     }
 }
 
-static const Edge *exit_of(const Region *region, Step step)
+static const Edge *exit_of(const AcyclicRegion *region, RouteStep step)
 {
-    const Flow *flow = &region->subject->flow;
+    const Flow *flow = &region->context->flow;
     uint32_t b = flow_block_of(flow, step.last);
     for (uint32_t e = 0; e < flow->blocks[b].edge_count; e++) {
         const Edge *edge = &flow->blocks[b].edges[e];
-        if (!flow_loop_holds(flow, region->loop, edge->to) && edge_is_allowed(region->subject, b, edge))
+        if (!flow_loop_holds(flow, region->loop, edge->to) && edge_is_allowed(region->context, b, edge))
             return edge;
     }
     return NULL;
 }
 
 /* The loop is left at the last exit on its path or, if that has none, by the likeliest way to one. */
-static void time_exit(Region *region, Pipeline pipeline, uint32_t period_cycles, Workspace *work,
+static void time_exit(AcyclicRegion *region, Pipeline pipeline, uint32_t period_cycles, LoopBuffers *work,
                       LoopTiming *loop)
 {
     int64_t start = pipeline.cycle;
     uint32_t position = loop->steady.path.instruction_count;
     for (uint32_t count = work->route.count; count && !loop->has_exit; count--) {
-        Step last = work->route.items[count - 1];
+        RouteStep last = work->route.items[count - 1];
         const Slot *steady = &work->slots.items[position - 1];
         position -= last.last + 1 - last.first;
         last.edge = exit_of(region, last);
         if (!last.edge)
             continue;
-        /* The period that just ran started from the same state, and knows both ways of a direct branch. */
-        if (region->subject->instructions[last.last].opcode->kind == KIND_COND) {
+        /* A steady slot has the miss for both ways of a direct branch, so nothing need run again. Its issue
+         * lies one period before `start`. */
+        if (region->context->instructions[last.last].opcode->kind == KIND_COND) {
             loop->has_exit = true;
             loop->last_iteration = (uint32_t)(steady->issue + 1 - start) + period_cycles +
                                    (last.edge->taken ? steady->miss_if_taken : steady->miss_if_not_taken);
             return;
         }
-        route_run(region->subject, &pipeline, &(Route){work->route.items, count - 1, 0}, NULL);
-        step_run(region->subject, &pipeline, last, NULL);
+        route_run(region->context, &pipeline, &(Route){work->route.items, count - 1, 0}, NULL);
+        step_run(region->context, &pipeline, last, NULL);
         loop->has_exit = true;
     }
     if (!loop->has_exit && region_aim(region, GOAL_LEAVE)) {
@@ -106,120 +113,122 @@ static void time_exit(Region *region, Pipeline pipeline, uint32_t period_cycles,
     loop->last_iteration = (uint32_t)(pipeline.cycle - start);
 }
 
-static double cycles_if_moved(const Subject *subject, Pipeline pipeline, const Route *route, uint32_t bytes)
+static double cycles_if_moved(const FunctionContext *context, Pipeline pipeline, const Route *route,
+                              uint32_t bytes)
 {
     uint32_t cycles;
     pipeline_shift_code(&pipeline, bytes);
-    uint32_t period = route_settle(subject, &pipeline, route, NULL, &cycles);
+    uint32_t period = route_settle(context, &pipeline, route, NULL, &cycles);
     return period ? (double)cycles / period : 0;
 }
 
-static void describe_path(const Subject *subject, uint32_t header, LoopTiming *loop)
+static void describe_path(const FunctionContext *context, uint32_t header, LoopTiming *loop)
 {
     bool has_event = false, is_named = false;
     for (uint32_t i = 0; i < loop->steady.path.instruction_count; i++) {
         uint32_t index = loop->steady.instructions[i];
         loop->has_calls |=
-            instruction_is_call(&subject->instructions[index], subject->flow.function->section);
-        loop->may_block |= instruction_may_block(&subject->instructions[index]);
-        has_event |= is_hint_event(subject, index);
-        is_named |= subject->hints.named_by[index - subject->first] != NO_INDEX;
+            instruction_is_call(&context->instructions[index], context->flow.function->section);
+        loop->may_block |= instruction_may_block(&context->instructions[index]);
+        has_event |= is_hint_event(context, index);
+        is_named |= context->hints.named_by[index - context->first] != NO_INDEX;
     }
-    loop->hint_varies = subject->hints.entry_varies[header] && is_named && !has_event;
+    loop->hint_varies = context->hints.entry_varies[header] && is_named && !has_event;
 }
 
-static const char *time_loop(Subject *subject, Region *region, Workspace *work, LoopTiming *loop)
+static const char *time_loop(FunctionContext *context, AcyclicRegion *region, LoopBuffers *work,
+                             LoopTiming *loop)
 {
-    Timing *timing = subject->timing;
+    Timing *timing = context->timing;
     if (!region_aim(region, GOAL_ROUND))
         return "the forced branches leave no path round it";
     loop->has_other_paths = region_count_routes(region, 2) > 1;
 
     Pipeline entered;
-    enter_loop(subject, region->start, &entered);
+    enter_loop(context, region->start, &entered);
     Pipeline pipeline = entered;
     region_walk(region, &pipeline, &work->route, NULL);
     loop->first_iteration = (uint32_t)(pipeline.cycle - entered.cycle);
     choose_route(region, pipeline, loop->has_other_paths, work);
 
-    uint32_t cycles, period = route_settle(subject, &pipeline, &work->route, &work->slots, &cycles);
+    uint32_t cycles, period = route_settle(context, &pipeline, &work->route, &work->slots, &cycles);
     if (!period)
         return "its timing does not repeat within 512 iterations";
     loop->steady = route_schedule(&timing->arena, timing->program, &work->route, &work->slots, period);
-    describe_path(subject, region->start, loop);
-    find_bounds(subject, loop);
+    describe_path(context, region->start, loop);
+    find_bounds(context, loop);
 
-    if (subject->analysis->options->loop_details) {
+    if (context->whole->options->loop_details) {
         find_extreme_paths(region, &entered, &pipeline, loop);
-        loop->moved_one_word = cycles_if_moved(subject, pipeline, &work->route, 4);
-        loop->moved_half_line = cycles_if_moved(subject, pipeline, &work->route, LINE_BYTES / 2);
+        loop->moved_one_word = cycles_if_moved(context, pipeline, &work->route, 4);
+        loop->moved_half_line = cycles_if_moved(context, pipeline, &work->route, LINE_BYTES / 2);
     }
     time_exit(region, pipeline, cycles, work, loop);
     return NULL;
 }
 
-static void describe_kernel(const Subject *subject, LoopTiming *loop)
+static void describe_kernel(const FunctionContext *context, LoopTiming *loop)
 {
-    Timing *timing = subject->timing;
-    loop->kernel = program_kernel_at(timing->program, subject->flow.function->section,
-                                     subject->instructions[loop->header].address);
+    Timing *timing = context->timing;
+    loop->kernel = program_kernel_at(timing->program, context->flow.function->section,
+                                     context->instructions[loop->header].address);
     if (!loop->kernel)
         return;
     loop->unrolled = loop->kernel->unrolled;
-    loop->prologue -= MINIMUM(loop->kernel->prologue_words, loop->header - subject->first);
-    timing->functions[subject->index].kernel_count++;
+    loop->prologue -= MINIMUM(loop->kernel->prologue_words, loop->header - context->first);
+    timing->functions[context->index].kernel_count++;
     for (uint32_t l = loop->parent; l != NO_INDEX; l = timing->loops.items[l].parent)
         timing->loops.items[l].holds_kernel = true;
 }
 
-static void list_loops(const Subject *subject)
+static void list_loops(const FunctionContext *context)
 {
-    const Flow *flow = &subject->flow;
-    Timing *timing = subject->timing;
+    const Flow *flow = &context->flow;
+    Timing *timing = context->timing;
     for (uint32_t l = 0; l < flow->loop_count; l++) {
         const Loop *loop = &flow->loops[l];
         uint32_t header = flow->blocks[loop->header].first;
 
         VECTOR_PUSH(
             timing->loops,
-            (LoopTiming){.function = subject->index,
+            (LoopTiming){.function = context->index,
                          .header = header,
                          .name = place_name(&timing->arena, timing->program, header),
-                         .parent = loop->parent == NO_INDEX ? NO_INDEX : subject->first_loop + loop->parent,
+                         .parent = loop->parent == NO_INDEX ? NO_INDEX : context->first_loop + loop->parent,
                          .depth = loop->depth,
                          .has_inner_loops = loop->last_descendant > l,
                          .has_side_entry = loop->has_side_entry,
                          .prologue = header,
                          .unrolled = 1});
-        describe_kernel(subject, subject_loop(subject, l));
+        describe_kernel(context, context_loop(context, l));
     }
-    timing->functions[subject->index].first_loop = subject->first_loop;
-    timing->functions[subject->index].loop_count = flow->loop_count;
+    timing->functions[context->index].first_loop = context->first_loop;
+    timing->functions[context->index].loop_count = flow->loop_count;
     for (uint32_t i = 0; i < flow->function->count; i++) {
         uint32_t loop = flow->blocks[flow->block_of[i]].loop;
-        timing->loop_of[subject->first + i] = loop == NO_INDEX ? NO_INDEX : subject->first_loop + loop;
+        timing->loop_of[context->first + i] = loop == NO_INDEX ? NO_INDEX : context->first_loop + loop;
     }
 }
 
-static bool way_is_allowed(const void *subject, uint32_t from, uint32_t to)
+static bool way_is_allowed(const void *context, uint32_t from, uint32_t to)
 {
-    return way_is_open(subject, from, to);
+    return way_is_open(context, from, to);
 }
 
-void time_loops(Subject *subject)
+void time_loops(FunctionContext *context)
 {
-    Flow *flow = &subject->flow;
-    list_loops(subject);
-    count_loops(subject);
+    Flow *flow = &context->flow;
+    list_loops(context);
+    count_loops(context);
     if (!flow->loop_count)
         return;
     ValueTracker tracker;
     tracker_init(&tracker, flow,
-                 (SsaOptions){.trusts_abi = true, .is_open = way_is_allowed, .context = subject});
-    Workspace work = {0};
+                 (SsaOptions){.trusts_abi = true, .is_open = way_is_allowed, .context = context});
+    LoopBuffers work = {0};
     uint32_t *heights = ARENA_NEW(&flow->arena, uint32_t, flow->loop_count);
     for (uint32_t l = flow->loop_count; l--;) {
-        LoopTiming *loop = subject_loop(subject, l);
+        LoopTiming *loop = context_loop(context, l);
         uint32_t parent = flow->loops[l].parent;
         if (parent != NO_INDEX)
             heights[parent] = MAXIMUM(heights[parent], heights[l] + 1);
@@ -227,10 +236,10 @@ void time_loops(Subject *subject)
             loop->problem = "it holds a nest of 16 loops or more";
             continue;
         }
-        Region region = region_of_loop(subject, l, &work.blocks);
-        loop->problem = time_loop(subject, &region, &work, loop);
-        if (!subject->analysis->is_joined[subject->index])
-            set_derived_trips(subject, loop, tracker_trip_count(&tracker, l));
+        AcyclicRegion region = region_of_loop(context, l, &work.blocks);
+        loop->problem = time_loop(context, &region, &work, loop);
+        if (!context->whole->is_joined[context->index])
+            set_derived_trips(context, loop, tracker_trip_count(&tracker, l));
     }
 
     tracker_free(&tracker);

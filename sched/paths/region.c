@@ -1,14 +1,16 @@
 /* Chooses routes through a loop's body or a function. */
-#include "sched/paths/route.h"
+#include "sched/paths/region.h"
 
-/* subject->reach holds, for each block, the length of the longest way from it to the goal. */
+#include "sched/paths/forced.h"
+
+/* `reach` holds, for each block, the length of the longest way from it to the goal, or this. */
 #define NO_WAY (-1.0)
 /* In that length, a loop outweighs any plausible run of straight code. */
 enum { LOOP_WEIGHT = 1000 };
 
-Region region_of_loop(const Subject *subject, uint32_t index, IndexVector *storage)
+AcyclicRegion region_of_loop(const FunctionContext *context, uint32_t index, IndexVector *storage)
 {
-    const Flow *flow = &subject->flow;
+    const Flow *flow = &context->flow;
     const Loop *loop = &flow->loops[index];
     const uint32_t *blocks = &flow->members[loop->first_member];
     if (loop->last_descendant > index) { /* the members are in order only within each loop */
@@ -20,66 +22,66 @@ Region region_of_loop(const Subject *subject, uint32_t index, IndexVector *stora
             storage->items[i] = flow->order[storage->items[i]];
         blocks = storage->items;
     }
-    return (Region){subject, index, loop->header, blocks, loop->member_count, GOAL_ROUND};
+    return (AcyclicRegion){context, index, loop->header, blocks, loop->member_count, GOAL_ROUND};
 }
 
-Region region_of_function(const Subject *subject)
+AcyclicRegion region_of_function(const FunctionContext *context)
 {
-    return (Region){subject, NO_INDEX, 0, subject->flow.order, subject->flow.block_count, GOAL_LEAVE};
+    return (AcyclicRegion){context, NO_INDEX, 0, context->flow.order, context->flow.block_count, GOAL_LEAVE};
 }
 
-static bool region_holds(const Region *region, uint32_t block)
+static bool region_holds(const AcyclicRegion *region, uint32_t block)
 {
     return region->loop == NO_INDEX ? block != NO_INDEX
-                                    : flow_loop_holds(&region->subject->flow, region->loop, block);
+                                    : flow_loop_holds(&region->context->flow, region->loop, block);
 }
 
-bool region_ends_with(const Region *region, const Edge *edge)
+bool region_ends_with(const AcyclicRegion *region, const Edge *edge)
 {
     if (region->goal == GOAL_LEAVE)
         return !region_holds(region, edge->to);
     return edge->is_back && (region->goal == GOAL_BACK_EDGE || edge->to == region->start);
 }
 
-static double reach_by(const Region *region, uint32_t block, const Edge *edge)
+static double reach_by(const AcyclicRegion *region, uint32_t block, const Edge *edge)
 {
-    if (!edge_is_allowed(region->subject, block, edge))
+    if (!edge_is_allowed(region->context, block, edge))
         return NO_WAY;
     if (region_ends_with(region, edge))
         return 0;
-    return edge->is_back || !region_holds(region, edge->to) ? NO_WAY : region->subject->reach[edge->to];
+    return edge->is_back || !region_holds(region, edge->to) ? NO_WAY : region->context->reach[edge->to];
 }
 
-bool region_allows(const Region *region, uint32_t block, const Edge *edge)
+bool region_allows(const AcyclicRegion *region, uint32_t block, const Edge *edge)
 {
     return reach_by(region, block, edge) >= 0;
 }
 
-bool region_aim(Region *region, Goal goal)
+bool region_aim(AcyclicRegion *region, Goal goal)
 {
-    const Subject *subject = region->subject;
+    const FunctionContext *context = region->context;
     region->goal = goal;
     for (uint32_t i = region->block_count; i--;) {
         uint32_t b = region->blocks[i];
-        const Block *block = &subject->flow.blocks[b];
+        const Block *block = &context->flow.blocks[b];
         double longest = NO_WAY;
         for (uint32_t e = 0; e < block->edge_count; e++) {
             double reach = reach_by(region, b, &block->edges[e]);
             longest = MAXIMUM(longest, reach);
         }
-        subject->reach[b] =
-            longest < 0 ? NO_WAY : longest + block->count + LOOP_WEIGHT * flow_is_header(&subject->flow, b);
+        context->reach[b] =
+            longest < 0 ? NO_WAY : longest + block->count + LOOP_WEIGHT * flow_is_header(&context->flow, b);
     }
-    return subject->reach[region->start] >= 0;
+    return context->reach[region->start] >= 0;
 }
 
-uint32_t region_count_routes(const Region *region, uint32_t limit)
+uint32_t region_count_routes(const AcyclicRegion *region, uint32_t limit)
 {
-    const Subject *subject = region->subject;
-    uint32_t *routes = subject->route_counts;
+    const FunctionContext *context = region->context;
+    uint32_t *routes = context->route_counts;
     for (uint32_t i = region->block_count; i--;) {
         uint32_t b = region->blocks[i];
-        const Block *block = &subject->flow.blocks[b];
+        const Block *block = &context->flow.blocks[b];
         routes[b] = 0;
         for (const Edge *edge = block->edges; edge < block->edges + block->edge_count; edge++) {
             if (region_allows(region, b, edge))
@@ -92,15 +94,15 @@ uint32_t region_count_routes(const Region *region, uint32_t limit)
 
 /* In a loop a branch goes its likely way. Through a whole function that would often be an early return, so
  * there an unhinted branch takes the longer way. */
-static const Edge *choose_edge(const Region *region, const Pipeline *pipeline, uint32_t b)
+static const Edge *choose_edge(const AcyclicRegion *region, const Pipeline *pipeline, uint32_t b)
 {
-    const Subject *subject = region->subject;
-    const Block *block = &subject->flow.blocks[b];
-    const Instruction *branch = &subject->instructions[block_last(block)];
+    const FunctionContext *context = region->context;
+    const Block *block = &context->flow.blocks[b];
+    const Instruction *branch = &context->instructions[block_last(block)];
     bool by_length = region->loop == NO_INDEX && block->loop == NO_INDEX;
     bool by_outcome = !by_length || pipeline_serving_hint(pipeline, branch);
-    bool taken = is_likely_taken(subject->analysis, pipeline, block_last(block));
-    const Guide *guides = subject->analysis->options->guides;
+    bool taken = is_likely_taken(context->whole, pipeline, block_last(block));
+    const Guide *guides = context->whole->options->guides;
     if (guides && guides[block_last(block)].has_way) {
         by_outcome = true;
         taken = guides[block_last(block)].taken;
@@ -118,16 +120,16 @@ static const Edge *choose_edge(const Region *region, const Pipeline *pipeline, u
     return best;
 }
 
-void region_walk(const Region *region, Pipeline *pipeline, Route *route, SlotVector *slots)
+void region_walk(const AcyclicRegion *region, Pipeline *pipeline, Route *route, SlotVector *slots)
 {
-    const Subject *subject = region->subject;
+    const FunctionContext *context = region->context;
     route->count = 0;
     for (uint32_t b = region->start;;) {
-        Step step = step_through(&subject->flow, b, NULL);
+        RouteStep step = step_through(&context->flow, b, NULL);
         if (step.first < step.last)
-            step_run(subject, pipeline, (Step){step.first, step.last - 1, NULL}, slots);
+            step_run(context, pipeline, (RouteStep){step.first, step.last - 1, NULL}, slots);
         step.edge = choose_edge(region, pipeline, b);
-        step_run(subject, pipeline, (Step){step.last, step.last, step.edge}, slots);
+        step_run(context, pipeline, (RouteStep){step.last, step.last, step.edge}, slots);
         VECTOR_PUSH(*route, step);
         if (region_ends_with(region, step.edge))
             return;

@@ -1,48 +1,52 @@
 /* Runs routes through the pipeline, once or until they settle, and turns them into results. */
 #include "sched/paths/route.h"
 
+#include "sched/paths/forced.h"
+#include "sched/paths/guess.h"
+
 enum { MAX_PERIOD = 512 };
 
-Step step_through(const Flow *flow, uint32_t block, const Edge *edge)
+RouteStep step_through(const Flow *flow, uint32_t block, const Edge *edge)
 {
-    return (Step){flow->blocks[block].first, block_last(&flow->blocks[block]), edge};
+    return (RouteStep){flow->blocks[block].first, block_last(&flow->blocks[block]), edge};
 }
 
-static void issue_on_step(const Subject *subject, Pipeline *pipeline, Step step, uint32_t index, Slot *slot)
+static void issue_on_step(const FunctionContext *context, Pipeline *pipeline, RouteStep step, uint32_t index,
+                          Slot *slot)
 {
-    const Instruction *instruction = &subject->instructions[index];
+    const Instruction *instruction = &context->instructions[index];
     const Opcode *opcode = instruction->opcode;
     bool follows_edge = index == step.last && step.edge && opcode_is_branch(opcode) && !opcode_links(opcode);
-    bool taken = follows_edge ? step.edge->taken : is_likely_taken(subject->analysis, pipeline, index);
+    bool taken = follows_edge ? step.edge->taken : is_likely_taken(context->whole, pipeline, index);
     Immediate target = guess_target(instruction);
     if (follows_edge && opcode_is_indirect(opcode) && step.edge->to != NO_INDEX) {
-        uint32_t address = subject->instructions[subject->flow.blocks[step.edge->to].first].address;
+        uint32_t address = context->instructions[context->flow.blocks[step.edge->to].first].address;
         target = (Immediate){(int32_t)address, pipeline->section, NO_INDEX};
     }
     guess_issue(pipeline, instruction, index, taken, target, slot);
 }
 
-void step_run(const Subject *subject, Pipeline *pipeline, Step step, SlotVector *slots)
+void step_run(const FunctionContext *context, Pipeline *pipeline, RouteStep step, SlotVector *slots)
 {
     for (uint32_t i = step.first; i <= step.last; i++) {
         Slot slot;
-        issue_on_step(subject, pipeline, step, i, &slot);
+        issue_on_step(context, pipeline, step, i, &slot);
         if (slots)
             VECTOR_PUSH(*slots, slot);
     }
 }
 
-uint32_t route_run(const Subject *subject, Pipeline *pipeline, const Route *route, SlotVector *slots)
+uint32_t route_run(const FunctionContext *context, Pipeline *pipeline, const Route *route, SlotVector *slots)
 {
     int64_t start = pipeline->cycle;
     for (uint32_t i = 0; i < route->count; i++)
-        step_run(subject, pipeline, route->items[i], slots);
+        step_run(context, pipeline, route->items[i], slots);
     return (uint32_t)(pipeline->cycle - start);
 }
 
 /* Brent's method: compare with a saved state, and save anew after twice as many iterations each time. */
-uint32_t route_settle(const Subject *subject, Pipeline *pipeline, const Route *route, SlotVector *slots,
-                      uint32_t *cycles)
+uint32_t route_settle(const FunctionContext *context, Pipeline *pipeline, const Route *route,
+                      SlotVector *slots, uint32_t *cycles)
 {
     for (uint32_t window = 1; window <= MAX_PERIOD; window *= 2) {
         Pipeline saved = *pipeline;
@@ -50,7 +54,7 @@ uint32_t route_settle(const Subject *subject, Pipeline *pipeline, const Route *r
         if (slots)
             slots->count = 0;
         for (uint32_t period = 1; period <= window; period++) {
-            *cycles += route_run(subject, pipeline, route, slots);
+            *cycles += route_run(context, pipeline, route, slots);
             if (pipeline_equivalent(pipeline, &saved))
                 return period;
         }
@@ -60,9 +64,9 @@ uint32_t route_settle(const Subject *subject, Pipeline *pipeline, const Route *r
 
 Path route_path(Arena *arena, const Route *route)
 {
-    Path path = {.runs = ARENA_NEW(arena, Run, route->count)};
+    Path path = {.runs = ARENA_NEW(arena, PathRun, route->count)};
     for (uint32_t i = 0; i < route->count; i++) {
-        Step step = route->items[i];
+        RouteStep step = route->items[i];
         if (!path.run_count || path.runs[path.run_count - 1].taken)
             path.runs[path.run_count++].first = step.first;
         path.runs[path.run_count - 1].last = step.last;
@@ -70,6 +74,18 @@ Path route_path(Arena *arena, const Route *route)
         path.instruction_count += step.last - step.first + 1;
     }
     return path;
+}
+
+void causes_add(Causes *causes, const Program *program, const Slot *slots, uint32_t count)
+{
+    for (const Slot *slot = slots; slot < slots + count; slot++) {
+        for (unsigned cause = 0; cause < CAUSE_COUNT; cause++)
+            causes->cycles[cause] += slot->cycles[cause];
+        if (slot->producer != NO_INDEX) {
+            Unit unit = program->instructions.items[slot->producer].opcode->unit;
+            causes->dependency_by_unit[unit] += slot->cycles[CAUSE_DEPENDENCY];
+        }
+    }
 }
 
 Schedule route_schedule(Arena *arena, const Program *program, const Route *route, const SlotVector *slots,
@@ -105,7 +121,7 @@ Schedule route_schedule(Arena *arena, const Program *program, const Route *route
 void route_reverse(Route *route)
 {
     for (uint32_t i = 0; i < route->count / 2; i++) {
-        Step step = route->items[i];
+        RouteStep step = route->items[i];
         route->items[i] = route->items[route->count - 1 - i];
         route->items[route->count - 1 - i] = step;
     }

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "compare.h"
+#include "compute_timing.h"
 #include "lexer/binary/binary.h"
 #include "report.h"
 

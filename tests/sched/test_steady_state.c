@@ -8,9 +8,9 @@
 
 #include <cmocka.h>
 
+#include "compute_timing.h"
 #include "lexer.h"
 #include "sched/paths/guess.h"
-#include "timing.h"
 
 enum { LOOPS = 400, WARM_UP = 200, ITERATIONS = 840 /* a multiple of every period up to 8 */ };
 

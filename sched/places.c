@@ -1,5 +1,5 @@
 /* Turns the user's names for code into instructions, branches and loops. */
-#include "place.h"
+#include "places.h"
 
 #include <ctype.h>
 #include <stdlib.h>
@@ -36,7 +36,7 @@ static uint32_t instruction_in_section(const Program *program, int32_t section, 
                : program_instruction_at(program, &program->functions.items[function], address);
 }
 
-static void add_address(const Program *program, int32_t section, uint32_t address, Place *place)
+static void add_address(const Program *program, int32_t section, uint32_t address, NamedPlace *place)
 {
     uint32_t instruction = instruction_in_section(program, section, address);
     if (instruction != NO_INDEX)
@@ -50,7 +50,7 @@ static bool is_named(const char *name, const char *text, size_t length)
     return !strncmp(name, text, length) && !name[length];
 }
 
-static void find_label(const Program *program, const char *text, Place *place)
+static void find_label(const Program *program, const char *text, NamedPlace *place)
 {
     const char *plus = strrchr(text, '+');
     uint32_t offset = 0;
@@ -75,7 +75,7 @@ static void find_label(const Program *program, const char *text, Place *place)
 }
 
 /* A line without an instruction stands for the next that has one, as a label does. */
-static void find_input_line(const Program *program, uint32_t line, Place *place)
+static void find_input_line(const Program *program, uint32_t line, NamedPlace *place)
 {
     const Instruction *instructions = program->instructions.items;
     uint32_t next = NO_INDEX, previous = NO_INDEX;
@@ -104,7 +104,7 @@ static bool path_ends_with(const char *path, const char *text, size_t length)
 }
 
 static void find_source_line(const Program *program, const char *file, size_t length, uint32_t line,
-                             Place *place)
+                             NamedPlace *place)
 {
     for (uint32_t i = 0; i < program->instructions.count; i++) {
         SourcePlace source = program->instructions.items[i].source;
@@ -116,9 +116,9 @@ static void find_source_line(const Program *program, const char *file, size_t le
         find_input_line(program, line, place);
 }
 
-Place place_find(const Program *program, const char *text)
+NamedPlace place_find(const Program *program, const char *text)
 {
-    Place place = {.ends_after = NO_INDEX};
+    NamedPlace place = {.ends_after = NO_INDEX};
     const char *colon = strrchr(text, ':');
     uint32_t number;
     if (colon && parse_number(colon + 1, &number) && number) {
@@ -135,12 +135,12 @@ Place place_find(const Program *program, const char *text)
     return place;
 }
 
-void place_free(Place *place)
+void place_free(NamedPlace *place)
 {
     free(place->instructions.items);
 }
 
-void place_branches(const Program *program, const Place *place, IndexVector *branches)
+void place_branches(const Program *program, const NamedPlace *place, IndexVector *branches)
 {
     const Instruction *instructions = program->instructions.items;
     for (uint32_t i = 0; i < place->instructions.count; i++) {
@@ -177,7 +177,7 @@ static uint32_t loop_named_by(const Timing *timing, const FunctionTiming *functi
     return timing->loop_of[instruction];
 }
 
-void place_loops(const Timing *timing, const Place *place, uint32_t function, IndexVector *loops)
+void place_loops(const Timing *timing, const NamedPlace *place, uint32_t function, IndexVector *loops)
 {
     const Function *code = &timing->program->functions.items[function];
     const FunctionTiming *timed = &timing->functions[function];
@@ -205,7 +205,7 @@ void timing_find_loops(const Timing *timing, const char *text, IndexVector *loop
 {
     if (!timing->loops.count)
         return;
-    Place place = place_find(timing->program, text);
+    NamedPlace place = place_find(timing->program, text);
     for (uint32_t f = 0; f < timing->program->functions.count; f++)
         place_loops(timing, &place, f, loops);
     place_free(&place);

@@ -1,0 +1,69 @@
+/* What one loop costs: its steady state, its bounds and its count. Instructions are named by their index in
+ * the program. Cycles are fractions only where the timing repeats after several iterations. */
+#ifndef LOOP_TIMING_H
+#define LOOP_TIMING_H
+
+#include "profile.h"
+#include "schedule.h"
+
+typedef enum { BOUND_EVEN, BOUND_ODD, BOUND_RECURRENCE, BOUND_COUNT } BoundKind;
+
+typedef struct {
+    double cycles[BOUND_COUNT];
+    BoundKind binding;
+    uint32_t *chain; /* the longest recurrence: each instruction feeds the next, and the last the first */
+    uint32_t chain_length;
+    uint32_t chain_iterations; /* how many iterations it spans */
+} Bounds;
+
+typedef struct {
+    Path path;
+    double cycles;
+} PathCost;
+
+typedef struct {
+    uint32_t function;
+    uint32_t header;      /* an instruction */
+    const char *name;     /* a place that names it: its label, or function+0xOFFSET */
+    uint32_t parent;      /* an index into the timing's loops, or NO_INDEX */
+    uint32_t depth;       /* 1 for an outermost loop */
+    bool has_inner_loops; /* an iteration then passes through each of them once */
+
+    bool has_side_entry;
+    bool has_calls;   /* on the timed path; callees are not in its cycles */
+    bool may_block;   /* on the timed path */
+    bool hint_varies; /* the hint that it is entered with depends on the way there, and matters */
+
+    /* Why it was not timed, or null. If it is set, the fields from here to `trips` are not. */
+    const char *problem;
+    Schedule steady;
+    Bounds bounds;
+    uint32_t first_iteration; /* its cycles, as it is entered from the code before it */
+    bool has_exit;
+    uint32_t last_iteration; /* from the header until the first instruction outside could issue */
+    bool has_other_paths;
+    /* With loop_details. Where there were too many paths to try, these two are a search's best. */
+    PathCost cheapest, dearest;
+    bool all_paths_tried;
+    double moved_one_word, moved_half_line; /* the steady cycles if the code lay that much further on */
+
+    uint64_t trips; /* times that the header runs, for each entry */
+    /* These two differ from `trips` only for a kernel, whose last pass may be a part of one. */
+    uint64_t original_trips;
+    double passes;
+    Basis trips_basis;
+    Basis count_basis; /* of its runs in one call: its trips, and those of the loops around it */
+
+    /* If the optimizer pipelined it. */
+    const Kernel *kernel; /* null if not */
+    uint32_t prologue;    /* the first instruction of its prologue; else `header` */
+    uint32_t unrolled;    /* the original iterations in each of its own; else 1 */
+    bool holds_kernel;    /* such a loop lies inside this one */
+} LoopTiming;
+
+/* The steady cycles for one iteration of the loop as its author wrote it, before any unrolling by --optimize.
+ */
+double loop_iteration_cycles(const LoopTiming *loop);
+const char *bound_name(BoundKind bound); /* "even", "odd", "recurrence" */
+
+#endif

@@ -1,0 +1,24 @@
+/* The passes that timing.c runs, in their order. */
+#ifndef SCHED_PASSES_H
+#define SCHED_PASSES_H
+
+#include "sched/context.h"
+
+/* An estimate counts no instruction more often than this. */
+#define MAX_COUNT 1e12
+
+void time_one_pass(const ProgramContext *whole); /* one_pass.c */
+
+/* For each function. */
+void time_loops(FunctionContext *context);            /* loops/ */
+void estimate_function(FunctionContext *context);     /* estimate/ */
+void list_calls(const FunctionContext *context);      /* estimate/ */
+void advise_function(const FunctionContext *context); /* advice/ */
+
+/* For the whole program. */
+void estimate_program(Timing *timing);               /* estimate/ */
+void rank_advice(Timing *timing);                    /* advice/ */
+void time_stretch(const ProgramContext *whole);      /* paths/stretch.c */
+void state_assumptions(const ProgramContext *whole); /* assumptions.c */
+
+#endif

@@ -1,0 +1,20 @@
+/* The ways that branches go: those that the user forced, and what they leave of a function's flow. */
+#ifndef SCHED_FORCED_H
+#define SCHED_FORCED_H
+
+#include "sched/context.h"
+
+/* Whether an instruction is a branch that is taken, where no route decides it: as forced, or else as guessed.
+ */
+bool is_likely_taken(const ProgramContext *whole, const Pipeline *pipeline, uint32_t index);
+/* Whether the branch that ends a block is not forced to go the other way. */
+bool edge_is_allowed(const FunctionContext *context, uint32_t block, const Edge *edge);
+
+/* Fills `is_open`: a block is open if allowed edges lead to it from an entry. */
+void find_open_blocks(FunctionContext *context);
+/* The first allowed edge between two blocks, or null. Any edge will do if `to` is not open. */
+const Edge *open_edge(const FunctionContext *context, uint32_t from, uint32_t to);
+/* Whether a predecessor counts as a way into a block. A closed block counts only for other closed ones. */
+bool way_is_open(const FunctionContext *context, uint32_t from, uint32_t to);
+
+#endif
