@@ -15,6 +15,7 @@ from pathlib import Path
 
 # What each layer may include besides its own: other layers whole, or single headers of include/.
 RESULT_TYPES = ["timing.h", "profile.h", "pipeline.h", "slot.h", "flow.h", "execution.h", "optimize.h"]
+RESULT_TYPES += ["advice.h", "loop_timing.h", "schedule.h", "named_place.h", "compute_timing.h"]
 KNOWS = {
     "core": [],
     "lexer": ["core"],
@@ -31,7 +32,7 @@ HEADERS = {
     "core": "alloc diag instruction opcode portable program relocation statement text",
     "lexer": "lexer",
     "analysis": "flow",
-    "sched": "advice compute_timing loop_timing pipeline places profile schedule slot timing",
+    "sched": "advice compute_timing loop_timing named_place pipeline profile schedule slot timing",
     "exec": "execution run",
     "optimize": "optimize",
     "report": "compare report",

@@ -2,7 +2,7 @@
 #include <stdlib.h>
 
 #include "compare.h"
-#include "places.h"
+#include "named_place.h"
 #include "portable.h"
 #include "report/common/table.h"
 

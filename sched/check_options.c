@@ -1,6 +1,6 @@
 /* A setting that names nothing is an error: the result would silently be for something else. */
 #include "compute_timing.h"
-#include "places.h"
+#include "named_place.h"
 
 #include <stdlib.h>
 

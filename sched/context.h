@@ -5,7 +5,7 @@
 
 #include "compute_timing.h"
 #include "flow.h"
-#include "places.h"
+#include "named_place.h"
 
 typedef enum { FORCED_NEITHER, FORCED_TAKEN, FORCED_NOT_TAKEN } Forced;
 

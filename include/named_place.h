@@ -1,6 +1,6 @@
 /* Places: how the user names code (compute_timing.h has the forms), and how messages name it back. */
-#ifndef PLACES_H
-#define PLACES_H
+#ifndef NAMED_PLACE_H
+#define NAMED_PLACE_H
 
 #include "timing.h"
 

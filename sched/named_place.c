@@ -1,5 +1,5 @@
 /* Turns the user's names for code into instructions, branches and loops. */
-#include "places.h"
+#include "named_place.h"
 
 #include <ctype.h>
 #include <stdlib.h>
