@@ -13,9 +13,11 @@ import sys
 from collections.abc import Iterator
 from pathlib import Path
 
+# The headers that declare results or look things up in them, and those that these need.
+RESULT_TYPES = """advice.h compute_timing.h execution.h flow.h loop_timing.h named_place.h optimize.h pipeline.h
+profile.h schedule.h slot.h timing.h""".split()
+
 # What each layer may include besides its own: other layers whole, or single headers of include/.
-RESULT_TYPES = ["timing.h", "profile.h", "pipeline.h", "slot.h", "flow.h", "execution.h", "optimize.h"]
-RESULT_TYPES += ["advice.h", "loop_timing.h", "schedule.h", "named_place.h", "compute_timing.h"]
 KNOWS = {
     "core": [],
     "lexer": ["core"],
@@ -31,7 +33,7 @@ KNOWS = {
 HEADERS = {
     "core": "alloc diag instruction opcode portable program relocation statement text",
     "lexer": "lexer",
-    "analysis": "flow",
+    "analysis": "alias flow liveness registers ssa value_tracker",
     "sched": "advice compute_timing loop_timing named_place pipeline profile schedule slot timing",
     "exec": "execution run",
     "optimize": "optimize",
