@@ -4,7 +4,7 @@
 
 #include <stdlib.h>
 
-#include "optimize/code_addresses.h"
+#include "code_addresses.h"
 
 static const char label_prefix[] = OPTIMIZER_LABEL;
 

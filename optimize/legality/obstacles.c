@@ -2,7 +2,7 @@
 #include <ctype.h>
 #include <stdlib.h>
 
-#include "optimize/code_addresses.h"
+#include "code_addresses.h"
 #include "optimize/emit/source_text.h"
 #include "optimize/legality/data_offsets.h"
 

@@ -38,11 +38,6 @@ uint32_t ops_count_channels(const Ops *ops);
 /* Fills the empty cycles after a channel access, so that the next cannot come early and be retried (C1). */
 void ops_space_channels(Ops *ops, bool more_follow);
 
-static inline bool is_named(const Instruction *instruction, const char *mnemonic)
-{
-    return !strcmp(instruction->opcode->mnemonic, mnemonic);
-}
-
 /* Other code runs after it, and may look at every register. */
 static inline bool ends_region(const Instruction *instruction)
 {

@@ -1,8 +1,7 @@
 /* Addresses of instructions that the program holds as values, and what it does with them. */
-#ifndef OPTIMIZE_CODE_ADDRESSES_H
-#define OPTIMIZE_CODE_ADDRESSES_H
+#ifndef CODE_ADDRESSES_H
+#define CODE_ADDRESSES_H
 
-#include "optimize/plan/op.h"
 #include "program.h"
 
 /* What a register may hold. */
@@ -11,17 +10,16 @@ enum {
     HOLDS_INNER = 2,       /* any other instruction's address */
     HOLDS_RETURN = 4,      /* the function's own return address */
     HOLDS_LINK = 8,        /* that of any other call */
-    HOLDS_CALCULATED = 16, /* from no address that is followed, or patched into one */
+    HOLDS_CALCULATED = 16, /* a result of arithmetic on other values, or an address with bytes replaced */
     HOLDS_MASK = 32,       /* whole words of ones or zeros, which pick an address and do not change it */
     HOLDS_PATCH = 64,      /* a mask or shuffle pattern that replaces part of a word */
 };
 
 typedef struct {
-    /* Which of HOLDS_DECLARED, HOLDS_INNER and HOLDS_LINK some code calculates with, or reads memory through.
-     */
+    /* The kinds of address that some code calculates with, or reads memory through; never HOLDS_RETURN. */
     unsigned calculated;
-    bool jumps_blindly; /* to a calculated value of unknown origin */
-    bool *moves_return; /* by function: it does so with its return address, or jumps to one that does */
+    bool jumps_blindly; /* some jump goes to a calculated value of unknown origin */
+    bool *moves_return; /* by function: it calculates with its return address, or jumps to one that does */
     bool any_moves_return;
 } AddressUses;
 
