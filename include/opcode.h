@@ -96,6 +96,7 @@ typedef enum {
 
 typedef struct {
     char mnemonic[10];
+    uint16_t flags;
     uint8_t id;          /* OpcodeId */
     uint8_t opcode_bits; /* how many leading bits of base_word identify it */
     uint8_t unit;        /* Unit */
@@ -105,7 +106,6 @@ typedef struct {
     uint8_t operands[MAX_OPERANDS]; /* OperandKind, in written order */
     uint8_t reads[3];               /* the operands that are read, then OPERAND_NONE */
     uint8_t writes;                 /* the operand that is written, or OPERAND_NONE */
-    uint16_t flags;
 } Opcode;
 
 enum {

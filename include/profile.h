@@ -66,7 +66,7 @@ typedef struct {
     double instructions;    /* that it runs itself, in all calls */
     double self, inclusive; /* for one call */
     uint32_t first_call, call_count;
-    bool is_root; /* nothing calls it */
+    bool is_root; /* in an estimate: no timed path calls it */
     Basis self_basis, inclusive_basis, calls_basis, total_basis;
     unsigned lower;     /* LOWER_ flags, its callees' included */
     uint32_t uncounted; /* its instructions that never run */
@@ -90,6 +90,7 @@ typedef struct {
     CostSum cost;
     Breakdown breakdown;
     double entries, iterations; /* an iteration is a run of its header */
+    double trips, per_iteration; /* the means: iterations for each entry, and cycles for each iteration */
     Basis basis;
 } LoopProfile;
 

@@ -12,6 +12,7 @@ typedef struct {
     bool color;
     bool running_count;
     bool loop_charts;       /* listing: each loop's steady state, in full */
+    bool trace; /* the text formats: first chart the instructions as they ran */
     SortOrder sort;         /* summary */
     double threshold;       /* summary: the least share to show, in percent; negative: what fits a screen */
     GraphView graph;        /* summary */
@@ -22,6 +23,9 @@ typedef struct {
 typedef void Report(FILE *out, const Timing *timings, size_t count, const ReportOptions *options);
 
 Report report_listing, report_json, report_summary, report_source, report_html, report_callgrind;
+
+/* The instructions of a run as they issued, in the listing's form. */
+void report_trace(FILE *out, const Timing *timing, const ReportOptions *options);
 
 /* The path of the ordinary file that a source's name stands for, or null. */
 const char *find_source(Arena *arena, const Program *program, const char *name, const ReportOptions *options);

@@ -1,12 +1,17 @@
 /* Prints a result's totals and its caveats. */
 #include "overview.h"
 
+#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 
+#include "causes.h"
+#include "execution.h"
+#include "places.h"
 #include "table.h"
 #include "text.h"
 
+#define CLOCK_HERTZ 3.2e9
 enum { LINE_WIDTH = 100, LABEL_WIDTH = 13, MOST_UNFOLLOWED = 5 };
 
 /* The label, and beside it the text, broken at spaces. */
@@ -30,16 +35,6 @@ static void print_paragraph(FILE *out, const char *prefix, const char *label, co
     } while (*text);
 }
 
-static const char *describe_causes(Arena *arena, const Causes *causes)
-{
-    const char *text = "";
-    for (Cause cause = 0; cause < CAUSE_COUNT; cause++)
-        if (causes->cycles[cause] > 0)
-            text = arena_printf(arena, "%s%s%s %s", text, *text ? ", " : "", cause_name(cause),
-                                figure(causes->cycles[cause]).text);
-    return text;
-}
-
 static const char *describe_estimate(Arena *arena, const Timing *timing)
 {
     const char *text = arena_printf(arena, "%s%s cycles", figure(timing->estimate.selected.cycles).text,
@@ -59,7 +54,7 @@ static const char *describe_stretch(Arena *arena, const Program *program, const 
 {
     enum { MOST_RUNS = 12 };
     const char *text = arena_printf(arena, "%s cycles (%s) along", figure(stretch->cycles).text,
-                                    describe_causes(arena, &stretch->causes));
+                                    describe_causes(arena, stretch->causes.cycles, 0));
     for (uint32_t i = 0; i < stretch->path.run_count && i < MOST_RUNS; i++)
         text = arena_printf(arena, "%s 0x%x-0x%x", text,
                             program->instructions.items[stretch->path.runs[i].first].address,
@@ -67,29 +62,76 @@ static const char *describe_stretch(Arena *arena, const Program *program, const 
     return stretch->path.run_count > MOST_RUNS ? arena_printf(arena, "%s ...", text) : text;
 }
 
-void print_totals(FILE *out, bool color, const Timing *timing)
+static const char *describe_end(Arena *arena, const Execution *execution)
+{
+    const uint32_t *result = execution->result;
+    const char *name = execution->program.functions.items[execution->entry].display_name;
+    if (execution->end == END_RETURNED)
+        return arena_printf(arena, "%s returned, with $3 = %08x %08x %08x %08x", name, result[0], result[1], result[2], result[3]);
+    if (execution_ended_well(execution) || execution->end == END_EXITED || !execution->backtrace.count)
+        return execution->message;
+    return arena_printf(arena, "%s, at %s. The figures are those so far.", execution->message,
+                        place_of_instruction(arena, &execution->program, execution->backtrace.instructions[0]));
+}
+
+static const char *describe_time(Arena *arena, double cycles)
+{
+    double seconds = cycles / CLOCK_HERTZ;
+    if (seconds >= 1)
+        return arena_printf(arena, "%.3g s", seconds);
+    return seconds >= 1e-3 ? arena_printf(arena, "%.3g ms", seconds * 1e3) : arena_printf(arena, "%.3g us", seconds * 1e6);
+}
+
+void print_run_totals(FILE *out, const char *prefix, const Timing *timing)
 {
     Arena arena = {0};
-    const Program *program = timing->program;
+    const Execution *execution = timing->execution;
+    const CostSum *whole = &timing->run->whole;
+    print_paragraph(out, prefix, "Run:",
+                    arena_printf(&arena, "%.0f cycle%s (%s at 3.2 GHz), %.0f instruction%s, CPI %.2f", whole->cycles, plural(whole->cycles),
+                                 describe_time(&arena, whole->cycles), whole->instructions, plural(whole->instructions),
+                                 whole->cycles / MAXIMUM(whole->instructions, 1)));
+    if (whole->cycles > 0)
+        print_paragraph(out, prefix, "", describe_causes(&arena, timing->run->whole_breakdown.causes, 0));
+    if (execution->whole_instructions != execution->instructions)
+        print_paragraph(out, prefix, "Stretch:",
+                        arena_printf(&arena, "only the stretch is counted, which began %" PRIu64 " time%s; the whole run took %" PRIu64 " cycle%s",
+                                     execution->stretch_passes, plural((double)execution->stretch_passes), execution->whole_cycles, plural((double)execution->whole_cycles)));
+    if (timing->run->selected.instructions != whole->instructions)
+        print_paragraph(out, prefix, "Selected:",
+                        arena_printf(&arena, "the functions that --function names take %.0f of these cycles themselves; shares are of that", timing->run->selected.cycles));
+    print_paragraph(out, prefix, "End:", describe_end(&arena, execution));
+    arena_free(&arena);
+}
+
+static void print_static_totals(FILE *out, const Timing *timing)
+{
+    Arena arena = {0};
     const Totals *totals = &timing->totals;
-    fputs(color ? "\033[1m" : "", out);
-    text_print(out, program->path);
-    fprintf(out, "%s on %s\n", color ? "\033[0m" : "", march_name(timing->machine.march));
-    if (program->skipped.count)
-        print_paragraph(out, "", "Incomplete:", "the totals leave out the skipped code that is named below");
+    double cycles = (double)totals->cycles, instructions = (double)totals->instructions;
     print_paragraph(out, "", "One pass:",
-                    arena_printf(&arena, "%s cycle%s, %s instruction%s, CPI %.2f, %.0f%% dual issue",
-                                 figure((double)totals->cycles).text, totals->cycles == 1 ? "" : "s",
-                                 figure((double)totals->instructions).text,
-                                 totals->instructions == 1 ? "" : "s", totals->cycles_per_instruction,
-                                 100 * totals->dual_issue_rate));
+                    arena_printf(&arena, "%.0f cycle%s, %.0f instruction%s, CPI %.2f, %.0f%% dual issue", cycles, plural(cycles), instructions,
+                                 plural(instructions), totals->cycles_per_instruction, 100 * totals->dual_issue_rate));
     if (totals->cycles)
-        print_paragraph(out, "", "", describe_causes(&arena, &totals->causes));
+        print_paragraph(out, "", "", describe_causes(&arena, totals->causes.cycles, 0));
     if (!timing->machine.classic)
         print_paragraph(out, "", "Estimated:", describe_estimate(&arena, timing));
     if (timing->stretch)
-        print_paragraph(out, "", "Stretch:", describe_stretch(&arena, program, timing->stretch));
+        print_paragraph(out, "", "Stretch:", describe_stretch(&arena, timing->program, timing->stretch));
     arena_free(&arena);
+}
+
+void print_totals(FILE *out, bool color, const Timing *timing)
+{
+    fputs(color ? "\033[1m" : "", out);
+    text_print(out, timing->program->path);
+    fprintf(out, "%s on %s\n", color ? "\033[0m" : "", march_name(timing->machine.march));
+    if (timing->program->skipped.count)
+        print_paragraph(out, "", "Incomplete:", "the totals leave out the skipped code that is named below");
+    if (timing->run)
+        print_run_totals(out, "", timing);
+    else
+        print_static_totals(out, timing);
 }
 
 typedef enum {
@@ -136,9 +178,14 @@ static void add_caveats(Caveats *caveats, Arena *arena, const Timing *timing)
         add_caveat(caveats, CAVEAT_SKIPPED,
                    arena_printf(arena, "%s in %s: %s", program->skipped.items[i].name, program->path,
                                 program->skipped.items[i].reason));
-    add_unfollowed(caveats, arena, timing);
     for (uint32_t i = 0; i < program->notes.count; i++)
         add_caveat(caveats, CAVEAT_NOTE, program->notes.items[i]);
+    if (timing->execution) {
+        for (uint32_t i = 0; i < timing->execution->notes.count; i++)
+            add_caveat(caveats, CAVEAT_NOTE, timing->execution->notes.items[i]);
+        return;
+    }
+    add_unfollowed(caveats, arena, timing);
     for (uint32_t i = 0; i < timing->assumptions.count; i++)
         add_caveat(caveats, CAVEAT_ASSUMED, timing->assumptions.items[i]);
     for (uint32_t i = 0; i < timing->not_counted.count; i++)

@@ -4,8 +4,10 @@
 
 #include "timing.h"
 
-/* The input's name, and its totals for one pass and as estimated. */
+/* The input's name, and its totals: those of the run, or else for one pass and as estimated. */
 void print_totals(FILE *out, bool color, const Timing *timing);
+/* A run's totals and how it ended. Every line starts with `prefix`. */
+void print_run_totals(FILE *out, const char *prefix, const Timing *timing);
 
 /* Each sentence once: skipped code, flow that was not followed, notes, what is assumed and not counted.
  * Every line starts with `prefix`. */

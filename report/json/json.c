@@ -3,29 +3,16 @@
 
 #include <string.h>
 
+#include "members.h"
 #include "report.h"
-
-static const char *pairing_key(Pairing pairing)
-{
-    static const char *const keys[] = {"none", "first", "second", "split_first", "split_second"};
-    return keys[pairing];
-}
-
-static void write_nonzero(Json *json, const char *key, double value)
-{
-    if (value != 0)
-        json_number(json, key, value);
-}
+#include "run.h"
 
 static void write_causes(Json *json, const Causes *causes)
 {
-    json_object(json, "causes");
-    for (Cause cause = 0; cause < CAUSE_COUNT; cause++)
-        write_nonzero(json, cause_key(cause), causes->cycles[cause]);
-    json_end_object(json);
+    json_causes(json, causes->cycles);
     json_object(json, "dependency_by_unit");
     for (Unit unit = 0; unit < UNIT_COUNT; unit++)
-        write_nonzero(json, unit_name(unit), causes->dependency_by_unit[unit]);
+        json_nonzero(json, unit_name(unit), causes->dependency_by_unit[unit]);
     json_end_object(json);
 }
 
@@ -46,53 +33,6 @@ static void write_lower(Json *json, unsigned flags)
         if (flags >> bit & 1)
             json_string(json, NULL, lower_key(1U << bit));
     json_end_array(json);
-}
-
-static void write_file_and_line(Json *json, const Program *program, SourcePlace source)
-{
-    json_string(json, "file", source.line ? program->source_files.items[source.file] : NULL);
-    json_integer(json, "line", source.line);
-}
-
-/* Where an instruction is: in its section, in the input and in the source. */
-static void write_place(Json *json, const Program *program, uint32_t id)
-{
-    const Instruction *instruction = &program->instructions.items[id];
-    json_integer(json, "address", instruction->address);
-    json_index(json, "line", instruction->line ? instruction->line : NO_INDEX);
-    if (!instruction->source.line) {
-        json_null(json, "source");
-        return;
-    }
-    json_object(json, "source");
-    write_file_and_line(json, program, instruction->source);
-    json_end_object(json);
-}
-
-static void write_slot(Json *json, const Instruction *instruction, const Slot *slot)
-{
-    json_integer(json, "issue", slot->issue);
-    json_integer(json, "cycles", slot_cycles(slot));
-    json_object(json, "causes");
-    for (Cause cause = 0; cause < CAUSE_COUNT; cause++)
-        write_nonzero(json, cause_key(cause), slot->cycles[cause]);
-    json_end_object(json);
-    json_string(json, "pairing", pairing_key(slot->pairing));
-    if (slot->awaited != NO_REGISTER) {
-        json_object(json, "waits_for");
-        json_integer(json, "register", slot->awaited);
-        json_index(json, "producer", slot->producer);
-        json_end_object(json);
-    }
-    if (slot->hint != NO_INDEX)
-        json_index(json, "hint", slot->hint);
-    if (opcode_is_branch(instruction->opcode)) {
-        json_object(json, "branch");
-        json_bool(json, "taken", slot->taken);
-        json_integer(json, "miss_if_taken", slot->miss_if_taken);
-        json_integer(json, "miss_if_not_taken", slot->miss_if_not_taken);
-        json_end_object(json);
-    }
 }
 
 static void write_registers(Json *json, const char *key, const uint8_t *registers, size_t count)
@@ -120,7 +60,7 @@ static void write_instruction(Json *json, const Timing *timing, int32_t section,
     const Opcode *opcode = instruction->opcode;
     json_object(json, NULL);
     json_integer(json, "id", id);
-    write_place(json, timing->program, id);
+    json_place(json, timing->program, id);
     json_string(json, "mnemonic", opcode->mnemonic);
     json_instruction_text(json, "text", timing->program, section, instruction);
     json_integer(json, "pipe", opcode_pipe(opcode));
@@ -128,7 +68,7 @@ static void write_instruction(Json *json, const Timing *timing, int32_t section,
     json_integer(json, "latency", opcode->latency[timing->machine.march]);
     write_registers(json, "reads", instruction->reads, COUNT_OF(instruction->reads));
     write_registers(json, "writes", &instruction->writes, 1);
-    write_slot(json, instruction, &timing->slots[id]);
+    json_slot(json, instruction, &timing->slots[id]);
     if (instruction->flags & INSTRUCTION_PADDING)
         json_bool(json, "padding", true);
     if (instruction_may_block(instruction))
@@ -137,6 +77,7 @@ static void write_instruction(Json *json, const Timing *timing, int32_t section,
         json_index(json, "loop", timing->loop_of[id]);
         json_number(json, "estimated_cycles", timing->estimate.instructions[id].cycles);
     }
+    json_run_of_instruction(json, timing, id);
     json_end_object(json);
 }
 
@@ -168,7 +109,7 @@ static void write_schedule(Json *json, const Program *program, const Schedule *s
     for (size_t i = 0; i < (size_t)schedule->period * schedule->path.instruction_count; i++) {
         json_object(json, NULL);
         json_integer(json, "instruction", schedule->instructions[i]);
-        write_slot(json, &program->instructions.items[schedule->instructions[i]], &schedule->slots[i]);
+        json_slot(json, &program->instructions.items[schedule->instructions[i]], &schedule->slots[i]);
         json_end_object(json);
     }
     json_end_array(json);
@@ -220,7 +161,7 @@ static void write_loop(Json *json, const Timing *timing, uint32_t id, bool with_
     json_integer(json, "id", id);
     json_string(json, "name", loop->name);
     json_integer(json, "header", loop->header);
-    write_place(json, timing->program, loop->header);
+    json_place(json, timing->program, loop->header);
     json_index(json, "parent", loop->parent);
     json_integer(json, "depth", loop->depth);
     json_bool(json, "has_inner_loops", loop->has_inner_loops);
@@ -234,6 +175,7 @@ static void write_loop(Json *json, const Timing *timing, uint32_t id, bool with_
     json_string(json, "trips_basis", basis_name(loop->trips_basis));
     json_number(json, "estimated_cycles", timing->estimate.loops[id].cost.cycles);
     json_string(json, "estimate_basis", basis_name(timing->estimate.loops[id].basis));
+    json_run_of_loop(json, timing, id);
     json_string(json, "problem", loop->problem);
     if (loop->problem) {
         json_null(json, "cycles_per_iteration");
@@ -250,7 +192,7 @@ static void write_call(Json *json, const Timing *timing, const Call *call)
 {
     json_object(json, NULL);
     json_integer(json, "instruction", call->instruction);
-    write_place(json, timing->program, call->instruction);
+    json_place(json, timing->program, call->instruction);
     json_index(json, "loop", timing->loop_of[call->instruction]);
     json_string(json, "name", call->name);
     json_index(json, "callee", call->callee);
@@ -290,7 +232,7 @@ static void write_function(Json *json, const Timing *timing, uint32_t id, bool w
     json_string(json, "name", function->name);
     json_string(json, "display_name", function->display_name);
     json_string(json, "section", program->sections.items[function->section].name);
-    write_place(json, program, function->first);
+    json_place(json, program, function->first);
     json_integer(json, "start", result->start);
     write_totals(json, &result->totals);
     json_string(json, "problem", result->problem);
@@ -298,6 +240,7 @@ static void write_function(Json *json, const Timing *timing, uint32_t id, bool w
         json_null(json, "estimate");
     else
         write_estimate(json, estimate);
+    json_run_of_function(json, timing, id);
     json_array(json, "calls");
     for (uint32_t i = 0; i < estimate->call_count; i++)
         write_call(json, timing, &timing->estimate.calls.items[estimate->first_call + i]);
@@ -324,7 +267,7 @@ static void write_line_costs(Json *json, const char *key, const Timing *timing, 
         if (cost->label)
             json_string(json, "label", cost->label);
         else
-            write_file_and_line(json, timing->program, cost->source);
+            json_file_and_line(json, timing->program, cost->source);
         json_integer(json, "cycles", (int64_t)cost->cycles);
         json_integer(json, "stall_cycles", (int64_t)cost->stall_cycles);
         json_integer(json, "instruction_count", (int64_t)cost->instructions);
@@ -333,6 +276,7 @@ static void write_line_costs(Json *json, const char *key, const Timing *timing, 
         json_integer(json, "made_wait", (int64_t)cost->made_wait);
         if (!timing->machine.classic)
             json_number(json, "estimated_cycles", timing->estimate.lines[i].cycles);
+        json_run_of_line(json, timing, i);
         json_end_object(json);
     }
     json_end_array(json);
@@ -344,7 +288,7 @@ static void write_advice(Json *json, const Program *program, const Advice *advic
     json_string(json, "kind", advice_key(advice->kind));
     json_string(json, "function", program->functions.items[advice->function].name);
     json_integer(json, "instruction", advice->instruction);
-    write_place(json, program, advice->instruction);
+    json_place(json, program, advice->instruction);
     json_index(json, "related", advice->related);
     json_number(json, "cycles", advice->cycles);
     json_number(json, "estimated_cycles", advice->estimated_cycles);
@@ -392,6 +336,7 @@ void json_input_members(Json *json, const Timing *timing, bool with_instructions
     json_bool(json, "linked", program->is_linked);
     write_totals(json, &timing->totals);
     write_input_estimate(json, timing);
+    json_run_of_input(json, timing);
     json_caveats(json, timing);
     write_line_costs(json, "source_lines", timing, !timing->lines_are_labels);
     write_line_costs(json, "labels", timing, timing->lines_are_labels);

@@ -5,26 +5,30 @@
 #include <inttypes.h>
 #include <string.h>
 
-/* Draws leftwards, from the cycle before `*cycle`. */
-static void draw_wait(char *chart, int32_t *cycle, unsigned length, char mark)
+/* Draws leftwards, from the column before `*column`, which goes round. */
+static void draw_wait(char *chart, int32_t *column, uint64_t length, char mark)
 {
-    for (; length; length--)
-        chart[(--*cycle + CHART_WIDTH) % CHART_WIDTH] = mark;
+    for (uint64_t i = 0; i < MINIMUM(length, CHART_WIDTH); i++) {
+        *column = (*column + CHART_WIDTH - 1) % CHART_WIDTH;
+        if (chart[*column] == ' ')
+            chart[*column] = mark;
+    }
 }
 
 static void draw(char *chart, unsigned latency, const Slot *slot, const Slot *previous)
 {
-    int32_t cycle = (int32_t)(slot->issue % CHART_WIDTH) + CHART_WIDTH;
-    draw_wait(chart, &cycle, slot->cycles[CAUSE_FP_CONFLICT], '-');
-    draw_wait(chart, &cycle, slot->cycles[CAUSE_CHANNEL_RETRY], 'c');
-    draw_wait(chart, &cycle, slot->cycles[CAUSE_FETCH], 'f');
-    draw_wait(chart, &cycle, slot->cycles[CAUSE_HINT_WAIT], 'h');
-    draw_wait(chart, &cycle,
+    int32_t column = (int32_t)(slot->issue % CHART_WIDTH);
+    draw_wait(chart, &column, slot->blocked, 'w');
+    draw_wait(chart, &column, slot->cycles[CAUSE_FP_CONFLICT], '-');
+    draw_wait(chart, &column, slot->cycles[CAUSE_CHANNEL_RETRY], 'c');
+    draw_wait(chart, &column, slot->cycles[CAUSE_FETCH], 'f');
+    draw_wait(chart, &column, slot->cycles[CAUSE_HINT_WAIT], 'h');
+    draw_wait(chart, &column,
               slot->cycles[CAUSE_DEPENDENCY] + (slot->pairing == PAIRING_SPLIT_SECOND ? 1U : 0U), '-');
     if (previous) {
-        draw_wait(chart, &cycle, previous->cycles[CAUSE_DOUBLE], '-');
-        draw_wait(chart, &cycle, previous->cycles[CAUSE_BRANCH_MISS], 'b');
-        draw_wait(chart, &cycle, previous->cycles[CAUSE_CHANNEL_READ], 'r');
+        draw_wait(chart, &column, previous->cycles[CAUSE_DOUBLE], '-');
+        draw_wait(chart, &column, previous->cycles[CAUSE_BRANCH_MISS], 'b');
+        draw_wait(chart, &column, previous->cycles[CAUSE_CHANNEL_READ], 'r');
     }
     for (int64_t at = slot->issue; at < slot->issue + MAXIMUM(latency, 1); at++)
         chart[at % CHART_WIDTH] = (char)('0' + at % 10);
@@ -90,31 +94,35 @@ void put_instruction(const Listing *listing, uint32_t index)
     fwrite(text, 1, program_disassemble(program, section, instruction, text), listing->out);
 }
 
-static void put_branch_note(const Listing *listing, const Instruction *branch, const Slot *slot)
+void put_note(const Listing *listing, int indent, const char *text)
+{
+    fprintf(listing->out, "%*s", indent + count_width(listing) + CHART_START, "");
+    put_color(listing, "33");
+    fprintf(listing->out, "^ %s", text);
+    put_color(listing, "0");
+    fputc('\n', listing->out);
+}
+
+static const char *describe_branch(Arena *arena, const Listing *listing, const Instruction *branch, const Slot *slot)
 {
     static const char *const ways[] = {"not taken", "taken"};
     const unsigned lost[] = {slot->miss_if_not_taken, slot->miss_if_taken};
-    fprintf(listing->out, "%s +%u", ways[slot->taken], lost[slot->taken]);
+    const char *text = arena_printf(arena, "%s +%u", ways[slot->taken], lost[slot->taken]);
     if (opcode_is_conditional(branch->opcode))
-        fprintf(listing->out, " (%s +%u)", ways[!slot->taken], lost[!slot->taken]);
+        text = arena_printf(arena, "%s (%s +%u)", text, ways[!slot->taken], lost[!slot->taken]);
     if (slot->hint == NO_INDEX)
-        fputs(", no hint", listing->out);
-    else
-        fprintf(listing->out, ", hint at %s", place_figure(listing, slot->hint).text);
+        return arena_printf(arena, "%s, no hint", text);
+    return arena_printf(arena, "%s, hint at %s", text, place_figure(listing, slot->hint).text);
 }
 
 void put_annotation(const Listing *listing, int indent, const Instruction *instruction, const Slot *slot)
 {
-    bool is_branch = opcode_is_branch(instruction->opcode);
-    if (listing->timing->machine.classic || !(is_branch || instruction_may_block(instruction)))
+    Arena arena = {0};
+    if (listing->timing->machine.classic)
         return;
-    fprintf(listing->out, "%*s", indent + count_width(listing) + CHART_START, "");
-    put_color(listing, "33");
-    fputs("^ ", listing->out);
-    if (is_branch)
-        put_branch_note(listing, instruction, slot);
-    else
-        fprintf(listing->out, "may block on %s", channel_name(instruction_channel(instruction)));
-    put_color(listing, "0");
-    fputc('\n', listing->out);
+    if (opcode_is_branch(instruction->opcode))
+        put_note(listing, indent, describe_branch(&arena, listing, instruction, slot));
+    else if (instruction_may_block(instruction))
+        put_note(listing, indent, arena_printf(&arena, "may block on %s", channel_name(instruction_channel(instruction))));
+    arena_free(&arena);
 }

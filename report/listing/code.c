@@ -71,6 +71,7 @@ static void end_row(const Listing *listing, Row row)
 {
     fputc('\n', listing->out);
     put_annotation(listing, 0, listed(listing, row.instruction), &listing->timing->slots[row.instruction]);
+    put_run_note(listing, row.instruction);
 }
 
 static void put_extra_rows(const Listing *listing, const Row *row, const Row *end)

@@ -21,6 +21,8 @@ static inline const Instruction *listed(const Listing *listing, uint32_t index)
 }
 
 /* parts.c */
+/* The width of the running count. */
+int count_digits(uint64_t cycles);
 Figure fixed_figure(double number, int decimals);
 /* To two decimals if it is no whole number. */
 Figure cycles_figure(double cycles);
@@ -38,8 +40,14 @@ void put_chart(const Listing *listing, const Instruction *instruction, const Slo
 void put_blank_chart(const Listing *listing);
 /* The instruction as it was written, or else disassembled. */
 void put_instruction(const Listing *listing, uint32_t index);
-/* A row on what a branch costs or a channel may do, if there is anything to say. */
+/* A row under an instruction's, which points at it. */
+void put_note(const Listing *listing, int indent, const char *text);
+/* A note on what a branch costs or a channel may do, if there is anything to say. */
 void put_annotation(const Listing *listing, int indent, const Instruction *instruction, const Slot *slot);
+
+/* run.c: these print nothing without a run. */
+void put_run_note(const Listing *listing, uint32_t index);
+void list_run(const Listing *listing);
 
 void list_code(const Listing *listing);
 void list_totals(const Listing *listing);

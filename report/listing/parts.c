@@ -3,6 +3,15 @@
 
 #include <math.h>
 
+/* Past 999,999 cycles the column widens, on all rows alike, rather than show a wrong count. */
+int count_digits(uint64_t cycles)
+{
+    int digits = COUNT_DIGITS;
+    for (uint64_t limit = 1000000; cycles > limit; limit *= 10)
+        digits++;
+    return digits;
+}
+
 Figure fixed_figure(double number, int decimals)
 {
     Figure result;
@@ -56,21 +65,20 @@ static void put_units(FILE *out, const Causes *causes)
                 cycles_figure(causes->dependency_by_unit[unit]).text);
         separator = ", ";
     }
-    fputc(')', out);
+    fputs(*separator == ',' ? ")" : "", out);
 }
 
 void put_causes(const Listing *listing, const Causes *causes)
 {
-    const char *separator = "";
-    fprintf(listing->out, "%*s= ", DETAIL_INDENT, "");
+    bool is_first = true;
     for (Cause cause = 0; cause < CAUSE_COUNT; cause++) {
         if (causes->cycles[cause] == 0)
             continue;
-        fprintf(listing->out, "%s%s %s", separator, cycles_figure(causes->cycles[cause]).text,
+        fprintf(listing->out, "%*s %s %s", is_first ? DETAIL_INDENT + 1 : 0, is_first ? "=" : ",", cycles_figure(causes->cycles[cause]).text,
                 cause_name(cause));
         if (cause == CAUSE_DEPENDENCY)
             put_units(listing->out, causes);
-        separator = ", ";
+        is_first = false;
     }
-    fputc('\n', listing->out);
+    fputs(is_first ? "" : "\n", listing->out);
 }

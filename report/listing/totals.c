@@ -3,6 +3,8 @@
 
 #include <inttypes.h>
 
+#include "execution.h"
+
 static const char legend[] =
     "   0 1  the pipe: even or odd      D  issued as a pair      d  a pair that a dependency split\n"
     "   The digits are the cycles, mod 10, from issue to result. Before them, the cycles waited:\n"
@@ -17,8 +19,7 @@ static void put_totals(const Listing *listing, const Totals *totals, const char 
             fixed_figure(100 * totals->dual_issue_rate, 1).text);
     text_print(listing->out, name);
     fputc('\n', listing->out);
-    if (totals->cycles)
-        put_causes(listing, &totals->causes);
+    put_causes(listing, &totals->causes);
 }
 
 static void list_functions(const Listing *listing)
@@ -87,7 +88,9 @@ static void list_caveats(const Listing *listing)
     for (uint32_t f = 0; f < program->functions.count; f++)
         if (timing->functions[f].selected && timing->functions[f].problem)
             put_item(listing, program->functions.items[f].display_name, timing->functions[f].problem);
-    put_heading(listing, "Not counted");
+    for (uint32_t i = 0; timing->execution && i < timing->execution->notes.count; i++)
+        put_item(listing, "The run", timing->execution->notes.items[i]);
+    put_heading(listing, timing->run ? "Not counted in the chart and the static figures" : "Not counted");
     for (uint32_t i = 0; i < program->skipped.count; i++)
         put_item(listing, program->skipped.items[i].name, program->skipped.items[i].reason);
     for (uint32_t i = 0; i < timing->not_counted.count; i++)
@@ -102,5 +105,6 @@ void list_totals(const Listing *listing)
     list_lines(listing);
     list_loops(listing);
     list_stretch(listing);
+    list_run(listing);
     list_caveats(listing);
 }

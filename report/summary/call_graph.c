@@ -68,13 +68,13 @@ static uint32_t merge_arcs(Arc *arcs, uint32_t count)
 static Arcs collect_arcs(Arena *arena, const Timing *timing, bool by_callee)
 {
     uint32_t function_count = timing->program->functions.count, count = 0;
-    Arcs result = {ARENA_NEW(arena, Arc, timing->estimate.calls.count),
+    Arcs result = {ARENA_NEW(arena, Arc, timing_profile(timing)->calls.count),
                    ARENA_NEW(arena, uint32_t, function_count + 1)};
-    for (uint32_t i = 0; i < timing->estimate.calls.count; i++) {
-        const Call *call = &timing->estimate.calls.items[i];
+    for (uint32_t i = 0; i < timing_profile(timing)->calls.count; i++) {
+        const Call *call = &timing_profile(timing)->calls.items[i];
         result.arcs[i] = (Arc){by_callee ? call->callee : call->caller, *call};
     }
-    uint32_t merged = merge_arcs(result.arcs, timing->estimate.calls.count);
+    uint32_t merged = merge_arcs(result.arcs, timing_profile(timing)->calls.count);
     sort_items(result.arcs, merged, sizeof(Arc), by_owner_and_cost);
     for (uint32_t function = 0; function <= function_count; function++) {
         while (count < merged && result.arcs[count].owner < function)
@@ -110,8 +110,10 @@ static const char *name_callers(Graph *graph, const Call *call)
     return text;
 }
 
-static const char *call_remark(const Call *call)
+static const char *call_remark(const Graph *graph, const Call *call)
 {
+    if (graph->timing->run)
+        return call->is_recursive ? " (recursive: within an outer call)" : "";
     if (call->is_recursive)
         return " (recursive: not counted)";
     if (call->total_count == 0)
@@ -131,9 +133,9 @@ static void add_arcs(Graph *graph, const Arcs *arcs, uint32_t function)
         table_cycles(table, call->total_count);
         table_blanks(table, 1);
         if (arcs == &graph->callers)
-            TABLE_PRINTF(table, "    <- %s%s", name_callers(graph, call), call_remark(call));
+            TABLE_PRINTF(table, "    <- %s%s", name_callers(graph, call), call_remark(graph, call));
         else
-            TABLE_PRINTF(table, "    -> %s%s", callee_name(graph->timing->program, call), call_remark(call));
+            TABLE_PRINTF(table, "    -> %s%s", callee_name(graph->timing->program, call), call_remark(graph, call));
     }
     if (shown < count) {
         table_blanks(table, 5);
@@ -144,15 +146,15 @@ static void add_arcs(Graph *graph, const Arcs *arcs, uint32_t function)
 static void add_entry(Graph *graph, const Ranked *row)
 {
     Table *table = &graph->table;
-    const FunctionProfile *estimate = &graph->timing->estimate.functions[row->index];
+    const FunctionProfile *function = &timing_profile(graph->timing)->functions[row->index];
     bool is_inverted = graph->options->graph == GRAPH_CALLERS;
     if (!is_inverted)
         add_arcs(graph, &graph->callers, row->index);
-    table_share(table, estimate->total_self, graph->timing->estimate.selected.cycles);
-    table_cycles(table, estimate->total_self);
-    table_estimate(table, estimate->total_inclusive, estimate->lower);
-    table_cycles(table, estimate->calls);
-    table_basis(table, estimate->total_basis);
+    table_share(table, function->total_self, timing_profile(graph->timing)->selected.cycles);
+    table_cycles(table, function->total_self);
+    table_estimate(table, function->total_inclusive, function->lower);
+    table_cycles(table, function->calls);
+    table_basis(table, function->total_basis);
     table_text(table, row->name);
     add_arcs(graph, is_inverted ? &graph->callers : &graph->callees, row->index);
 }
@@ -170,11 +172,9 @@ void print_call_graph(FILE *out, const Timing *timing, const ReportOptions *opti
         order.sort = SORT_INCLUSIVE;
     Ranking ranking = rank_functions(timing, &order, FITTING_FUNCTIONS);
 
-    print_heading(
-        out, options->color,
-        options->graph == GRAPH_CALLEES
-            ? "Call graph (estimated cycles; <- callers above, -> callees below)"
-            : "Inverted call graph (estimated cycles; <- each caller, and the costliest way to it)");
+    print_heading(out, options->color,
+                  arena_printf(&arena, options->graph == GRAPH_CALLEES ? "Call graph (%s; <- callers above, -> callees below)" : "Inverted call graph (%s; <- each caller, and the costliest way to it)",
+                               timing->run ? "cycles of the run" : "estimated cycles"));
     table_start(&graph.table, "Share|Self|Inclusive|Calls|<Counts|<Function");
     for (uint32_t i = 0; i < ranking.shown; i++) {
         table_blanks(&graph.table, i ? graph.table.column_count : 0);

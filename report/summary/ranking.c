@@ -18,7 +18,7 @@ static int by_name(const void *left, const void *right)
 
 double ranking_whole(const Timing *timing)
 {
-    return timing->machine.classic ? (double)timing->totals.cycles : timing->estimate.selected.cycles;
+    return timing->machine.classic ? (double)timing->totals.cycles : timing_profile(timing)->selected.cycles;
 }
 
 void ranking_cut(Ranking *ranking, double whole, const ReportOptions *options, uint32_t fitting)
@@ -42,8 +42,8 @@ void ranking_cut(Ranking *ranking, double whole, const ReportOptions *options, u
 
 static double function_cost(const Timing *timing, uint32_t index, SortOrder order)
 {
-    const FunctionProfile *function = &timing->estimate.functions[index];
-    if (timing->machine.classic || order == SORT_CYCLES)
+    const FunctionProfile *function = &timing_profile(timing)->functions[index];
+    if (timing->machine.classic || (order == SORT_CYCLES && !timing->run))
         return (double)timing->functions[index].totals.cycles;
     return order == SORT_INCLUSIVE ? function->total_inclusive : function->total_self;
 }
@@ -53,13 +53,15 @@ Ranking rank_functions(const Timing *timing, const ReportOptions *options, uint3
     Ranking ranking = {0};
     for (uint32_t i = 0; i < timing->program->functions.count; i++) {
         const FunctionTiming *function = &timing->functions[i];
-        if (!function->selected)
+        const FunctionProfile *run = timing->run ? &timing->run->functions[i] : NULL;
+        if (!function->selected || (run && run->instructions == 0 && run->total_inclusive == 0 && options->threshold != 0))
             continue;
+        double cpi = run ? run->total_self / MAXIMUM(run->instructions, 1) : function->totals.cycles_per_instruction;
         double cost = function_cost(timing, i, options->sort);
-        double key = options->sort == SORT_CPI ? function->totals.cycles_per_instruction : cost;
+        double key = options->sort == SORT_CPI ? cpi : cost;
         VECTOR_PUSH(ranking.rows, (Ranked){i, key, cost, timing->program->functions.items[i].display_name});
     }
-    double whole = options->sort == SORT_CYCLES ? (double)timing->totals.cycles : ranking_whole(timing);
+    double whole = options->sort == SORT_CYCLES && !timing->run ? (double)timing->totals.cycles : ranking_whole(timing);
     ranking_cut(&ranking, whole, options, fitting);
     if (options->sort == SORT_NAME)
         sort_items(ranking.rows.items, ranking.shown, sizeof(Ranked), by_name);
@@ -71,4 +73,17 @@ void ranking_finish(Ranking *ranking, FILE *out)
     if (ranking->shown < ranking->rows.count)
         fprintf(out, "  ... and %u more; --threshold=0 shows all\n", ranking->rows.count - ranking->shown);
     free(ranking->rows.items);
+}
+
+void print_ranking(FILE *out, const Timing *timing, const ReportOptions *options, Ranking *ranking, RankedTable form)
+{
+    if (ranking->rows.count) {
+        print_heading(out, options->color, form.heading);
+        Table table;
+        table_start(&table, form.titles);
+        for (uint32_t i = 0; i < ranking->shown; i++)
+            form.add_row(&table, timing, ranking->rows.items[i].index);
+        table_finish(&table, out);
+    }
+    ranking_finish(ranking, out);
 }

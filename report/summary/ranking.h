@@ -3,6 +3,7 @@
 #define REPORT_RANKING_H
 
 #include "report.h"
+#include "report/common/table.h"
 
 typedef struct {
     uint32_t index;
@@ -16,7 +17,7 @@ typedef struct {
     uint32_t shown; /* the rows before this are shown */
 } Ranking;
 
-/* What shares are shares of: the estimate or, for a classic machine, one pass. */
+/* What shares are shares of: the run or the estimate or, for a classic machine, one pass. */
 double ranking_whole(const Timing *timing);
 
 /* Orders the rows. Those that reach the threshold are shown; without one, the first `fitting`. */
@@ -27,5 +28,13 @@ Ranking rank_functions(const Timing *timing, const ReportOptions *options, uint3
 
 /* Says how many rows are not shown, and frees the ranking. */
 void ranking_finish(Ranking *ranking, FILE *out);
+
+typedef struct {
+    const char *heading, *titles;
+    void (*add_row)(Table *table, const Timing *timing, uint32_t index);
+} RankedTable;
+
+/* Prints the rows that are shown, if there are any, and finishes the ranking. */
+void print_ranking(FILE *out, const Timing *timing, const ReportOptions *options, Ranking *ranking, RankedTable form);
 
 #endif

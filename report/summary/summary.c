@@ -1,6 +1,8 @@
 /* --format=summary: the costliest functions, loops and lines and the best advice, on one screen. */
 #include "call_graph.h"
 #include "ranking.h"
+#include "report/common/causes.h"
+#include "run_tables.h"
 #include "report/common/overview.h"
 #include "report/common/places.h"
 #include "report/common/table.h"
@@ -8,10 +10,10 @@
 
 enum { FITTING_INPUTS = 10, FITTING_FUNCTIONS = 7, FITTING_LOOPS = 4, FITTING_LINES = 4, FITTING_ADVICE = 2 };
 
-static void add_function(Table *table, const Timing *timing, const Ranked *row)
+static void add_function(Table *table, const Timing *timing, uint32_t index)
 {
-    const FunctionTiming *function = &timing->functions[row->index];
-    const FunctionProfile *estimate = &timing->estimate.functions[row->index];
+    const FunctionTiming *function = &timing->functions[index];
+    const FunctionProfile *estimate = &timing->estimate.functions[index];
     if (timing->machine.classic) {
         table_share(table, (double)function->totals.cycles, ranking_whole(timing));
         table_blanks(table, 4);
@@ -25,32 +27,19 @@ static void add_function(Table *table, const Timing *timing, const Ranked *row)
     table_cycles(table, (double)function->totals.cycles);
     TABLE_PRINTF(table, "%.2f", function->totals.cycles_per_instruction);
     TABLE_PRINTF(table, "%.0f%%", 100 * function->totals.dual_issue_rate);
-    table_text(table, row->name);
+    table_text(table, timing->program->functions.items[index].display_name);
 }
 
 static void print_functions(FILE *out, const Timing *timing, const ReportOptions *options)
 {
     Ranking ranking = rank_functions(timing, options, FITTING_FUNCTIONS);
-    if (ranking.rows.count) {
-        print_heading(out, options->color,
-                      timing->machine.classic
-                          ? "Functions"
-                          : "Functions (self and inclusive: estimated cycles of all calls)");
-        Table table;
-        table_start(&table, "Share|Self|Inclusive|Calls|<Counts|One pass|CPI|Dual|<Function");
-        for (uint32_t i = 0; i < ranking.shown; i++)
-            add_function(&table, timing, &ranking.rows.items[i]);
-        table_finish(&table, out);
-    }
-    ranking_finish(&ranking, out);
+    const char *heading = timing->machine.classic ? "Functions" : "Functions (self and inclusive: estimated cycles of all calls)";
+    print_ranking(out, timing, options, &ranking, (RankedTable){heading, "Share|Self|Inclusive|Calls|<Counts|One pass|CPI|Dual|<Function", add_function});
 }
 
 static void add_worst_stall(Table *table, const Causes *causes)
 {
-    Cause worst = (Cause)FIRST_WAIT;
-    for (Cause cause = worst; cause < CAUSE_COUNT; cause++)
-        if (causes->cycles[cause] > causes->cycles[worst])
-            worst = cause;
+    Cause worst = worst_stall(causes->cycles);
     if (causes->cycles[worst] > 0)
         TABLE_PRINTF(table, "%s %s", figure(causes->cycles[worst]).text, cause_name(worst));
     else
@@ -98,19 +87,18 @@ static void print_loops(FILE *out, const Timing *timing, const ReportOptions *op
             VECTOR_PUSH(ranking.rows, (Ranked){i, cost, cost, NULL});
     }
     ranking_cut(&ranking, ranking_whole(timing), options, FITTING_LOOPS);
-    if (ranking.rows.count) {
-        print_heading(out, options->color, "Loops (cycles per iteration, against the bound that binds)");
-        Table table;
-        table_start(&table, "Share|Cycles|<Bound|<Worst stall|<Trips|<Loop");
-        for (uint32_t i = 0; i < ranking.shown; i++)
-            add_loop(&table, timing, ranking.rows.items[i].index);
-        table_finish(&table, out);
-    }
-    ranking_finish(&ranking, out);
+    print_ranking(out, timing, options, &ranking, (RankedTable){"Loops (cycles per iteration, against the bound that binds)", "Share|Cycles|<Bound|<Worst stall|<Trips|<Loop", add_loop});
 }
 
-static void add_line(Table *table, const Timing *timing, const LineCost *line, double cost)
+static double line_cost(const Timing *timing, uint32_t index)
 {
+    return timing->machine.classic ? (double)timing->lines.items[index].cycles : timing->estimate.lines[index].cycles;
+}
+
+static void add_line(Table *table, const Timing *timing, uint32_t index)
+{
+    const LineCost *line = &timing->lines.items[index];
+    double cost = line_cost(timing, index);
     table_share(table, cost, ranking_whole(timing));
     if (timing->machine.classic)
         table_blanks(table, 1);
@@ -125,23 +113,11 @@ static void add_line(Table *table, const Timing *timing, const LineCost *line, d
 
 static void print_lines(FILE *out, const Timing *timing, const ReportOptions *options)
 {
-    bool has_lines = !timing->lines_are_labels;
-    const LineCost *lines = timing->lines.items;
     Ranking ranking = {0};
-    for (uint32_t i = 0; i < timing->lines.count; i++) {
-        double cost = timing->machine.classic ? (double)lines[i].cycles : timing->estimate.lines[i].cycles;
-        VECTOR_PUSH(ranking.rows, (Ranked){i, cost, cost, NULL});
-    }
+    for (uint32_t i = 0; i < timing->lines.count; i++)
+        VECTOR_PUSH(ranking.rows, (Ranked){i, line_cost(timing, i), line_cost(timing, i), NULL});
     ranking_cut(&ranking, ranking_whole(timing), options, FITTING_LINES);
-    if (ranking.rows.count) {
-        print_heading(out, options->color, has_lines ? "Source lines" : "Labels (-g gives source lines)");
-        Table table;
-        table_start(&table, "Share|Estimated|One pass|Stalls|Waited|Made wait|<Place");
-        for (uint32_t i = 0; i < ranking.shown; i++)
-            add_line(&table, timing, &lines[ranking.rows.items[i].index], ranking.rows.items[i].cost);
-        table_finish(&table, out);
-    }
-    ranking_finish(&ranking, out);
+    print_ranking(out, timing, options, &ranking, (RankedTable){timing->lines_are_labels ? "Labels (-g gives source lines)" : "Source lines", "Share|Estimated|One pass|Stalls|Waited|Made wait|<Place", add_line});
 }
 
 static void print_one_advice(FILE *out, const Timing *timing, const Advice *advice)
@@ -205,12 +181,17 @@ static void print_inputs(FILE *out, const Timing *timings, size_t count, const R
 
 void report_summary(FILE *out, const Timing *timings, size_t count, const ReportOptions *options)
 {
-    if (count > 1)
+    if (count > 1 && !timings->run)
         print_inputs(out, timings, count, options);
     for (const Timing *timing = timings; timing != timings + count; timing++) {
+        if (options->trace)
+            report_trace(out, timing, options);
         print_totals(out, options->color, timing);
         if (options->graph != GRAPH_NONE && !timing->machine.classic) {
             print_call_graph(out, timing, options);
+        } else if (timing->run) {
+            print_run_tables(out, timing, options);
+            print_advice(out, timing, options);
         } else {
             print_functions(out, timing, options);
             print_loops(out, timing, options);

@@ -118,6 +118,26 @@ static void count_trips(Profile *profile, const Timing *timing)
     free(by_branch);
 }
 
+/* A stretch may hold the work of a call or a loop without its start. */
+static double mean(double sum, double count)
+{
+    return sum / MAXIMUM(count, 1);
+}
+
+/* A run counts totals, where the estimate starts from one call. */
+static void divide_by_calls(Profile *run, const Timing *timing)
+{
+    for (uint32_t f = 0; f < timing->program->functions.count; f++) {
+        FunctionProfile *function = &run->functions[f];
+        function->self = mean(function->total_self, function->calls);
+        function->inclusive = mean(function->total_inclusive, function->calls);
+    }
+    for (uint32_t c = 0; c < run->calls.count; c++) {
+        Call *call = &run->calls.items[c];
+        call->count = mean(call->total_count, run->functions[call->caller].calls);
+    }
+}
+
 void profile_sum(Profile *profile, const Timing *timing)
 {
     uint32_t function_count = timing->program->functions.count;
@@ -133,13 +153,18 @@ void profile_sum(Profile *profile, const Timing *timing)
     }
     sum_calls(profile, timing);
     count_trips(profile, timing);
+    if (profile->is_run)
+        divide_by_calls(profile, timing);
 
     /* An inner loop comes after the one around it. */
     for (uint32_t l = timing->loops.count; l--;) {
+        LoopProfile *loop = &profile->loops[l];
+        loop->trips = mean(loop->iterations, loop->entries);
+        loop->per_iteration = mean(loop->cost.cycles, loop->iterations);
         uint32_t parent = timing->loops.items[l].parent;
         if (parent == NO_INDEX)
             continue;
-        add_sum(&profile->loops[parent].cost, &profile->loops[l].cost);
-        add_breakdown(&profile->loops[parent].breakdown, &profile->loops[l].breakdown);
+        add_sum(&profile->loops[parent].cost, &loop->cost);
+        add_breakdown(&profile->loops[parent].breakdown, &loop->breakdown);
     }
 }

@@ -3,14 +3,16 @@
 #include <ctype.h>
 #include <inttypes.h>
 #include <math.h>
-#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
 
 #include "report/common/excerpt.h"
 #include "report/common/overview.h"
 #include "report/common/places.h"
 #include "text.h"
 
-enum { EVENT_CYCLES, EVENT_ESTIMATED, FIRST_CAUSE_EVENT, EVENT_COUNT = FIRST_CAUSE_EVENT + CAUSE_COUNT };
+/* A run has no use for the estimate, and counts its instructions in that place. */
+enum { EVENT_CYCLES, EVENT_ESTIMATED, EVENT_INSTRUCTIONS = EVENT_ESTIMATED, FIRST_CAUSE_EVENT, EVENT_COUNT = FIRST_CAUSE_EVENT + CAUSE_COUNT };
 
 typedef struct {
     double events[EVENT_COUNT];
@@ -19,6 +21,7 @@ typedef struct {
 typedef struct {
     FILE *out;
     const ReportOptions *options;
+    bool has_many_inputs;
     uint32_t names;   /* how many have been given a number */
     double estimated; /* so far: rounding the running sum keeps the total right */
     Cost total;
@@ -26,6 +29,7 @@ typedef struct {
     Arena arena; /* the rest is about the input at hand */
     const Timing *timing;
     uint32_t *file_numbers; /* by source file, then the input itself; 0 until it is written */
+    bool *is_called_across; /* likewise: a function in it is called from another file */
     uint32_t *function_numbers;
 } Callgrind;
 
@@ -51,16 +55,34 @@ static uint32_t file_of(const Program *program, uint32_t instruction)
     return source.line ? source.file : program->source_files.count;
 }
 
-static void write_file(Callgrind *callgrind, const char *key, uint32_t file)
+/* callgrind_annotate strips its working folder from the name of a function's file, but not from that of a
+ * callee's, and would then take one function for two. */
+static const char *below_working_folder(const char *path)
+{
+    char folder[FILENAME_MAX];
+    size_t length = getcwd(folder, sizeof folder) ? strlen(folder) : 0;
+    return length && strncmp(path, folder, length) == 0 && path[length] == '/' ? path + length + 1 : path;
+}
+
+static const char *name_of_file(Callgrind *callgrind, uint32_t file)
 {
     const Program *program = callgrind->timing->program;
-    const char *name = program->text ? program->path : "";
-    if (file < program->source_files.count && !callgrind->file_numbers[file]) {
+    const char *name = program->path;
+    if (file < program->source_files.count) {
         name = program->source_files.items[file];
         const char *path = find_source(&callgrind->arena, program, name, callgrind->options);
         name = path ? path : name;
+    } else if (!program->text) {
+        /* A binary is no source to annotate, but its name keeps two inputs' functions apart. */
+        return callgrind->has_many_inputs ? arena_printf(&callgrind->arena, "??? in %s", name) : "";
     }
-    write_name(callgrind, key, &callgrind->file_numbers[file], name);
+    return callgrind->is_called_across[file] ? below_working_folder(name) : name;
+}
+
+static void write_file(Callgrind *callgrind, const char *key, uint32_t file)
+{
+    uint32_t *number = &callgrind->file_numbers[file];
+    write_name(callgrind, key, number, *number ? "" : name_of_file(callgrind, file));
 }
 
 static void write_position(const Callgrind *callgrind, uint32_t id)
@@ -92,12 +114,14 @@ static void add_cost(Cost *sum, const Cost *cost)
         sum->events[i] += cost->events[i];
 }
 
-static Cost cost_of_call(const Call *call)
+static Cost cost_of_call(const Timing *timing, const Call *call)
 {
-    Cost cost = {{[EVENT_ESTIMATED] = call->total_cycles}};
+    if (call->is_recursive)
+        return (Cost){{0}};
+    Cost cost = timing->run ? (Cost){{[EVENT_CYCLES] = call->total_cycles, [EVENT_INSTRUCTIONS] = call->total_instructions}}
+                            : (Cost){{[EVENT_CYCLES] = call->pass_cycles, [EVENT_ESTIMATED] = call->total_cycles}};
     for (Cause cause = 0; cause < CAUSE_COUNT; cause++)
         cost.events[FIRST_CAUSE_EVENT + cause] = call->causes[cause];
-    cost.events[EVENT_CYCLES] = call->pass_cycles;
     return cost;
 }
 
@@ -108,7 +132,7 @@ static void write_call(Callgrind *callgrind, const Call *call)
     uint32_t target = call->callee == NO_INDEX ? NO_INDEX : program->functions.items[call->callee].first;
     if (target == NO_INDEX)
         write_name(callgrind, "cfi", &(uint32_t){0}, "");
-    else
+    else if (file_of(program, target) != file_of(program, call->instruction))
         write_file(callgrind, "cfi", file_of(program, target));
     /* As in Callgrind, NAME'2 is the next level of a recursion. */
     if (call->is_recursive)
@@ -124,11 +148,19 @@ static void write_call(Callgrind *callgrind, const Call *call)
         write_position(callgrind, target);
     fputc('\n', callgrind->out);
     write_position(callgrind, call->instruction);
-    Cost cost = cost_of_call(call);
+    Cost cost = cost_of_call(callgrind->timing, call);
     write_cost(callgrind->out, &cost);
 }
 
-static void write_instruction(Callgrind *callgrind, uint32_t id)
+static Cost cost_in_run(const Profile *run, uint32_t id)
+{
+    Cost cost = {{[EVENT_CYCLES] = run->instructions[id].cycles, [EVENT_INSTRUCTIONS] = run->instructions[id].count}};
+    for (Cause cause = 0; cause < CAUSE_COUNT; cause++)
+        cost.events[FIRST_CAUSE_EVENT + cause] = run->breakdowns[id].causes[cause];
+    return cost;
+}
+
+static Cost static_cost(Callgrind *callgrind, uint32_t id)
 {
     const Timing *timing = callgrind->timing;
     const Slot *slot = &timing->slots[id];
@@ -139,6 +171,15 @@ static void write_instruction(Callgrind *callgrind, uint32_t id)
         {[EVENT_CYCLES] = slot_cycles(slot), [EVENT_ESTIMATED] = round(callgrind->estimated) - before}};
     for (Cause cause = 0; cause < CAUSE_COUNT; cause++)
         cost.events[FIRST_CAUSE_EVENT + cause] = slot->cycles[cause];
+    return cost;
+}
+
+static void write_instruction(Callgrind *callgrind, uint32_t id)
+{
+    const Profile *run = callgrind->timing->run;
+    if (run && run->instructions[id].count == 0)
+        return;
+    Cost cost = run ? cost_in_run(run, id) : static_cost(callgrind, id);
     write_position(callgrind, id);
     write_cost(callgrind->out, &cost);
     add_cost(&callgrind->total, &cost);
@@ -149,8 +190,8 @@ static void write_function(Callgrind *callgrind, uint32_t index)
     const Timing *timing = callgrind->timing;
     const Function *function = &timing->program->functions.items[index];
     uint32_t own_file = file_of(timing->program, function->first), file = own_file;
-    uint32_t call = timing->estimate.functions[index].first_call,
-             calls_end = call + timing->estimate.functions[index].call_count;
+    uint32_t call = timing_profile(timing)->functions[index].first_call,
+             calls_end = call + timing_profile(timing)->functions[index].call_count;
     fputc('\n', callgrind->out);
     write_file(callgrind, "fl", file);
     write_name(callgrind, "fn", &callgrind->function_numbers[index], function->display_name);
@@ -160,9 +201,9 @@ static void write_function(Callgrind *callgrind, uint32_t index)
             write_file(callgrind, file == own_file ? "fe" : "fi", file);
         }
         write_instruction(callgrind, id);
-        for (; call < calls_end && timing->estimate.calls.items[call].instruction <= id; call++)
-            if (timing->estimate.calls.items[call].total_count > 0)
-                write_call(callgrind, &timing->estimate.calls.items[call]);
+        for (; call < calls_end && timing_profile(timing)->calls.items[call].instruction <= id; call++)
+            if (timing_profile(timing)->calls.items[call].total_count > 0)
+                write_call(callgrind, &timing_profile(timing)->calls.items[call]);
     }
 }
 
@@ -171,6 +212,14 @@ static void write_input(Callgrind *callgrind, const Timing *timing)
     const Program *program = timing->program;
     callgrind->timing = timing;
     callgrind->file_numbers = ARENA_NEW(&callgrind->arena, uint32_t, program->source_files.count + 1);
+    callgrind->is_called_across = ARENA_NEW(&callgrind->arena, bool, program->source_files.count + 1);
+    for (uint32_t i = 0; i < timing_profile(timing)->calls.count; i++) {
+        const Call *call = &timing_profile(timing)->calls.items[i];
+        if (call->callee == NO_INDEX)
+            continue;
+        uint32_t file = file_of(program, program->functions.items[call->callee].first);
+        callgrind->is_called_across[file] |= file != file_of(program, call->instruction);
+    }
     callgrind->function_numbers = ARENA_NEW(&callgrind->arena, uint32_t, program->functions.count);
     fputc('\n', callgrind->out);
     write_name(callgrind, "ob", &(uint32_t){0}, program->path);
@@ -200,17 +249,22 @@ static void write_header(FILE *out, const Timing *timings, size_t count)
         basis = MAXIMUM(basis, timings[i].estimate.basis);
         lower |= timings[i].estimate.lower;
     }
-    fprintf(out, "\ndesc: Trip counts: %s%s\n", basis_name(basis),
-            lower ? "; Estimated is a lower estimate" : "");
+    bool is_run = count && timings->run;
+    fputc('\n', out);
+    if (is_run)
+        print_run_totals(out, "desc: Model: ", timings);
+    else
+        fprintf(out, "desc: Trip counts: %s%s\n", basis_name(basis), lower ? "; Estimated is a lower estimate" : "");
     print_caveats(out, "desc: Model: ", timings, count);
-    fputs("positions: instr line\nevent: Cycles : Cycles in one pass\nevent: Estimated : Estimated cycles\n",
-          out);
+    fputs("positions: instr line\n", out);
+    fputs(is_run ? "event: Cycles : Cycles in the run\nevent: Instructions : Instructions in the run\n"
+                 : "event: Cycles : Cycles in one pass\nevent: Estimated : Estimated cycles\n", out);
     for (Cause cause = 0; cause < CAUSE_COUNT; cause++) {
         fputs("event: ", out);
         write_event_name(out, cause);
-        fprintf(out, " : One pass, %s\n", cause_name(cause));
+        fprintf(out, " : %s, %s\n", is_run ? "Run" : "One pass", cause_name(cause));
     }
-    fputs("events: Cycles Estimated", out);
+    fputs(is_run ? "events: Cycles Instructions" : "events: Cycles Estimated", out);
     for (Cause cause = 0; cause < CAUSE_COUNT; cause++) {
         fputc(' ', out);
         write_event_name(out, cause);
@@ -220,7 +274,7 @@ static void write_header(FILE *out, const Timing *timings, size_t count)
 
 void report_callgrind(FILE *out, const Timing *timings, size_t count, const ReportOptions *options)
 {
-    Callgrind callgrind = {.out = out, .options = options};
+    Callgrind callgrind = {.out = out, .options = options, .has_many_inputs = count > 1};
     write_header(out, timings, count);
     for (size_t i = 0; i < count; i++)
         write_input(&callgrind, &timings[i]);

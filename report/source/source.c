@@ -3,6 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "margin.h"
+#include "report/common/causes.h"
 #include "report/common/excerpt.h"
 #include "report/common/overview.h"
 #include "report/common/places.h"
@@ -10,13 +12,12 @@
 #include "text.h"
 
 enum { HOT_PERCENT = 10, STATEMENT_WIDTH = 28 };
-#define MARGIN_FORMAT "%*s %7s %7s %7s %9s %6s |"
 
 typedef struct {
     FILE *out;
     const Timing *timing;
     const ReportOptions *options;
-    int estimate_width;
+    Margin margin;
     /* With instructions: each one's successor on its source line, or NO_INDEX. */
     uint32_t *next_on_line;
 } Annotator;
@@ -55,17 +56,6 @@ static uint32_t *link_by_line(const Timing *timing)
     return next;
 }
 
-/* Zeros are dots, so that the figures that matter stand out. */
-static Figure margin_figure(double value)
-{
-    return value == 0 ? (Figure){"."} : figure(value);
-}
-
-static Figure estimate_figure(const Annotator *annotator, double value)
-{
-    return annotator->timing->machine.classic ? (Figure){""} : margin_figure(value);
-}
-
 static const char *describe_stalls(Arena *arena, const Program *program, const Slot *slot)
 {
     const char *text = "";
@@ -90,13 +80,13 @@ static void print_instruction(const Annotator *annotator, Arena *arena, uint32_t
     const Slot *slot = &timing->slots[id];
     const Function *function = &program->functions.items[program_function_of(program, id)];
     const char *statement = instruction_statement(arena, program, function->section, id);
-    const char *stalls = describe_stalls(arena, program, slot);
+    const char *stalls = timing->run ? describe_runs(arena, program, timing->run, id) : describe_stalls(arena, program, slot);
     size_t width = text_width(statement);
 
     /* These figures stay out of the margin, whose columns add up to the total. */
-    fprintf(out, "%s" MARGIN_FORMAT "     %2u  %05x  ", annotator->options->color ? "\033[2m" : "",
-            annotator->estimate_width, "", "", "", "", "", "", slot_cycles(slot),
-            program->instructions.items[id].address);
+    fputs(annotator->options->color ? "\033[2m" : "", out);
+    margin_print(annotator->out, &annotator->margin, NULL, "");
+    fprintf(out, "     %2s  %05x  ", timing->run ? "" : figure(slot_cycles(slot)).text, program->instructions.items[id].address);
     text_print(out, statement);
     if (*stalls)
         fprintf(out, "%*s  # ", width < STATEMENT_WIDTH ? (int)(STATEMENT_WIDTH - width) : 0, "");
@@ -120,17 +110,11 @@ static void print_line(const Annotator *annotator, SourceLine line)
     Figure number = line.number ? figure(line.number) : (Figure){""};
     const Timing *timing = annotator->timing;
     double cycles =
-        cost && !timing->machine.classic ? timing->estimate.lines[cost - timing->lines.items].cycles : 0;
+        cost && !timing->machine.classic ? timing_profile(timing)->lines[cost - timing->lines.items].cycles : 0;
     bool is_hot = cost && annotator->options->color && cycles > 0 &&
-                  100 * cycles >= HOT_PERCENT * annotator->timing->estimate.selected.cycles;
+                  100 * cycles >= HOT_PERCENT * timing_profile(timing)->selected.cycles;
     fputs(is_hot ? "\033[1;31m" : "", out);
-    if (cost)
-        fprintf(out, MARGIN_FORMAT, annotator->estimate_width, estimate_figure(annotator, cycles).text,
-                figure((double)cost->cycles).text, margin_figure((double)cost->stall_cycles).text,
-                margin_figure((double)cost->waited).text, margin_figure((double)cost->made_wait).text,
-                number.text);
-    else
-        fprintf(out, MARGIN_FORMAT, annotator->estimate_width, "", "", "", "", "", number.text);
+    margin_print(annotator->out, &annotator->margin, cost, number.text);
     fputs(is_hot ? "\033[0m" : "", out);
     fputs(line.length ? " " : "", out);
     text_print_bytes(out, line.text, line.length);
@@ -142,9 +126,7 @@ static void print_line(const Annotator *annotator, SourceLine line)
 static void print_titles(const Annotator *annotator, const char *heading)
 {
     print_heading(annotator->out, annotator->options->color, heading);
-    fprintf(annotator->out, MARGIN_FORMAT "\n", annotator->estimate_width,
-            annotator->timing->machine.classic ? "" : "Estimated", "Cycles", "Stalls", "Waited", "Made wait",
-            "Line");
+    margin_print_titles(annotator->out, &annotator->margin);
 }
 
 static void print_excerpt(const Annotator *annotator, Excerpt *excerpt)
@@ -157,8 +139,10 @@ static void print_excerpt(const Annotator *annotator, Excerpt *excerpt)
     print_titles(annotator, heading);
     uint32_t previous = 0;
     for (uint32_t i = 0; i < excerpt->lines.count; previous = excerpt->lines.items[i++].number) {
-        if (excerpt->path && excerpt->lines.items[i].number != previous + 1)
-            fprintf(annotator->out, MARGIN_FORMAT "\n", annotator->estimate_width, "", "", "", "", "", "...");
+        if (excerpt->path && excerpt->lines.items[i].number != previous + 1) {
+            margin_print(annotator->out, &annotator->margin, NULL, "...");
+            fputc('\n', annotator->out);
+        }
         print_line(annotator, excerpt->lines.items[i]);
     }
 }
@@ -188,17 +172,18 @@ static void print_input(const Annotator *annotator)
 void report_source(FILE *out, const Timing *timings, size_t count, const ReportOptions *options)
 {
     for (const Timing *timing = timings; timing != timings + count; timing++) {
-        size_t widest = strlen(figure(timing->estimate.selected.cycles).text), title = strlen("Estimated");
-        int width = timing->machine.classic ? 0 : (int)MAXIMUM(widest, title);
-        Annotator annotator = {out, timing, options, width,
-                               options->with_instructions ? link_by_line(timing) : NULL};
+        Annotator annotator = {out, timing, options, .next_on_line = options->with_instructions ? link_by_line(timing) : NULL};
+        margin_plan(&annotator.margin, timing);
+        if (options->trace)
+            report_trace(out, timing, options);
         print_totals(out, options->color, timing);
         print_input(&annotator);
         fputc('\n', out);
         free(annotator.next_on_line);
+        arena_free(&annotator.margin.arena);
     }
-    fputs("Cycles and stalls are for one pass. Waited: the stalls in which the line waited for an operand.\n"
-          "Made wait: the cycles that instructions waited for the line's results; start with those lines.\n",
-          out);
+    fputs(count && timings->run ? "The cycles are those of the run; a dot under Runs marks a line that never ran.\n"
+          : "Cycles and stalls are for one pass. Waited: the stalls in which the line waited for an operand.\n", out);
+    fputs("Made wait: the cycles that instructions waited for the line's results; start with those lines.\n", out);
     print_caveats(out, "", timings, count);
 }

@@ -1,0 +1,70 @@
+/* The groups of keys that many of the JSON report's objects have. */
+#include "members.h"
+
+static const char *pairing_key(Pairing pairing)
+{
+    static const char *const keys[] = {"none", "first", "second", "split_first", "split_second"};
+    return keys[pairing];
+}
+
+void json_nonzero(Json *json, const char *key, double value)
+{
+    if (value != 0)
+        json_number(json, key, value);
+}
+
+void json_causes(Json *json, const double cycles[CAUSE_COUNT])
+{
+    json_object(json, "causes");
+    for (Cause cause = 0; cause < CAUSE_COUNT; cause++)
+        json_nonzero(json, cause_key(cause), cycles[cause]);
+    json_end_object(json);
+}
+
+void json_file_and_line(Json *json, const Program *program, SourcePlace source)
+{
+    json_string(json, "file", source.line ? program->source_files.items[source.file] : NULL);
+    json_integer(json, "line", source.line);
+}
+
+void json_place(Json *json, const Program *program, uint32_t id)
+{
+    const Instruction *instruction = &program->instructions.items[id];
+    json_integer(json, "address", instruction->address);
+    json_index(json, "line", instruction->line ? instruction->line : NO_INDEX);
+    if (!instruction->source.line) {
+        json_null(json, "source");
+        return;
+    }
+    json_object(json, "source");
+    json_file_and_line(json, program, instruction->source);
+    json_end_object(json);
+}
+
+void json_slot(Json *json, const Instruction *instruction, const Slot *slot)
+{
+    json_integer(json, "issue", slot->issue);
+    json_integer(json, "cycles", (int64_t)(slot_cycles(slot) + slot->blocked));
+    json_object(json, "causes");
+    for (Cause cause = 0; cause < CAUSE_COUNT; cause++)
+        json_nonzero(json, cause_key(cause), slot->cycles[cause]);
+    json_nonzero(json, cause_key(slot->blocked_by), (double)slot->blocked);
+    json_end_object(json);
+    json_string(json, "pairing", pairing_key(slot->pairing));
+    if (slot->awaited != NO_REGISTER) {
+        json_object(json, "waits_for");
+        json_integer(json, "register", slot->awaited);
+        json_index(json, "producer", slot->producer);
+        json_end_object(json);
+    }
+    if (slot->hint != NO_INDEX)
+        json_index(json, "hint", slot->hint);
+    if (opcode_is_branch(instruction->opcode)) {
+        json_object(json, "branch");
+        json_bool(json, "taken", slot->taken);
+        json_integer(json, "miss_if_taken", slot->miss_if_taken);
+        json_integer(json, "miss_if_not_taken", slot->miss_if_not_taken);
+        json_end_object(json);
+    }
+}
+
