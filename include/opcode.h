@@ -97,10 +97,10 @@ typedef enum {
 typedef struct {
     char mnemonic[10];
     uint16_t flags;
+    uint32_t base_word;  /* with all operands zero */
     uint8_t id;          /* OpcodeId */
     uint8_t opcode_bits; /* how many leading bits of base_word identify it */
     uint8_t unit;        /* Unit */
-    uint32_t base_word;  /* with all operands zero */
     uint8_t kind;        /* OpcodeKind */
     uint8_t latency[MARCH_COUNT];
     uint8_t operands[MAX_OPERANDS]; /* OperandKind, in written order */

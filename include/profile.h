@@ -89,7 +89,7 @@ typedef struct {
 typedef struct {
     CostSum cost;
     Breakdown breakdown;
-    double entries, iterations; /* an iteration is a run of its header */
+    double entries, iterations;  /* an iteration is a run of its header */
     double trips, per_iteration; /* the means: iterations for each entry, and cycles for each iteration */
     Basis basis;
 } LoopProfile;

@@ -12,7 +12,7 @@ typedef struct {
     bool color;
     bool running_count;
     bool loop_charts;       /* listing: each loop's steady state, in full */
-    bool trace; /* the text formats: first chart the instructions as they ran */
+    bool trace;             /* the text formats: first chart the instructions as they ran */
     SortOrder sort;         /* summary */
     double threshold;       /* summary: the least share to show, in percent; negative: what fits a screen */
     GraphView graph;        /* summary */

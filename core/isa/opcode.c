@@ -12,16 +12,16 @@
 #define FLAGS(...) FLAGS_3(__VA_ARGS__, NO_FLAG, NO_FLAG, NO_FLAG)
 #define ROW(id, name, word, bits, unit, kind, cell, celledp, operands, reads, writes, flags)                 \
     {name,                                                                                                   \
+     FLAGS flags,                                                                                            \
+     word,                                                                                                   \
      OP_##id,                                                                                                \
      bits,                                                                                                   \
      UNIT_##unit,                                                                                            \
-     word,                                                                                                   \
      KIND_##kind,                                                                                            \
      {cell, celledp},                                                                                        \
      {WRITTEN operands},                                                                                     \
      {READ reads},                                                                                           \
-     OPERAND_##writes,                                                                                       \
-     FLAGS flags},
+     OPERAND_##writes},
 
 const Opcode opcode_table[OPCODE_COUNT] = {
 #include "opcodes.def"

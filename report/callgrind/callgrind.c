@@ -12,7 +12,13 @@
 #include "text.h"
 
 /* A run has no use for the estimate, and counts its instructions in that place. */
-enum { EVENT_CYCLES, EVENT_ESTIMATED, EVENT_INSTRUCTIONS = EVENT_ESTIMATED, FIRST_CAUSE_EVENT, EVENT_COUNT = FIRST_CAUSE_EVENT + CAUSE_COUNT };
+enum {
+    EVENT_CYCLES,
+    EVENT_ESTIMATED,
+    EVENT_INSTRUCTIONS = EVENT_ESTIMATED,
+    FIRST_CAUSE_EVENT,
+    EVENT_COUNT = FIRST_CAUSE_EVENT + CAUSE_COUNT
+};
 
 typedef struct {
     double events[EVENT_COUNT];
@@ -118,8 +124,10 @@ static Cost cost_of_call(const Timing *timing, const Call *call)
 {
     if (call->is_recursive)
         return (Cost){{0}};
-    Cost cost = timing->run ? (Cost){{[EVENT_CYCLES] = call->total_cycles, [EVENT_INSTRUCTIONS] = call->total_instructions}}
-                            : (Cost){{[EVENT_CYCLES] = call->pass_cycles, [EVENT_ESTIMATED] = call->total_cycles}};
+    Cost cost =
+        timing->run
+            ? (Cost){{[EVENT_CYCLES] = call->total_cycles, [EVENT_INSTRUCTIONS] = call->total_instructions}}
+            : (Cost){{[EVENT_CYCLES] = call->pass_cycles, [EVENT_ESTIMATED] = call->total_cycles}};
     for (Cause cause = 0; cause < CAUSE_COUNT; cause++)
         cost.events[FIRST_CAUSE_EVENT + cause] = call->causes[cause];
     return cost;
@@ -154,7 +162,8 @@ static void write_call(Callgrind *callgrind, const Call *call)
 
 static Cost cost_in_run(const Profile *run, uint32_t id)
 {
-    Cost cost = {{[EVENT_CYCLES] = run->instructions[id].cycles, [EVENT_INSTRUCTIONS] = run->instructions[id].count}};
+    Cost cost = {
+        {[EVENT_CYCLES] = run->instructions[id].cycles, [EVENT_INSTRUCTIONS] = run->instructions[id].count}};
     for (Cause cause = 0; cause < CAUSE_COUNT; cause++)
         cost.events[FIRST_CAUSE_EVENT + cause] = run->breakdowns[id].causes[cause];
     return cost;
@@ -254,11 +263,13 @@ static void write_header(FILE *out, const Timing *timings, size_t count)
     if (is_run)
         print_run_totals(out, "desc: Model: ", timings);
     else
-        fprintf(out, "desc: Trip counts: %s%s\n", basis_name(basis), lower ? "; Estimated is a lower estimate" : "");
+        fprintf(out, "desc: Trip counts: %s%s\n", basis_name(basis),
+                lower ? "; Estimated is a lower estimate" : "");
     print_caveats(out, "desc: Model: ", timings, count);
     fputs("positions: instr line\n", out);
     fputs(is_run ? "event: Cycles : Cycles in the run\nevent: Instructions : Instructions in the run\n"
-                 : "event: Cycles : Cycles in one pass\nevent: Estimated : Estimated cycles\n", out);
+                 : "event: Cycles : Cycles in one pass\nevent: Estimated : Estimated cycles\n",
+          out);
     for (Cause cause = 0; cause < CAUSE_COUNT; cause++) {
         fputs("event: ", out);
         write_event_name(out, cause);

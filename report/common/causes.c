@@ -9,7 +9,8 @@ const char *describe_causes(Arena *arena, const double cycles[CAUSE_COUNT], Caus
     const char *text = "";
     for (Cause cause = first; cause < CAUSE_COUNT; cause++)
         if (cycles[cause] > 0)
-            text = arena_printf(arena, "%s%s%s %s", text, *text ? ", " : "", cause_name(cause), figure(cycles[cause]).text);
+            text = arena_printf(arena, "%s%s%s %s", text, *text ? ", " : "", cause_name(cause),
+                                figure(cycles[cause]).text);
     return text;
 }
 
@@ -28,8 +29,8 @@ const char *describe_runs(Arena *arena, const Program *program, const Profile *r
     const Breakdown *breakdown = &run->breakdowns[instruction];
     if (cost.count == 0)
         return "never ran";
-    const char *text = arena_printf(arena, "ran %.0f time%s, %.0f cycle%s", cost.count, plural(cost.count), cost.cycles,
-                                    plural(cost.cycles));
+    const char *text = arena_printf(arena, "ran %.0f time%s, %.0f cycle%s", cost.count, plural(cost.count),
+                                    cost.cycles, plural(cost.cycles));
     const char *stalls = describe_causes(arena, breakdown->causes, (Cause)FIRST_WAIT);
     if (*stalls)
         text = arena_printf(arena, "%s (%s)", text, stalls);

@@ -67,11 +67,13 @@ static const char *describe_end(Arena *arena, const Execution *execution)
     const uint32_t *result = execution->result;
     const char *name = execution->program.functions.items[execution->entry].display_name;
     if (execution->end == END_RETURNED)
-        return arena_printf(arena, "%s returned, with $3 = %08x %08x %08x %08x", name, result[0], result[1], result[2], result[3]);
-    if (execution_ended_well(execution) || execution->end == END_EXITED || !execution->backtrace.count)
+        return arena_printf(arena, "%s returned, with $3 = %08x %08x %08x %08x", name, result[0], result[1],
+                            result[2], result[3]);
+    if (execution->end == END_EXITED || !execution->backtrace.count)
         return execution->message;
-    return arena_printf(arena, "%s, at %s. The figures are those so far.", execution->message,
-                        place_of_instruction(arena, &execution->program, execution->backtrace.instructions[0]));
+    return arena_printf(
+        arena, "%s, at %s. The figures are those so far.", execution->message,
+        place_of_instruction(arena, &execution->program, execution->backtrace.instructions[0]));
 }
 
 static const char *describe_time(Arena *arena, double cycles)
@@ -79,7 +81,8 @@ static const char *describe_time(Arena *arena, double cycles)
     double seconds = cycles / CLOCK_HERTZ;
     if (seconds >= 1)
         return arena_printf(arena, "%.3g s", seconds);
-    return seconds >= 1e-3 ? arena_printf(arena, "%.3g ms", seconds * 1e3) : arena_printf(arena, "%.3g us", seconds * 1e6);
+    return seconds >= 1e-3 ? arena_printf(arena, "%.3g ms", seconds * 1e3)
+                           : arena_printf(arena, "%.3g us", seconds * 1e6);
 }
 
 void print_run_totals(FILE *out, const char *prefix, const Timing *timing)
@@ -88,18 +91,25 @@ void print_run_totals(FILE *out, const char *prefix, const Timing *timing)
     const Execution *execution = timing->execution;
     const CostSum *whole = &timing->run->whole;
     print_paragraph(out, prefix, "Run:",
-                    arena_printf(&arena, "%.0f cycle%s (%s at 3.2 GHz), %.0f instruction%s, CPI %.2f", whole->cycles, plural(whole->cycles),
-                                 describe_time(&arena, whole->cycles), whole->instructions, plural(whole->instructions),
+                    arena_printf(&arena, "%.0f cycle%s (%s at 3.2 GHz), %.0f instruction%s, CPI %.2f",
+                                 whole->cycles, plural(whole->cycles), describe_time(&arena, whole->cycles),
+                                 whole->instructions, plural(whole->instructions),
                                  whole->cycles / MAXIMUM(whole->instructions, 1)));
     if (whole->cycles > 0)
         print_paragraph(out, prefix, "", describe_causes(&arena, timing->run->whole_breakdown.causes, 0));
     if (execution->whole_instructions != execution->instructions)
         print_paragraph(out, prefix, "Stretch:",
-                        arena_printf(&arena, "only the stretch is counted, which began %" PRIu64 " time%s; the whole run took %" PRIu64 " cycle%s",
-                                     execution->stretch_passes, plural((double)execution->stretch_passes), execution->whole_cycles, plural((double)execution->whole_cycles)));
+                        arena_printf(&arena,
+                                     "only the stretch is counted, which began %" PRIu64
+                                     " time%s; the whole run took %" PRIu64 " cycle%s",
+                                     execution->stretch_passes, plural((double)execution->stretch_passes),
+                                     execution->whole_cycles, plural((double)execution->whole_cycles)));
     if (timing->run->selected.instructions != whole->instructions)
         print_paragraph(out, prefix, "Selected:",
-                        arena_printf(&arena, "the functions that --function names take %.0f of these cycles themselves; shares are of that", timing->run->selected.cycles));
+                        arena_printf(&arena,
+                                     "the functions that --function names take %.0f of these cycles "
+                                     "themselves; shares are of that",
+                                     timing->run->selected.cycles));
     print_paragraph(out, prefix, "End:", describe_end(&arena, execution));
     arena_free(&arena);
 }
@@ -110,8 +120,9 @@ static void print_static_totals(FILE *out, const Timing *timing)
     const Totals *totals = &timing->totals;
     double cycles = (double)totals->cycles, instructions = (double)totals->instructions;
     print_paragraph(out, "", "One pass:",
-                    arena_printf(&arena, "%.0f cycle%s, %.0f instruction%s, CPI %.2f, %.0f%% dual issue", cycles, plural(cycles), instructions,
-                                 plural(instructions), totals->cycles_per_instruction, 100 * totals->dual_issue_rate));
+                    arena_printf(&arena, "%.0f cycle%s, %.0f instruction%s, CPI %.2f, %.0f%% dual issue",
+                                 cycles, plural(cycles), instructions, plural(instructions),
+                                 totals->cycles_per_instruction, 100 * totals->dual_issue_rate));
     if (totals->cycles)
         print_paragraph(out, "", "", describe_causes(&arena, totals->causes.cycles, 0));
     if (!timing->machine.classic)

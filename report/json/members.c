@@ -67,4 +67,3 @@ void json_slot(Json *json, const Instruction *instruction, const Slot *slot)
         json_end_object(json);
     }
 }
-

@@ -4,6 +4,26 @@
 #include "execution.h"
 #include "members.h"
 
+static const char *const end_keys[] = {
+    [END_RETURNED] = "returned",
+    [END_EXITED] = "exited",
+    [END_STOPPED] = "stopped",
+    [END_HALTED] = "halted",
+    [END_INVALID_INSTRUCTION] = "invalid_instruction",
+    [END_UNDEFINED_SYMBOL] = "undefined_symbol",
+    [END_STACK_OVERFLOW] = "stack_overflow",
+    [END_DMA_ERROR] = "dma_error",
+    [END_DEADLOCK] = "deadlock",
+    [END_LIMIT] = "limit",
+    [END_INTERRUPTED] = "interrupted",
+};
+
+static const char *const finding_keys[] = {
+    [FINDING_MISSING_WAIT] = "missing_wait", [FINDING_DMA_ALIGNMENT] = "dma_alignment",
+    [FINDING_DMA_SIZE] = "dma_size",         [FINDING_DMA_COMMAND] = "dma_command",
+    [FINDING_DMA_ADDRESS] = "dma_address",
+};
+
 static void write_quadword(Json *json, const char *key, const uint32_t words[4])
 {
     char digits[33];
@@ -33,7 +53,7 @@ static void write_backtrace(Json *json, const Program *program, const Backtrace 
 static void write_end(Json *json, const Execution *execution)
 {
     json_string(json, "function", execution->program.functions.items[execution->entry].name);
-    json_string(json, "end", run_end_key(execution->end));
+    json_string(json, "end", end_keys[execution->end]);
     json_string(json, "message", execution->message);
     if (execution->end == END_EXITED)
         json_integer(json, "status", execution->status);
@@ -59,7 +79,7 @@ static void write_findings(Json *json, const Execution *execution)
     for (uint32_t i = 0; i < execution->findings.count; i++) {
         const Finding *finding = &execution->findings.items[i];
         json_object(json, NULL);
-        json_string(json, "kind", finding_key(finding->kind));
+        json_string(json, "kind", finding_keys[finding->kind]);
         write_frame_members(json, &execution->program, finding->backtrace.instructions[0]);
         json_string(json, "message", finding->message);
         write_backtrace(json, &execution->program, &finding->backtrace);

@@ -103,7 +103,8 @@ void put_note(const Listing *listing, int indent, const char *text)
     fputc('\n', listing->out);
 }
 
-static const char *describe_branch(Arena *arena, const Listing *listing, const Instruction *branch, const Slot *slot)
+static const char *describe_branch(Arena *arena, const Listing *listing, const Instruction *branch,
+                                   const Slot *slot)
 {
     static const char *const ways[] = {"not taken", "taken"};
     const unsigned lost[] = {slot->miss_if_not_taken, slot->miss_if_taken};
@@ -123,6 +124,7 @@ void put_annotation(const Listing *listing, int indent, const Instruction *instr
     if (opcode_is_branch(instruction->opcode))
         put_note(listing, indent, describe_branch(&arena, listing, instruction, slot));
     else if (instruction_may_block(instruction))
-        put_note(listing, indent, arena_printf(&arena, "may block on %s", channel_name(instruction_channel(instruction))));
+        put_note(listing, indent,
+                 arena_printf(&arena, "may block on %s", channel_name(instruction_channel(instruction))));
     arena_free(&arena);
 }

@@ -74,8 +74,8 @@ void put_causes(const Listing *listing, const Causes *causes)
     for (Cause cause = 0; cause < CAUSE_COUNT; cause++) {
         if (causes->cycles[cause] == 0)
             continue;
-        fprintf(listing->out, "%*s %s %s", is_first ? DETAIL_INDENT + 1 : 0, is_first ? "=" : ",", cycles_figure(causes->cycles[cause]).text,
-                cause_name(cause));
+        fprintf(listing->out, "%*s %s %s", is_first ? DETAIL_INDENT + 1 : 0, is_first ? "=" : ",",
+                cycles_figure(causes->cycles[cause]).text, cause_name(cause));
         if (cause == CAUSE_DEPENDENCY)
             put_units(listing->out, causes);
         is_first = false;

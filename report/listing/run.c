@@ -17,7 +17,8 @@ void put_run_note(const Listing *listing, uint32_t index)
     arena_free(&arena);
 }
 
-static void put_cost(const Listing *listing, const char *figures, const char *name, const Breakdown *breakdown)
+static void put_cost(const Listing *listing, const char *figures, const char *name,
+                     const Breakdown *breakdown)
 {
     fputs(figures, listing->out);
     text_print(listing->out, name);
@@ -36,8 +37,11 @@ static void list_run_functions(const Listing *listing, Arena *arena)
     for (uint32_t f = 0; f < timing->program->functions.count; f++) {
         const FunctionProfile *function = &timing->run->functions[f];
         if (timing->functions[f].selected)
-            put_cost(listing, arena_printf(arena, " %11.0f %11.0f %11.0f  ", function->total_self, function->total_inclusive, function->calls),
-                     arena_printf(arena, "%s%s", timing->program->functions.items[f].display_name, function->instructions > 0 ? "" : ", which never ran"),
+            put_cost(listing,
+                     arena_printf(arena, " %11.0f %11.0f %11.0f  ", function->total_self,
+                                  function->total_inclusive, function->calls),
+                     arena_printf(arena, "%s%s", timing->program->functions.items[f].display_name,
+                                  function->instructions > 0 ? "" : ", which never ran"),
                      &timing->run->function_breakdowns[f]);
     }
 }
@@ -50,8 +54,11 @@ static void list_run_lines(const Listing *listing, Arena *arena)
     for (uint32_t i = 0; i < timing->lines.count; i++) {
         const CostSum *cost = &timing->run->lines[i];
         if (cost->instructions > 0)
-            put_cost(listing, arena_printf(arena, " %11.0f %11.0f %11.0f  ", cost->cycles, cost->callee_cycles, cost->most_runs),
-                     place_of_cost(arena, timing->program, &timing->lines.items[i]), &timing->run->line_breakdowns[i]);
+            put_cost(listing,
+                     arena_printf(arena, " %11.0f %11.0f %11.0f  ", cost->cycles, cost->callee_cycles,
+                                  cost->most_runs),
+                     place_of_cost(arena, timing->program, &timing->lines.items[i]),
+                     &timing->run->line_breakdowns[i]);
     }
 }
 
@@ -68,7 +75,9 @@ static void list_run_loops(const Listing *listing, Arena *arena)
             fputs("      cycles     entries  iterations   each  loop\n", listing->out);
         }
         is_first = false;
-        put_cost(listing, arena_printf(arena, " %11.0f %11.0f %11.0f %6s  ", loop->cost.cycles, loop->entries, loop->iterations, figure(loop->per_iteration).text),
+        put_cost(listing,
+                 arena_printf(arena, " %11.0f %11.0f %11.0f %6s  ", loop->cost.cycles, loop->entries,
+                              loop->iterations, figure(loop->per_iteration).text),
                  name_of_loop(arena, timing, &timing->loops.items[l]), &loop->breakdown);
     }
 }
@@ -90,7 +99,9 @@ static void put_step_note(const Listing *listing, Arena *arena, const TraceStep 
 {
     const Slot *slot = &step->slot;
     if (slot->blocked)
-        put_note(listing, 0, arena_printf(arena, "blocked for %" PRIu64 " cycle%s: %s", slot->blocked, plural((double)slot->blocked), cause_name(slot->blocked_by)));
+        put_note(listing, 0,
+                 arena_printf(arena, "blocked for %" PRIu64 " cycle%s: %s", slot->blocked,
+                              plural((double)slot->blocked), cause_name(slot->blocked_by)));
     else if (opcode_is_branch(listed(listing, step->instruction)->opcode))
         put_annotation(listing, 0, listed(listing, step->instruction), slot);
 }
@@ -98,13 +109,17 @@ static void put_step_note(const Listing *listing, Arena *arena, const TraceStep 
 void report_trace(FILE *out, const Timing *timing, const ReportOptions *options)
 {
     const Execution *execution = timing->execution;
-    const Listing listing = {out, timing, options, options->running_count ? count_digits(execution->whole_cycles) : 0};
+    const Listing listing = {out, timing, options,
+                             options->running_count ? count_digits(execution->whole_cycles) : 0};
     for (uint32_t i = 0; i < execution->trace.count; i++) {
         Arena arena = {0};
         const TraceStep *step = &execution->trace.items[i];
         /* A stretch is traced each time that it is passed, so the step before may lie far back. */
-        bool follows = i && step[-1].slot.issue + (int64_t)slot_cycles(&step[-1].slot) + (int64_t)slot_wait_cycles(&step->slot) + 1 >= step->slot.issue - (int64_t)step->slot.blocked;
-        put_chart(&listing, listed(&listing, step->instruction), &step->slot, follows ? &step[-1].slot : NULL);
+        bool follows = i && step[-1].slot.issue + (int64_t)slot_cycles(&step[-1].slot) +
+                                    (int64_t)slot_wait_cycles(&step->slot) + 1 >=
+                                step->slot.issue - (int64_t)step->slot.blocked;
+        put_chart(&listing, listed(&listing, step->instruction), &step->slot,
+                  follows ? &step[-1].slot : NULL);
         fputc('\t', out);
         put_instruction(&listing, step->instruction);
         fprintf(out, "\t# cycle %" PRId64 ", ", step->slot.issue);

@@ -80,13 +80,15 @@ static void print_instruction(const Annotator *annotator, Arena *arena, uint32_t
     const Slot *slot = &timing->slots[id];
     const Function *function = &program->functions.items[program_function_of(program, id)];
     const char *statement = instruction_statement(arena, program, function->section, id);
-    const char *stalls = timing->run ? describe_runs(arena, program, timing->run, id) : describe_stalls(arena, program, slot);
+    const char *stalls =
+        timing->run ? describe_runs(arena, program, timing->run, id) : describe_stalls(arena, program, slot);
     size_t width = text_width(statement);
 
     /* These figures stay out of the margin, whose columns add up to the total. */
     fputs(annotator->options->color ? "\033[2m" : "", out);
     margin_print(annotator->out, &annotator->margin, NULL, "");
-    fprintf(out, "     %2s  %05x  ", timing->run ? "" : figure(slot_cycles(slot)).text, program->instructions.items[id].address);
+    fprintf(out, "     %2s  %05x  ", timing->run ? "" : figure(slot_cycles(slot)).text,
+            program->instructions.items[id].address);
     text_print(out, statement);
     if (*stalls)
         fprintf(out, "%*s  # ", width < STATEMENT_WIDTH ? (int)(STATEMENT_WIDTH - width) : 0, "");
@@ -109,8 +111,9 @@ static void print_line(const Annotator *annotator, SourceLine line)
     const LineCost *cost = line.cost;
     Figure number = line.number ? figure(line.number) : (Figure){""};
     const Timing *timing = annotator->timing;
-    double cycles =
-        cost && !timing->machine.classic ? timing_profile(timing)->lines[cost - timing->lines.items].cycles : 0;
+    double cycles = cost && !timing->machine.classic
+                        ? timing_profile(timing)->lines[cost - timing->lines.items].cycles
+                        : 0;
     bool is_hot = cost && annotator->options->color && cycles > 0 &&
                   100 * cycles >= HOT_PERCENT * timing_profile(timing)->selected.cycles;
     fputs(is_hot ? "\033[1;31m" : "", out);
@@ -172,7 +175,8 @@ static void print_input(const Annotator *annotator)
 void report_source(FILE *out, const Timing *timings, size_t count, const ReportOptions *options)
 {
     for (const Timing *timing = timings; timing != timings + count; timing++) {
-        Annotator annotator = {out, timing, options, .next_on_line = options->with_instructions ? link_by_line(timing) : NULL};
+        Annotator annotator = {out, timing, options,
+                               .next_on_line = options->with_instructions ? link_by_line(timing) : NULL};
         margin_plan(&annotator.margin, timing);
         if (options->trace)
             report_trace(out, timing, options);
@@ -182,8 +186,12 @@ void report_source(FILE *out, const Timing *timings, size_t count, const ReportO
         free(annotator.next_on_line);
         arena_free(&annotator.margin.arena);
     }
-    fputs(count && timings->run ? "The cycles are those of the run; a dot under Runs marks a line that never ran.\n"
-          : "Cycles and stalls are for one pass. Waited: the stalls in which the line waited for an operand.\n", out);
-    fputs("Made wait: the cycles that instructions waited for the line's results; start with those lines.\n", out);
+    fputs(count && timings->run
+              ? "The cycles are those of the run; a dot under Runs marks a line that never ran.\n"
+              : "Cycles and stalls are for one pass. Waited: the stalls in which the line waited for an "
+                "operand.\n",
+          out);
+    fputs("Made wait: the cycles that instructions waited for the line's results; start with those lines.\n",
+          out);
     print_caveats(out, "", timings, count);
 }

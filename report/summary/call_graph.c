@@ -135,7 +135,8 @@ static void add_arcs(Graph *graph, const Arcs *arcs, uint32_t function)
         if (arcs == &graph->callers)
             TABLE_PRINTF(table, "    <- %s%s", name_callers(graph, call), call_remark(graph, call));
         else
-            TABLE_PRINTF(table, "    -> %s%s", callee_name(graph->timing->program, call), call_remark(graph, call));
+            TABLE_PRINTF(table, "    -> %s%s", callee_name(graph->timing->program, call),
+                         call_remark(graph, call));
     }
     if (shown < count) {
         table_blanks(table, 5);
@@ -173,7 +174,10 @@ void print_call_graph(FILE *out, const Timing *timing, const ReportOptions *opti
     Ranking ranking = rank_functions(timing, &order, FITTING_FUNCTIONS);
 
     print_heading(out, options->color,
-                  arena_printf(&arena, options->graph == GRAPH_CALLEES ? "Call graph (%s; <- callers above, -> callees below)" : "Inverted call graph (%s; <- each caller, and the costliest way to it)",
+                  arena_printf(&arena,
+                               options->graph == GRAPH_CALLEES
+                                   ? "Call graph (%s; <- callers above, -> callees below)"
+                                   : "Inverted call graph (%s; <- each caller, and the costliest way to it)",
                                timing->run ? "cycles of the run" : "estimated cycles"));
     table_start(&graph.table, "Share|Self|Inclusive|Calls|<Counts|<Function");
     for (uint32_t i = 0; i < ranking.shown; i++) {

@@ -54,14 +54,17 @@ Ranking rank_functions(const Timing *timing, const ReportOptions *options, uint3
     for (uint32_t i = 0; i < timing->program->functions.count; i++) {
         const FunctionTiming *function = &timing->functions[i];
         const FunctionProfile *run = timing->run ? &timing->run->functions[i] : NULL;
-        if (!function->selected || (run && run->instructions == 0 && run->total_inclusive == 0 && options->threshold != 0))
+        if (!function->selected ||
+            (run && run->instructions == 0 && run->total_inclusive == 0 && options->threshold != 0))
             continue;
-        double cpi = run ? run->total_self / MAXIMUM(run->instructions, 1) : function->totals.cycles_per_instruction;
+        double cpi =
+            run ? run->total_self / MAXIMUM(run->instructions, 1) : function->totals.cycles_per_instruction;
         double cost = function_cost(timing, i, options->sort);
         double key = options->sort == SORT_CPI ? cpi : cost;
         VECTOR_PUSH(ranking.rows, (Ranked){i, key, cost, timing->program->functions.items[i].display_name});
     }
-    double whole = options->sort == SORT_CYCLES && !timing->run ? (double)timing->totals.cycles : ranking_whole(timing);
+    double whole =
+        options->sort == SORT_CYCLES && !timing->run ? (double)timing->totals.cycles : ranking_whole(timing);
     ranking_cut(&ranking, whole, options, fitting);
     if (options->sort == SORT_NAME)
         sort_items(ranking.rows.items, ranking.shown, sizeof(Ranked), by_name);
@@ -75,7 +78,8 @@ void ranking_finish(Ranking *ranking, FILE *out)
     free(ranking->rows.items);
 }
 
-void print_ranking(FILE *out, const Timing *timing, const ReportOptions *options, Ranking *ranking, RankedTable form)
+void print_ranking(FILE *out, const Timing *timing, const ReportOptions *options, Ranking *ranking,
+                   RankedTable form)
 {
     if (ranking->rows.count) {
         print_heading(out, options->color, form.heading);

@@ -35,6 +35,7 @@ typedef struct {
 } RankedTable;
 
 /* Prints the rows that are shown, if there are any, and finishes the ranking. */
-void print_ranking(FILE *out, const Timing *timing, const ReportOptions *options, Ranking *ranking, RankedTable form);
+void print_ranking(FILE *out, const Timing *timing, const ReportOptions *options, Ranking *ranking,
+                   RankedTable form);
 
 #endif

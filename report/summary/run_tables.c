@@ -76,8 +76,11 @@ static void add_loop(Table *table, const Timing *timing, uint32_t index)
                      bound_name(loop->bounds.binding));
     add_worst_stall(table, &run->breakdown, run->cost.cycles);
     Arena *arena = &table->arena;
-    TABLE_PRINTF(table, "%s, %s%s", name_of_loop(arena, timing, loop), place_of_instruction(arena, timing->program, loop->header),
-                 run->cost.callee_cycles > 0 ? arena_printf(arena, "; callees take %.0f more", run->cost.callee_cycles) : "");
+    TABLE_PRINTF(table, "%s, %s%s", name_of_loop(arena, timing, loop),
+                 place_of_instruction(arena, timing->program, loop->header),
+                 run->cost.callee_cycles > 0
+                     ? arena_printf(arena, "; callees take %.0f more", run->cost.callee_cycles)
+                     : "");
 }
 
 static void add_line(Table *table, const Timing *timing, uint32_t index)
@@ -116,9 +119,11 @@ void print_run_tables(FILE *out, const Timing *timing, const ReportOptions *opti
 {
     const Program *program = timing->program;
     const Profile *run = timing->run;
-    Ranking functions = rank_functions(timing, options, FITTING_FUNCTIONS), loops = {0}, lines = {0}, branches = {0};
+    Ranking functions = rank_functions(timing, options, FITTING_FUNCTIONS), loops = {0}, lines = {0},
+            branches = {0};
     print_ranking(out, timing, options, &functions,
-                  (RankedTable){"Functions (cycles of the run)", "Share|Self|Inclusive|Calls|CPI|<Worst stall|<Function", add_function});
+                  (RankedTable){"Functions (cycles of the run)",
+                                "Share|Self|Inclusive|Calls|CPI|<Worst stall|<Function", add_function});
     if (options->threshold != 0)
         print_unused_functions(out, timing);
 
@@ -126,9 +131,10 @@ void print_run_tables(FILE *out, const Timing *timing, const ReportOptions *opti
         if (timing->functions[timing->loops.items[l].function].selected)
             add_candidate(&loops, l, run->loops[l].cost.cycles, options);
     ranking_cut(&loops, ranking_whole(timing), options, FITTING_LOOPS);
-    print_ranking(out, timing, options, &loops,
-                  (RankedTable){"Loops (with their inner loops; trips for each entry, and cycles for each trip)",
-                                "Share|Cycles|Entries|Trips|Each|<Bound|<Worst stall|<Loop", add_loop});
+    print_ranking(
+        out, timing, options, &loops,
+        (RankedTable){"Loops (with their inner loops; trips for each entry, and cycles for each trip)",
+                      "Share|Cycles|Entries|Trips|Each|<Bound|<Worst stall|<Loop", add_loop});
 
     for (uint32_t i = 0; i < timing->lines.count; i++)
         add_candidate(&lines, i, run->lines[i].cycles, options);

@@ -2,10 +2,10 @@
 #include "call_graph.h"
 #include "ranking.h"
 #include "report/common/causes.h"
-#include "run_tables.h"
 #include "report/common/overview.h"
 #include "report/common/places.h"
 #include "report/common/table.h"
+#include "run_tables.h"
 #include "text.h"
 
 enum { FITTING_INPUTS = 10, FITTING_FUNCTIONS = 7, FITTING_LOOPS = 4, FITTING_LINES = 4, FITTING_ADVICE = 2 };
@@ -33,8 +33,12 @@ static void add_function(Table *table, const Timing *timing, uint32_t index)
 static void print_functions(FILE *out, const Timing *timing, const ReportOptions *options)
 {
     Ranking ranking = rank_functions(timing, options, FITTING_FUNCTIONS);
-    const char *heading = timing->machine.classic ? "Functions" : "Functions (self and inclusive: estimated cycles of all calls)";
-    print_ranking(out, timing, options, &ranking, (RankedTable){heading, "Share|Self|Inclusive|Calls|<Counts|One pass|CPI|Dual|<Function", add_function});
+    const char *heading = timing->machine.classic
+                              ? "Functions"
+                              : "Functions (self and inclusive: estimated cycles of all calls)";
+    print_ranking(out, timing, options, &ranking,
+                  (RankedTable){heading, "Share|Self|Inclusive|Calls|<Counts|One pass|CPI|Dual|<Function",
+                                add_function});
 }
 
 static void add_worst_stall(Table *table, const Causes *causes)
@@ -87,12 +91,15 @@ static void print_loops(FILE *out, const Timing *timing, const ReportOptions *op
             VECTOR_PUSH(ranking.rows, (Ranked){i, cost, cost, NULL});
     }
     ranking_cut(&ranking, ranking_whole(timing), options, FITTING_LOOPS);
-    print_ranking(out, timing, options, &ranking, (RankedTable){"Loops (cycles per iteration, against the bound that binds)", "Share|Cycles|<Bound|<Worst stall|<Trips|<Loop", add_loop});
+    print_ranking(out, timing, options, &ranking,
+                  (RankedTable){"Loops (cycles per iteration, against the bound that binds)",
+                                "Share|Cycles|<Bound|<Worst stall|<Trips|<Loop", add_loop});
 }
 
 static double line_cost(const Timing *timing, uint32_t index)
 {
-    return timing->machine.classic ? (double)timing->lines.items[index].cycles : timing->estimate.lines[index].cycles;
+    return timing->machine.classic ? (double)timing->lines.items[index].cycles
+                                   : timing->estimate.lines[index].cycles;
 }
 
 static void add_line(Table *table, const Timing *timing, uint32_t index)
@@ -117,7 +124,9 @@ static void print_lines(FILE *out, const Timing *timing, const ReportOptions *op
     for (uint32_t i = 0; i < timing->lines.count; i++)
         VECTOR_PUSH(ranking.rows, (Ranked){i, line_cost(timing, i), line_cost(timing, i), NULL});
     ranking_cut(&ranking, ranking_whole(timing), options, FITTING_LINES);
-    print_ranking(out, timing, options, &ranking, (RankedTable){timing->lines_are_labels ? "Labels (-g gives source lines)" : "Source lines", "Share|Estimated|One pass|Stalls|Waited|Made wait|<Place", add_line});
+    print_ranking(out, timing, options, &ranking,
+                  (RankedTable){timing->lines_are_labels ? "Labels (-g gives source lines)" : "Source lines",
+                                "Share|Estimated|One pass|Stalls|Waited|Made wait|<Place", add_line});
 }
 
 static void print_one_advice(FILE *out, const Timing *timing, const Advice *advice)
