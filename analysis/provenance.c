@@ -1,6 +1,8 @@
 /* Traces each address of a function back to its roots, and finds the roots that stores merge into. */
 #include "alias.h"
 
+#include <string.h>
+
 /* The sets of roots that tag a value. */
 enum {
     POINTS_TO,
@@ -62,11 +64,14 @@ static ValueTags rooted(uint64_t root)
     return root ? (ValueTags){{[POINTS_TO] = root, [DEPENDS_ON] = root}} : ANY_VALUE;
 }
 
-/* The incoming registers are those that the text reads before it writes them. */
+/* The incoming registers are those that the text reads before it writes them. GCC's clone f.isra.0 takes
+ * pointers that f would have loaded, for which the source promises nothing. */
 static void number_registers(Roots *roots)
 {
     const Instruction *code = &roots->flow->instructions[roots->flow->function->first];
     Registers seen = NO_REGISTERS;
+    if (strstr(roots->flow->function->name, ".isra."))
+        seen = VOLATILE_REGISTERS;
     unsigned count = 0;
     for (const Instruction *at = code; at < code + roots->flow->function->count; at++) {
         for (size_t k = 0; k < COUNT_OF(at->reads) && at->reads[k] != NO_REGISTER; k++) {
@@ -87,7 +92,8 @@ static ValueTags tags_of_immediate(Roots *roots, const Instruction *instruction)
         bool is_large = written.value >= (instruction_is(instruction, OP_ILHU) ? 1 : LOWEST_ADDRESS);
         return (ValueTags){{[POINTS_TO] = is_loaded && is_large ? ROOT_ABSOLUTE : 0}};
     }
-    if (written.symbol == NO_INDEX)
+    /* An assigned symbol may name a part of another's object. */
+    if (written.symbol == NO_INDEX || roots->flow->program->symbols.items[written.symbol].is_assigned)
         return ANY_VALUE;
     written.value = (int32_t)roots->flow->program->symbols.items[written.symbol].address;
     for (uint32_t i = 0; i < SYMBOL_ROOTS; i++) {

@@ -102,8 +102,8 @@ class Restrict(Case):
                     )
         self.assertGreater(rewritten, 30)
 
-    def cycles(self, body, *options):
-        text = f".global f\nf:\ntop: {body}; ai $3,$3,16; ai $4,$4,16; ai $5,$5,16; ai $7,$7,-1; brnz $7,top; bi $lr\n"
+    def cycles(self, body, *options, name="f"):
+        text = f".global {name}\n{name}:\ntop: {body}; ai $3,$3,16; ai $4,$4,16; ai $5,$5,16; ai $7,$7,-1; brnz $7,top; bi $lr\n"
         table = self.run_tool("--optimize", "--scratch=10-79", *options, "-", stdin=text).stderr
         return float(next(line for line in table.splitlines() if "iteration" in line).split()[3])
 
@@ -115,3 +115,12 @@ class Restrict(Case):
         ):
             with self.subTest(body):
                 self.assertLess(self.cycles(body, "--no-alias"), self.cycles(body) / 2)
+
+    def test_what_the_source_cannot_have_promised(self):
+        body = "lqd $10,0($5); fm $10,$10,$10; fm $10,$10,$10; stqd $10,0($3)"
+        self.assertLess(self.cycles(body, "--no-alias"), self.cycles(body))
+        self.assertEqual(self.cycles(body, "--no-alias", name="f.isra.0"), self.cycles(body))
+        body = "ila $8,table; ila $9,part; lqx $10,$8,$4; fm $10,$10,$10; fm $10,$10,$10; stqx $10,$9,$6"
+        self.assertLess(self.cycles(body, "--no-alias"), self.cycles(body))
+        body += "; .data; table: .space 64; .set part,table+16; .text"
+        self.assertEqual(self.cycles(body, "--no-alias"), self.cycles(body))
