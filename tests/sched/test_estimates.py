@@ -63,6 +63,10 @@ class Trips(TimedCase):
             ("il $80,7; top: brsl $lr,g; ai $80,$80,-1; brnz $80,top", 7),
             ("il $3,0; top: ai $3,$3,1; cgti $6,$3,8; brhz $6,top", 9),
             ("il $3,4; top: ai $3,$3,-1; biz $3,$lr; br top", 4),
+            ("il $80,6; top: lr $3,$80; brsl $lr,g; ai $80,$80,-1; brnz $80,top", 6),
+            ("il $80,6; top: il $3,1; brsl $lr,g; il $3,1; sf $80,$3,$80; brnz $80,top", 6),
+            ("il $3,5; brz $9,top; il $3,5; top: ai $3,$3,-1; brnz $3,top", 5),
+            ("il $3,5; top: brz $9,1f; ai $3,$3,-1; br 2f; 1: ai $3,$3,-1; 2: brnz $3,top", 5),
         ]:
             with self.subTest(code):
                 self.assertEqual(self.trips(code), [(trips, "derived")])
