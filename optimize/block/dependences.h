@@ -2,7 +2,7 @@
 #ifndef OPTIMIZE_GRAPH_H
 #define OPTIMIZE_GRAPH_H
 
-#include "optimize/region.h"
+#include "optimize/plan/region.h"
 
 /* Ops to be scheduled, and all that the schedulers may know of their surroundings. */
 typedef struct {

@@ -62,7 +62,8 @@ static void sample_open(Sample *sample, uint64_t seed)
     static const char *const counted[LENGTH] = {[2] = "il $3,5", [5] = "ai $3,$3,-1", [8] = "brnz $3,.L4"};
     const char *text = "f:\n";
     for (unsigned i = 0; i < LENGTH; i++)
-        text = arena_printf(&sample->arena, "%s.L%u: %s\n", text, i, seed % 2 && counted[i] ? counted[i] : random_line(sample));
+        text = arena_printf(&sample->arena, "%s.L%u: %s\n", text, i,
+                            seed % 2 && counted[i] ? counted[i] : random_line(sample));
     text = arena_printf(&sample->arena, "%sbi $lr\n", text);
     Input input = {.path = "test.s", .bytes = text, .size = strlen(text)};
     assert_true(read_programs(&input, &(ReadOptions){0}, &(Diagnostics){0}, &sample->programs));
@@ -117,9 +118,9 @@ static bool is_read_from(const Flow *flow, uint32_t index, unsigned reg, bool *i
     const Instruction *at = &flow->instructions[index];
     if (at->reads[0] == reg || at->reads[1] == reg)
         return true;
-    return at->writes != reg &&
-           (is_read_from(flow, index + 1, reg, is_seen) ||
-            (at->opcode->kind == KIND_COND && is_read_from(flow, (uint32_t)at->immediate.value / 4, reg, is_seen)));
+    return at->writes != reg && (is_read_from(flow, index + 1, reg, is_seen) ||
+                                 (at->opcode->kind == KIND_COND &&
+                                  is_read_from(flow, (uint32_t)at->immediate.value / 4, reg, is_seen)));
 }
 
 static void live_registers_are_those_that_a_way_reads(void **state)
@@ -131,8 +132,9 @@ static void live_registers_are_those_that_a_way_reads(void **state)
         LiveRegisters *live = find_live_registers(&sample.flow, NO_REGISTERS);
         for (uint32_t b = 0; b < sample.flow.block_count; b++)
             for (unsigned reg = FIRST_USED; reg < FIRST_USED + USED; reg++)
-                assert_int_equal(registers_have(&live[b].in, reg),
-                                 is_read_from(&sample.flow, sample.flow.blocks[b].first, reg, (bool[LENGTH + 1]){0}));
+                assert_int_equal(
+                    registers_have(&live[b].in, reg),
+                    is_read_from(&sample.flow, sample.flow.blocks[b].first, reg, (bool[LENGTH + 1]){0}));
         free(live);
         sample_close(&sample);
     }
@@ -156,7 +158,8 @@ typedef struct {
     unsigned constants, differences, trip_counts;
 } Confirmed;
 
-static void check_operands(ValueTracker *tracker, uint32_t index, const uint32_t *registers, Confirmed *confirmed)
+static void check_operands(ValueTracker *tracker, uint32_t index, const uint32_t *registers,
+                           Confirmed *confirmed)
 {
     const uint8_t *reads = tracker->ssa.flow->instructions[index].reads;
     Affine a = tracker_operand(tracker, index, 0), b = tracker_operand(tracker, index, 1);

@@ -1,5 +1,5 @@
 /* Weighs the blocks of a function for the optimizer. */
-#include "optimize/region.h"
+#include "optimize/plan/region.h"
 
 #include <stdlib.h>
 
