@@ -103,7 +103,8 @@ class Restrict(Case):
         self.assertGreater(rewritten, 30)
 
     def cycles(self, body, *options, name="f"):
-        text = f".global {name}\n{name}:\ntop: {body}; ai $3,$3,16; ai $4,$4,16; ai $5,$5,16; ai $7,$7,-1; brnz $7,top; bi $lr\n"
+        steps = "ai $3,$3,16; ai $4,$4,16; ai $5,$5,16; ai $7,$7,-1"
+        text = f".global {name}\n{name}:\ntop: {body}; {steps}; brnz $7,top; bi $lr\n"
         table = self.run_tool("--optimize", "--scratch=10-79", *options, "-", stdin=text).stderr
         return float(next(line for line in table.splitlines() if "iteration" in line).split()[3])
 
