@@ -7,6 +7,8 @@
 #include "execution.h"
 
 #define DEFAULT_MAX_CYCLES UINT64_C(1000000000)
+/* A profile counts in doubles, which are exact up to here. */
+#define MAX_CYCLE_LIMIT UINT64_C(1000000000000000)
 enum { MAX_MAIN_MEMORY = 1024 * 1024 * 1024 };
 
 /* A buffer as the user described it. */
