@@ -22,18 +22,27 @@ void read_inputs(Job *job)
 
 bool time_programs(Job *job)
 {
-    const TimingOptions *options = &job->options->timing;
+    TimingOptions options = job->options->timing;
+    /* In a run the stretch limits the profile, and is not timed again. */
+    if (job->executions)
+        options.from = options.to = NULL;
     uint32_t count = job->programs.count;
     job->timings = alloc_zeroed(count, sizeof(Timing));
-    for (uint32_t p = 0; p < count; p++)
-        timing_compute(&job->timings[p], &job->programs.items[p], options);
-    return !count || timing_check_options(job->timings, count, options, job->diag);
+    for (uint32_t p = 0; p < count; p++) {
+        Execution *execution = job->executions ? &job->executions[p] : NULL;
+        options.run = execution ? &execution->profile : NULL;
+        timing_compute(&job->timings[p], execution ? &execution->program : &job->programs.items[p], &options);
+        job->timings[p].execution = execution;
+    }
+    return !count || timing_check_options(job->timings, count, &options, job->diag);
 }
 
 void job_free_programs(Job *job)
 {
     for (uint32_t p = 0; job->timings && p < job->programs.count; p++)
         timing_free(&job->timings[p]);
+    for (uint32_t p = 0; job->executions && p < job->programs.count; p++)
+        execution_free(&job->executions[p]);
     program_list_free(&job->programs);
     job->programs = (ProgramList){0};
 }
@@ -43,6 +52,7 @@ void job_free(Job *job)
     job_free_programs(job);
     for (uint32_t i = 0; i < job->options->inputs.count; i++)
         input_free(&job->inputs[i]);
+    free(job->executions);
     free(job->timings);
     free(job->inputs);
     free(job->is_usable);

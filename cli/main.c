@@ -13,6 +13,8 @@ static void run_passes(Job *job)
         write_expansion(job);
         return;
     }
+    if (options->wants_run && !run_programs(job))
+        return;
     if (!time_programs(job))
         return;
     if (options->wants_optimization) {
@@ -47,13 +49,15 @@ int main(int argc, char **argv)
         return EXIT_USAGE;
     }
     diag.color = options_want_color(&options, stderr);
+    int failure = EXIT_FAILURE;
     if (options.help != HELP_NONE || options.wants_version) {
         print_about(&options, &diag);
     } else {
         Job job = {.options = &options, .diag = &diag};
         run_passes(&job);
+        failure = job.is_misused ? EXIT_USAGE : EXIT_FAILURE;
         job_free(&job);
     }
     options_free(&options);
-    return diag.errors ? EXIT_FAILURE : EXIT_SUCCESS;
+    return diag.errors ? failure : EXIT_SUCCESS;
 }

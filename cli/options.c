@@ -106,6 +106,19 @@ static const Option *find_in_force(const OptionParser *parser, const char *list)
     return NULL;
 }
 
+static bool is_given(const OptionParser *parser, const char *name)
+{
+    return find_in_force(parser, name);
+}
+
+static void report_need(Diagnostics *diag, const Option *option)
+{
+    int length = (int)strcspn(option->needs, ",");
+    const char *rest = option->needs + length;
+    diag_error(diag, NULL, "--%s needs --%.*s%s%s", option->name, length, option->needs,
+               *rest ? " or --" : "", rest + strspn(rest, ", "));
+}
+
 /* An option that would be ignored is refused, or the user would think that it took effect. */
 static void check_combination(const OptionParser *parser)
 {
@@ -116,7 +129,7 @@ static void check_combination(const OptionParser *parser)
         if (!parser->is_given[row])
             continue;
         if (option->needs && !find_in_force(parser, option->needs))
-            diag_error(diag, NULL, "--%s needs --%s", option->name, option->needs);
+            report_need(diag, option);
         const Option *other = option->excludes ? find_in_force(parser, option->excludes) : NULL;
         if (other)
             diag_error(diag, NULL, "--%s does not go with --%s%s", option->name, other->name,
@@ -126,6 +139,11 @@ static void check_combination(const OptionParser *parser)
     const Option *single = find_in_force(parser, "optimize, expand");
     if (single && options->inputs.count != 1)
         diag_error(diag, NULL, "--%s takes one file", single->name);
+    if (options->wants_run && !options->wants_comparison && options->inputs.count != 1)
+        diag_error(diag, NULL, "--run takes one file; link several, and run the linked program");
+    if (options->run.wants_trace && options->format != FORMAT_LISTING && options->format != FORMAT_SUMMARY &&
+        options->format != FORMAT_SOURCE)
+        diag_error(diag, NULL, "--trace goes with the formats summary, listing and source");
     if (options->wants_comparison && options->inputs.count != 2)
         diag_error(diag, NULL, "--compare takes two files: the old and the new");
     if (options->wants_comparison && find_in_force(parser, "format") && options->format != FORMAT_JSON)
@@ -141,6 +159,7 @@ static void derive_settings(Options *options, const char *command)
     timing->machine.march = options->read.march;
     timing->advice = options->advice || (options->format != FORMAT_LISTING && !options->wants_comparison);
     timing->loop_details = timing->advice || options->report.loop_charts;
+    options->report.trace = options->run.wants_trace;
     options->read.straight_line = timing->machine.classic;
     options->read.keep_statements = options->wants_expansion;
     options->read.preprocess = preprocess;
@@ -152,6 +171,9 @@ bool options_parse(Options *options, int argc, char **argv, Diagnostics *diag)
     *options = (Options){.help = HELP_NONE, .report.threshold = -1};
     OptionParser parser = {options, diag, ARENA_NEW(&options->arena, bool, option_count)};
     read_arguments(&parser, argc, argv);
+    options->wants_run = is_given(&parser, "run");
+    if (options->wants_run && !options->wants_comparison && !is_given(&parser, "format"))
+        options->format = FORMAT_SUMMARY;
     derive_settings(options, argc ? argv[0] : "");
     if (!diag->errors && options->help == HELP_NONE && !options->wants_version)
         check_combination(&parser);

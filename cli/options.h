@@ -6,6 +6,7 @@
 #include "lexer.h"
 #include "optimize.h"
 #include "report.h"
+#include "run.h"
 
 enum { EXIT_USAGE = 2 };
 
@@ -21,6 +22,10 @@ typedef enum {
 typedef enum { HELP_COMMON, HELP_ALL, HELP_NONE } HelpChoice;
 
 typedef struct {
+    const char *name, *path;
+} SaveOption;
+
+typedef struct {
     Arena arena;         /* holds the items of every vector here */
     StringVector inputs; /* at least one; "-" is standard input */
     const char *output;  /* null: the default */
@@ -30,6 +35,9 @@ typedef struct {
     bool wants_version, wants_expansion, wants_comparison, wants_optimization;
     bool advice;
     VECTOR(Budget) budgets;
+    bool wants_run;
+    RunOptions run;
+    VECTOR(SaveOption) saves;
     ReadOptions read;
     TimingOptions timing;
     ReportOptions report;

@@ -11,6 +11,15 @@ static bool is_an_input(const char *path, const StringVector *inputs)
     return false;
 }
 
+static bool is_a_buffer(const char *path, const RunOptions *run)
+{
+    for (uint32_t i = 0; i < run->buffers.count; i++)
+        if (run->buffers.items[i].content[0] == '@' &&
+            would_overwrite(path, run->buffers.items[i].content + 1))
+            return true;
+    return false;
+}
+
 static bool is_behind_program(const char *path, const Program *program, const Options *options)
 {
     Arena arena = {0};
@@ -35,7 +44,7 @@ bool output_open(Output *output, const char *path, const Options *options, const
 {
     if (path && !strcmp(path, "-"))
         path = NULL;
-    bool is_read = is_an_input(path, &options->inputs);
+    bool is_read = is_an_input(path, &options->inputs) || is_a_buffer(path, &options->run);
     for (size_t i = 0; i < count; i++)
         is_read |= is_behind_program(path, &programs[i], options);
     if (is_read) {

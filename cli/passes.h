@@ -13,7 +13,9 @@ typedef struct {
     bool all_usable;
     uint32_t *starts;
     ProgramList programs;
-    Timing *timings; /* by program */
+    Execution *executions; /* by program; null without --run */
+    Timing *timings;       /* by program */
+    bool is_misused;       /* an option proved wrong once the program was known */
 } Job;
 
 /* job.c */
@@ -22,6 +24,9 @@ void read_inputs(Job *job);
 bool time_programs(Job *job);
 void job_free_programs(Job *job);
 void job_free(Job *job);
+
+/* run.c. Says whether all of them ran, however they ended. */
+bool run_programs(Job *job);
 
 /* report.c */
 void write_reports(const Job *job);

@@ -130,6 +130,18 @@ const char *read_registers(const OptionValue *value, void *field)
     return parse_registers(value->text, field) ? NULL : "registers from 2 to 127, as in 2,37-79";
 }
 
+/* "100-200", or with either end left out. */
+const char *read_trace(const OptionValue *value, void *field)
+{
+    RunOptions *run = field;
+    const char *first = value->text ? value->text : "-", *dash = first + strspn(first, "0123456789");
+    run->wants_trace = true;
+    run->trace_first = dash > first ? strtoull(first, NULL, 10) : 0;
+    run->trace_last = UINT64_MAX;
+    bool is_range = *dash == '-' && (!dash[1] || parse_count(dash + 1, &run->trace_last));
+    return is_range && run->trace_first <= run->trace_last ? NULL : "a range of cycles, as in 100-200";
+}
+
 /* Vectors of all types have one layout, but C lets only memcpy reach one through another's type. */
 static void append(const OptionValue *value, void *field, const void *item, size_t size)
 {
@@ -196,4 +208,39 @@ const char *add_budget(const OptionValue *value, void *field)
 const char *add_loop_budget(const OptionValue *value, void *field)
 {
     return complete_budget(value, field, (Budget){.is_loop = true});
+}
+
+/* Splits NAME=VALUE at its first '=', since a path may hold others. Null unless both parts are there. */
+static const char *split_name(const OptionValue *value, const char **name)
+{
+    size_t length = strcspn(value->text, "=");
+    *name = arena_string(value->arena, value->text, length);
+    return length && value->text[length] && value->text[length + 1] ? value->text + length + 1 : NULL;
+}
+
+static const char *complete_buffer(const OptionValue *value, void *field, BufferOption buffer)
+{
+    buffer.content = split_name(value, &buffer.name);
+    if (!buffer.content)
+        return "NAME=SIZE, NAME=random:SIZE, NAME=floats:SIZE, NAME=@PATH or NAME={VALUE,...}";
+    append(value, field, &buffer, sizeof buffer);
+    return NULL;
+}
+
+const char *add_buffer(const OptionValue *value, void *field)
+{
+    return complete_buffer(value, field, (BufferOption){.is_main = false});
+}
+
+const char *add_main_buffer(const OptionValue *value, void *field)
+{
+    return complete_buffer(value, field, (BufferOption){.is_main = true});
+}
+
+const char *add_save(const OptionValue *value, void *field)
+{
+    SaveOption save;
+    save.path = split_name(value, &save.name);
+    append(value, field, &save, sizeof save);
+    return save.path ? NULL : "NAME=PATH";
 }

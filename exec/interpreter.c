@@ -1,4 +1,5 @@
-/* Fetching and decoding, and the instructions that do more than compute: loads, stores, branches and channels. */
+/* Fetching and decoding, and the instructions that do more than compute: loads, stores, branches and
+ * channels. */
 #include "interpreter.h"
 
 #include <stdlib.h>
@@ -50,7 +51,8 @@ static void show_register(Spu *spu, unsigned number)
 
 static void show_registers(Spu *spu, const Instruction *instruction)
 {
-    for (size_t i = 0; instruction && i < COUNT_OF(instruction->reads) && instruction->reads[i] != NO_REGISTER; i++)
+    for (size_t i = 0;
+         instruction && i < COUNT_OF(instruction->reads) && instruction->reads[i] != NO_REGISTER; i++)
         show_register(spu, instruction->reads[i]);
     show_register(spu, LINK_REGISTER);
     show_register(spu, STACK_REGISTER);
@@ -62,11 +64,13 @@ static bool is_undefined(const Interpreter *interpreter, uint32_t address, const
     const Symbol *symbol = layout_undefined_at(interpreter->layout, address);
     if (symbol)
         SPU_END(interpreter->spu, END_UNDEFINED_SYMBOL,
-                "the program %s '%s', which this file does not define; link it, and run the linked program", verb, symbol->name);
+                "the program %s '%s', which this file does not define; link it, and run the linked program",
+                verb, symbol->name);
     return symbol;
 }
 
-/* A stack pointer that was never above the program is one that the program has placed itself, or no stack at all. */
+/* A stack pointer that was never above the program is one that the program has placed itself, or no stack at
+ * all. */
 static bool crosses_stack_limit(const Interpreter *interpreter, uint32_t pointer, uint32_t address)
 {
     return (int32_t)address < (int32_t)interpreter->stack_limit && pointer >= interpreter->stack_limit &&
@@ -77,8 +81,8 @@ static void overflow_stack(const Interpreter *interpreter, uint32_t address)
 {
     uint32_t limit = interpreter->stack_limit;
     SPU_END(interpreter->spu, END_STACK_OVERFLOW,
-            "the stack grew %u bytes into the program and its data, which end at 0x%x and leave it %u bytes", limit - address,
-            limit, STACK_TOP - limit);
+            "the stack grew %u bytes into the program and its data, which end at 0x%x and leave it %u bytes",
+            limit - address, limit, STACK_TOP - limit);
 }
 
 /* Decoding */
@@ -87,9 +91,12 @@ static void end_invalid(Interpreter *interpreter, uint32_t word, const Opcode *o
 {
     Spu *spu = interpreter->spu;
     if (opcode)
-        SPU_END(spu, END_INVALID_INSTRUCTION, "'%s' at 0x%x is an instruction of celledp only; use --march=celledp", opcode->mnemonic, spu->pc);
+        SPU_END(spu, END_INVALID_INSTRUCTION,
+                "'%s' at 0x%x is an instruction of celledp only; use --march=celledp", opcode->mnemonic,
+                spu->pc);
     else
-        SPU_END(spu, END_INVALID_INSTRUCTION, "execution went on to the word 0x%08x at 0x%x, which is no instruction", word, spu->pc);
+        SPU_END(spu, END_INVALID_INSTRUCTION,
+                "execution went on to the word 0x%08x at 0x%x, which is no instruction", word, spu->pc);
 }
 
 static bool decode(Interpreter *interpreter, DecodedWord *decoded, uint32_t word)
@@ -112,7 +119,8 @@ static bool decode(Interpreter *interpreter, DecodedWord *decoded, uint32_t word
 
     CodeMap *code = &interpreter->profiler->code;
     if (code->instruction_at[spu->pc / 4] == NO_INDEX) {
-        bool goes_on = interpreter->arrival.kind == ARRIVAL_IN_LINE || interpreter->arrival.kind == ARRIVAL_JUMP;
+        bool goes_on =
+            interpreter->arrival.kind == ARRIVAL_IN_LINE || interpreter->arrival.kind == ARRIVAL_JUMP;
         code_map_add(code, instruction, goes_on ? interpreter->profiler->function : NO_INDEX);
     }
     decoded->index = code->instruction_at[spu->pc / 4];
@@ -120,7 +128,8 @@ static bool decode(Interpreter *interpreter, DecodedWord *decoded, uint32_t word
     const Program *program = code->program;
     if (decoded->index < program->instructions.count &&
         (program->instructions.items[decoded->index].word ^ word) >> (32 - opcode->opcode_bits))
-        spu_note(spu, "The program replaced instructions of its own. Their cycles are shown beside those that the file has there.");
+        spu_note(spu, "The program replaced instructions of its own. Their cycles are shown beside those "
+                      "that the file has there.");
     return true;
 }
 
@@ -150,12 +159,14 @@ static void compute(const Interpreter *interpreter, const DecodedWord *decoded)
     if (!is_moved || stack->word[0] % QUADWORD_BYTES)
         return;
     /* Word 1 is the room that is left, from which sbrk takes the heap. */
-    bool is_out_of_room = old.word[1] && old.word[1] < old.word[0] && old.word[0] <= STACK_TOP && (int32_t)stack->word[1] < 0 &&
+    bool is_out_of_room = old.word[1] && old.word[1] < old.word[0] && old.word[0] <= STACK_TOP &&
+                          (int32_t)stack->word[1] < 0 &&
                           stack->word[0] - old.word[0] == stack->word[1] - old.word[1];
     if (crosses_stack_limit(interpreter, old.word[0], stack->word[0]))
         overflow_stack(interpreter, stack->word[0]);
     else if (is_out_of_room)
-        SPU_END(interpreter->spu, END_STACK_OVERFLOW, "the stack grew %u bytes into the heap", -stack->word[1]);
+        SPU_END(interpreter->spu, END_STACK_OVERFLOW, "the stack grew %u bytes into the heap",
+                -stack->word[1]);
 }
 
 /* Every load and store comes through here. */
@@ -170,7 +181,8 @@ static void access_store(Interpreter *interpreter, const DecodedWord *decoded, b
         return;
     if (is_load)
         *operation->result = quadword_load(spu->store + (address & DATA_MASK));
-    else if (operation->a == &spu->registers[STACK_REGISTER] && has_base && crosses_stack_limit(interpreter, base, address))
+    else if (operation->a == &spu->registers[STACK_REGISTER] && has_base &&
+             crosses_stack_limit(interpreter, base, address))
         overflow_stack(interpreter, address);
     else
         quadword_store(spu->store + (address & DATA_MASK), *operation->c);
@@ -183,7 +195,8 @@ static bool is_taken(Interpreter *interpreter, const DecodedWord *decoded)
         return true;
     if (instruction->opcode->kind == KIND_COND_CALL_IND)
         return channels_count(interpreter->channels, CHANNEL_RD_EVENT_STAT, interpreter->pipeline.cycle);
-    uint32_t tested = decoded->operation.c->word[0] & (instruction_has(instruction, OPCODE_ON_HALFWORD) ? 0xffff : UINT32_MAX);
+    uint32_t tested = decoded->operation.c->word[0] &
+                      (instruction_has(instruction, OPCODE_ON_HALFWORD) ? 0xffff : UINT32_MAX);
     return (tested != 0) == instruction_has(instruction, OPCODE_ON_NONZERO);
 }
 
@@ -193,7 +206,9 @@ static void branch(Interpreter *interpreter, const DecodedWord *decoded)
     const Instruction *instruction = &decoded->instruction;
     const Opcode *opcode = instruction->opcode;
     bool is_indirect = opcode_is_indirect(opcode);
-    uint32_t target = opcode->kind == KIND_IRET ? spu->srr0 : (is_indirect ? decoded->operation.a : decoded->operation.b)->word[0];
+    uint32_t target = opcode->kind == KIND_IRET
+                          ? spu->srr0
+                          : (is_indirect ? decoded->operation.a : decoded->operation.b)->word[0];
     interpreter->outcome.target.value = (int32_t)(target & CODE_MASK);
     interpreter->outcome.taken = is_taken(interpreter, decoded);
     uint32_t link = interpreter->next_pc & CODE_MASK;
@@ -227,8 +242,8 @@ static void halt_if_true(const Interpreter *interpreter, const DecodedWord *deco
     else
         relation = a > b ? "is, without sign, greater than" : NULL;
     if (relation)
-        SPU_END(interpreter->spu, END_HALTED, "the program halted: '%s' found that %d %s %d", decoded->instruction.opcode->mnemonic,
-                (int32_t)a, relation, (int32_t)b);
+        SPU_END(interpreter->spu, END_HALTED, "the program halted: '%s' found that %d %s %d",
+                decoded->instruction.opcode->mnemonic, (int32_t)a, relation, (int32_t)b);
 }
 
 static void stop(Interpreter *interpreter, const DecodedWord *decoded)
@@ -247,15 +262,17 @@ static int64_t issue(Interpreter *interpreter, const DecodedWord *decoded)
 {
     Slot slot;
     int64_t before = interpreter->pipeline.cycle;
-    pipeline_issue(&interpreter->pipeline, &decoded->instruction, decoded->index, &interpreter->outcome, &slot);
+    pipeline_issue(&interpreter->pipeline, &decoded->instruction, decoded->index, &interpreter->outcome,
+                   &slot);
     profiler_count(interpreter->profiler, &slot, (uint64_t)(interpreter->pipeline.cycle - before));
     interpreter->instructions++;
     return slot.issue;
 }
 
-/* Issues a read or write once its channel is ready. False if an interrupt or the limit comes first, after which the
- * instruction is tried again; or if nothing ever comes. */
-static bool wait_for_channel(Interpreter *interpreter, const DecodedWord *decoded, unsigned channel, int64_t *cycle)
+/* Issues a read or write once its channel is ready. False if an interrupt or the limit comes first, after
+ * which the instruction is tried again; or if nothing ever comes. */
+static bool wait_for_channel(Interpreter *interpreter, const DecodedWord *decoded, unsigned channel,
+                             int64_t *cycle)
 {
     Channels *channels = interpreter->channels;
     int64_t now = interpreter->pipeline.cycle;
@@ -316,7 +333,8 @@ static void execute(Interpreter *interpreter, const DecodedWord *decoded)
         stop(interpreter, decoded);
         break;
     case KIND_HINT:
-        interpreter->outcome.target.value = (int32_t)((operation->id == OP_HBR ? operation->a : operation->b)->word[0] & CODE_MASK);
+        interpreter->outcome.target.value =
+            (int32_t)((operation->id == OP_HBR ? operation->a : operation->b)->word[0] & CODE_MASK);
         break;
     case KIND_SYNC:
     case KIND_DSYNC:
@@ -351,15 +369,17 @@ static void take_interrupt(Interpreter *interpreter)
     spu->pc = 0;
 }
 
-static void poll(Interpreter *interpreter)
+static void check_progress(Interpreter *interpreter)
 {
     const RunObserver *observer = &interpreter->options->observer;
     int64_t cycle = interpreter->pipeline.cycle;
     interpreter->next_poll = MINIMUM(cycle + POLL_CYCLES, interpreter->max_cycles);
     if (cycle >= interpreter->max_cycles)
-        SPU_END(interpreter->spu, END_LIMIT, "the program was still running at the limit of %lld cycles; --max-cycles=N sets another",
+        SPU_END(interpreter->spu, END_LIMIT,
+                "the program was still running at the limit of %lld cycles; --max-cycles=N sets another",
                 (long long)interpreter->max_cycles);
-    else if (observer->go_on && !observer->go_on(observer->context, (uint64_t)cycle, interpreter->instructions))
+    else if (observer->go_on &&
+             !observer->go_on(observer->context, (uint64_t)cycle, interpreter->instructions))
         spu_end(interpreter->spu, END_INTERRUPTED, "the run was interrupted");
 }
 
@@ -371,7 +391,8 @@ static const Instruction *run(Interpreter *interpreter)
     for (const DecodedWord *decoded; !spu->has_ended && (decoded = fetch(interpreter));) {
         reach(interpreter, decoded);
         last = decoded;
-        if (spu->interrupts_enabled && channels_count(interpreter->channels, CHANNEL_RD_EVENT_STAT, interpreter->pipeline.cycle)) {
+        if (spu->interrupts_enabled &&
+            channels_count(interpreter->channels, CHANNEL_RD_EVENT_STAT, interpreter->pipeline.cycle)) {
             take_interrupt(interpreter);
             continue;
         }
@@ -380,7 +401,7 @@ static const Instruction *run(Interpreter *interpreter)
         execute(interpreter, decoded);
         spu->pc = interpreter->next_pc & CODE_MASK;
         if (interpreter->pipeline.cycle >= interpreter->next_poll)
-            poll(interpreter);
+            check_progress(interpreter);
     }
     return last ? &last->instruction : NULL;
 }

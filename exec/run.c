@@ -13,22 +13,28 @@ static void add_notes(Spu *spu, const Profiler *profiler)
     if (profiler->has_stretch && !execution->stretch_passes)
         spu_note(spu, "The run never came to the start of the stretch, so nothing was profiled.");
     else if (profiler->has_stretch)
-        spu_note(spu, arena_printf(arena, "Only a stretch is profiled, which ran %llu time%s. The whole run took %llu cycles.",
-                                   (unsigned long long)execution->stretch_passes, execution->stretch_passes == 1 ? "" : "s",
-                                   (unsigned long long)execution->whole_cycles));
+        spu_note(spu,
+                 arena_printf(
+                     arena,
+                     "Only a stretch is profiled, which ran %llu time%s. The whole run took %llu cycles.",
+                     (unsigned long long)execution->stretch_passes, execution->stretch_passes == 1 ? "" : "s",
+                     (unsigned long long)execution->whole_cycles));
     if (profiler->code.found.count)
-        spu_note(spu, "Code ran outside the file's functions. It is shown as code_at_ADDRESS, with the first instruction that ran at each address.");
+        spu_note(spu, "Code ran outside the file's functions. It is shown as code_at_ADDRESS, with the first "
+                      "instruction that ran at each address.");
     if (profiler->stack.is_folded)
         spu_note(spu, "Some call stacks were too deep or too many to keep apart, and are folded together.");
     if (execution->output_lost)
-        spu_note(spu, arena_printf(arena, "The last %llu bytes of the program's output are left out.", (unsigned long long)execution->output_lost));
+        spu_note(spu, arena_printf(arena, "The last %llu bytes of the program's output are left out.",
+                                   (unsigned long long)execution->output_lost));
 }
 
 static void run_loaded(const Loader *loader, March march)
 {
     Spu *spu = loader->spu;
     Profiler profiler;
-    profiler_init(&profiler, spu->execution, loader->program, loader->layout.section_offsets, loader->options);
+    profiler_init(&profiler, spu->execution, loader->program, loader->layout.section_offsets,
+                  loader->options);
     spu->profiler = &profiler;
     Host *host = alloc_zeroed(1, sizeof *host);
     host_init(host, spu, &loader->mail);
@@ -47,7 +53,8 @@ static void run_loaded(const Loader *loader, March march)
     profiler_free(&profiler);
 }
 
-RunStatus run_program(Execution *execution, const Program *program, March march, const RunOptions *options, Diagnostics *diag)
+RunStatus run_program(Execution *execution, const Program *program, March march, const RunOptions *options,
+                      Diagnostics *diag)
 {
     *execution = (Execution){.entry = NO_INDEX};
     /* The store lasts as long as the execution, whose saved bytes lie in it. */
@@ -59,4 +66,16 @@ RunStatus run_program(Execution *execution, const Program *program, March march,
         run_loaded(&loader, march);
     loader_free(&loader);
     return status;
+}
+
+void execution_free(Execution *execution)
+{
+    profile_free(&execution->profile);
+    free(execution->registers.items);
+    free(execution->findings.items);
+    free(execution->output.items);
+    free(execution->mail.items);
+    free(execution->trace.items);
+    free(execution->notes.items);
+    arena_free(&execution->arena);
 }

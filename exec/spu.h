@@ -1,11 +1,16 @@
-/* The SPU's state, which the interpreter, the channels, the MFC and the host share; and how a run is ended. */
+/* The SPU's state, which the interpreter, the channels, the MFC and the host share; and how a run is ended.
+ */
 #ifndef EXEC_SPU_H
 #define EXEC_SPU_H
 
 #include "exec/instructions/quadword.h"
 #include "exec/profile/profiler.h"
 
-enum { STORE_MASK = LOCAL_STORE_SIZE - 1, CODE_MASK = LOCAL_STORE_SIZE - 4, DATA_MASK = LOCAL_STORE_SIZE - QUADWORD_BYTES };
+enum {
+    STORE_MASK = LOCAL_STORE_SIZE - 1,
+    CODE_MASK = LOCAL_STORE_SIZE - 4,
+    DATA_MASK = LOCAL_STORE_SIZE - QUADWORD_BYTES
+};
 
 /* The cycle of something that will not happen. */
 #define NEVER INT64_MAX

@@ -94,10 +94,9 @@ typedef struct Execution {
 void execution_free(Execution *execution);
 
 /* Whether it returned, or exited with status 0. */
-bool execution_ended_well(const Execution *execution);
-
-/* As the JSON has them: "invalid_instruction", "dma_size". */
-const char *run_end_key(RunEnd end);
-const char *finding_key(FindingKind kind);
+static inline bool execution_ended_well(const Execution *execution)
+{
+    return execution->end == END_RETURNED || (execution->end == END_EXITED && !execution->status);
+}
 
 #endif

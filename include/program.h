@@ -21,6 +21,14 @@ typedef struct {
         data_end; /* what spans the data that is written outside its functions; 0 if none is */
 } Section;
 
+/* A piece of a linked file that a loader puts in the local store. */
+typedef struct {
+    uint32_t address, size; /* not checked against the size of the local store */
+    uint32_t file_size;     /* how many `bytes` there are; the rest of `size` is zeros */
+    const uint8_t *bytes;
+    bool is_overlay; /* the program loads it itself, when it is needed */
+} Segment;
+
 typedef enum { SYMBOL_PLAIN, SYMBOL_FUNCTION, SYMBOL_OBJECT } SymbolType;
 
 typedef struct {
@@ -76,9 +84,15 @@ typedef struct {
 } Skipped;
 
 typedef struct {
-    Arena arena;      /* holds every string below */
-    const char *path; /* for an image in a container, "container(member)" */
-    bool is_linked;   /* its addresses are final */
+    Arena arena;         /* holds every string below */
+    const char *path;    /* for an image in a container, "container(member)" */
+    bool is_linked;      /* its addresses are final */
+    bool is_disassembly; /* it is objdump's text, which lacks the data, so it cannot be run */
+
+    /* Of a linked file. */
+    uint32_t entry;
+    VECTOR(Segment) segments;
+    bool has_overlays; /* some of its sections share addresses */
 
     /* The assembly file as the user wrote it, without a byte order mark; null for a binary. */
     const char *text;

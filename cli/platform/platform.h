@@ -11,6 +11,9 @@
 /* Puts inherited signals and closed standard streams into a known state. */
 void platform_start(void);
 bool is_terminal(FILE *stream);
+/* While it is caught, Ctrl-C does not end the program, and only makes has_caught_interrupt true. */
+void catch_interrupt(bool is_caught);
+bool has_caught_interrupt(void);
 
 typedef struct {
     FILE *stream;

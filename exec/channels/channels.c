@@ -1,17 +1,25 @@
 /* Events, the decrementer, and the way to the mailboxes and the MFC. */
 #include "channels.h"
 
-enum { EVENT_INBOUND_MAIL = 0x10, EVENT_TIMER = 0x20, EVENT_INTERRUPT_MAIL_TAKEN = 0x40, EVENT_MAIL_TAKEN = 0x80 };
+enum {
+    EVENT_INBOUND_MAIL = 0x10,
+    EVENT_TIMER = 0x20,
+    EVENT_INTERRUPT_MAIL_TAKEN = 0x40,
+    EVENT_MAIL_TAKEN = 0x80
+};
 enum { CYCLES_PER_TICK = 40 };
 
 static bool is_write_channel(unsigned channel)
 {
     static const bool writes[NAMED_CHANNEL_COUNT] = {
-        [CHANNEL_WR_EVENT_MASK] = true, [CHANNEL_WR_EVENT_ACK] = true, [CHANNEL_WR_DEC] = true,
-        [CHANNEL_WR_MS_SYNC_REQ] = true, [CHANNEL_WR_SRR0] = true, [CHANNEL_LSA] = true, [CHANNEL_EAH] = true,
-        [CHANNEL_EAL] = true, [CHANNEL_SIZE] = true, [CHANNEL_TAG_ID] = true, [CHANNEL_CMD] = true,
-        [CHANNEL_WR_TAG_MASK] = true, [CHANNEL_WR_TAG_UPDATE] = true, [CHANNEL_WR_LIST_STALL_ACK] = true,
-        [CHANNEL_WR_OUT_MBOX] = true, [CHANNEL_WR_OUT_INTR_MBOX] = true,
+        [CHANNEL_WR_EVENT_MASK] = true, [CHANNEL_WR_EVENT_ACK] = true,
+        [CHANNEL_WR_DEC] = true,        [CHANNEL_WR_MS_SYNC_REQ] = true,
+        [CHANNEL_WR_SRR0] = true,       [CHANNEL_LSA] = true,
+        [CHANNEL_EAH] = true,           [CHANNEL_EAL] = true,
+        [CHANNEL_SIZE] = true,          [CHANNEL_TAG_ID] = true,
+        [CHANNEL_CMD] = true,           [CHANNEL_WR_TAG_MASK] = true,
+        [CHANNEL_WR_TAG_UPDATE] = true, [CHANNEL_WR_LIST_STALL_ACK] = true,
+        [CHANNEL_WR_OUT_MBOX] = true,   [CHANNEL_WR_OUT_INTR_MBOX] = true,
     };
     return writes[channel];
 }
@@ -24,7 +32,8 @@ static bool has_effect(unsigned channel, bool is_write)
 
 static uint32_t decrementer_value(const Decrementer *decrementer, int64_t cycle)
 {
-    return decrementer->value - (decrementer->is_running ? (uint32_t)(cycle / CYCLES_PER_TICK - decrementer->since) : 0);
+    return decrementer->value -
+           (decrementer->is_running ? (uint32_t)(cycle / CYCLES_PER_TICK - decrementer->since) : 0);
 }
 
 static Decrementer decrementer_from(uint32_t value, int64_t cycle)
@@ -47,13 +56,15 @@ static void advance(Channels *channels, int64_t cycle)
         *decrementer = decrementer_from(decrementer_value(decrementer, cycle), cycle);
         raise_events(channels, EVENT_TIMER);
     }
-    raise_events(channels, mfc_take_events(channels->mfc, cycle) | (host_take_new_mail(channels->host) ? EVENT_INBOUND_MAIL : 0));
+    raise_events(channels, mfc_take_events(channels->mfc, cycle) |
+                               (host_take_new_mail(channels->host) ? EVENT_INBOUND_MAIL : 0));
 }
 
 void channels_init(Channels *channels, Spu *spu, Mfc *mfc, Host *host)
 {
     /* A thread under lv2 finds the decrementer running, just below its top. */
-    *channels = (Channels){.spu = spu, .mfc = mfc, .host = host, .decrementer = decrementer_from(UINT32_MAX - 1, 0)};
+    *channels =
+        (Channels){.spu = spu, .mfc = mfc, .host = host, .decrementer = decrementer_from(UINT32_MAX - 1, 0)};
 }
 
 uint32_t channels_count(Channels *channels, unsigned channel, int64_t cycle)
@@ -137,7 +148,8 @@ static void acknowledge(Channels *channels, uint32_t events, int64_t cycle)
     channels->has_event |= (channels->pending_events & channels->event_mask) != 0;
     /* That is how a program stops the decrementer. */
     if (events & ~channels->event_mask & EVENT_TIMER)
-        channels->decrementer = (Decrementer){.value = decrementer_value(&channels->decrementer, cycle), .event_cycle = NEVER};
+        channels->decrementer =
+            (Decrementer){.value = decrementer_value(&channels->decrementer, cycle), .event_cycle = NEVER};
 }
 
 void channels_write(Channels *channels, unsigned channel, uint32_t value, int64_t cycle)

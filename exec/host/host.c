@@ -6,8 +6,11 @@
 #include "newlib.h"
 
 enum {
-    STOP_YIELD = 0x100, STOP_GROUP_EXIT = 0x101, STOP_THREAD_EXIT = 0x102,
-    STOP_RECEIVE_EVENT = 0x110, STOP_TRY_RECEIVE_EVENT = 0x111,
+    STOP_YIELD = 0x100,
+    STOP_GROUP_EXIT = 0x101,
+    STOP_THREAD_EXIT = 0x102,
+    STOP_RECEIVE_EVENT = 0x110,
+    STOP_TRY_RECEIVE_EVENT = 0x111,
     STOP_NEWLIB_EXIT = 0x2000, /* with the status in the low byte */
 };
 /* The top byte of a request to lv2. Below LV2_THROW_EVENT it is the port that an event is sent to. */
@@ -15,7 +18,8 @@ enum { LV2_PRINTF = 1, LV2_THROW_EVENT = 64, LV2_SET_FLAG = 128 };
 enum { LV2_PRINTF_VALUES = 15, LV2_EVENT_WORDS = 3 };
 #define LV2_BUSY 0x8001000aU
 
-static const char uncounted[] = "The time that the host takes to serve a call, such as printf, is not counted.";
+static const char uncounted[] =
+    "The time that the host takes to serve a call, such as printf, is not counted.";
 
 void host_init(Host *host, Spu *spu, const IndexVector *mail)
 {
@@ -80,15 +84,15 @@ static void serve_printf(Host *host)
     Spu *spu = host->spu;
     FormatValues values = {.next = host->last_word + QUADWORD_BYTES, .left = LV2_PRINTF_VALUES};
     host->text.length = 0;
-    text_format(&host->text, spu, spu_read_word(spu, host->last_word), values);
-    text_print(&host->text, spu);
+    printed_format(&host->text, spu, spu_read_word(spu, host->last_word), values);
+    printed_send(&host->text, spu);
     spu_note(spu, uncounted);
     reply(host, 0);
     reply(host, (uint32_t)host->text.length);
 }
 
-/* A request to lv2 follows a word in the other mailbox, and is made only while the inbound one is empty. Any other
- * word is plain mail, as under libspe2. */
+/* A request to lv2 follows a word in the other mailbox, and is made only while the inbound one is empty. Any
+ * other word is plain mail, as under libspe2. */
 void host_receive_interrupt(Host *host, uint32_t word)
 {
     uint32_t kind = word >> 24;
@@ -115,7 +119,8 @@ static void send_event(Host *host, bool may_fail)
         reply(host, LV2_BUSY);
     else
         spu_end(host->spu, END_DEADLOCK,
-                "the program waits for an event from lv2, and none can come; give its three words with --mailbox=VALUE");
+                "the program waits for an event from lv2, and none can come; give its three words with "
+                "--mailbox=VALUE");
 }
 
 static void exit_with(Spu *spu, int32_t status)
@@ -141,7 +146,8 @@ uint32_t host_serve_stop(Host *host, uint32_t code, int64_t cycle)
     } else if (code != STOP_YIELD) {
         spu->execution->status = (int32_t)code;
         SPU_END(spu, END_STOPPED, "the program stopped with code 0x%x, %s", code,
-                code ? "which is no exit or call that newlib or lv2 knows" : "which is also what memory full of zeros does");
+                code ? "which is no exit or call that newlib or lv2 knows"
+                     : "which is also what memory full of zeros does");
     }
     return spu->pc + 4;
 }

@@ -1,4 +1,5 @@
-/* What stands in for the PPU: the other end of the mailboxes, and what a stop asks for, under libspe2 or lv2. */
+/* What stands in for the PPU: the other end of the mailboxes, and what a stop asks for, under libspe2 or lv2.
+ */
 #ifndef EXEC_HOST_H
 #define EXEC_HOST_H
 

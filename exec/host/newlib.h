@@ -1,4 +1,5 @@
-/* The calls that newlib leaves to its host. Output is served; all that would reach a file or a process fails. */
+/* The calls that newlib leaves to its host. Output is served; all that would reach a file or a process fails.
+ */
 #ifndef EXEC_NEWLIB_H
 #define EXEC_NEWLIB_H
 

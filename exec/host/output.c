@@ -25,25 +25,25 @@ typedef struct {
 
 static void add(PrintedText *text, const void *bytes, size_t size)
 {
-    size_t kept = text_kept(text);
+    size_t kept = printed_kept(text);
     memcpy(text->bytes + kept, bytes, MINIMUM(size, sizeof text->bytes - kept));
     text->length += size;
 }
 
 static void repeat(PrintedText *text, char character, int64_t count)
 {
-    size_t kept = text_kept(text), size = (size_t)MAXIMUM(count, 0);
+    size_t kept = printed_kept(text), size = (size_t)MAXIMUM(count, 0);
     memset(text->bytes + kept, character, MINIMUM(size, sizeof text->bytes - kept));
     text->length += size;
 }
 
-void text_add_character(PrintedText *text, uint32_t character)
+void printed_add_character(PrintedText *text, uint32_t character)
 {
     add(text, &(uint8_t){(uint8_t)character}, 1);
 }
 
 /* Bytes and strings end with the local store at the latest. */
-void text_add_bytes(PrintedText *text, const Spu *spu, uint32_t address, uint64_t size)
+void printed_add_bytes(PrintedText *text, const Spu *spu, uint32_t address, uint64_t size)
 {
     address &= STORE_MASK;
     add(text, spu->store + address, (size_t)MINIMUM(size, LOCAL_STORE_SIZE - address));
@@ -55,16 +55,16 @@ static size_t string_length(const Spu *spu, uint32_t address)
     return strnlen((const char *)spu->store + address, LOCAL_STORE_SIZE - address);
 }
 
-void text_add_string(PrintedText *text, const Spu *spu, uint32_t address)
+void printed_add_string(PrintedText *text, const Spu *spu, uint32_t address)
 {
-    text_add_bytes(text, spu, address, string_length(spu, address));
+    printed_add_bytes(text, spu, address, string_length(spu, address));
 }
 
-void text_print(const PrintedText *text, Spu *spu)
+void printed_send(const PrintedText *text, Spu *spu)
 {
     Execution *execution = spu->execution;
     const RunObserver *observer = &spu->profiler->options->observer;
-    size_t size = MINIMUM(text_kept(text), MAX_PROGRAM_OUTPUT - execution->output.count);
+    size_t size = MINIMUM(printed_kept(text), MAX_PROGRAM_OUTPUT - execution->output.count);
     execution->output_lost += text->length - size;
     if (!size)
         return;
@@ -144,7 +144,8 @@ static Conversion read_conversion(Formatter *formatter)
 }
 
 /* Writes a prefix, zeros and a body, filled out to the conversion's width. */
-static void add_field(PrintedText *text, const Conversion *conversion, const char *prefix, int64_t zeros, const void *body, size_t size)
+static void add_field(PrintedText *text, const Conversion *conversion, const char *prefix, int64_t zeros,
+                      const void *body, size_t size)
 {
     zeros = MAXIMUM(zeros, 0);
     int64_t room = MAXIMUM(conversion->width - (int64_t)(strlen(prefix) + size) - zeros, 0);
@@ -232,7 +233,8 @@ static void store_length(Formatter *formatter, const Conversion *conversion)
 {
     uint8_t bytes[QUADWORD_BYTES];
     quadword_store(bytes, quadword_of_doublewords(0, formatter->text->length));
-    spu_write(formatter->spu, next_word(formatter), bytes + sizeof bytes - conversion->bits / 8, conversion->bits / 8);
+    spu_write(formatter->spu, next_word(formatter), bytes + sizeof bytes - conversion->bits / 8,
+              conversion->bits / 8);
 }
 
 static void convert(Formatter *formatter)
@@ -240,10 +242,23 @@ static void convert(Formatter *formatter)
     uint32_t start = formatter->at++;
     Conversion conversion = read_conversion(formatter);
     switch (conversion.letter) {
-    case 'd': case 'i': case 'u': case 'o': case 'x': case 'X': case 'p':
+    case 'd':
+    case 'i':
+    case 'u':
+    case 'o':
+    case 'x':
+    case 'X':
+    case 'p':
         format_integer(formatter, &conversion);
         break;
-    case 'f': case 'F': case 'e': case 'E': case 'g': case 'G': case 'a': case 'A':
+    case 'f':
+    case 'F':
+    case 'e':
+    case 'E':
+    case 'g':
+    case 'G':
+    case 'a':
+    case 'A':
         format_double(formatter, &conversion);
         break;
     case 's':
@@ -256,20 +271,20 @@ static void convert(Formatter *formatter)
         store_length(formatter, &conversion);
         break;
     case '%':
-        text_add_character(formatter->text, '%');
+        printed_add_character(formatter->text, '%');
         break;
     default:
-        text_add_bytes(formatter->text, formatter->spu, start, formatter->at - start);
+        printed_add_bytes(formatter->text, formatter->spu, start, formatter->at - start);
     }
 }
 
-void text_format(PrintedText *text, Spu *spu, uint32_t format, FormatValues values)
+void printed_format(PrintedText *text, Spu *spu, uint32_t format, FormatValues values)
 {
     Formatter formatter = {text, spu, format & STORE_MASK, values};
     while (peek(&formatter)) {
         if (peek(&formatter) == '%')
             convert(&formatter);
         else
-            text_add_character(text, spu->store[formatter.at++]);
+            printed_add_character(text, spu->store[formatter.at++]);
     }
 }

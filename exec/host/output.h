@@ -18,17 +18,17 @@ typedef struct {
 } PrintedText;
 
 /* Each of these appends. */
-void text_format(PrintedText *text, Spu *spu, uint32_t format, FormatValues values);
-void text_add_string(PrintedText *text, const Spu *spu, uint32_t address);
-void text_add_bytes(PrintedText *text, const Spu *spu, uint32_t address, uint64_t size);
-void text_add_character(PrintedText *text, uint32_t character);
+void printed_format(PrintedText *text, Spu *spu, uint32_t format, FormatValues values);
+void printed_add_string(PrintedText *text, const Spu *spu, uint32_t address);
+void printed_add_bytes(PrintedText *text, const Spu *spu, uint32_t address, uint64_t size);
+void printed_add_character(PrintedText *text, uint32_t character);
 
-static inline size_t text_kept(const PrintedText *text)
+static inline size_t printed_kept(const PrintedText *text)
 {
     return (size_t)MINIMUM(text->length, sizeof text->bytes);
 }
 
 /* Adds the text to what the program has printed, up to the limit of that. */
-void text_print(const PrintedText *text, Spu *spu);
+void printed_send(const PrintedText *text, Spu *spu);
 
 #endif

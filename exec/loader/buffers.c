@@ -87,14 +87,16 @@ bool buffers_measure(Loader *loader, uint64_t *local_bytes)
         const char *problem = i < MAX_BUFFERS ? measure(loader, buffer) : "there can be at most 256 buffers";
         if (problem) {
             diag_error(loader->diag, NULL,
-                       "%s=%s=%s: %s; write NAME=SIZE, NAME=random:SIZE, NAME=floats:SIZE, NAME=@PATH or 'NAME={VALUE,...}'",
+                       "%s=%s=%s: %s; write NAME=SIZE, NAME=random:SIZE, NAME=floats:SIZE, NAME=@PATH or "
+                       "'NAME={VALUE,...}'",
                        flag, option->name, option->content, problem);
             return false;
         }
         if (buffer->size > (option->is_main ? MAX_MAIN_MEMORY - main_bytes : LOCAL_STORE_SIZE)) {
             diag_error(loader->diag, NULL, "%s=%s=%s: %s", flag, option->name, option->content,
-                       option->is_main ? "the main buffers may hold 1 GB in all"
-                                       : "the local store holds only 256 KB; data for DMA goes in a --main-buffer");
+                       option->is_main
+                           ? "the main buffers may hold 1 GB in all"
+                           : "the local store holds only 256 KB; data for DMA goes in a --main-buffer");
             return false;
         }
         *(option->is_main ? &main_bytes : local_bytes) += option->is_main ? buffer->size : room_for(buffer);
@@ -167,9 +169,11 @@ static uint32_t symbol_size(const Program *program, const Symbol *symbol)
     if (symbol->size || symbol->section < 0)
         return symbol->size;
     uint32_t next = program_first_label(program, symbol->section, symbol->address + 1);
-    const Symbol *label = next < program->labels.count ? &program->symbols.items[program->labels.items[next]] : NULL;
+    const Symbol *label =
+        next < program->labels.count ? &program->symbols.items[program->labels.items[next]] : NULL;
     const Section *section = &program->sections.items[symbol->section];
-    return (label && label->section == symbol->section ? label->address : section->address + section->size) - symbol->address;
+    return (label && label->section == symbol->section ? label->address : section->address + section->size) -
+           symbol->address;
 }
 
 static const char *find_saved(const Loader *loader, const char *name, SavedBytes *saved)
@@ -182,7 +186,8 @@ static const char *find_saved(const Loader *loader, const char *name, SavedBytes
     const Symbol *symbol = layout_find_symbol(loader->program, name);
     if (!symbol)
         return "no buffer or symbol has that name";
-    uint32_t address = layout_symbol_address(&loader->layout, symbol), size = symbol_size(loader->program, symbol);
+    uint32_t address = layout_symbol_address(&loader->layout, symbol),
+             size = symbol_size(loader->program, symbol);
     if (!size || (uint64_t)address + size > LOCAL_STORE_SIZE)
         return "that symbol has no bytes in the local store";
     *saved = (SavedBytes){loader->spu->store + address, size};

@@ -57,7 +57,8 @@ static uint64_t place_sections(StoreLayout *layout)
     uint64_t end = FIRST_ADDRESS;
     uint32_t handler = NO_INDEX;
     for (uint32_t s = 0; s < program->sections.count; s++) {
-        if (!strcmp(program->sections.items[s].name, ".interrupt") && program->sections.items[s].is_allocated) {
+        if (!strcmp(program->sections.items[s].name, ".interrupt") &&
+            program->sections.items[s].is_allocated) {
             handler = s;
             end = MAXIMUM(end, program->sections.items[s].size);
         }
@@ -96,7 +97,8 @@ static void place_undefined_symbols(StoreLayout *layout)
         } else if (!strcmp(symbol->name, "__stack")) {
             layout->symbol_addresses[i] = STACK_END_OF_CHAIN;
         } else if (!symbol->is_weak) {
-            layout->symbol_addresses[i] = UNDEFINED_BASE + layout->undefined.count * UNDEFINED_SPACING + LOCAL_STORE_SIZE;
+            layout->symbol_addresses[i] =
+                UNDEFINED_BASE + layout->undefined.count * UNDEFINED_SPACING + LOCAL_STORE_SIZE;
             VECTOR_PUSH(layout->undefined, i);
         }
     }
@@ -113,8 +115,8 @@ static uint32_t target_of(const StoreLayout *layout, Immediate target)
 /* Whether the field is the whole of its instruction's immediate. */
 static bool is_whole_immediate(RelocationType type)
 {
-    return type == RELOCATION_ADDR10 || type == RELOCATION_ADDR16 || type == RELOCATION_ADDR18 || type == RELOCATION_REL16 ||
-           type == RELOCATION_ADDR10I || type == RELOCATION_ADDR16I;
+    return type == RELOCATION_ADDR10 || type == RELOCATION_ADDR16 || type == RELOCATION_ADDR18 ||
+           type == RELOCATION_REL16 || type == RELOCATION_ADDR10I || type == RELOCATION_ADDR16I;
 }
 
 static bool relocate(StoreLayout *layout, const Relocation *relocation, Spu *spu, Diagnostics *diag)
@@ -133,7 +135,8 @@ static bool relocate(StoreLayout *layout, const Relocation *relocation, Spu *spu
         return true;
     }
     if (!fits)
-        diag_error(diag, program->path, "cannot run it: the address 0x%x does not fit in the %s field at %s+0x%x", target,
+        diag_error(diag, program->path,
+                   "cannot run it: the address 0x%x does not fit in the %s field at %s+0x%x", target,
                    relocation_name(relocation->type), section->name, relocation->address);
     return fits;
 }
@@ -143,7 +146,9 @@ static bool load_sections(StoreLayout *layout, Spu *spu, Diagnostics *diag)
     const Program *program = layout->program;
     place_undefined_symbols(layout);
     if (layout->undefined.count > MAX_UNDEFINED) {
-        diag_error(diag, program->path, "it has more than %d undefined symbols: link it, and run the linked program", MAX_UNDEFINED);
+        diag_error(diag, program->path,
+                   "it has more than %d undefined symbols: link it, and run the linked program",
+                   MAX_UNDEFINED);
         return false;
     }
     for (uint32_t s = 0; s < program->sections.count; s++) {
@@ -153,7 +158,8 @@ static bool load_sections(StoreLayout *layout, Spu *spu, Diagnostics *diag)
     }
     for (uint32_t i = 0; i < program->relocations.count; i++) {
         const Relocation *relocation = &program->relocations.items[i];
-        if (program->sections.items[relocation->section].is_allocated && !relocate(layout, relocation, spu, diag))
+        if (program->sections.items[relocation->section].is_allocated &&
+            !relocate(layout, relocation, spu, diag))
             return false;
     }
     return true;
@@ -165,7 +171,8 @@ static bool can_run(const Program *program, Diagnostics *diag)
     if (program->is_disassembly)
         reason = "a disassembly has none of the program's data; run the file that it was made from";
     else if (program->has_overlays)
-        reason = "it uses overlays, which --run does not load; link it without overlays, or run a function from its object file";
+        reason = "it uses overlays, which --run does not load; link it without overlays, or run a function "
+                 "from its object file";
     else if (program->is_linked && !program->segments.count)
         reason = "it has no segment to load";
     if (reason)
@@ -173,7 +180,8 @@ static bool can_run(const Program *program, Diagnostics *diag)
     return !reason;
 }
 
-bool layout_load(StoreLayout *layout, const Program *program, uint64_t buffer_bytes, Spu *spu, Diagnostics *diag)
+bool layout_load(StoreLayout *layout, const Program *program, uint64_t buffer_bytes, Spu *spu,
+                 Diagnostics *diag)
 {
     *layout = (StoreLayout){.program = program};
     layout->section_offsets = ARENA_NEW(&layout->arena, uint32_t, program->sections.count);
@@ -182,15 +190,19 @@ bool layout_load(StoreLayout *layout, const Program *program, uint64_t buffer_by
         return false;
 
     uint64_t size = program->is_linked ? load_segments(program, spu) : place_sections(layout);
-    uint64_t buffers = round_up(size, LINE), end = buffer_bytes ? buffers + buffer_bytes : round_up(size, QUADWORD_BYTES);
+    uint64_t buffers = round_up(size, LINE),
+             end = buffer_bytes ? buffers + buffer_bytes : round_up(size, QUADWORD_BYTES);
     /* A linked program may fill the whole store, as a dump of it does, and have its stack within. */
     if (end > (program->is_linked && !buffer_bytes ? LOCAL_STORE_SIZE : STACK_TOP)) {
-        diag_error(diag, program->path, "cannot run it: the program's %llu bytes, %llu of buffers and a stack do not fit in the local store of %d",
+        diag_error(diag, program->path,
+                   "cannot run it: the program's %llu bytes, %llu of buffers and a stack do not fit in the "
+                   "local store of %d",
                    (unsigned long long)size, (unsigned long long)buffer_bytes, LOCAL_STORE_SIZE);
         return false;
     }
     /* A linked program's heap begins at its end, so the buffers go half way from there to the stack. */
-    bool has_heap = program->is_linked && (layout_find_symbol(program, "sbrk") || layout_find_symbol(program, "_sbrk"));
+    bool has_heap =
+        program->is_linked && (layout_find_symbol(program, "sbrk") || layout_find_symbol(program, "_sbrk"));
     uint32_t gap = has_heap && buffer_bytes ? (STACK_TOP - (uint32_t)end) / 2 / LINE * LINE : 0;
     layout->buffers = (uint32_t)buffers + gap;
     layout->end = (uint32_t)end + gap;

@@ -18,14 +18,16 @@ typedef struct {
     uint32_t *symbol_addresses; /* of the symbols that the program does not place itself */
     uint32_t end;               /* of all that has a place, which the stack must not reach */
     uint32_t buffers;           /* the room that was asked for */
-    /* Each undefined symbol gets an address far outside the store, so that any use of it shows, through however
-     * many registers it has passed. */
+    /* Each undefined symbol gets an address far outside the store, so that any use of it shows, through
+     * however many registers it has passed. */
     IndexVector undefined;
     UndefinedUse *undefined_uses; /* by address / 4; null if there are none */
 } StoreLayout;
 
-/* Loads the program, with room for `buffer_bytes`. Reports why it cannot. The layout needs freeing either way. */
-bool layout_load(StoreLayout *layout, const Program *program, uint64_t buffer_bytes, Spu *spu, Diagnostics *diag);
+/* Loads the program, with room for `buffer_bytes`. Reports why it cannot. The layout needs freeing either
+ * way. */
+bool layout_load(StoreLayout *layout, const Program *program, uint64_t buffer_bytes, Spu *spu,
+                 Diagnostics *diag);
 void layout_free(StoreLayout *layout);
 
 /* A symbol that has a value, a global one before others of its name; or null. */
@@ -39,7 +41,9 @@ enum { UNDEFINED_SPACING = 2 * LOCAL_STORE_SIZE };
 static inline const Symbol *layout_undefined_at(const StoreLayout *layout, uint32_t address)
 {
     uint32_t position = (address - UNDEFINED_BASE) / UNDEFINED_SPACING;
-    return position < layout->undefined.count ? &layout->program->symbols.items[layout->undefined.items[position]] : NULL;
+    return position < layout->undefined.count
+               ? &layout->program->symbols.items[layout->undefined.items[position]]
+               : NULL;
 }
 
 #endif

@@ -88,7 +88,8 @@ static const char *parse_number(const LiteralParser *parser, Literal *literal, c
         return not_a_value(parser, word);
     uint64_t largest = is_long ? UINT64_MAX : UINT32_MAX;
     if (magnitude > (is_negative ? largest / 2 + 1 : largest))
-        return arena_printf(parser->arena, "%s does not fit in %s", word, is_long ? "64 bits" : "32 bits, and has no ll after it");
+        return arena_printf(parser->arena, "%s does not fit in %s", word,
+                            is_long ? "64 bits" : "32 bits, and has no ll after it");
     set_scalar(literal, LITERAL_INTEGER, is_negative ? -magnitude : magnitude, is_long ? 8 : 4);
     literal->is_negative = is_negative && magnitude;
     return NULL;
@@ -151,7 +152,8 @@ static const char *parse_value(LiteralParser *parser, Literal *literal, unsigned
     return problem || accept(parser, '}') ? problem : "a ',' or '}' is missing";
 }
 
-const char *literal_parse(Literal *literal, const char *text, NameResolver *resolve, const void *context, Arena *arena)
+const char *literal_parse(Literal *literal, const char *text, NameResolver *resolve, const void *context,
+                          Arena *arena)
 {
     LiteralParser parser = {text, resolve, context, arena};
     const char *problem = parse_value(&parser, literal, 0);

@@ -20,7 +20,8 @@ typedef struct {
 typedef uint32_t NameResolver(const void *context, const char *name, uint64_t *address);
 
 /* Gives null, or else what is wrong, in `arena`. The literal's bytes need freeing either way. */
-const char *literal_parse(Literal *literal, const char *text, NameResolver *resolve, const void *context, Arena *arena);
+const char *literal_parse(Literal *literal, const char *text, NameResolver *resolve, const void *context,
+                          Arena *arena);
 
 /* Bytes in decimal or hexadecimal, with K or M after them if wanted. */
 bool literal_parse_size(const char *text, uint64_t *size);

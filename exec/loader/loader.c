@@ -21,8 +21,10 @@ static void report_missing_function(const Loader *loader, const char *name)
     const Program *program = loader->program;
     const char *names = "";
     for (uint32_t f = 0; f < MINIMUM(program->functions.count, (uint32_t)NAMES_SHOWN); f++)
-        names = arena_printf(&loader->spu->execution->arena, "%s%s%s", names, f ? ", " : ": it has ", program->functions.items[f].display_name);
-    diag_error(loader->diag, program->path, "it has no function '%s' to run; choose one with --run=FUNCTION%s%s", name, names,
+        names = arena_printf(&loader->spu->execution->arena, "%s%s%s", names, f ? ", " : ": it has ",
+                             program->functions.items[f].display_name);
+    diag_error(loader->diag, program->path,
+               "it has no function '%s' to run; choose one with --run=FUNCTION%s%s", name, names,
                program->functions.count > NAMES_SHOWN ? " and more" : "");
 }
 
@@ -40,8 +42,8 @@ static bool find_function(Loader *loader, const char *name)
         if (!is_called(function, name) || loader->layout.section_offsets[function->section] == NO_INDEX)
             continue;
         if (found) {
-            diag_error(loader->diag, program->path, "'%s' could be '%s' or '%s'; give --run one of them", name,
-                       found->display_name, function->display_name);
+            diag_error(loader->diag, program->path, "'%s' could be '%s' or '%s'; give --run one of them",
+                       name, found->display_name, function->display_name);
             return false;
         }
         found = function;
@@ -60,9 +62,11 @@ static bool parse_argument(const Loader *loader, const char *text, Quadword *val
     if (!problem && literal.kind == LITERAL_STRUCTURE && literal.bytes.count != QUADWORD_BYTES)
         problem = "a vector has four words or two doublewords";
     if (problem) {
-        diag_error(loader->diag, NULL,
-                   "--arg=%s: %s; write 7, 0x10, 7ll (64 bits), 2.5 (a float), 2.5d, '{1,2,3,4}', or the NAME of a "
-                   "buffer or symbol, with +OFFSET if wanted", text, problem);
+        diag_error(
+            loader->diag, NULL,
+            "--arg=%s: %s; write 7, 0x10, 7ll (64 bits), 2.5 (a float), 2.5d, '{1,2,3,4}', or the NAME of a "
+            "buffer or symbol, with +OFFSET if wanted",
+            text, problem);
     } else {
         uint8_t bytes[QUADWORD_BYTES] = {0};
         memcpy(bytes, literal.bytes.items, literal.bytes.count);
@@ -75,7 +79,8 @@ static bool parse_argument(const Loader *loader, const char *text, Quadword *val
     return !problem;
 }
 
-/* As the start-up code leaves it: word 1 of $1 is the room that is left, and the back chain ends in a zero. */
+/* As the start-up code leaves it: word 1 of $1 is the room that is left, and the back chain ends in a zero.
+ */
 static void set_up_stack(Loader *loader, uint32_t stack_arguments)
 {
     Spu *spu = loader->spu;
@@ -106,7 +111,9 @@ static bool pass_arguments(Loader *loader)
         if (i < REGISTER_ARGUMENTS)
             spu->registers[FIRST_ARGUMENT + i] = value;
         else
-            quadword_store(spu->store + spu->registers[STACK_REGISTER].word[0] + FRAME_HEADER + (i - REGISTER_ARGUMENTS) * QUADWORD_BYTES, value);
+            quadword_store(spu->store + spu->registers[STACK_REGISTER].word[0] + FRAME_HEADER +
+                               (i - REGISTER_ARGUMENTS) * QUADWORD_BYTES,
+                           value);
     }
     return true;
 }
@@ -116,20 +123,27 @@ static bool read_mail(Loader *loader, const char *text)
 {
     Literal literal;
     const char *problem = buffers_parse_literal(loader, text, &literal);
-    bool is_narrow = !problem && literal.kind == LITERAL_INTEGER && literal.bytes.count == 8 && !word_load(literal.bytes.items);
+    bool is_narrow = !problem && literal.kind == LITERAL_INTEGER && literal.bytes.count == 8 &&
+                     !word_load(literal.bytes.items);
     if (!problem && literal.bytes.count != 4 && !is_narrow)
         problem = "the mailbox takes 32 bits at a time";
     if (problem)
-        diag_error(loader->diag, NULL, "--mailbox=%s: %s; write 7, 0x10, 2.5 (a float), or the NAME of a buffer or symbol", text, problem);
+        diag_error(loader->diag, NULL,
+                   "--mailbox=%s: %s; write 7, 0x10, 2.5 (a float), or the NAME of a buffer or symbol", text,
+                   problem);
     else
         VECTOR_PUSH(loader->mail, word_load(literal.bytes.items + literal.bytes.count - 4));
     free(literal.bytes.items);
     return !problem;
 }
 
-RunStatus loader_load(Loader *loader, const Program *program, const RunOptions *options, Spu *spu, Diagnostics *diag)
+RunStatus loader_load(Loader *loader, const Program *program, const RunOptions *options, Spu *spu,
+                      Diagnostics *diag)
 {
-    *loader = (Loader){.program = program, .options = options, .spu = spu, .diag = diag,
+    *loader = (Loader){.program = program,
+                       .options = options,
+                       .spu = spu,
+                       .diag = diag,
                        .is_call = options->function || !program->is_linked};
     uint64_t buffer_bytes;
     if (!buffers_measure(loader, &buffer_bytes))

@@ -5,8 +5,8 @@
 #include "exec/mfc/main_memory.h"
 #include "layout.h"
 
-/* The link register of the function that is called. No code has this address, and as a branch target it wraps to
- * the start of a line, so that the return costs what it does in the listing. */
+/* The link register of the function that is called. No code has this address, and as a branch target it wraps
+ * to the start of a line, so that the return costs what it does in the listing. */
 #define RETURN_ADDRESS 0xfffc0000U
 
 typedef struct {
@@ -28,8 +28,10 @@ typedef struct {
     bool is_call; /* of a function by the ABI, and not a start from the entry point */
 } Loader;
 
-/* The SPU must be zeroed but for its execution, which gets its `saved`. The loader needs freeing either way. */
-RunStatus loader_load(Loader *loader, const Program *program, const RunOptions *options, Spu *spu, Diagnostics *diag);
+/* The SPU must be zeroed but for its execution, which gets its `saved`. The loader needs freeing either way.
+ */
+RunStatus loader_load(Loader *loader, const Program *program, const RunOptions *options, Spu *spu,
+                      Diagnostics *diag);
 void loader_free(Loader *loader);
 
 #endif

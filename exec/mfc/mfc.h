@@ -7,7 +7,13 @@
 #include "main_memory.h"
 
 /* The events that it raises, as channel 0 shows them. */
-enum { EVENT_TAG_STATUS = 1, EVENT_LIST_STALL = 2, EVENT_QUEUE_ROOM = 8, EVENT_RESERVATION_LOST = 0x400, EVENT_MULTISOURCE_SYNC = 0x1000 };
+enum {
+    EVENT_TAG_STATUS = 1,
+    EVENT_LIST_STALL = 2,
+    EVENT_QUEUE_ROOM = 8,
+    EVENT_RESERVATION_LOST = 0x400,
+    EVENT_MULTISOURCE_SYNC = 0x1000
+};
 
 typedef struct Mfc Mfc;
 

@@ -62,21 +62,24 @@ static void push(CallStack *stack, const Arrival *arrival, uint32_t site, bool i
     uint32_t depth = stack->frames.count;
     FunctionTally *function = &stack->functions.items[arrival->function];
     CallFrame frame = {.function = arrival->function,
-                   .site = site,
-                   .return_address = is_tail_call ? top(stack)->return_address : arrival->return_address,
-                   .stack_pointer = arrival->stack_pointer,
-                   .base = is_tail_call ? top(stack)->base : depth,
-                   .previous = function->latest};
+                       .site = site,
+                       .return_address = is_tail_call ? top(stack)->return_address : arrival->return_address,
+                       .stack_pointer = arrival->stack_pointer,
+                       .base = is_tail_call ? top(stack)->base : depth,
+                       .previous = function->latest};
     function->latest = depth;
     VECTOR_PUSH(stack->frames, frame);
 }
 
-static uint32_t count_call(CallStack *stack, uint32_t site, uint32_t caller, uint32_t callee, bool is_recursive)
+static uint32_t count_call(CallStack *stack, uint32_t site, uint32_t caller, uint32_t callee,
+                           bool is_recursive)
 {
     uint32_t key = callee * 2 + is_recursive, call = pair_index_find(&stack->call_index, site, key);
     if (call == NO_INDEX) {
         call = pair_index_add(&stack->call_index, site, key);
-        VECTOR_PUSH(stack->calls, (CallTally){.site = site, .caller = caller, .callee = callee, .is_recursive = is_recursive});
+        VECTOR_PUSH(
+            stack->calls,
+            (CallTally){.site = site, .caller = caller, .callee = callee, .is_recursive = is_recursive});
     }
     stack->calls.items[call].count++;
     return call;
@@ -117,13 +120,15 @@ void call_stack_count(CallStack *stack)
         stack->functions.items[frame->function].calls++;
         frame->call = NO_INDEX;
         if (stack->counted) {
-            frame->call = count_call(stack, frame->site, frame[-1].function, frame->function, frame->previous != NO_INDEX);
+            frame->call = count_call(stack, frame->site, frame[-1].function, frame->function,
+                                     frame->previous != NO_INDEX);
             stack->calls.items[frame->call].active++;
         }
     }
 }
 
-/* A jump to the return address. In a recursive function a switch may go there too, but with its frame still held. */
+/* A jump to the return address. In a recursive function a switch may go there too, but with its frame still
+ * held. */
 static bool is_return(const CallFrame *frame, const Arrival *arrival)
 {
     if (arrival->address != frame->return_address || !frame->base)
@@ -132,8 +137,8 @@ static bool is_return(const CallFrame *frame, const Arrival *arrival)
            (arrival->kind == ARRIVAL_INDIRECT_JUMP && arrival->stack_pointer >= frame->stack_pointer);
 }
 
-/* For longjmp or an exception, the depth of the frame that goes on; otherwise NO_INDEX. It is a jump through a
- * register into the middle of an active function. Of several frames, the stack pointer tells which. */
+/* For longjmp or an exception, the depth of the frame that goes on; otherwise NO_INDEX. It is a jump through
+ * a register into the middle of an active function. Of several frames, the stack pointer tells which. */
 static uint32_t unwinding_target(const CallStack *stack, const Arrival *arrival)
 {
     const CallFrame *frames = stack->frames.items;
@@ -201,8 +206,11 @@ void call_stack_finish(CallStack *stack, Profile *profile)
     }
     for (uint32_t i = 0; i < stack->calls.count; i++) {
         const CallTally *tally = &stack->calls.items[i];
-        Call call = {.instruction = tally->site, .caller = tally->caller, .callee = tally->callee,
-                     .is_recursive = tally->is_recursive, .total_count = (double)tally->count,
+        Call call = {.instruction = tally->site,
+                     .caller = tally->caller,
+                     .callee = tally->callee,
+                     .is_recursive = tally->is_recursive,
+                     .total_count = (double)tally->count,
                      .total_cycles = (double)tally->totals.cycles,
                      .total_instructions = (double)tally->totals.instructions};
         for (size_t cause = 0; cause < CAUSE_COUNT; cause++)

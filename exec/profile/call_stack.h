@@ -11,8 +11,8 @@ typedef enum { ARRIVAL_IN_LINE, ARRIVAL_JUMP, ARRIVAL_INDIRECT_JUMP, ARRIVAL_CAL
 
 typedef struct {
     ArrivalKind kind;
-    uint32_t from;           /* the instruction before, or NO_INDEX at the start */
-    uint32_t function;       /* the one arrived in */
+    uint32_t from;     /* the instruction before, or NO_INDEX at the start */
+    uint32_t function; /* the one arrived in */
     bool is_function_start;
     uint32_t address;
     uint32_t return_address; /* of a call */
@@ -59,8 +59,8 @@ typedef struct {
     bool is_folded;   /* a stack was too deep, or the contexts too many, to be kept apart */
 } CallStack;
 
-/* Follows a branch, or running on into another function. Gives true for a jump within a function, which is neither
- * a call nor a return. */
+/* Follows a branch, or running on into another function. Gives true for a jump within a function, which is
+ * neither a call nor a return. */
 bool call_stack_follow(CallStack *stack, const Arrival *arrival, bool is_counting);
 /* Counts the frames that are new as calls. Those that come and go outside the profiled stretch never are. */
 void call_stack_count(CallStack *stack);

@@ -43,7 +43,8 @@ void code_map_add(CodeMap *map, const Instruction *instruction, uint32_t functio
 static int compare_found(const void *first, const void *second)
 {
     const FoundInstruction *a = first, *b = second;
-    return a->function != b->function ? ORDER(a->function, b->function) : ORDER(a->instruction.address, b->instruction.address);
+    return a->function != b->function ? ORDER(a->function, b->function)
+                                      : ORDER(a->instruction.address, b->instruction.address);
 }
 
 static void *copy_with_room(Arena *arena, const void *items, size_t count, size_t more, size_t size)
@@ -52,8 +53,8 @@ static void *copy_with_room(Arena *arena, const void *items, size_t count, size_
     return count ? memcpy(copy, items, count * size) : copy;
 }
 
-#define MAKE_ROOM(arena, vector, more) \
-    ((vector).items = copy_with_room(arena, (vector).items, (vector).count, more, sizeof *(vector).items), \
+#define MAKE_ROOM(arena, vector, more)                                                                       \
+    ((vector).items = copy_with_room(arena, (vector).items, (vector).count, more, sizeof *(vector).items),   \
      (vector).capacity = (vector).count + (more))
 
 /* Each has a section of its own, since its addresses may lie between another's. */
@@ -61,10 +62,13 @@ static void begin_function(Program *program, uint32_t address, Arena *arena)
 {
     const char *name = arena_printf(arena, "code_at_0x%x", address);
     VECTOR_PUSH(program->functions_by_address, program->functions.count);
-    VECTOR_PUSH(program->functions,
-                (Function){.name = name, .display_name = name, .section = (int32_t)program->sections.count,
-                           .address = address, .first = program->instructions.count});
-    VECTOR_PUSH(program->sections, (Section){.name = "(found by running)", .address = address, .alignment = 4, .is_code = true});
+    VECTOR_PUSH(program->functions, (Function){.name = name,
+                                               .display_name = name,
+                                               .section = (int32_t)program->sections.count,
+                                               .address = address,
+                                               .first = program->instructions.count});
+    VECTOR_PUSH(program->sections,
+                (Section){.name = "(found by running)", .address = address, .alignment = 4, .is_code = true});
 }
 
 Program code_map_extend(CodeMap *map, Arena *arena)
@@ -85,7 +89,8 @@ Program code_map_extend(CodeMap *map, Arena *arena)
         if (found->function == program.functions.count)
             begin_function(&program, instruction.address, arena);
         Function *function = &program.functions.items[found->function];
-        instruction_set_word(&instruction, found->instruction.opcode, found->instruction.word, function->section);
+        instruction_set_word(&instruction, found->instruction.opcode, found->instruction.word,
+                             function->section);
         function->count++;
         program.sections.items[function->section].size = instruction.address + 4 - function->address;
         map->final_indexes[found->index - map->program->instructions.count] = program.instructions.count;
@@ -97,5 +102,6 @@ Program code_map_extend(CodeMap *map, Arena *arena)
 uint32_t code_map_final_index(const CodeMap *map, uint32_t instruction)
 {
     uint32_t known = map->program->instructions.count;
-    return instruction < known || instruction == NO_INDEX ? instruction : map->final_indexes[instruction - known];
+    return instruction < known || instruction == NO_INDEX ? instruction
+                                                          : map->final_indexes[instruction - known];
 }

@@ -26,12 +26,12 @@ typedef struct {
 void code_map_init(CodeMap *map, const Program *program, const uint32_t *offsets);
 void code_map_free(CodeMap *map);
 
-/* Adds an instruction at an address that has none. It joins `function` if that was found while running too, and
- * otherwise starts a new one. */
+/* Adds an instruction at an address that has none. It joins `function` if that was found while running too,
+ * and otherwise starts a new one. */
 void code_map_add(CodeMap *map, const Instruction *instruction, uint32_t function);
 
-/* Makes a copy of the program, in `arena`, that has the found code as functions. A function's instructions must be
- * in order there, so those that were found get new indexes. */
+/* Makes a copy of the program, in `arena`, that has the found code as functions. A function's instructions
+ * must be in order there, so those that were found get new indexes. */
 Program code_map_extend(CodeMap *map, Arena *arena);
 uint32_t code_map_final_index(const CodeMap *map, uint32_t instruction);
 

@@ -4,8 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-void profiler_init(Profiler *profiler, Execution *execution, const Program *program, const uint32_t *section_offsets,
-                   const RunOptions *options)
+void profiler_init(Profiler *profiler, Execution *execution, const Program *program,
+                   const uint32_t *section_offsets, const RunOptions *options)
 {
     const RunStretch *stretch = &options->stretch;
     *profiler = (Profiler){
@@ -39,7 +39,8 @@ void profiler_free(Profiler *profiler)
 static void count_edge(Profiler *profiler, uint32_t from, uint32_t to)
 {
     uint32_t *edge = &profiler->tallies[from].last_edge;
-    if (!profiler->edges.count || profiler->edges.items[*edge].from != from || profiler->edges.items[*edge].to != to)
+    if (!profiler->edges.count || profiler->edges.items[*edge].from != from ||
+        profiler->edges.items[*edge].to != to)
         *edge = pair_index_find(&profiler->edge_index, from, to);
     if (*edge == NO_INDEX) {
         *edge = pair_index_add(&profiler->edge_index, from, to);
@@ -51,7 +52,8 @@ static void count_edge(Profiler *profiler, uint32_t from, uint32_t to)
 static void follow_stretch(Profiler *profiler, uint32_t instruction, bool is_in_line)
 {
     const InstructionTally *next = &profiler->tallies[instruction], *last = profiler->last;
-    /* A place after a loop's branch is reached when the loop is left. One after a return is reached by that. */
+    /* A place after a loop's branch is reached when the loop is left. One after a return is reached by that.
+     */
     bool is_past_end = last && last->closes_stretch_after && is_in_line;
     if (next->closes_stretch || is_past_end)
         profiler->is_counting = false;
@@ -157,7 +159,9 @@ void profiler_count(Profiler *profiler, const Slot *slot, uint64_t cycles)
 static void fill_instruction(Profile *profile, uint32_t index, const InstructionTally *tally)
 {
     Breakdown *breakdown = &profile->breakdowns[index];
-    *breakdown = (Breakdown){.made_wait = (double)tally->made_wait, .taken = (double)tally->taken, .missed = (double)tally->missed};
+    *breakdown = (Breakdown){.made_wait = (double)tally->made_wait,
+                             .taken = (double)tally->taken,
+                             .missed = (double)tally->missed};
     profile->instructions[index].count = (double)tally->count;
     for (size_t cause = 0; cause < CAUSE_COUNT; cause++) {
         breakdown->causes[cause] = (double)tally->causes[cause];
@@ -181,7 +185,8 @@ static void fill_profile(Profiler *profiler, const Program *program, Profile *pr
         fill_instruction(profile, code_map_final_index(code, i), &profiler->tallies[i]);
     for (uint32_t i = 0; i < profiler->edges.count; i++) {
         EdgeProfile edge = profiler->edges.items[i];
-        VECTOR_PUSH(profile->edges, (EdgeProfile){code_map_final_index(code, edge.from), code_map_final_index(code, edge.to), edge.count});
+        VECTOR_PUSH(profile->edges, (EdgeProfile){code_map_final_index(code, edge.from),
+                                                  code_map_final_index(code, edge.to), edge.count});
     }
     call_stack_finish(&profiler->stack, profile);
     for (uint32_t i = 0; i < profile->calls.count; i++) {

@@ -30,14 +30,15 @@ typedef struct {
     Cause last_cause;
 } Profiler;
 
-void profiler_init(Profiler *profiler, Execution *execution, const Program *program, const uint32_t *section_offsets,
-                   const RunOptions *options);
+void profiler_init(Profiler *profiler, Execution *execution, const Program *program,
+                   const uint32_t *section_offsets, const RunOptions *options);
 void profiler_free(Profiler *profiler);
 
 /* The slow part of profiler_reach. */
 void profiler_follow(Profiler *profiler, uint32_t instruction, Arrival *arrival);
 
-/* Says that an instruction is about to run. The arrival needs its kind, addresses, function and stack pointer. */
+/* Says that an instruction is about to run. The arrival needs its kind, addresses, function and stack
+ * pointer. */
 static inline void profiler_reach(Profiler *profiler, uint32_t instruction, Arrival *arrival)
 {
     if (arrival->kind != ARRIVAL_IN_LINE || arrival->function != profiler->function || profiler->has_stretch)

@@ -1,0 +1,97 @@
+/* A bad end or a finding, as a debugger would show it. */
+#include "run_messages.h"
+
+#include <string.h>
+
+#include "text.h"
+
+/* The line of assembly that made an instruction, or else just the input. */
+static Location input_location(const Program *program, const Instruction *instruction)
+{
+    Location where = {.path = program->path};
+    if (!program->text || !instruction->line)
+        return where;
+    where.line = instruction->line;
+    const char *line = program->text, *end = line + program->text_size;
+    for (uint32_t number = 1; number < where.line && line; number++) {
+        line = memchr(line, '\n', (size_t)(end - line));
+        line = line ? line + 1 : NULL;
+    }
+    if (line) {
+        where.text = line;
+        where.text_length = strcspn(line, "\r\n");
+    }
+    return where;
+}
+
+static void print_frame(FILE *out, const Program *program, uint32_t index, const char *lead)
+{
+    const Instruction *instruction = &program->instructions.items[index];
+    const Function *function = &program->functions.items[program_function_of(program, index)];
+    fprintf(out, "  %s ", lead);
+    text_print(out, function->display_name);
+    fprintf(out, "+0x%x", instruction->address - function->address);
+    if (instruction->source.line) {
+        fputs(" at ", out);
+        text_print(out, program->source_files.items[instruction->source.file]);
+        fprintf(out, ":%u", instruction->source.line);
+    }
+    if (program->text && instruction->line) {
+        fputs(instruction->source.line ? ", " : " at ", out);
+        text_print(out, program->path);
+        fprintf(out, ":%u", instruction->line);
+    } else {
+        char text[DISASSEMBLY_SIZE];
+        program_disassemble(program, function->section, instruction, text);
+        fputs(": ", out);
+        text_print(out, text);
+    }
+    fputc('\n', out);
+}
+
+/* A recursion's frames are shown once, with their number. */
+static void print_backtrace(FILE *out, const Program *program, const Backtrace *backtrace)
+{
+    for (uint32_t i = 0, end; i < backtrace->count; i = end) {
+        print_frame(out, program, backtrace->instructions[i], i ? "from" : "in");
+        uint32_t limit = backtrace->count - (backtrace->omitted != 0);
+        for (end = i + 1; end < limit && backtrace->instructions[end] == backtrace->instructions[i];)
+            end++;
+        uint32_t unshown = end - i - 1 + (end == limit ? backtrace->omitted : 0);
+        if (unshown)
+            fprintf(out, "  ... %u more frame%s\n", unshown, plural(unshown));
+    }
+}
+
+static void tell(Diagnostics *diag, Severity severity, const Program *program, const char *message,
+                 const Backtrace *backtrace)
+{
+    Location where = {.path = program->path};
+    if (backtrace->count) {
+        const Instruction *instruction = &program->instructions.items[backtrace->instructions[0]];
+        where = instruction->source.line
+                    ? (Location){.path = program->source_files.items[instruction->source.file],
+                                 .line = instruction->source.line}
+                    : input_location(program, instruction);
+    }
+    diag_report(diag, severity, where, "%s", message);
+    print_backtrace(diag->stream, program, backtrace);
+}
+
+void tell_how_it_ran(Diagnostics *diag, const Execution *execution)
+{
+    const Program *program = &execution->program;
+    for (uint32_t i = 0; i < execution->findings.count; i++) {
+        const Finding *finding = &execution->findings.items[i];
+        if (finding->kind == FINDING_MISSING_WAIT)
+            tell(diag, SEVERITY_WARNING, program, finding->message, &finding->backtrace);
+    }
+    if (execution_ended_well(execution))
+        return;
+    tell(diag, SEVERITY_ERROR, program, execution->message, &execution->backtrace);
+    for (uint32_t i = 0; i < execution->registers.count; i++) {
+        const RegisterValue *value = &execution->registers.items[i];
+        fprintf(diag->stream, "  $%-3u = %08x %08x %08x %08x\n", value->number, value->words[0],
+                value->words[1], value->words[2], value->words[3]);
+    }
+}
