@@ -49,6 +49,8 @@ static void optimize_program(const Program *program, Rereader *rereader, const O
                              Diagnostics *diag)
 {
     OptimizeOptions settings = options->optimize;
+    Arena arena = {0};
+    settings.heading = arena_printf(&arena, "Written by spu-timing " VERSION "%s", options->as_given);
     settings.read = read_again;
     settings.progress = is_terminal(stderr) ? show_progress : NULL;
     settings.context = rereader;
@@ -62,10 +64,15 @@ static void optimize_program(const Program *program, Rereader *rereader, const O
         fwrite(result.text, 1, result.size, output.stream);
         if (output_close(&output, diag)) {
             report_optimized(stderr, &result);
+            for (uint32_t i = 0; i < result.warnings.count; i++)
+                diag_report(diag, SEVERITY_WARNING,
+                            (Location){.path = program->path, .line = result.warnings.items[i].line}, "%s",
+                            result.warnings.items[i].text);
             warn_of_size(program->path, &result, diag);
         }
     }
     optimized_free(&result);
+    arena_free(&arena);
 }
 
 /* The job has read the input as it is, so that errors point into the user's own file. The optimizer edits

@@ -7,6 +7,7 @@
 
 #include "option_table.h"
 #include "platform/platform.h"
+#include "portable.h"
 #include "preprocess.h"
 
 /* getopt gives a short option's letter, and for a long option this plus its row. */
@@ -16,6 +17,7 @@ typedef struct {
     Options *options;
     Diagnostics *diag;
     bool *is_given; /* by row of the table */
+    FILE *as_given;
 } OptionParser;
 
 static int letter_of(const Option *option)
@@ -62,6 +64,9 @@ static void apply_option(OptionParser *parser, int code, const char *text, int a
         diag_error(parser->diag, NULL, "%s%s takes %s, not '%s'", option->name[1] ? "--" : "-", option->name,
                    wanted, value.text);
     parser->is_given[row] = true;
+    if (option->field != offsetof(Options, output) && option->field != offsetof(Options, color))
+        fprintf(parser->as_given, " %s%s%s%s", option->name[1] ? "--" : "-", option->name,
+                text && option->name[1] ? "=" : "", text ? text : "");
 }
 
 static void read_arguments(OptionParser *parser, int argc, char **argv)
@@ -169,11 +174,17 @@ static void derive_settings(Options *options, const char *command)
 bool options_parse(Options *options, int argc, char **argv, Diagnostics *diag)
 {
     *options = (Options){.help = HELP_NONE, .report.threshold = -1};
-    OptionParser parser = {options, diag, ARENA_NEW(&options->arena, bool, option_count)};
+    char *as_given;
+    size_t size;
+    OptionParser parser = {options, diag, ARENA_NEW(&options->arena, bool, option_count),
+                           memory_stream_open(&as_given, &size)};
     read_arguments(&parser, argc, argv);
     options->wants_run = is_given(&parser, "run");
     if (options->wants_run && !options->wants_comparison && !is_given(&parser, "format"))
         options->format = FORMAT_SUMMARY;
+    fclose(parser.as_given);
+    options->as_given = arena_string(&options->arena, as_given, size);
+    free(as_given);
     derive_settings(options, argc ? argv[0] : "");
     if (!diag->errors && options->help == HELP_NONE && !options->wants_version)
         check_combination(&parser);

@@ -26,9 +26,10 @@ typedef struct {
 } SaveOption;
 
 typedef struct {
-    Arena arena;         /* holds the items of every vector here */
-    StringVector inputs; /* at least one; "-" is standard input */
-    const char *output;  /* null: the default */
+    Arena arena;          /* holds the items of every vector here */
+    StringVector inputs;  /* at least one; "-" is standard input */
+    const char *output;   /* null: the default */
+    const char *as_given; /* all options but those that say where and how to print, each after a blank */
     Format format;
     ColorChoice color;
     HelpChoice help;

@@ -6,7 +6,7 @@
 #include "opcode.h"
 
 enum { SECTION_CONSTANT = -1, SECTION_EXTERNAL = -2 };
-enum { LOCAL_STORE_SIZE = 256 * 1024 };
+enum { LOCAL_STORE_SIZE = 256 * 1024, QUADWORD_BYTES = 16 };
 
 /* An operand that is not a register. A relative operand holds the address that it names, not the distance. */
 typedef struct {

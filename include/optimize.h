@@ -8,6 +8,7 @@ typedef struct {
     const TimingOptions *timing; /* the machine, the selected functions, and counts to weigh loops by */
     bool scratch[REGISTER_COUNT];
     bool no_alias;
+    const char *heading; /* the comment on the first line of the output */
 
     /* Reads rewritten text as the input was read, quietly. The text outlives the program. */
     bool (*read)(void *context, const char *text, size_t size, Program *program);
@@ -27,12 +28,18 @@ typedef struct {
 } OptimizeRow;
 
 typedef struct {
+    const char *text;
+    uint32_t line; /* of the input, or 0 */
+} OptimizeWarning;
+
+typedef struct {
     Arena arena;
     const char *text;
     size_t size;
     uint64_t size_before, size_after; /* bytes of code and data in the local store */
     VECTOR(OptimizeRow) rows;
     VECTOR(const char *) notes; /* sentences that follow the table */
+    VECTOR(OptimizeWarning) warnings;
 } Optimized;
 
 /* `program` was read from assembly that needs no preprocessor. What cannot be improved is left as it is. */

@@ -124,6 +124,8 @@ typedef struct {
 typedef VECTOR(Program) ProgramList;
 
 bool symbol_is_debugging(const Symbol *symbol);
+/* Whether it holds tables for a debugger or an unwinder. */
+bool section_describes_code(const Section *section);
 
 /* Fills `labels` and `functions_by_address`, and sorts `code_pointers` and `relocations`. */
 void program_index(Program *program);
@@ -137,6 +139,7 @@ void program_list_free(ProgramList *programs);
 /* Each of these gives an index, or NO_INDEX. */
 uint32_t program_function_at(const Program *program, int32_t section, uint32_t address);
 uint32_t program_instruction_at(const Program *program, const Function *function, uint32_t address);
+uint32_t program_instruction_in(const Program *program, int32_t section, uint32_t address);
 uint32_t program_function_of(const Program *program, uint32_t instruction);
 
 /* The position in `functions_by_address` of the first one at or after an address. */
@@ -151,6 +154,9 @@ const Kernel *program_kernel_at(const Program *program, int32_t section, uint32_
 uint32_t program_first_pointer(const Program *program, int32_t section, uint32_t target);
 
 enum { DISASSEMBLY_SIZE = 256 };
+/* Writes one operand as program_disassemble does, without a terminator; gives the length. */
+size_t program_spell_operand(const Program *program, int32_t section, const Instruction *instruction,
+                             OperandKind kind, char text[DISASSEMBLY_SIZE]);
 /* Writes "mnemonic\toperands", terminated, with labels for addresses and long names clipped; gives the
  * length. */
 size_t program_disassemble(const Program *program, int32_t section, const Instruction *instruction,

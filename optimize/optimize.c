@@ -2,6 +2,8 @@
  * shows to be gains. */
 #include <stdlib.h>
 
+#include "optimize/legality/obstacles.h"
+#include "optimize/legality/promises.h"
 #include "optimize/passes.h"
 #include "optimize/version.h"
 
@@ -17,23 +19,42 @@ typedef struct {
     bool *is_wanted;
     Version kept;
     uint32_t versions, loops_tried, done;
-} Job;
+} Optimizer;
 
 static void advance(void *context, uint32_t instructions)
 {
-    Job *job = context;
-    const OptimizeOptions *options = job->original.options;
-    job->done += instructions;
+    Optimizer *optimizer = context;
+    const OptimizeOptions *options = optimizer->original.options;
+    optimizer->done += instructions;
     if (options->progress)
-        options->progress(options->context, job->done, job->original.program->instructions.count);
+        options->progress(options->context, optimizer->done, optimizer->original.program->instructions.count);
 }
 
-static void make_plans(Job *job)
+/* Decides what may be rewritten, and under which of the user's promises. */
+static void check_legality(Optimizer *optimizer, bool *is_entered)
 {
-    Original *original = &job->original;
+    Original *original = &optimizer->original;
+    const Program *program = original->program;
+    Obstacle *obstacles = alloc_zeroed(program->functions.count, sizeof *obstacles);
+    find_obstacles(&original->statements, obstacles, is_entered);
+    for (uint32_t f = 0; f < program->functions.count; f++)
+        if (obstacles[f].reason)
+            original->reasons[f] = arena_printf(&optimizer->result->arena, "%s (line %u)",
+                                                obstacles[f].reason, obstacles[f].line);
+    free(obstacles);
+    original->for_function = *original->options;
+    narrow_scratch(original->for_function.scratch, program, is_entered, optimizer->result);
+    original->for_part = original->for_function;
+    original->for_part.no_alias = false;
+}
+
+static void make_plans(Optimizer *optimizer)
+{
+    Original *original = &optimizer->original;
     const Program *program = original->program;
     bool *is_entered = alloc_zeroed(program->instructions.count, sizeof *is_entered);
-    find_obstacles(&original->script, original->reasons, is_entered);
+    bool *is_part = find_function_parts(program);
+    check_legality(optimizer, is_entered);
 
     TimingOptions all = *original->options->timing;
     all.functions.count = 0;
@@ -46,18 +67,19 @@ static void make_plans(Job *job)
     for (uint32_t f = 0; f < program->functions.count; f++) {
         if (original->reasons[f] ||
             !function_is_selected(&program->functions.items[f], original->options->timing)) {
-            advance(job, program->functions.items[f].count);
+            advance(optimizer, program->functions.items[f].count);
             continue;
         }
-        plan_start(&original->plans[f], &plain, f, is_entered, preserved, original->options,
-                   original->guides);
-        improve_plan(&original->plans[f], &job->loops_tried, advance, job);
+        plan_start(&original->plans[f], &plain, f, is_entered, preserved,
+                   is_part[f] ? &original->for_part : &original->for_function, original->guides);
+        improve_plan(&original->plans[f], &optimizer->loops_tried, advance, optimizer);
     }
     timing_free(&plain);
     all.guides = original->guides;
     timing_compute(&original->timing, program, &all);
     free(preserved);
     free(is_entered);
+    free(is_part);
 }
 
 /* Below 0 if the function is faster, above if it is slower in any way. A pipelined loop makes the one pass
@@ -79,9 +101,9 @@ static int compare_function(const Original *original, const Version *version, ui
 typedef enum { VERDICT_GOOD, VERDICT_BAD_PLANS, VERDICT_BAD_WHOLE } Verdict;
 
 /* With `rejects`, the plans that are to blame are given up. */
-static Verdict judge(Job *job, const Version *version, bool rejects)
+static Verdict judge(Optimizer *optimizer, const Version *version, bool rejects)
 {
-    Original *original = &job->original;
+    Original *original = &optimizer->original;
     bool has_bad_plan = false, has_victim = false;
     for (uint32_t f = 0; f < original->program->functions.count; f++) {
         int change = compare_function(original, version, f);
@@ -89,53 +111,54 @@ static Verdict judge(Job *job, const Version *version, bool rejects)
             has_victim |= version->faults[f] || change > 0;
         } else if (version->faults[f] || change >= 0) {
             has_bad_plan = true;
-            job->is_wanted[f] &= !rejects;
+            optimizer->is_wanted[f] &= !rejects;
             if (rejects)
                 original->reasons[f] =
                     version->faults[f]
-                        ? arena_printf(&job->result->arena, "the checker could not prove the rewrite (%s)",
-                                       version->faults[f])
+                        ? arena_printf(&optimizer->result->arena,
+                                       "the checker could not prove the rewrite (%s)", version->faults[f])
                         : "no gain";
         }
     }
     return has_bad_plan ? VERDICT_BAD_PLANS : has_victim ? VERDICT_BAD_WHOLE : VERDICT_GOOD;
 }
 
-static bool keep_if_good(Job *job)
+static bool keep_if_good(Optimizer *optimizer)
 {
     Verdict verdict = VERDICT_BAD_PLANS;
-    while (verdict == VERDICT_BAD_PLANS && job->versions++ < MAX_VERSIONS) {
+    while (verdict == VERDICT_BAD_PLANS && optimizer->versions++ < MAX_VERSIONS) {
         Version version;
-        verdict = version_make(&version, &job->original, job->is_wanted, false) ? judge(job, &version, true)
-                                                                                : VERDICT_BAD_WHOLE;
-        version_free(verdict == VERDICT_GOOD ? &job->kept : &version);
+        verdict = version_make(&version, &optimizer->original, optimizer->is_wanted, false)
+                      ? judge(optimizer, &version, true)
+                      : VERDICT_BAD_WHOLE;
+        version_free(verdict == VERDICT_GOOD ? &optimizer->kept : &version);
         if (verdict == VERDICT_GOOD)
-            job->kept = version;
+            optimizer->kept = version;
     }
     return verdict == VERDICT_GOOD;
 }
 
 /* Adds the plans of some functions to the kept version, halving the range until those to blame are found. */
-static void settle(Job *job, uint32_t first, uint32_t end)
+static void settle(Optimizer *optimizer, uint32_t first, uint32_t end)
 {
-    Original *original = &job->original;
+    Original *original = &optimizer->original;
     uint32_t wanted = 0;
     for (uint32_t f = first; f < end; f++)
-        wanted += job->is_wanted[f] = original->plans[f].pieces.count && !original->reasons[f];
-    if (!wanted || keep_if_good(job))
+        wanted += optimizer->is_wanted[f] = original->plans[f].pieces.count && !original->reasons[f];
+    if (!wanted || keep_if_good(optimizer))
         return;
-    bool can_halve = wanted > 1 && job->versions < MAX_VERSIONS;
+    bool can_halve = wanted > 1 && optimizer->versions < MAX_VERSIONS;
     for (uint32_t f = first; f < end; f++) {
-        if (job->is_wanted[f] && !can_halve)
+        if (optimizer->is_wanted[f] && !can_halve)
             original->reasons[f] =
                 wanted > 1
                     ? "a rewrite of it or its neighbours would be out of range, or change or slow other code"
                     : "a rewrite would be out of range, or change or slow other code";
-        job->is_wanted[f] = false;
+        optimizer->is_wanted[f] = false;
     }
     if (can_halve) {
-        settle(job, first, (first + end) / 2);
-        settle(job, (first + end) / 2, end);
+        settle(optimizer, first, (first + end) / 2);
+        settle(optimizer, (first + end) / 2, end);
     }
 }
 
@@ -147,59 +170,79 @@ static double total_of(const Version *version)
     return total;
 }
 
-static void pack(Job *job)
+static void pack(Optimizer *optimizer)
 {
-    for (uint32_t f = 0; f < job->original.program->functions.count; f++)
-        job->is_wanted[f] = job->kept.plans[f] != NULL;
+    for (uint32_t f = 0; f < optimizer->original.program->functions.count; f++)
+        optimizer->is_wanted[f] = optimizer->kept.plans[f] != NULL;
     Version tight;
-    bool is_good = version_make(&tight, &job->original, job->is_wanted, true) &&
-                   judge(job, &tight, false) == VERDICT_GOOD &&
-                   total_of(&tight) <= total_of(&job->kept) * (1 + price_of_space);
-    for (uint32_t l = 0; is_good && l < job->original.timing.loops.count; l++)
-        is_good = job->original.timing.loops.items[l].has_inner_loops ||
-                  version_loop_cycles(&tight, l) <= version_loop_cycles(&job->kept, l);
-    version_free(is_good ? &job->kept : &tight);
+    bool is_good = version_make(&tight, &optimizer->original, optimizer->is_wanted, true) &&
+                   judge(optimizer, &tight, false) == VERDICT_GOOD &&
+                   total_of(&tight) <= total_of(&optimizer->kept) * (1 + price_of_space);
+    for (uint32_t l = 0; is_good && l < optimizer->original.timing.loops.count; l++)
+        is_good = optimizer->original.timing.loops.items[l].has_inner_loops ||
+                  version_loop_cycles(&tight, l) <= version_loop_cycles(&optimizer->kept, l);
+    version_free(is_good ? &optimizer->kept : &tight);
     if (is_good)
-        job->kept = tight;
+        optimizer->kept = tight;
+}
+
+/* Raising a section's alignment could make the linker put a gap into running code, so that is left to the
+ * user. */
+static void note_loose_alignment(Optimizer *optimizer)
+{
+    const Program *program = optimizer->original.program;
+    for (uint32_t f = 0; f < program->functions.count; f++) {
+        const Section *section = &program->sections.items[program->functions.items[f].section];
+        if (optimizer->kept.plans[f] && section->alignment < 8) {
+            VECTOR_PUSH(optimizer->result->notes,
+                        arena_printf(&optimizer->result->arena,
+                                     "The cycles hold only if the linker puts %.80s at a multiple of 8; "
+                                     "'.align 3' in the input would make sure of that.",
+                                     section->name));
+            return;
+        }
+    }
 }
 
 void optimize(Optimized *result, const Program *program, const OptimizeOptions *options)
 {
     uint32_t count = program->functions.count;
     *result = (Optimized){.text = program->text, .size = program->text_size};
-    Job job = {.result = result, .is_wanted = alloc_zeroed(count, sizeof(bool))};
-    Original *original = &job.original;
+    Optimizer optimizer = {.result = result, .is_wanted = alloc_zeroed(count, sizeof(bool))};
+    Original *original = &optimizer.original;
     *original = (Original){.program = program,
                            .options = options,
                            .guides = alloc_zeroed(program->instructions.count, sizeof(Guide)),
                            .plans = alloc_zeroed(count, sizeof(Plan)),
                            .reasons = alloc_zeroed(count, sizeof(char *))};
-    script_build(&original->script, program);
-    make_plans(&job);
-    if (keep_if_good(&job)) {
-        settle(&job, 0, count);
-        pack(&job);
-        result->text = arena_string(&result->arena, job.kept.text, job.kept.size);
-        result->size = job.kept.size;
-        fill_rows(result, original, &job.kept);
+    statement_index_build(&original->statements, program);
+    make_plans(&optimizer);
+    if (keep_if_good(&optimizer)) {
+        settle(&optimizer, 0, count);
+        pack(&optimizer);
+        result->text = arena_string(&result->arena, optimizer.kept.text, optimizer.kept.size);
+        result->size = optimizer.kept.size;
+        fill_rows(result, original, &optimizer.kept);
+        note_loose_alignment(&optimizer);
     } else {
         VECTOR_PUSH(result->notes,
                     "The input does not read the same way twice, so it is written out unchanged.");
     }
-    version_free(&job.kept);
+    version_free(&optimizer.kept);
     for (uint32_t f = 0; f < count; f++)
         plan_free(&original->plans[f]);
     timing_free(&original->timing);
-    script_free(&original->script);
+    statement_index_free(&original->statements);
     free(original->guides);
     free(original->plans);
     free((void *)original->reasons);
-    free(job.is_wanted);
+    free(optimizer.is_wanted);
 }
 
 void optimized_free(Optimized *result)
 {
     free(result->rows.items);
+    free(result->warnings.items);
     free((void *)result->notes.items);
     arena_free(&result->arena);
 }

@@ -4,9 +4,10 @@
 
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "optimize/check/check.h"
-#include "optimize/emit/emit.h"
+#include "optimize/emit/program.h"
 
 /* The reader must have found each function where the layout put it. */
 static bool has_same_functions(const Version *version, const Program *before)
@@ -27,8 +28,8 @@ static bool is_proved(Version *version, const Original *original)
         const Plan *plan = version->plans[f];
         for (uint32_t i = 0; plan && i < plan->body.count; i++)
             VECTOR_PUSH(claims[f],
-                        (Cut){plan->body.regions[i].first,
-                              version->program.functions.items[f].first + plan->pieces.items[i].start});
+                        (CutPoint){plan->body.regions[i].first,
+                                   version->program.functions.items[f].first + plan->pieces.items[i].start});
     }
     Promises promises = {original->options->scratch, original->options->no_alias};
     bool agrees = check_programs(before, &version->program, claims, promises, version->faults);
@@ -80,8 +81,9 @@ bool version_make(Version *version, Original *original, const bool *is_wanted, b
                          .faults = alloc_zeroed(count, sizeof(char *))};
     for (uint32_t f = 0; f < count; f++)
         version->plans[f] = is_wanted[f] ? &original->plans[f] : NULL;
-    version->text = emit_program(&original->script, version->plans, is_tight, &version->size);
     const OptimizeOptions *options = original->options;
+    version->text =
+        emit_program(&original->statements, version->plans, is_tight, options->heading, &version->size);
     if (!version->text || !options->read(options->context, version->text, version->size, &version->program) ||
         !has_same_functions(version, original->program) || !is_proved(version, original))
         return false;

@@ -2,14 +2,17 @@
 #ifndef OPTIMIZE_VERSION_H
 #define OPTIMIZE_VERSION_H
 
-#include "optimize/emit/source_text.h"
 #include "optimize/plan/plan.h"
+#include "optimize/statement_index.h"
 
 /* What all versions are made from. */
 typedef struct {
     const Program *program;
     const OptimizeOptions *options;
-    Script script;
+    /* The options as far as the file allows them: for a function, and for a part of one that lies out of
+     * line. */
+    OptimizeOptions for_function, for_part;
+    StatementIndex statements;
     Guide *guides;
     Timing timing;        /* by the guides */
     Plan *plans;          /* by function; empty where there is none */

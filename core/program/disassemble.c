@@ -69,6 +69,12 @@ static char *put_operand(char *out, const Program *program, int32_t section, con
     return out;
 }
 
+size_t program_spell_operand(const Program *program, int32_t section, const Instruction *instruction,
+                             OperandKind kind, char text[DISASSEMBLY_SIZE])
+{
+    return (size_t)(put_operand(text, program, section, instruction, kind) - text);
+}
+
 size_t program_disassemble(const Program *program, int32_t section, const Instruction *instruction,
                            char text[DISASSEMBLY_SIZE])
 {

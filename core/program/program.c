@@ -32,6 +32,13 @@ static void fill_index(IndexVector *index, SortKey *keys, uint32_t count)
     free(keys);
 }
 
+bool section_describes_code(const Section *section)
+{
+    bool is_debug = !strncmp(section->name, ".debug", strlen(".debug")) ||
+                    !strncmp(section->name, ".stab", strlen(".stab"));
+    return !section->is_code && ((is_debug && !section->is_allocated) || !strcmp(section->name, ".eh_frame"));
+}
+
 /* GCC names its debugging labels .L, capitals and a number, and its branch targets .L and a number. */
 bool symbol_is_debugging(const Symbol *symbol)
 {
@@ -195,6 +202,14 @@ uint32_t program_instruction_at(const Program *program, const Function *function
 static uint64_t function_first(const Program *program, uint32_t position)
 {
     return program->functions.items[position].first;
+}
+
+uint32_t program_instruction_in(const Program *program, int32_t section, uint32_t address)
+{
+    uint32_t function = program_function_at(program, section, address);
+    return function == NO_INDEX
+               ? NO_INDEX
+               : program_instruction_at(program, &program->functions.items[function], address);
 }
 
 uint32_t program_function_of(const Program *program, uint32_t instruction)

@@ -5,7 +5,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-enum { QUADWORD_BYTES = 16 };
+#include "instruction.h"
 
 /* word[0] is the most significant, the preferred slot. The narrower views are in the host's order within each
  * word, so they serve only where every lane is treated alike. */

@@ -144,6 +144,8 @@ static const char *run_line(Assembler *as, const char *at)
 
 const char *run_plain_lines(Assembler *as, const char *text)
 {
+    if (as->options->keep_statements)
+        return text;
     for (const char *next; !as->is_stopped && (next = run_line(as, text));)
         text = next;
     return text;

@@ -87,7 +87,7 @@ static uint32_t head_length(const Statement *statement, const CurrentStatement *
 static void take_symbol(Assembler *as, Statement *statement)
 {
     const CurrentStatement *current = &as->statement;
-    Span name = current->name;
+    Span text = {statement->text, statement->text + statement->length}, name = span_take_name(&text);
     if (current->directive && statement->operand_count) {
         name = current->operands[0].text;
         statement->first_operand++;

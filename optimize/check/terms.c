@@ -1,148 +1,143 @@
 /* Symbolic execution. An instruction is a function of its operands that the checker does not interpret; it
- * knows only that `ori x,y,0` copies, and how addresses add up. The term of an access holds every earlier
+ * knows only which ones copy, and how addresses add up. The term of an access holds every earlier
  * effect that it must not pass, so two runs that order such a pair differently have different terms. */
+#include "optimize/check/terms.h"
+
 #include <stdlib.h>
 #include <string.h>
-
-#include "optimize/check/proof.h"
 
 /* Operations that are no instruction. That of an instruction is its bare word, which is far higher. */
 enum { NOTHING, UNKNOWN, PLACE, SUM, SHIFT, ADDRESS, LIST, CHARACTER };
 enum { ACCESS_LOAD, ACCESS_STORE, ACCESS_CHANNEL, ACCESS_STATUS, ACCESS_FLOAT, ACCESS_NONE };
-enum { QUADWORD = 16, FIRST_TABLE_SIZE = 1024, WORD_COPY = 0x04000000 };
+enum { FIRST_TABLE_SIZE = 1024 };
 
-static uint32_t *slot_of(const Algebra *algebra, const Shape *shape)
+static uint32_t *slot_of(const TermTable *table, const TermKey *key)
 {
-    uint64_t hash = shape->operation;
-    for (size_t i = 0; i < COUNT_OF(shape->arguments); i++)
-        hash = (hash ^ hash >> 29) * UINT64_C(0x9e3779b97f4a7c15) + shape->arguments[i];
+    uint64_t hash = key->operation;
+    for (size_t i = 0; i < COUNT_OF(key->arguments); i++)
+        hash = (hash ^ hash >> 29) * UINT64_C(0x9e3779b97f4a7c15) + key->arguments[i];
     for (uint32_t at = (uint32_t)(hash * UINT64_C(0x9e3779b97f4a7c15) >> 32);; at++) {
-        uint32_t *slot = &algebra->table[at & (algebra->table_size - 1)];
-        if (!*slot || !memcmp(&algebra->terms.items[*slot].shape, shape, sizeof *shape))
+        uint32_t *slot = &table->slots[at & (table->slot_count - 1)];
+        if (!*slot || !memcmp(&table->terms.items[*slot].key, key, sizeof *key))
             return slot;
     }
 }
 
-static uint32_t intern(Algebra *algebra, Shape shape, Descent descent)
+static uint32_t intern(TermTable *table, TermKey key, PointerOrigin origin)
 {
-    if (algebra->terms.count * 2 >= algebra->table_size) {
-        free(algebra->table);
-        algebra->table_size = algebra->table_size ? algebra->table_size * 4 : FIRST_TABLE_SIZE;
-        algebra->table = alloc_zeroed(algebra->table_size, sizeof *algebra->table);
-        for (uint32_t i = 1; i < algebra->terms.count; i++)
-            *slot_of(algebra, &algebra->terms.items[i].shape) = i;
+    if (table->terms.count * 2 >= table->slot_count) {
+        free(table->slots);
+        table->slot_count = table->slot_count ? table->slot_count * 4 : FIRST_TABLE_SIZE;
+        table->slots = alloc_zeroed(table->slot_count, sizeof *table->slots);
+        for (uint32_t i = 1; i < table->terms.count; i++)
+            *slot_of(table, &table->terms.items[i].key) = i;
     }
-    uint32_t *slot = slot_of(algebra, &shape);
+    uint32_t *slot = slot_of(table, &key);
     if (!*slot) {
-        *slot = algebra->terms.count;
-        VECTOR_PUSH(algebra->terms, (Term){shape, *slot, 0, descent});
+        *slot = table->terms.count;
+        VECTOR_PUSH(table->terms, (Term){key, *slot, 0, origin});
     }
     return *slot;
 }
 
-static uint32_t pair_of(Algebra *algebra, uint32_t operation, uint32_t a, uint32_t b)
+static uint32_t pair_of(TermTable *table, uint32_t operation, uint32_t a, uint32_t b)
 {
-    return intern(algebra, (Shape){operation, {a, b}}, (Descent){0, 0});
+    return intern(table, (TermKey){operation, {a, b}}, (PointerOrigin){0, 0});
 }
 
-static uint32_t with_linear_form(Algebra *algebra, uint32_t term, uint32_t base, uint32_t offset)
+static uint32_t with_linear_form(TermTable *table, uint32_t term, uint32_t base, uint32_t offset)
 {
-    algebra->terms.items[term].base = base;
-    algebra->terms.items[term].offset = offset;
+    table->terms.items[term].base = base;
+    table->terms.items[term].offset = offset;
     return term;
 }
 
 /* Nothing for a constant, which is part of the word. */
-static uint32_t symbol_term(Algebra *algebra, const Program *program, const Instruction *instruction)
+static uint32_t symbol_term(TermTable *table, const Program *program, const Instruction *instruction)
 {
-    const Places *places = algebra->subject->places;
+    const AddressMap *map = table->proof->map;
     Immediate written = instruction->immediate;
     if (written.section == SECTION_CONSTANT)
         return NOTHING;
-    Immediate place =
-        program == places->before ? place_of_old(places, written) : place_of_new(places, written);
-    uint32_t area = pair_of(algebra, PLACE, (uint32_t)place.section, 0);
+    Immediate place = program == map->before ? map_old_address(map, written) : map_new_address(map, written);
+    uint32_t area = pair_of(table, PLACE, (uint32_t)place.section, 0);
     if (place.section == SECTION_EXTERNAL)
         for (const char *name = program->symbols.items[written.symbol].name; *name; name++)
-            area = pair_of(algebra, CHARACTER, area, (unsigned char)*name);
+            area = pair_of(table, CHARACTER, area, (unsigned char)*name);
     uint32_t half = instruction->flags & (INSTRUCTION_HIGH_HALF | INSTRUCTION_LOW_HALF);
-    uint32_t term = intern(algebra, (Shape){PLACE, {area, (uint32_t)place.value, half, 1}},
-                           descent_of_symbol(algebra->subject, program, written));
-    return half ? term : with_linear_form(algebra, term, area, (uint32_t)place.value);
+    uint32_t term = intern(table, (TermKey){PLACE, {area, (uint32_t)place.value, half, 1}},
+                           program == map->before ? origin_of_symbol(table->proof, written)
+                                                  : (PointerOrigin){ROOT_UNKNOWN, 0});
+    return half ? term : with_linear_form(table, term, area, (uint32_t)place.value);
 }
 
-static bool is_status_access(const Opcode *opcode)
+void term_table_init(TermTable *table, FunctionProof *proof, const ProofBlock *block)
 {
-    return !strncmp(opcode->mnemonic, "fscr", 4) || (opcode->unit == UNIT_SPR && opcode->kind == KIND_PLAIN);
-}
-
-void algebra_init(Algebra *algebra, Subject *subject, const Stretch *stretch)
-{
-    *algebra = (Algebra){.subject = subject};
-    VECTOR_PUSH(algebra->terms, (Term){.shape.operation = NOTHING});
-    const Program *before = subject->places->before;
-    for (uint32_t i = stretch->first; i < stretch->end; i++) {
+    *table = (TermTable){.proof = proof};
+    VECTOR_PUSH(table->terms, (Term){.key.operation = NOTHING});
+    const Program *before = proof->map->before;
+    for (uint32_t i = block->first; i < block->end; i++) {
         const Instruction *instruction = &before->instructions.items[i];
-        algebra->watches_flags |= is_status_access(instruction->opcode);
-        /* A term keeps the descent that it is first made with, and only the original's symbols have one. */
+        table->watches_flags |= instruction_has(instruction, OPCODE_SPECIAL_REGISTER);
+        /* A term keeps the origin that it is first made with, and only the original's symbols have one. */
         if (!hands_over(instruction) && instruction->opcode->kind != KIND_HINT)
-            symbol_term(algebra, before, instruction);
+            symbol_term(table, before, instruction);
     }
 }
 
-void algebra_free(Algebra *algebra)
+void term_table_free(TermTable *table)
 {
-    free(algebra->terms.items);
-    free(algebra->table);
+    free(table->terms.items);
+    free(table->slots);
 }
 
-uint32_t algebra_unknown(Algebra *algebra)
+static uint32_t new_unknown(TermTable *table)
 {
-    VECTOR_PUSH(algebra->terms, (Term){.shape = {UNKNOWN, {++algebra->unknowns}}, .descent = {ANYWHERE, 0}});
-    uint32_t term = algebra->terms.count - 1;
-    return algebra->terms.items[term].base = term;
+    VECTOR_PUSH(table->terms, (Term){.key = {UNKNOWN, {++table->unknowns}}, .origin = {ROOT_UNKNOWN, 0}});
+    uint32_t term = table->terms.count - 1;
+    return table->terms.items[term].base = term;
 }
 
-State state_at(Algebra *algebra, const Stretch *stretch)
+SymbolicState state_at(TermTable *table, const ProofBlock *block)
 {
-    State state = {0};
+    SymbolicState state = {0};
     for (size_t r = 0; r < REGISTER_COUNT; r++) {
-        state.registers[r] = algebra_unknown(algebra);
-        Term *term = &algebra->terms.items[state.registers[r]];
-        if (stretch->is_reached)
-            term->descent = stretch->facts[r].descent;
-        if (stretch->facts[r].is_constant) {
+        state.registers[r] = new_unknown(table);
+        Term *term = &table->terms.items[state.registers[r]];
+        if (block->is_reached)
+            term->origin = block->facts[r].origin;
+        if (block->facts[r].is_constant) {
             term->base = NOTHING;
-            term->offset = stretch->facts[r].constant;
+            term->offset = block->facts[r].constant;
         }
     }
     return state;
 }
 
-State state_copy(const State *state)
+SymbolicState state_copy(const SymbolicState *state)
 {
-    State copy = {0};
+    SymbolicState copy = {.clock = state->clock};
     memcpy(copy.registers, state->registers, sizeof copy.registers);
     for (uint32_t i = 0; i < state->effects.count; i++)
         VECTOR_PUSH(copy.effects, state->effects.items[i]);
     return copy;
 }
 
-State state_like(Algebra *algebra, const State *old, const bool live[REGISTER_COUNT])
+SymbolicState state_like(TermTable *table, const SymbolicState *old, LiveSet live)
 {
-    State state = state_copy(old);
+    SymbolicState state = state_copy(old);
     for (size_t r = 0; r < REGISTER_COUNT; r++)
-        if (!live[r])
-            state.registers[r] = algebra_unknown(algebra);
+        if (!is_live(&live, r))
+            state.registers[r] = new_unknown(table);
     return state;
 }
 
-void state_free(State *state)
+void state_free(SymbolicState *state)
 {
     free(state->effects.items);
 }
 
-bool same_effects(const State *a, const State *b)
+static bool same_effects(const SymbolicState *a, const SymbolicState *b)
 {
     bool same = a->effects.count == b->effects.count;
     for (uint32_t i = 0; same && i < a->effects.count; i++)
@@ -150,41 +145,42 @@ bool same_effects(const State *a, const State *b)
     return same;
 }
 
-const char *state_difference(const State *old, const State *new, const bool live[REGISTER_COUNT])
+const char *state_difference(const SymbolicState *old, const SymbolicState *new, LiveSet live)
 {
     if (!same_effects(old, new))
         return "the stores or the order of effects differ";
     for (size_t r = 0; r < REGISTER_COUNT; r++)
-        if (live[r] && old->registers[r] != new->registers[r])
+        if (is_live(&live, r) && old->registers[r] != new->registers[r])
             return "a register's value differs";
     return NULL;
 }
 
 /* Operands */
 
-uint32_t bare_word(const Instruction *instruction, bool keep_constants)
+uint32_t bare_word(const Instruction *instruction)
 {
     uint32_t word = instruction->word;
     for (size_t i = 0; i < MAX_OPERANDS && instruction->opcode->operands[i]; i++) {
         OperandKind kind = instruction->opcode->operands[i];
-        bool is_constant = kind == OPERAND_CH || kind == OPERAND_SPR ||
-                           (kind >= OPERAND_S3 && kind != OPERAND_REL18 && kind < OPERAND_BRINST &&
-                            instruction->immediate.section == SECTION_CONSTANT);
-        if (!is_constant || !keep_constants)
+        bool is_constant =
+            kind == OPERAND_CH || kind == OPERAND_SPR ||
+            (operand_is_immediate(kind) && kind != OPERAND_REL18 && !operand_is_hinted_branch(kind) &&
+             instruction->immediate.section == SECTION_CONSTANT);
+        if (!is_constant)
             word &= ~operand_mask(kind);
     }
     return word;
 }
 
-static uint32_t add_bases(Algebra *algebra, uint32_t a, uint32_t b)
+static uint32_t add_bases(TermTable *table, uint32_t a, uint32_t b)
 {
-    return !a || !b ? a + b : pair_of(algebra, SUM, a < b ? a : b, a < b ? b : a);
+    return !a || !b ? a + b : pair_of(table, SUM, a < b ? a : b, a < b ? b : a);
 }
 
-static uint32_t address_term(Algebra *algebra, const Instruction *instruction, const uint32_t *operands,
+static uint32_t address_term(TermTable *table, const Instruction *instruction, const uint32_t *operands,
                              uint32_t symbol)
 {
-    Term a = algebra->terms.items[operands[0]], b = algebra->terms.items[operands[1] ? operands[1] : symbol];
+    Term a = table->terms.items[operands[0]], b = table->terms.items[operands[1] ? operands[1] : symbol];
     OperandKind form = instruction->opcode->operands[1];
     if (form == OPERAND_S14 && symbol) { /* the field drops the symbol's low bits */
         b.base = symbol;
@@ -193,130 +189,140 @@ static uint32_t address_term(Algebra *algebra, const Instruction *instruction, c
         b.offset = form == OPERAND_S14 ? (uint32_t)operand_decode(form, instruction->word)
                                        : (uint32_t)instruction->immediate.value;
     }
-    Descent descent = {a.descent.points_into | b.descent.points_into,
-                       a.descent.depends_on | b.descent.depends_on};
-    uint32_t base = add_bases(algebra, a.base, b.base);
-    return intern(algebra, (Shape){ADDRESS, {base, (a.offset + b.offset) % LOCAL_STORE_SIZE}}, descent);
+    PointerOrigin origin = {a.origin.points_into | b.origin.points_into,
+                            a.origin.depends_on | b.origin.depends_on};
+    uint32_t base = add_bases(table, a.base, b.base);
+    return intern(table, (TermKey){ADDRESS, {base, (a.offset + b.offset) % LOCAL_STORE_SIZE}}, origin);
 }
 
 /* Effects */
 
-static bool may_overlap(const Algebra *algebra, uint32_t first, uint32_t second)
+static bool may_overlap(const TermTable *table, uint32_t first, uint32_t second)
 {
-    const Term *a = &algebra->terms.items[first], *b = &algebra->terms.items[second];
-    if (a->shape.arguments[0] == b->shape.arguments[0]) {
-        uint32_t apart = (a->shape.arguments[1] - b->shape.arguments[1]) % LOCAL_STORE_SIZE;
-        return apart < QUADWORD || apart > LOCAL_STORE_SIZE - QUADWORD;
+    const Term *a = &table->terms.items[first], *b = &table->terms.items[second];
+    if (a->key.arguments[0] == b->key.arguments[0]) {
+        uint32_t apart = (a->key.arguments[1] - b->key.arguments[1]) % LOCAL_STORE_SIZE;
+        return apart < QUADWORD_BYTES || apart > LOCAL_STORE_SIZE - QUADWORD_BYTES;
     }
-    Descent x = a->descent, y = b->descent;
-    return !algebra->subject->promises.no_alias || !x.points_into || !y.points_into ||
-           ((x.points_into | y.points_into) & ANYWHERE) || (x.points_into & y.depends_on) ||
-           (y.points_into & x.depends_on);
+    /* --no-alias says that the bytes of two roots are distinct. Two partial stores may still share a
+     * quadword. */
+    PointerOrigin x = a->origin, y = b->origin;
+    uint64_t partial = table->proof->partly_stored;
+    return !table->proof->no_alias || !x.points_into || !y.points_into ||
+           ((x.points_into | y.points_into) & ROOT_UNKNOWN) || (x.points_into & y.depends_on) ||
+           (y.points_into & x.depends_on) || ((x.points_into & partial) && (y.points_into & partial));
 }
 
-static bool must_follow(const Algebra *algebra, Effect later, Effect earlier)
+static bool must_follow(const TermTable *table, SideEffect later, SideEffect earlier)
 {
     if (later.kind == ACCESS_FLOAT || earlier.kind == ACCESS_FLOAT)
         return later.kind == ACCESS_STATUS || earlier.kind == ACCESS_STATUS;
     if (later.kind > ACCESS_STORE || earlier.kind > ACCESS_STORE)
         return true;
-    return may_overlap(algebra, later.address, earlier.address);
+    return may_overlap(table, later.address, earlier.address);
 }
 
-static uint32_t history_of(Algebra *algebra, const State *state, Effect effect)
+static uint32_t history_of(TermTable *table, const SymbolicState *state, SideEffect effect)
 {
     uint32_t history = NOTHING;
     for (uint32_t i = 0; i < state->effects.count; i++)
-        if (must_follow(algebra, effect, state->effects.items[i]))
-            history = pair_of(algebra, LIST, history, state->effects.items[i].term);
+        if (must_follow(table, effect, state->effects.items[i]))
+            history = pair_of(table, LIST, history, state->effects.items[i].term);
     return history;
 }
 
-static void record(State *state, Effect effect)
+static void record(SymbolicState *state, SideEffect effect)
 {
     VECTOR_PUSH(state->effects, effect);
-    Effect *effects = state->effects.items;
+    SideEffect *effects = state->effects.items;
     uint32_t at = state->effects.count - 1;
     for (; at && effects[at - 1].term > effect.term; at--)
         effects[at] = effects[at - 1];
     effects[at] = effect;
 }
 
-static uint8_t access_of(const Algebra *algebra, const Opcode *opcode)
+static uint8_t access_of(const TermTable *table, const Instruction *instruction)
 {
-    if (opcode->kind == KIND_LOAD || opcode->kind == KIND_STORE)
-        return opcode->kind == KIND_LOAD ? ACCESS_LOAD : ACCESS_STORE;
-    if (opcode->kind != KIND_PLAIN)
+    OpcodeKind kind = instruction->opcode->kind;
+    if (kind == KIND_LOAD || kind == KIND_STORE)
+        return kind == KIND_LOAD ? ACCESS_LOAD : ACCESS_STORE;
+    if (kind != KIND_PLAIN)
         return ACCESS_CHANNEL;
-    if (is_status_access(opcode))
+    if (instruction_has(instruction, OPCODE_SPECIAL_REGISTER))
         return ACCESS_STATUS;
-    const char *name = opcode->mnemonic;
-    bool is_float =
-        (name[0] == 'f' && strncmp(name, "fsm", 3) != 0) || opcode->unit == UNIT_FPD || strstr(name, "flt");
-    return is_float && algebra->watches_flags ? ACCESS_FLOAT : ACCESS_NONE;
+    return instruction_has(instruction, OPCODE_FLOATING) && table->watches_flags ? ACCESS_FLOAT : ACCESS_NONE;
+}
+
+static bool uses_decrementer(const Instruction *instruction)
+{
+    return instruction->opcode->kind == KIND_CHANNEL && (instruction_channel(instruction) == CHANNEL_RD_DEC ||
+                                                         instruction_channel(instruction) == CHANNEL_WR_DEC);
 }
 
 /* Instructions */
 
-static void find_linear_form(Algebra *algebra, const Instruction *instruction, uint32_t result)
+static void find_linear_form(TermTable *table, const Instruction *instruction, uint32_t result)
 {
-    const char *name = instruction->opcode->mnemonic;
-    const uint32_t *arguments = algebra->terms.items[result].shape.arguments;
-    Term a = algebra->terms.items[arguments[0]], b = algebra->terms.items[arguments[1]];
-    Term symbol = algebra->terms.items[arguments[3]];
-    bool is_constant = !arguments[3];
-    uint32_t number = (uint32_t)instruction->immediate.value;
-    if (!strcmp(name, "a"))
-        with_linear_form(algebra, result, add_bases(algebra, a.base, b.base), a.offset + b.offset);
-    else if (is_constant && (!strcmp(name, "ai") || !strcmp(name, "il") || !strcmp(name, "ila")))
-        with_linear_form(algebra, result, a.base, a.offset + number);
-    else if (!strcmp(name, "sf") && !a.base)
-        with_linear_form(algebra, result, b.base, b.offset - a.offset);
-    else if (!strcmp(name, "shli") && is_constant && number < 32)
-        with_linear_form(algebra, result, a.base ? pair_of(algebra, SHIFT, a.base, number) : NOTHING,
-                         a.offset << number);
-    else if (!strcmp(name, "ila"))
-        with_linear_form(algebra, result, symbol.base, symbol.offset);
+    const uint32_t *arguments = table->terms.items[result].key.arguments;
+    Term a = table->terms.items[arguments[0]], b = table->terms.items[arguments[1]];
+    Term symbol = table->terms.items[arguments[3]];
+    uint32_t number = (uint32_t)instruction->immediate.value, offset;
+    if (arguments[3] && instruction_is(instruction, OP_ILA))
+        with_linear_form(table, result, symbol.base, symbol.offset);
+    if (!fold_constants(instruction, a.offset, b.offset, &offset))
+        return;
+    if (instruction_is(instruction, OP_A) || instruction_is(instruction, OP_AI) || (!a.base && !b.base))
+        with_linear_form(table, result, add_bases(table, a.base, b.base), offset);
+    else if (instruction_is(instruction, OP_SF) && (!a.base || a.base == b.base))
+        with_linear_form(table, result, a.base ? NOTHING : b.base, offset);
+    else if (instruction_is(instruction, OP_SHLI) && number < 32)
+        with_linear_form(table, result, pair_of(table, SHIFT, a.base, number), offset);
 }
 
-static void execute(Algebra *algebra, State *state, const Program *program, const Instruction *instruction)
+static void execute(TermTable *table, SymbolicState *state, const Program *program,
+                    const Instruction *instruction)
 {
     const Opcode *opcode = instruction->opcode;
     if (opcode_is_nop(opcode) || opcode->unit == UNIT_HBR)
         return;
-    uint32_t symbol = symbol_term(algebra, program, instruction);
-    Shape shape = {bare_word(instruction, true), {[3] = symbol}};
-    Descent operands[3];
+    uint32_t symbol = symbol_term(table, program, instruction);
+    TermKey key = {bare_word(instruction), {[3] = symbol}};
+    PointerOrigin operands[3];
     for (size_t k = 0; k < 3; k++) {
-        shape.arguments[k] = state->registers[instruction->reads[k]];
-        operands[k] = algebra->terms.items[shape.arguments[k]].descent;
+        key.arguments[k] = state->registers[instruction->reads[k]];
+        operands[k] = table->terms.items[key.arguments[k]].origin;
     }
-    if (!symbol && shape.operation == WORD_COPY) {
-        state->registers[instruction->writes] = shape.arguments[0];
+    if (copies_register(instruction)) {
+        state->registers[instruction->writes] = key.arguments[0];
         return;
     }
 
-    Effect effect = {.kind = access_of(algebra, opcode)};
+    SideEffect effect = {.kind = access_of(table, instruction)};
     if (effect.kind <= ACCESS_STORE) {
         bool stores = effect.kind == ACCESS_STORE;
-        effect.address = address_term(algebra, instruction, shape.arguments + stores, symbol);
-        shape = (Shape){opcode->base_word, {stores ? shape.arguments[0] : NOTHING, effect.address}};
+        effect.address = address_term(table, instruction, key.arguments + stores, symbol);
+        key = (TermKey){opcode->base_word, {stores ? key.arguments[0] : NOTHING, effect.address}};
     }
-    if (effect.kind != ACCESS_NONE)
-        shape.arguments[4] = history_of(algebra, state, effect);
-    effect.term = intern(algebra, shape,
-                         descent_of_result(instruction, operands, algebra->terms.items[symbol].descent));
+    /* Code between two reads of the decrementer is being timed, so even arithmetic may not pass one. */
+    key.arguments[4] = effect.kind == ACCESS_NONE
+                           ? state->clock
+                           : pair_of(table, LIST, history_of(table, state, effect), state->clock);
+    effect.term =
+        intern(table, key, origin_of_result(instruction, operands, table->terms.items[symbol].origin));
     if (effect.kind == ACCESS_NONE)
-        find_linear_form(algebra, instruction, effect.term);
+        find_linear_form(table, instruction, effect.term);
     else if (effect.kind != ACCESS_LOAD)
         record(state, effect);
+    if (uses_decrementer(instruction))
+        state->clock = effect.term;
     if (instruction->writes != NO_REGISTER)
         state->registers[instruction->writes] = effect.term;
 }
 
-uint32_t run_straight(Algebra *algebra, State *state, const Program *program, uint32_t first, uint32_t end)
+uint32_t run_straight(TermTable *table, SymbolicState *state, const Program *program, uint32_t first,
+                      uint32_t end)
 {
     for (; first < end && !hands_over(&program->instructions.items[first]); first++)
-        execute(algebra, state, program, &program->instructions.items[first]);
+        execute(table, state, program, &program->instructions.items[first]);
     return first;
 }

@@ -1,60 +1,72 @@
 /* Writes one plan. Labels and directives stay at their positions in their region; comments and .loc lines go
  * with their instructions. */
+#include "optimize/emit/function.h"
+
 #include <ctype.h>
 #include <stdlib.h>
+#include <string.h>
 
-#include "optimize/emit/emit.h"
+#include "optimize/emit/instruction.h"
+#include "optimize/legality/section_ends.h"
 #include "optimize/plan/layout.h"
 
 typedef struct {
     const char *start, *branch;
     bool is_start_new, is_branch_new;
-} Labels;
+} PieceLabels;
 
 typedef struct {
     Emitter *emitter;
-    const Script *script;
+    const Program *program;
+    const Statement *statements;
     Plan *plan;
     const Function *function;
-    Extent extent;
-    uint32_t next; /* the first statement that is not yet passed */
-    uint32_t loc;  /* the .loc in force */
-    Slice indent;
-    Wording wording;
-    Labels *labels; /* by piece */
+    StatementRange range;
+    uint32_t next;       /* the first statement that is not yet passed */
+    uint32_t loc;        /* the .loc in force */
+    PieceLabels *labels; /* by piece */
     Arena arena;
-} Writer;
+} FunctionWriter;
 
-static void put_line(Writer *writer, const char *text)
+static void put_line(FunctionWriter *writer, const char *text)
 {
-    emit_slice(writer->emitter, writer->indent);
+    emit_indent(writer->emitter, writer->range.first);
     fprintf(writer->emitter->out, "%s%s", text, writer->emitter->newline);
 }
 
-static void put_label(Writer *writer, const char *name)
+static void put_label(FunctionWriter *writer, const char *name)
 {
     fprintf(writer->emitter->out, "%s:%s", name, writer->emitter->newline);
 }
 
-static const Instruction *instruction_at(const Writer *writer, uint32_t index)
+static const Instruction *instruction_at(const FunctionWriter *writer, uint32_t index)
 {
-    return &writer->script->program->instructions.items[index];
+    return &writer->program->instructions.items[index];
 }
 
-/* The user's label for an instruction, if it can be named from anywhere; else a new one. */
-static const char *label_for(Writer *writer, const Instruction *old, bool *is_new)
+/* A numeric label means another one from elsewhere, and some names need quotes. */
+static bool is_plain_name(const char *name)
+{
+    const unsigned char *at = (const unsigned char *)name;
+    while (isalnum(*at) || *at == '_' || *at == '.' || *at == '$' || *at > 127)
+        at++;
+    return !*at && *name && !isdigit((unsigned char)*name);
+}
+
+/* Returns the user's label for an instruction if it has a suitable one, and otherwise a new name. */
+static const char *label_for(FunctionWriter *writer, const Instruction *old, bool *is_new)
 {
     const Symbol *label =
-        old ? program_label_at(writer->script->program, writer->function->section, old->address) : NULL;
-    Slice name = label ? (Slice){label->name, strlen(label->name)} : (Slice){"", 0};
-    *is_new = !label || isdigit((unsigned char)label->name[0]) || !slice_is(next_word(&name), label->name);
-    return *is_new ? emit_new_label(writer->emitter, &writer->arena) : label->name;
+        old ? program_label_at(writer->program, writer->function->section, old->address) : NULL;
+    *is_new = !label || label->is_assigned || !is_plain_name(label->name);
+    return *is_new ? arena_printf(&writer->arena, OPTIMIZER_LABEL "%u", writer->emitter->next_label++)
+                   : label->name;
 }
 
-static void name_start(Writer *writer, uint32_t piece)
+static void name_start(FunctionWriter *writer, uint32_t piece)
 {
     const Body *body = &writer->plan->body;
-    Labels *labels = &writer->labels[piece];
+    PieceLabels *labels = &writer->labels[piece];
     if (labels->start)
         return;
     labels->start =
@@ -65,7 +77,7 @@ static void name_start(Writer *writer, uint32_t piece)
         labels->start = arena_printf(&writer->arena, "%s_x%u", labels->start, iterations);
 }
 
-static bool has_new_target(const Writer *writer, const Op *op)
+static bool has_new_target(const FunctionWriter *writer, const Op *op)
 {
     if (!opcode_is_branch(op->code.opcode) || op->piece == NO_INDEX)
         return false;
@@ -74,7 +86,7 @@ static bool has_new_target(const Writer *writer, const Op *op)
            op->piece != body->regions[body->region_of[op->origin - writer->function->first]].target;
 }
 
-static void name_labels(Writer *writer, const Ops *words)
+static void name_labels(FunctionWriter *writer, const Ops *words)
 {
     const Plan *plan = writer->plan;
     for (const Op *op = words->items; op < words->items + words->count; op++) {
@@ -84,7 +96,7 @@ static void name_labels(Writer *writer, const Ops *words)
             continue;
         const Piece *piece = &plan->pieces.items[op->piece];
         const Region *region = &plan->body.regions[piece->region];
-        Labels *labels = &writer->labels[op->piece];
+        PieceLabels *labels = &writer->labels[op->piece];
         if (branch_of(piece)->piece != NO_INDEX)
             name_start(writer, branch_of(piece)->piece);
         bool keeps_place = piece->role == ROLE_REGION && region->count > 1;
@@ -94,36 +106,26 @@ static void name_labels(Writer *writer, const Ops *words)
     }
 }
 
-/* A view number belongs to one place, so only the original line may define it. */
-static Slice without_view(const Statement *loc)
+/* Writes the statements up to an address. Instructions are written by the plan, and .loc lines with them; but
+ * a .loc that defines a view number stays, since the number belongs to one place. */
+static void pass_until(FunctionWriter *writer, uint32_t address)
 {
-    Slice rest = text_of(loc), word = next_word(&rest);
-    while (word.length && !slice_is(word, "view"))
-        word = next_word(&rest);
-    return (Slice){loc->text, (size_t)(word.at - loc->text)};
-}
-
-static bool numbers_file(const Statement *statement)
-{
-    Slice rest = text_of(statement);
-    next_word(&rest);
-    return statement_is(statement, ".file") && isdigit((unsigned char)rest.at[strspn(rest.at, " \t")]);
-}
-
-/* Writes the statements up to an address, other than instructions. */
-static void pass_until(Writer *writer, uint32_t address)
-{
-    for (; writer->next <= writer->extent.last; writer->next++) {
-        const Statement *statement = &writer->script->statements[writer->next];
-        bool is_here = statement->section == writer->function->section,
-             is_loc = statement_is(statement, ".loc");
+    for (; writer->next <= writer->range.last; writer->next++) {
+        const Statement *statement = &writer->statements[writer->next];
+        bool is_here = statement->section == writer->function->section;
+        bool is_loc = statement->directive == DIRECTIVE_LOC;
         if (is_here && statement->address > address)
             return;
         if (statement->kind == STATEMENT_INSTRUCTION) {
-            if (statement_is(statement, "nop lnop hbr*"))
+            const Opcode *opcode =
+                instruction_at(writer,
+                               program_instruction_at(writer->program, writer->function, statement->address))
+                    ->opcode;
+            if (opcode_is_nop(opcode) || opcode->unit == UNIT_HBR)
                 emit_lead(writer->emitter, writer->next);
-        } else if (numbers_file(statement) || (is_here && statement_is(statement, ALIGNMENTS)) ||
-                   (is_loc && without_view(statement).length == statement->length)) {
+        } else if (statement->directive == DIRECTIVE_FILE_NUMBER ||
+                   (is_here && statement->directive == DIRECTIVE_ALIGNMENT) ||
+                   (is_loc && statement->head_length == statement->length)) {
             emit_lead(writer->emitter, writer->next);
         } else {
             emit_statement(writer->emitter, writer->next);
@@ -132,36 +134,36 @@ static void pass_until(Writer *writer, uint32_t address)
     }
 }
 
-static void put_loc(Writer *writer, uint32_t loc)
+static void put_loc(FunctionWriter *writer, uint32_t index)
 {
-    if (loc == NO_INDEX || loc == writer->loc)
+    if (index == NO_INDEX || index == writer->loc)
         return;
-    Slice text = without_view(&writer->script->statements[loc]);
-    const Statement *last = writer->loc == NO_INDEX ? NULL : &writer->script->statements[writer->loc];
-    writer->loc = loc;
-    if (last && last->length == text.length && !memcmp(last->text, text.at, text.length))
+    const Statement *loc = &writer->statements[index];
+    const Statement *last = writer->loc == NO_INDEX ? NULL : &writer->statements[writer->loc];
+    writer->loc = index;
+    if (last && last->length == loc->head_length && !memcmp(last->text, loc->text, last->length))
         return;
-    emit_slice(writer->emitter, script_indent(writer->script, loc));
-    emit_slice(writer->emitter, text);
+    emit_indent(writer->emitter, index);
+    fwrite(loc->text, 1, loc->head_length, writer->emitter->out);
     fputs(writer->emitter->newline, writer->emitter->out);
 }
 
-static void put_copy(Writer *writer, const Op *op)
+static void put_copy(FunctionWriter *writer, const Op *op)
 {
-    uint32_t statement = writer->script->statement_of[op->origin];
-    emit_lead(writer->emitter, statement);
-    put_loc(writer, writer->script->loc_of[op->origin]);
-    emit_slice(writer->emitter, script_indent(writer->script, statement));
-    write_instruction(writer->emitter->out, &writer->wording, op,
-                      has_new_target(writer, op) ? writer->labels[op->piece].start : NULL);
-    emit_slice(writer->emitter, script_trail(writer->script, statement));
+    Emitter *emitter = writer->emitter;
+    uint32_t statement = emitter->index->statement_of[op->origin];
+    emit_lead(emitter, statement);
+    put_loc(writer, emitter->index->loc_of[op->origin]);
+    emit_indent(emitter, statement);
+    emit_instruction_text(emitter, op, has_new_target(writer, op) ? writer->labels[op->piece].start : NULL);
+    emit_comment(emitter, statement);
 }
 
-static void put_made(Writer *writer, const Op *op)
+static void put_made(FunctionWriter *writer, const Op *op)
 {
     FILE *out = writer->emitter->out;
     const Instruction *code = &op->code;
-    emit_slice(writer->emitter, writer->indent);
+    emit_indent(writer->emitter, writer->range.first);
     fputs(code->opcode->mnemonic, out);
     if (code->writes != NO_REGISTER)
         fprintf(out, "\t$%u,$%u,0", code->writes, code->reads[0]);
@@ -176,23 +178,22 @@ static void put_made(Writer *writer, const Op *op)
     else if (branch->piece != NO_INDEX)
         fputs(writer->labels[branch->piece].start, out);
     else
-        write_last_operand(out, &writer->wording, branch);
+        emit_last_operand(writer->emitter, branch);
 }
 
-static void find_unsettled(Writer *writer, uint32_t last_address)
+static void find_changing_symbols(FunctionWriter *writer, uint32_t last_address)
 {
-    writer->wording.unsettled.count = 0;
-    for (uint32_t i = writer->next; i <= writer->extent.last; i++) {
-        const Statement *statement = &writer->script->statements[i];
+    writer->emitter->changing.count = 0;
+    for (uint32_t i = writer->next; i <= writer->range.last; i++) {
+        const Statement *statement = &writer->statements[i];
         if (statement->section == writer->function->section && statement->address > last_address)
             return;
-        Slice name = statement_assigns(statement);
-        if (name.length)
-            VECTOR_PUSH(writer->wording.unsettled, name);
+        if (statement->directive == DIRECTIVE_ASSIGNMENT)
+            VECTOR_PUSH(writer->emitter->changing, statement->symbol);
     }
 }
 
-static void put_title(Writer *writer, const Piece *piece, Role before)
+static void put_title(FunctionWriter *writer, const Piece *piece, Role before)
 {
     if (piece->role == ROLE_PROLOGUE && before != ROLE_PROLOGUE && piece->ops.count)
         put_line(writer, "# pipelined: start the first iterations");
@@ -204,7 +205,7 @@ static void put_title(Writer *writer, const Piece *piece, Role before)
 }
 
 /* Tells later readings what the kernel stands for; program.h has the form. */
-static void put_kernel_mark(Writer *writer, const Piece *kernel, const char *label)
+static void put_kernel_mark(FunctionWriter *writer, const Piece *kernel, const char *label)
 {
     const Piece *prologue = &writer->plan->pieces.items[kernel->region];
     put_label(writer,
@@ -212,18 +213,18 @@ static void put_kernel_mark(Writer *writer, const Piece *kernel, const char *lab
                            kernel->start - prologue->start, (unsigned long long)prologue->derived_trips));
 }
 
-static void put_region(Writer *writer, uint32_t index, const Ops *words)
+static void put_region(FunctionWriter *writer, uint32_t index, const Ops *words)
 {
     const Plan *plan = writer->plan;
     const Region *region = &plan->body.regions[index];
     uint32_t address = instruction_at(writer, region->first)->address,
              last = region_last(&plan->body, region)->address;
     pass_until(writer, address);
-    find_unsettled(writer, last);
+    find_changing_symbols(writer, last);
     Role before = ROLE_REGION;
     FOR_EACH_PIECE (id, plan, ((Window){index, index + 1, index})) {
         const Piece *piece = &plan->pieces.items[id];
-        const Labels *labels = &writer->labels[id];
+        const PieceLabels *labels = &writer->labels[id];
         put_title(writer, piece, before);
         if (piece->role == ROLE_KERNEL && before != ROLE_KERNEL)
             put_kernel_mark(writer, piece, labels->start);
@@ -244,33 +245,44 @@ static void put_region(Writer *writer, uint32_t index, const Ops *words)
     pass_until(writer, last);
 }
 
-/* Pairs hold only if the linker keeps the code at a multiple of 8. */
-static void put_heading(Writer *writer)
+/* A .loc may move above the .file that numbers its file, so those come first. Alignment directives within the
+ * function are dropped; one that can never pad keeps what they did to the section's alignment. */
+static void put_heading(FunctionWriter *writer)
 {
-    const Statement *statements = writer->script->statements;
-    bool is_aligned = writer->script->program->sections.items[writer->function->section].alignment >= 8;
-    for (uint32_t i = writer->extent.first; i <= writer->extent.last; i++) {
-        is_aligned &= !statement_is(&statements[i], ALIGNMENTS);
-        if (numbers_file(&statements[i]))
+    int32_t section = writer->function->section;
+    EmittedSection *emitted = &writer->emitter->sections[section];
+    for (uint32_t i = writer->range.first; i <= writer->range.last; i++) {
+        const Statement *statement = &writer->statements[i];
+        if (statement->directive == DIRECTIVE_FILE_NUMBER)
             emit_statement(writer->emitter, i);
+        if (statement->directive == DIRECTIVE_ALIGNMENT && statement->section == section &&
+            !emitted->repeats_alignment) {
+            put_line(writer, arena_printf(&writer->arena, ".balign\t%u,,1\t# keeps the section's alignment",
+                                          writer->program->sections.items[section].alignment));
+            emitted->repeats_alignment = true;
+        }
     }
-    if (!is_aligned && writer->function->address % 8 == 0)
-        put_line(writer, ".balign\t8");
 }
 
-/* Pads so that the code and data that follow move by a whole number of lines or of their alignment. */
-static void keep_following(Writer *writer, const Ops *words)
+/* What follows a function moves by a multiple of this. */
+static uint32_t unit_of_shift(const FunctionWriter *writer, uint32_t old_end, bool runs_on)
 {
-    const Section *section = &writer->script->program->sections.items[writer->function->section];
-    uint32_t old_end = writer->script->statements[writer->extent.last].address + 4;
-    if (old_end == section->size)
-        return;
-    bool runs_on = !opcode_ends_flow(words->items[words->count - 1].code.opcode);
-    uint32_t least = writer->emitter->has_data[writer->function->section] ? 16 : 8;
-    uint32_t unit = MAXIMUM(section->alignment, writer->emitter->is_tight || runs_on ? least : LINE_BYTES);
-    uint32_t *shift = &writer->emitter->shifts[writer->function->section];
+    const Section *section = &writer->program->sections.items[writer->function->section];
+    uint32_t least = writer->emitter->is_tight || runs_on ? QUADWORD_BYTES : LINE_BYTES;
+    if (section_is_open_ended(writer->program, writer->function->section))
+        least = LINE_BYTES;
+    else if (section->size - old_end < section->alignment && section->data_end <= old_end)
+        least = 1; /* nothing follows */
+    return MAXIMUM(section->alignment, least);
+}
+
+static void keep_following(FunctionWriter *writer, const Ops *words)
+{
+    uint32_t old_end = writer->statements[writer->range.last].address + 4;
+    bool runs_on = !words->count || !opcode_ends_flow(words->items[words->count - 1].code.opcode);
+    uint32_t *shift = &writer->emitter->sections[writer->function->section].shift;
     *shift += 4 * words->count - (old_end - writer->function->address);
-    uint32_t padding = -*shift % unit;
+    uint32_t padding = -*shift % unit_of_shift(writer, old_end, runs_on);
     *shift += padding;
     if (padding && !runs_on)
         put_line(writer,
@@ -279,28 +291,26 @@ static void keep_following(Writer *writer, const Ops *words)
         put_line(writer, padding % 8 ? "lnop" : "nop");
 }
 
-void emit_function(Emitter *emitter, Plan *plan, Extent extent)
+void emit_function(Emitter *emitter, Plan *plan, StatementRange range)
 {
     const Function *function = plan->body.function;
-    Writer writer = {.emitter = emitter,
-                     .script = emitter->script,
-                     .plan = plan,
-                     .function = function,
-                     .extent = extent,
-                     .next = extent.first,
-                     .loc = emitter->script->loc_of[function->first],
-                     .indent = script_indent(emitter->script, extent.first),
-                     .wording = {emitter->script, function->section, {0}},
-                     .labels = alloc_zeroed(plan->pieces.count, sizeof(Labels))};
-    Ops words = lay_out(plan, whole_of(plan), function->address + emitter->shifts[function->section]);
+    FunctionWriter writer = {.emitter = emitter,
+                             .program = emitter->index->program,
+                             .statements = emitter->index->statements,
+                             .plan = plan,
+                             .function = function,
+                             .range = range,
+                             .next = range.first,
+                             .loc = emitter->index->loc_of[function->first],
+                             .labels = alloc_zeroed(plan->pieces.count, sizeof(PieceLabels))};
+    Ops words = lay_out(plan, whole_of(plan), function->address + emitter->sections[function->section].shift);
     name_labels(&writer, &words);
-    emit_lead(emitter, extent.first);
+    emit_lead(emitter, range.first);
     put_heading(&writer);
     for (uint32_t i = 0; i < plan->body.count; i++)
         put_region(&writer, i, &words);
     keep_following(&writer, &words);
     free(words.items);
     free(writer.labels);
-    free(writer.wording.unsettled.items);
     arena_free(&writer.arena);
 }

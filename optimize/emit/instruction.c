@@ -1,49 +1,17 @@
-/* Writes an instruction that has moved. An operand keeps the user's text unless its register or offset is
- * another now, or the text would mean something else in the new place. */
-#include "optimize/emit/source_text.h"
+/* An operand keeps the user's text unless its register or offset has changed, or the text would mean
+ * something else in the new place. */
+#include "optimize/emit/instruction.h"
 
-#include <ctype.h>
+#include <string.h>
 
-/* By the opcode's operands; those that were left out are empty. */
-typedef struct {
-    Slice mnemonic, operands[MAX_OPERANDS];
-    bool wants_blank[MAX_OPERANDS]; /* after its comma, like the text that it replaces */
-    size_t count;
-    bool is_clear; /* nothing in it could hide a comma or a parenthesis */
-} Parts;
-
-static Parts split(const Opcode *opcode, Slice text)
+/* After `n = n+16` in the middle of a block, `n` means one thing above that line and another below. */
+static bool names_changing_symbol(const Emitter *emitter, const WrittenOperand *operand)
 {
-    Parts parts = {.mnemonic = next_word(&text), .is_clear = true};
-    while (parts.count < MAX_OPERANDS && opcode->operands[parts.count])
-        parts.operands[parts.count++] = (Slice){"", 0};
-    const char *end = text.at + text.length;
-    size_t left = parts.count;
-    int depth = 0;
-    for (const char *at = end; at-- > text.at && left;) {
-        parts.is_clear &= !strchr("'\"", *at) && strncmp(at, "*/", 2) != 0;
-        depth += (*at == ')') - (*at == '(');
-        bool is_base = opcode->operands[left - 1] == OPERAND_BASE;
-        if (!depth && (*at == (is_base ? '(' : ',') || at == text.at)) {
-            const char *start = at + (at > text.at || isspace((unsigned char)*at));
-            parts.operands[--left] = (Slice){start, (size_t)(end - start) - is_base};
-            end = at;
-        }
-    }
-    parts.is_clear &= left <= ((opcode->flags & OPCODE_SHORT_FORM) != 0);
-    return parts;
-}
-
-static bool is_unsettled(const Wording *wording, Slice text)
-{
-    for (Slice word; (word = next_word(&text)).length;) {
-        for (uint32_t i = 0; i < wording->unsettled.count; i++) {
-            Slice name = wording->unsettled.items[i];
-            size_t prefix = word.length == name.length + 1 && word.at[0] == '$';
-            if (word.length == name.length + prefix && !memcmp(word.at + prefix, name.at, name.length))
+    const Mention *mentions = emitter->index->program->mentions.items;
+    for (uint32_t m = operand->first_mention; m < operand->first_mention + operand->mention_count; m++)
+        for (uint32_t i = 0; mentions[m].name && i < emitter->changing.count; i++)
+            if (!strcmp(mentions[m].name, emitter->changing.items[i]))
                 return true;
-        }
-    }
     return false;
 }
 
@@ -52,74 +20,60 @@ static uint32_t with_register(uint32_t word, OperandKind kind, uint8_t r)
     return kind == OPERAND_NONE ? word : (word & ~operand_mask(kind)) | operand_encode(kind, r);
 }
 
-/* Says whether any operand differs from the text. `spelling` holds those that do. */
-static bool reword(const Wording *wording, const Op *op, Parts *parts, char spelling[DISASSEMBLY_SIZE])
+static Instruction edited(const Instruction *original, const Op *op)
 {
-    const Program *program = wording->script->program;
-    const Instruction *original = &program->instructions.items[op->origin];
-    const Opcode *opcode = original->opcode;
     Instruction now = *original;
-    now.word = with_register(now.word, opcode->writes, op->code.writes);
+    now.word = with_register(now.word, now.opcode->writes, op->code.writes);
     for (size_t k = 0; k < COUNT_OF(now.reads); k++)
-        now.word = with_register(now.word, opcode->reads[k], op->code.reads[k]);
+        now.word = with_register(now.word, now.opcode->reads[k], op->code.reads[k]);
     if (instruction_accesses_memory(original))
         now.immediate = op->code.immediate;
-    Parts spelled =
-        split(opcode, (Slice){spelling, program_disassemble(program, wording->section, &now, spelling)});
-
-    *parts = split(opcode, (Slice){original->text, original->text_length});
-    bool differs = false;
-    for (size_t i = 0; i < parts->count; i++) {
-        OperandKind kind = opcode->operands[i];
-        bool has_changed = operand_is_register(kind) ? (now.word ^ original->word) & operand_mask(kind)
-                                                     : now.immediate.value != original->immediate.value;
-        has_changed |= is_unsettled(
-            wording, parts->is_clear ? parts->operands[i] : (Slice){original->text, original->text_length});
-        differs |= has_changed;
-        Slice *operand = &parts->operands[i];
-        bool has_blank = i && operand->length && operand->at[0] == ' ' && parts->is_clear;
-        if (has_changed || !parts->is_clear)
-            *operand = spelled.operands[i];
-        parts->wants_blank[i] = has_changed && has_blank;
-    }
-    return differs;
+    return now;
 }
 
-void write_instruction(FILE *out, const Wording *wording, const Op *op, const char *target)
+/* `position` counts the operands that are written; a short form leaves the opcode's first one out. */
+static void emit_operand(Emitter *emitter, const Op *op, uint32_t position)
 {
-    const Instruction *original = &wording->script->program->instructions.items[op->origin];
+    const Program *program = emitter->index->program;
+    const Statement *statement = &emitter->index->statements[emitter->index->statement_of[op->origin]];
+    const WrittenOperand *operand = &program->written_operands.items[statement->first_operand + position];
+    const Instruction *original = &program->instructions.items[op->origin], now = edited(original, op);
+    const uint8_t *kinds = original->opcode->operands;
+    bool is_short = statement->operand_count < MAX_OPERANDS && kinds[statement->operand_count];
+    OperandKind kind = kinds[position + is_short];
+    bool has_changed = operand_is_register(kind) ? (now.word ^ original->word) & operand_mask(kind)
+                                                 : now.immediate.value != original->immediate.value;
     char spelling[DISASSEMBLY_SIZE];
-    Parts parts;
-    if (!reword(wording, op, &parts, spelling) && !target) {
-        fwrite(original->text, 1, original->text_length, out);
-        return;
-    }
-    if (target)
-        parts.operands[parts.count - 1] = (Slice){target, strlen(target)};
-    if (op->code.opcode != original->opcode)
-        parts.mnemonic = (Slice){op->code.opcode->mnemonic, strlen(op->code.opcode->mnemonic)};
-    fwrite(parts.mnemonic.at, 1, parts.mnemonic.length, out);
-    const char *gap = original->text + strcspn(original->text, " \t$"), *separator = "";
-    size_t gap_length = strspn(gap, " \t");
-    fwrite(gap_length ? gap : " ", 1, MAXIMUM(gap_length, 1), out);
-    for (size_t i = 0; i < parts.count; i++) {
-        Slice operand = parts.operands[i];
-        size_t blanks = *separator || !operand.length ? 0 : strspn(operand.at, " \t");
-        bool is_base = original->opcode->operands[i] == OPERAND_BASE;
-        if (operand.length)
-            fprintf(out, is_base ? "(%s%.*s)" : "%s%.*s",
-                    is_base                ? ""
-                    : parts.wants_blank[i] ? ", "
-                                           : separator,
-                    (int)(operand.length - blanks), operand.at + blanks);
-        separator = operand.length ? "," : separator;
-    }
+    if (has_changed || names_changing_symbol(emitter, operand))
+        fwrite(spelling, 1, program_spell_operand(program, statement->section, &now, kind, spelling),
+               emitter->out);
+    else
+        fwrite(statement->text + operand->start, 1, operand->length, emitter->out);
 }
 
-void write_last_operand(FILE *out, const Wording *wording, const Op *op)
+void emit_instruction_text(Emitter *emitter, const Op *op, const char *target)
 {
-    char spelling[DISASSEMBLY_SIZE];
-    Parts parts;
-    reword(wording, op, &parts, spelling);
-    fwrite(parts.operands[parts.count - 1].at, 1, parts.operands[parts.count - 1].length, out);
+    const Program *program = emitter->index->program;
+    const Statement *statement = &emitter->index->statements[emitter->index->statement_of[op->origin]];
+    uint32_t copied = 0;
+    if (op->code.opcode != program->instructions.items[op->origin].opcode) {
+        fputs(op->code.opcode->mnemonic, emitter->out);
+        copied = statement->head_length;
+    }
+    for (uint32_t i = 0; i < statement->operand_count; i++) {
+        const WrittenOperand *operand = &program->written_operands.items[statement->first_operand + i];
+        fwrite(statement->text + copied, 1, operand->start - copied, emitter->out);
+        if (target && i + 1 == statement->operand_count)
+            fputs(target, emitter->out);
+        else
+            emit_operand(emitter, op, i);
+        copied = operand->start + operand->length;
+    }
+    fwrite(statement->text + copied, 1, MAXIMUM(statement->length, copied) - copied, emitter->out);
+}
+
+void emit_last_operand(Emitter *emitter, const Op *op)
+{
+    const Statement *statement = &emitter->index->statements[emitter->index->statement_of[op->origin]];
+    emit_operand(emitter, op, statement->operand_count - 1);
 }

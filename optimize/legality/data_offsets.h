@@ -1,11 +1,12 @@
-/* Data in a code section that is reached by an offset across instructions, which must then keep their length.
- */
-#ifndef OPTIMIZE_DATA_OFFSETS_H
-#define OPTIMIZE_DATA_OFFSETS_H
+/* The rule for data that lies in a code section. */
+#ifndef OPTIMIZE_LEGALITY_DATA_OFFSETS_H
+#define OPTIMIZE_LEGALITY_DATA_OFFSETS_H
 
-#include "program.h"
+#include "optimize/legality/pins.h"
 
-/* Gives a reason to each function that must, unless it has one. */
-void forbid_crossed_functions(const Program *program, const char **reasons);
+/* For an address that becomes a value in a register or in data. If it is that of data in a code section, the
+ * program may add any offset to it and so reach other data of that section. The code between the section's
+ * first data and its last must then keep its length. */
+void check_data_address(Pins *pins, Immediate address, uint32_t line);
 
 #endif

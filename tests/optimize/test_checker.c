@@ -33,7 +33,7 @@ static bool accepts(const char *before, const char *after, bool no_alias)
     assert_true(read_text(arena_printf(&arena, "f: %s; bi $lr\n", before), &old));
     assert_true(read_text(arena_printf(&arena, "f: %s; bi $lr\n", after), &new));
     const bool scratch[REGISTER_COUNT] = {[70] = true};
-    Claim claim = {&(Cut){0, 0}, 1, 1};
+    Claim claim = {&(CutPoint){0, 0}, 1, 1};
     const char *fault = NULL;
     bool agrees = check_programs(&old, &new, &claim, (Promises){scratch, no_alias}, &fault);
     program_free(&old);
@@ -156,13 +156,16 @@ static unsigned rejected_mutants(const char *text)
         for (uint32_t victim = 0; is_done; victim++) {
             Saboteur saboteur = {.mutation = mutation, .victim = victim};
             const TimingOptions timing = {0};
-            OptimizeOptions options = {
-                .timing = &timing, .no_alias = true, .read = read_spoilt, .context = &saboteur};
+            OptimizeOptions options = {.timing = &timing,
+                                       .no_alias = true,
+                                       .heading = "",
+                                       .read = read_spoilt,
+                                       .context = &saboteur};
             memset(options.scratch + 40, true, 8);
             Optimized result;
             optimize(&result, &program, &options);
             is_done = saboteur.is_done;
-            if (is_done == (strcmp(result.text, text) != 0))
+            if (is_done == (strcmp(strchr(result.text, '\n') + 1, text) != 0))
                 fail_msg("mutation %u of instruction %u", mutation, victim);
             count += is_done;
             optimized_free(&result);

@@ -19,7 +19,9 @@ def rows(table):
 class Optimizing(Case):
     def optimize(self, text, *options):
         result = self.run_tool("--optimize", *options, "-", stdin=text)
-        return result.stdout, rows(result.stderr)
+        heading, output = result.stdout.split("\n", 1)
+        self.assertRegex(heading, "^# Written by spu-timing ")
+        return output, rows(result.stderr)
 
     def rewrite(self, text, *options):
         output, table = self.optimize(text, *options)
@@ -316,7 +318,7 @@ class LeftAlone(Optimizing):
         text = f"f:\n{SLOW}.global g\ng: il $3,g-f; bi $lr\n"
         output, table = self.optimize(text, "--function=f")
         self.assertEqual(output, text)
-        self.assertIn("other code", table["f"][2])
+        self.assertIn("depends on its length (line 8)", table["f"][2])
 
     def test_a_binary_and_the_input_itself_are_refused(self):
         self.assertIn("binary", self.run_tool("--optimize", ROOT / "tests/fixtures/saxpy.o", status=1).stderr)

@@ -1,0 +1,32 @@
+/* Where the original's addresses are in the rewritten program. */
+#ifndef OPTIMIZE_CHECK_ADDRESS_MAP_H
+#define OPTIMIZE_CHECK_ADDRESS_MAP_H
+
+#include "optimize/check/claim.h"
+
+/* The section of an address that has no counterpart. */
+enum { SECTION_UNMAPPED = -3 };
+
+typedef struct {
+    const Program *before, *after;
+    const Claim *claims;
+    uint32_t *cut_at; /* by instruction of `before`: the one that a cut point pairs it with, or NO_INDEX */
+    uint32_t *end;    /* by function: the address after its last instruction that is not padding */
+    uint32_t *shift;  /* by function: how far what follows that address has moved */
+} AddressMap;
+
+void address_map_build(AddressMap *map, const Program *before, const Program *after, const Claim *claims);
+void address_map_free(AddressMap *map);
+
+/* Whether an address of the original, or of the result, lies in a rewritten function. */
+bool is_replaced(const AddressMap *map, int32_t section, uint32_t old);
+bool is_replacement(const AddressMap *map, int32_t section, uint32_t new);
+/* For an address of the original that is not replaced. */
+uint32_t shifted_address(const AddressMap *map, int32_t section, uint32_t old);
+
+/* Both return an address of the rewritten program, the same for all that differ only by leading nops. */
+Immediate map_old_address(const AddressMap *map, Immediate old);
+Immediate map_new_address(const AddressMap *map, Immediate new);
+bool same_address(const AddressMap *map, Immediate old, Immediate new);
+
+#endif

@@ -1,0 +1,21 @@
+/* What the checker is told: where to look, and what the user has promised. */
+#ifndef OPTIMIZE_CHECK_CLAIM_H
+#define OPTIMIZE_CHECK_CLAIM_H
+
+#include "program.h"
+
+/* An instruction of the original and one of the rewritten program at which both are said to be in the same
+ * state. */
+typedef struct {
+    uint32_t before, after;
+} CutPoint;
+
+/* A function's cut points in order, from its start. None says that the function is unchanged. */
+typedef VECTOR(CutPoint) Claim;
+
+typedef struct {
+    const bool *scratch; /* by register */
+    bool no_alias;
+} Promises;
+
+#endif

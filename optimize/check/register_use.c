@@ -1,0 +1,162 @@
+/* Liveness is solved twice. With nothing visible outside a function, it shows which registers the program
+ * passes between functions. Those and the ones that are not scratch are then visible in the second solution.
+ */
+#include "optimize/check/register_use.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static LiveSet joined(LiveSet a, LiveSet b)
+{
+    return (LiveSet){{a.bits[0] | b.bits[0], a.bits[1] | b.bits[1]}};
+}
+
+static void mark_entry(RegisterUse *use, int32_t section, uint32_t address, uint8_t way)
+{
+    uint32_t index = program_instruction_in(use->program, section, address);
+    if (index != NO_INDEX)
+        use->entries[index] |= way;
+}
+
+static void link_function(RegisterUse *use, const Function *function)
+{
+    const Program *program = use->program;
+    for (uint32_t i = function->first, end = i + function->count; i < end; i++) {
+        const Instruction *at = &program->instructions.items[i];
+        bool runs_on = !opcode_ends_flow(at->opcode),
+             jumps = at->opcode->kind == KIND_JUMP || at->opcode->kind == KIND_COND;
+        uint32_t address = (uint32_t)at->immediate.value;
+        use->next[i] = runs_on && i + 1 < end && at[1].address == at->address + 4 ? i + 1 : NO_INDEX;
+        use->target[i] = jumps && at->immediate.section == function->section
+                             ? program_instruction_at(program, function, address)
+                             : NO_INDEX;
+        if (runs_on && use->next[i] == NO_INDEX && !instruction_calls_out(at) &&
+            !(at->flags & INSTRUCTION_PADDING))
+            mark_entry(use, function->section, at->address + 4, ENTRY_BY_JUMP);
+        if (use->target[i] == NO_INDEX && at->opcode->kind != KIND_HINT)
+            mark_entry(use, at->immediate.section, address,
+                       jumps                           ? ENTRY_BY_JUMP
+                       : at->opcode->kind == KIND_CALL ? ENTRY_BY_CALL
+                                                       : ENTRY_BY_POINTER);
+    }
+}
+
+static void link_program(RegisterUse *use)
+{
+    const Program *program = use->program;
+    for (uint32_t f = 0; f < program->functions.count; f++)
+        link_function(use, &program->functions.items[f]);
+    for (uint32_t i = 0; i < program->code_pointers.count; i++)
+        mark_entry(use, program->code_pointers.items[i].target_section,
+                   program->code_pointers.items[i].target, ENTRY_BY_POINTER);
+    for (uint32_t i = 0; i < program->symbols.count; i++)
+        if (program->symbols.items[i].is_global)
+            mark_entry(use, program->symbols.items[i].section, program->symbols.items[i].address,
+                       ENTRY_BY_CALL);
+}
+
+static LiveSet live_after(const RegisterUse *use, uint32_t index, LiveSet seen_by_host)
+{
+    const Instruction *at = &use->program->instructions.items[index];
+    uint32_t next = use->next[index], target = use->target[index];
+    bool leaves =
+        (hands_over(at) && target == NO_INDEX) || (!opcode_ends_flow(at->opcode) && next == NO_INDEX);
+    LiveSet live = instruction_may_call_host(at) ? seen_by_host : leaves ? use->visible : (LiveSet){0};
+    if (next != NO_INDEX)
+        live = joined(live, use->live_in[next]);
+    return target == NO_INDEX ? live : joined(live, use->live_in[target]);
+}
+
+static LiveSet live_before(const RegisterUse *use, uint32_t index, LiveSet seen_by_host)
+{
+    const Instruction *at = &use->program->instructions.items[index];
+    LiveSet live = live_after(use, index, seen_by_host);
+    set_live(&live, at->writes, false);
+    for (size_t k = 0; at->opcode->kind != KIND_HINT && k < COUNT_OF(at->reads); k++)
+        set_live(&live, at->reads[k], true);
+    return live;
+}
+
+static void solve(RegisterUse *use, LiveSet seen_by_host)
+{
+    /* The branches to each instruction form a list, in which an index is stored plus one. */
+    uint32_t count = use->program->instructions.count;
+    uint32_t *first_branch = alloc_zeroed(count, sizeof(uint32_t)),
+             *next_branch = alloc_zeroed(count, sizeof(uint32_t));
+    IndexVector work = {0};
+    for (uint32_t i = 0; i < count; i++) {
+        VECTOR_PUSH(work, i);
+        if (use->target[i] != NO_INDEX) {
+            next_branch[i] = first_branch[use->target[i]];
+            first_branch[use->target[i]] = i + 1;
+        }
+    }
+    while (work.count) {
+        uint32_t index = work.items[--work.count];
+        LiveSet live = live_before(use, index, seen_by_host);
+        if (!memcmp(&live, &use->live_in[index], sizeof live))
+            continue;
+        use->live_in[index] = live;
+        for (uint32_t branch = first_branch[index]; branch; branch = next_branch[branch - 1])
+            VECTOR_PUSH(work, branch - 1);
+        if (index && use->next[index - 1] == index)
+            VECTOR_PUSH(work, index - 1);
+    }
+    free(work.items);
+    free(first_branch);
+    free(next_branch);
+}
+
+static LiveSet passed_between_functions(const RegisterUse *use)
+{
+    const Program *program = use->program;
+    LiveSet passed = {0};
+    for (uint32_t f = 0; f < program->functions.count; f++)
+        passed = joined(passed, use->live_in[program->functions.items[f].first]);
+    for (uint32_t i = 0; i < program->instructions.count; i++) {
+        if (use->entries[i] & (ENTRY_BY_CALL | ENTRY_BY_JUMP))
+            passed = joined(passed, use->live_in[i]);
+        if (instruction_calls_out(&program->instructions.items[i])) {
+            LiveSet kept = live_after(use, i, (LiveSet){0});
+            set_live(&kept, program->instructions.items[i].writes, false);
+            passed = joined(passed, kept);
+        }
+    }
+    return passed;
+}
+
+static const LiveSet all_live = {{UINT64_MAX, UINT64_MAX}};
+
+void register_use_build(RegisterUse *use, const Program *program, const bool scratch[REGISTER_COUNT])
+{
+    uint32_t count = program->instructions.count;
+    *use = (RegisterUse){.program = program,
+                         .next = alloc_zeroed(count, sizeof(uint32_t)),
+                         .target = alloc_zeroed(count, sizeof(uint32_t)),
+                         .entries = alloc_zeroed(count, sizeof(uint8_t)),
+                         .live_in = alloc_zeroed(count, sizeof(LiveSet))};
+    link_program(use);
+    solve(use, (LiveSet){0});
+    use->visible = passed_between_functions(use);
+    for (size_t r = 0; r < REGISTER_COUNT; r++)
+        if (!scratch[r] || r == LINK_REGISTER || r == STACK_REGISTER)
+            set_live(&use->visible, r, true);
+    solve(use, all_live);
+}
+
+void register_use_free(RegisterUse *use)
+{
+    free(use->next);
+    free(use->target);
+    free(use->entries);
+    free(use->live_in);
+}
+
+LiveSet live_at_end(const RegisterUse *use, uint32_t last)
+{
+    const Instruction *at = &use->program->instructions.items[last];
+    LiveSet live = live_after(use, last, all_live);
+    if (hands_over(at))
+        set_live(&live, at->writes, false);
+    return live;
+}

@@ -1,0 +1,49 @@
+/* The checker's own view of the original's control flow: where functions are entered, and which registers are
+ * live. */
+#ifndef OPTIMIZE_CHECK_REGISTER_USE_H
+#define OPTIMIZE_CHECK_REGISTER_USE_H
+
+#include "program.h"
+
+typedef struct {
+    uint64_t bits[REGISTER_COUNT / 64];
+} LiveSet;
+
+/* The ways in which code outside a function comes to one of its instructions. */
+enum { ENTRY_BY_CALL = 1, ENTRY_BY_JUMP = 2, ENTRY_BY_POINTER = 4 };
+
+typedef struct {
+    const Program *program;
+    /* By instruction. `next` and `target` are its successors within the function, or NO_INDEX. */
+    uint32_t *next, *target;
+    uint8_t *entries;
+    LiveSet *live_in;
+    LiveSet visible; /* to other functions */
+} RegisterUse;
+
+/* A scratch register counts as visible if the program itself passes a value in it from one function to
+ * another. */
+void register_use_build(RegisterUse *use, const Program *program, const bool scratch[REGISTER_COUNT]);
+void register_use_free(RegisterUse *use);
+/* What must be right at the end of a block whose last instruction this is, apart from a branch's operands. */
+LiveSet live_at_end(const RegisterUse *use, uint32_t last);
+
+static inline bool is_live(const LiveSet *set, size_t r)
+{
+    return set->bits[r / 64] >> r % 64 & 1;
+}
+
+static inline void set_live(LiveSet *set, size_t r, bool live)
+{
+    if (r != NO_REGISTER)
+        set->bits[r / 64] = (set->bits[r / 64] & ~(UINT64_C(1) << r % 64)) | (uint64_t)live << r % 64;
+}
+
+/* Whether other code may run after it. */
+static inline bool hands_over(const Instruction *instruction)
+{
+    return opcode_is_branch(instruction->opcode) || instruction->opcode->kind == KIND_STOP ||
+           instruction_may_call_host(instruction);
+}
+
+#endif

@@ -1,0 +1,52 @@
+/* Copies statements and their comments. */
+#include "optimize/emit/emitter.h"
+
+void emit_copy(Emitter *emitter, uint32_t start, uint32_t end)
+{
+    fwrite(emitter->index->program->text + start, 1, end - start, emitter->out);
+}
+
+void emit_lead(Emitter *emitter, uint32_t statement)
+{
+    const Surroundings *around = &emitter->index->statements[statement].around;
+    if (emitter->has_lead_out[statement] || around->lead == around->indent)
+        return;
+    emitter->has_lead_out[statement] = true;
+    emit_copy(emitter, around->lead, around->indent);
+    if (!around->starts_line)
+        fputs(emitter->newline, emitter->out);
+}
+
+void emit_indent(Emitter *emitter, uint32_t statement)
+{
+    const Statement *written = &emitter->index->statements[statement];
+    if (written->around.starts_line)
+        emit_copy(emitter, written->around.indent, written->offset);
+    else if (written->kind != STATEMENT_LABEL)
+        fputc('\t', emitter->out);
+}
+
+void emit_comment(Emitter *emitter, uint32_t statement)
+{
+    const Surroundings *around = &emitter->index->statements[statement].around;
+    emit_copy(emitter, around->comment, around->comment_end);
+}
+
+void emit_statement(Emitter *emitter, uint32_t index)
+{
+    const Statement *statement = &emitter->index->statements[index];
+    emit_lead(emitter, index);
+    if (statement->kind == STATEMENT_CONTROL && statement->directive != DIRECTIVE_MACRO_SETTING)
+        return;
+    emit_indent(emitter, index);
+    if (statement->kind != STATEMENT_DEFINITION)
+        fwrite(statement->text, 1, statement->length, emitter->out);
+    else if (statement->offset != NO_INDEX)
+        emit_copy(emitter, statement->offset, statement->around.end);
+    else
+        emitter->has_failed = true; /* the body of a macro that an expansion defines is not kept */
+    if (statement->kind == STATEMENT_LABEL)
+        fputc(':', emitter->out);
+    emit_comment(emitter, index);
+    fputs(emitter->newline, emitter->out);
+}

@@ -1,0 +1,158 @@
+/* A scratch register is dead at every entry and after every call. Liveness shows where one is not. */
+#include "optimize/legality/promises.h"
+
+#include <stdlib.h>
+
+#include "liveness.h"
+
+/* As "$2, $37-$39". */
+static const char *register_list(Arena *arena, Registers set)
+{
+    const char *list = "";
+    for (unsigned r = 0; r < REGISTER_COUNT; r++) {
+        if (!registers_have(&set, r))
+            continue;
+        bool follows = r && registers_have(&set, r - 1);
+        if (!follows || !registers_have(&set, r + 1))
+            list = arena_printf(arena, "%s%s$%u", list, follows ? "-" : *list ? ", " : "", r);
+    }
+    return list;
+}
+
+/* Clears those of `wanted` that are scratch, and returns them. */
+static Registers withhold(bool scratch[REGISTER_COUNT], Registers wanted)
+{
+    Registers withheld = NO_REGISTERS;
+    for (unsigned r = 0; r < REGISTER_COUNT; r++) {
+        if (scratch[r] && registers_have(&wanted, r)) {
+            registers_add(&withheld, r);
+            scratch[r] = false;
+        }
+    }
+    return withheld;
+}
+
+static void check_against_abi(bool scratch[REGISTER_COUNT], Optimized *result)
+{
+    Registers reserved = NO_REGISTERS, preserved = NO_REGISTERS;
+    registers_add(&reserved, LINK_REGISTER);
+    registers_add(&reserved, STACK_REGISTER);
+    reserved = withhold(scratch, reserved);
+    for (unsigned r = FIRST_PRESERVED_REGISTER; r < REGISTER_COUNT; r++)
+        if (scratch[r])
+            registers_add(&preserved, r);
+    Arena *arena = &result->arena;
+    if (registers_count(reserved))
+        VECTOR_PUSH(result->warnings,
+                    (OptimizeWarning){arena_printf(arena,
+                                                   "--scratch holds %s, but the link register and the stack "
+                                                   "pointer are never used as scratch",
+                                                   register_list(arena, reserved)),
+                                      0});
+    if (registers_count(preserved))
+        VECTOR_PUSH(
+            result->warnings,
+            (OptimizeWarning){arena_printf(arena,
+                                           "--scratch holds %s, which the ABI makes a function preserve; "
+                                           "compiled callers keep values there",
+                                           register_list(arena, preserved)),
+                              0});
+}
+
+/* Liveness takes a call of the host to read every register. Only those that an instruction names matter here.
+ */
+static Registers never_read(const Program *program, const Function *function)
+{
+    Registers unread = ALL_REGISTERS;
+    for (uint32_t i = function->first; i < function->first + function->count; i++)
+        for (size_t k = 0; k < COUNT_OF(program->instructions.items[i].reads); k++)
+            registers_drop(&unread, program->instructions.items[i].reads[k]);
+    return unread;
+}
+
+static void check_function(bool scratch[REGISTER_COUNT], const Flow *flow, Optimized *result)
+{
+    const Instruction *code = flow->program->instructions.items;
+    LiveRegisters *live = find_live_registers(flow, NO_REGISTERS);
+    Registers unread = never_read(flow->program, flow->function);
+    for (uint32_t b = 0; b < flow->block_count; b++) {
+        const Block *block = &flow->blocks[b];
+        const Instruction *last = &code[block_last(block)];
+        const struct {
+            bool applies;
+            Registers live;
+            const char *verb, *place;
+            uint32_t line;
+        } uses[] = {
+            {block->is_entry, live[b].in, "takes", "from the code that comes here", code[block->first].line},
+            {instruction_calls_out(last), live[b].out, "keeps", "across this call", last->line}};
+        for (size_t i = 0; i < COUNT_OF(uses); i++) {
+            Registers withheld =
+                uses[i].applies ? withhold(scratch, registers_without(uses[i].live, unread)) : NO_REGISTERS;
+            if (registers_count(withheld))
+                VECTOR_PUSH(
+                    result->warnings,
+                    (OptimizeWarning){arena_printf(&result->arena, "'%.80s' %s %s %s; left out of --scratch",
+                                                   flow->function->display_name, uses[i].verb,
+                                                   register_list(&result->arena, withheld), uses[i].place),
+                                      uses[i].line});
+        }
+    }
+    free(live);
+}
+
+void narrow_scratch(bool scratch[REGISTER_COUNT], const Program *program, const bool *is_entered,
+                    Optimized *result)
+{
+    check_against_abi(scratch, result);
+    for (uint32_t f = 0; f < program->functions.count; f++) {
+        Flow flow;
+        flow_build_with(&flow, program, &program->functions.items[f],
+                        (FlowCuts){.after_calls = true, .is_entered = is_entered});
+        check_function(scratch, &flow, result);
+        flow_free(&flow);
+    }
+}
+
+/* The ways in which other functions come to one. */
+enum { COMES_BY_CALL = 1, COMES_BY_JUMP = 2, COMES_MIDWAY = 4 };
+
+static void note_arrival(const Program *program, uint32_t from, Immediate address, uint8_t way, uint8_t *ways)
+{
+    uint32_t to = program_function_at(program, address.section, (uint32_t)address.value);
+    if (to != NO_INDEX && to != from && program->functions.items[to].address == (uint32_t)address.value)
+        ways[to] |= way;
+}
+
+bool *find_function_parts(const Program *program)
+{
+    uint8_t *ways = alloc_zeroed(program->functions.count, sizeof *ways);
+    for (uint32_t f = 0; f < program->functions.count; f++) {
+        const Function *function = &program->functions.items[f];
+        const Instruction *at = &program->instructions.items[function->first], *end = at + function->count;
+        bool runs_on = true;
+        for (; at < end; at++) {
+            OpcodeKind kind = at->opcode->kind;
+            if (kind == KIND_CALL || kind == KIND_JUMP || kind == KIND_COND)
+                note_arrival(program, f, at->immediate,
+                             kind == KIND_CALL   ? COMES_BY_CALL
+                             : kind == KIND_JUMP ? COMES_BY_JUMP
+                                                 : COMES_MIDWAY,
+                             ways);
+            if (!opcode_is_nop(at->opcode))
+                runs_on = !opcode_ends_flow(at->opcode) && !instruction_calls_out(at);
+        }
+        if (runs_on)
+            note_arrival(program, f, (Immediate){(int32_t)end[-1].address + 4, function->section, NO_INDEX},
+                         COMES_MIDWAY, ways);
+    }
+    /* A jump to a function that is also called, here or from another file, is a tail call. */
+    bool *is_part = alloc_zeroed(program->functions.count, sizeof *is_part);
+    for (uint32_t f = 0; f < program->functions.count; f++) {
+        const Function *function = &program->functions.items[f];
+        const Symbol *label = program_label_at(program, function->section, function->address);
+        is_part[f] = (ways[f] & COMES_MIDWAY) || (ways[f] == COMES_BY_JUMP && !(label && label->is_global));
+    }
+    free(ways);
+    return is_part;
+}
