@@ -5,5 +5,8 @@ BINUTILS_CACHE ?= $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/spu-timing/binutils
 binutils:
 	@tests/binutils/build-tools.sh $(BINUTILS_CACHE)
 
-test-binutils: all binutils
+$(BUILD)/tests/binutils/dump_sections: %: %.o $(LIBRARY)
+	$(LINK)
+
+test-binutils: all binutils $(BUILD)/tests/binutils/dump_sections
 	@PATH="$(BINUTILS_CACHE)/bin:$$PATH" SPU_TIMING_BUILD=$(BUILD) $(PYTHON) tests/run.py --binutils $(TESTS)

@@ -1,5 +1,12 @@
 /* Reads a file of assembly: the passes, in order. */
-#include "lexer/asm/assembler.h"
+#include "lexer/asm/directives/lines.h"
+#include "lexer/asm/expressions/symbols.h"
+#include "lexer/asm/layout/output.h"
+#include "lexer/asm/macros/conditions.h"
+#include "lexer/asm/macros/macros.h"
+#include "lexer/asm/messages.h"
+#include "lexer/asm/record/record.h"
+#include "lexer/asm/syntax/parser.h"
 
 #include <stdlib.h>
 
@@ -11,7 +18,7 @@ static void define_from_options(Assembler *as)
         as->statement.has_failed = false;
         if (span_is_empty(name) || !span_take(&text, '='))
             asm_error(as, NULL, "--defsym takes NAME=VALUE");
-        else if (scanner_read_number(as, text, &number))
+        else if (parse_number(as, text, &number))
             symbol_define(as, name, BOUND_VARIABLE, expr_constant(number));
     }
     as->is_refused = as->errors;
@@ -24,22 +31,19 @@ static void read_statements(Assembler *as, Span text)
     if (as->image.program.is_preprocessed ||
         (as->options->no_cpp && text_is_line_marker(span_take_line(&rest))))
         markers_read(file, &as->image.program);
-    /* Room for as many as a compiler's text would hold spares copying them as the array grows. */
+    /* Reserve as many instructions as a compiler's text of this size has, so that the array is seldom copied.
+     */
     enum { BYTES_PER_INSTRUCTION = 18 };
-    VECTOR_RESERVE(as->layout.subsections.items[as->layout.choice.current].instructions,
+    VECTOR_RESERVE(as->layout->subsections.items[as->layout->choice.current].instructions,
                    MINIMUM(span_length(text) / BYTES_PER_INSTRUCTION, MAX_INSTRUCTIONS));
-    as->scanner = scanner_create(as);
     source_push(as, (Origin){text, file, .first_line = 1, .kind = ORIGIN_INPUT}, 1);
-    asm_yyparse(as, as->scanner);
+    parse_statements(as);
 
-    const OpenBody *open = &as->macros.open;
+    const OpenBody *open = &as->macros->open;
     if (open->depth)
         asm_refuse(as, open->site, "the file ends with no '%s' for this",
                    open->kind == BODY_MACRO ? ".endm" : ".endr");
     conditions_close(as, 0, "file");
-    while (as->sources.frame_count)
-        source_leave(as);
-    scanner_destroy(as->scanner);
     as->statement.site = (Site){0};
     as->is_read = true;
 }
@@ -73,7 +77,7 @@ static void note_missed_preprocessing(Assembler *as, Span text)
 
 static void assemble(Assembler *as, Span text)
 {
-    statements_init(as);
+    keywords_init(as);
     sections_init(as);
     define_from_options(as);
     if (!as->is_refused)
@@ -98,37 +102,40 @@ static void assemble(Assembler *as, Span text)
 
 static void assembler_free(Assembler *as)
 {
-    source_free(&as->sources);
-    macros_free(&as->macros);
-    record_free(&as->record);
-    sections_free(&as->layout);
-    void *const blocks[] = {
-        as->shown.items,
-        as->string.items,
-        as->keywords.entries,
-        as->directives.items,
-        as->conditions.items,
-        as->symbols.all.items,
-        as->symbols.nodes.items,
-        as->symbols.pending.items,
-        as->symbols.by_name.entries,
-        as->symbols.numeric.entries,
-        as->lines.files.items,
-        as->lines.files_by_number.entries,
-        as->lines.names.entries,
-        as->lines.rows.items,
-    };
-    for (size_t i = 0; i < COUNT_OF(blocks); i++)
-        free(blocks[i]);
+    source_free(as->sources);
+    macros_free(as->macros);
+    record_free(as->record);
+    sections_free(as->layout);
+    symbols_free(as->symbols);
+    lines_free(as->lines);
+    name_map_free(&as->keywords);
+    free(as->conditions->open.items);
+    free(as->directives.items);
+    free(as->shown.items);
+    free(as->string.items);
     arena_free(&as->scratch);
     free(as);
 }
 
-bool read_assembly(const Input *input, const ReadOptions *options, Diagnostics *diag, ProgramList *programs)
+static Assembler *assembler_create(const ReadOptions *options, Diagnostics *diag)
 {
     Assembler *as = alloc_zeroed(1, sizeof *as);
     as->options = options;
     as->diag = diag;
+    as->parse_number = parse_number;
+    as->sources = ARENA_NEW(&as->scratch, Sources, 1);
+    as->macros = ARENA_NEW(&as->scratch, Macros, 1);
+    as->conditions = ARENA_NEW(&as->scratch, Conditions, 1);
+    as->symbols = ARENA_NEW(&as->scratch, Symbols, 1);
+    as->layout = ARENA_NEW(&as->scratch, Layout, 1);
+    as->lines = ARENA_NEW(&as->scratch, SourceLines, 1);
+    as->record = ARENA_NEW(&as->scratch, Record, 1);
+    return as;
+}
+
+bool read_assembly(const Input *input, const ReadOptions *options, Diagnostics *diag, ProgramList *programs)
+{
+    Assembler *as = assembler_create(options, diag);
     Program *program = &as->image.program;
     Span written = text_without_mark((Span){input->bytes, input->bytes + input->size});
     program->path = arena_string(&program->arena, input->path, strlen(input->path));

@@ -8,8 +8,21 @@ from core.test_opcodes import rows
 from fixtures.files import schedules
 from lexer import syntax
 from optimize import random_code
-from support import COMPILED, SAMPLES
+from support import BUILD, COMPILED, SAMPLES
 
+DUMP = BUILD / "tests/binutils/dump_sections"
+LINKED = """.global g, k; .weak w; .weakref r,t; .type f,@function; k = 5
+.comm c,100; .comm d,3; .comm e,8,128; .lcomm z,24
+f: ilhu $3,v@h; iohl $3,v+4@l; lqd $3,x($4); ai $3,$3,x; il $3,x; shli $3,$3,x; lqa $3,c; lqr $3,v; ila $3,z
+hbrr 1f,g; brsl $0,f; brz $3,f; brnz $3,g; il $3,late; .reloc .,SPU_ADDR18,v+8; ila $3,0
+1: br f
+g: bi $0
+.data; .byte 1; .balign 8,7; v: .long f, 1b+4, w, r, x-., f-.+8, x@ppu+4; .quad v@ppu; .short g-f
+.uleb128 g-f+200; .sleb128 f-g; .fill 3,2,0x1234; .org 100,9; .float 1.5; .asciz "a"
+.section .toe; .space 16
+.section .init_array; .long f
+late = 7
+"""
 BOUNDARIES = [
     n + d for bits in (5, 6, 7, 9, 13, 14, 15, 16, 18) for n in (2**bits, -(2**bits)) for d in (-1, 0)
 ]
@@ -70,6 +83,12 @@ class Assembler(ToolCase):
     def assert_timed_alike(self, text):
         self.assemble(text)
         self.assertEqual(schedules(self.read("x.o")), schedules(self.read("x.s")))
+        ours, theirs = (self.run_tool(name, program=DUMP).stdout.splitlines() for name in ("x.s", "x.o"))
+        made_up = (".debug_", ".comment") if ".debug_info" not in text else (".debug_line", ".comment")
+        self.assertEqual(*(sorted(x for x in lines if not x.startswith(made_up)) for lines in (ours, theirs)))
+
+    def test_data_and_relocations(self):
+        self.assert_timed_alike(LINKED)
 
     def test_the_examples_that_are_accepted(self):
         for text, expected in syntax.ACCEPTED:

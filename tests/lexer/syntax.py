@@ -100,6 +100,13 @@ ACCEPTED = [
         '.file 1 "a.c"\n.loc 1 2 3 is_stmt 0 discriminator 3\nil $3,0\n.loc 1 4 0 view .LVU1\nil $4,0',
         "il3 il4",
     ),
+    ("text; GLOBL one; one: il $3,0; align 3; il $4,0", "il3 lnop il4"),
+    ("macro m r\nrept 2\nil $\\r,0\nendr\n.endm\n.macro n\nm 4\nENDM\nn", "il4 il4"),
+    ("if 0\nif 1\n.endif\nil $3,0\nelse\nil $4,0\nendif", "il4"),
+    ("equ n,3; size = 4; data: il $n,0; il $size,0", "il3 il4"),
+    (".macro set r\nil $\\r,0\n.endm\n.macro cfi_endproc\nil $4,0\n.endm\nset 3; cfi_endproc", "il3 il4"),
+    ('.section ._ea,"w"; .space 20<<20; .long 1; .text; il $3,0', "il3"),
+    (".reloc 1f,SPU_ADDR18,x+4; .reloc 0,BFD_RELOC_NONE; il $3,0; 1: ila $4,0", "il3 ila4"),
     ('il $3,0; .warning "hm"; .fail 500; .reloc .,SPU_NONE; il $4,0', "il3 il4"),
     ('.data; a: .octa 0x1_2_3_4, 0x123456789abcdef0123; .string16 "a"\nb: .text; il $(b-a),0', "il36"),
     ("il $3,(2f-1f)/4*2+(2f>1f); 1: il $4,0; 2: bi $0", "il3 il4 bi"),
@@ -109,6 +116,8 @@ ACCEPTED = [
 
 # Each with words of our message.
 REFUSED = [
+    (".reloc .,SPU_WRONG; nop", "relocation type"),
+    ("set x,1", "'.set'"),
     ("lqdd $3,0($4)", "did you mean 'lqd'"),
     ("a $3,$4", "too few operands"),
     ("a $3,$4,$5,$6", "too many operands"),
@@ -152,7 +161,6 @@ REFUSED = [
 EXCEPTIONS = [
     ("il $3,0 // a comment", True),
     ("\ufeffil $3,0", True),
-    ("text\nil $3,0", False),
     ("ai $3,$4,$5", False),
     (".mri 0", False),
     (".eqv r,n+1\nn = 2\nil $(r),0", True),

@@ -31,26 +31,6 @@ class Language(Case):
     def test_gccs_nop_is_one_instruction(self):
         self.assertEqual(syntax.spell(self.timing(stdin="nop 127\nlnop\n")), "nop lnop")
 
-    def test_a_plain_line_reads_as_it_does_through_the_parser(self):
-        """A blank before a comma keeps a line from the scanner's short cut."""
-        for line in (
-            "lqd $3,-16($sp)",
-            "ai $3,$4,-512",
-            "ai $3,$4,-513",
-            "a $3,$4,$999",
-            "a $3,$4,0($5)",
-            "il 3,0",
-        ):
-            status = int(line.startswith("a ") or "513" in line)
-            plain, parsed = (
-                self.run_tool(stdin=f"{x}\n", status=status) for x in (line, line.replace(",", " ,", 1))
-            )
-            self.assertEqual(
-                plain.stderr.split("error")[-1].split("\n")[0],
-                parsed.stderr.split("error")[-1].split("\n")[0],
-            )
-            self.assertEqual(plain.stdout, parsed.stdout.replace(" ,", ",", 1))
-
     def test_a_file_as_it_is_saved_or_typed(self):
         text = (COMPILED / "stream-pic.s").read_text()
         for variant in (

@@ -30,6 +30,37 @@ class Limits(Case):
                 self.assertLess(len(message.splitlines()), 30)
                 self.assertLess(len(message), 2400)
 
+    def test_each_limit_allows_what_it_says_and_no_more(self):
+        def formulas(n):
+            return (
+                ".eqv e1,x+x\n"
+                + "".join(f".eqv e{i + 1},e{i}*1+x\n" for i in range(1, n))
+                + f"x = 0\nil $3,e{n}"
+            )
+
+        def includes(n):
+            for i in range(1, n + 1):
+                self.write(f"{i}.inc", f'.include "{i + 1}.inc"\n' if i < n else "nop\n")
+            return '.include "1.inc"'
+
+        for limit, make in [
+            (4096, lambda n: "il $3," + "(" * n + "1" + ")" * n),
+            (4096, lambda n: "il $3," + "~" * n + "1"),
+            (4096, lambda n: "il $3," + "1||1&&1<1+1|1*[" * n + "1" + "]" * n),
+            (1000, formulas),
+            (101, lambda n: ".rept 1\n" * n + "nop\n" + ".endr\n" * n),
+            (101, lambda n: f".macro m\nn = n-1\n.if n\nm\n.endif\n.endm\nn = {n}\nm\nnop"),
+            (100, includes),
+            (1 << 30, lambda n: f'nop\n.section ._ea,"w"\n.space {n}'),
+        ]:
+            with self.subTest(text=make(1)):
+                self.run_tool(stdin=make(limit))
+                self.assertIn("limit", self.run_tool(stdin=make(limit + 1), status=1).stderr)
+
+    def test_zero_bytes_get_one_error(self):
+        message = self.run_tool(stdin="nop\n" * 5000 + "\0" * 100, status=1).stderr
+        self.assertEqual(message.count("error"), 1)
+
     def test_long_chains_below_the_limits_are_read(self):
         chain = "".join(f"s{i} = s{i + 1}\n" for i in range(100_000))
         for text in chain + "s100000 = 1\nil $3,s0\n", "il $3,x" + "+x" * 100_000 + "\nx = 0\n":

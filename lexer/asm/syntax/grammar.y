@@ -1,0 +1,211 @@
+/* Statements and expressions. A statement is a name and operands of any kind: the opcode table or the
+ * directive then checks them. A token's location is its text.
+ *
+ * A statement's action runs once its end has been read and before any further token is, so it may change
+ * what the scanner reads next. */
+%require "3.0"
+%define api.pure full
+%define api.prefix {asm_yy}
+%define api.token.prefix {TOKEN_}
+%define api.location.type {Span}
+%locations
+%expect 0
+%parse-param {Assembler *as} {Expr *lone_expression}
+%param {void *scanner}
+
+%code requires {
+#include "lexer/asm/assembler.h"
+}
+
+%code {
+#include "lexer/asm/expressions/symbols.h"
+#include "lexer/asm/messages.h"
+#include "lexer/asm/record/record.h"
+#include "lexer/asm/syntax/parser.h"
+
+/* Each level of nesting may also hold one waiting operator of each precedence, with its left operand. */
+enum { MAX_EXPRESSION_DEPTH = 4096 };
+#define YYMAXDEPTH (16 * MAX_EXPRESSION_DEPTH)
+#define NEST() do { if (!nest(as)) YYABORT; } while (0)
+#define UNNEST(value) (as->statement.nesting--, (value))
+#define RUN(text) (statement_run(as, text), as->statement.directive ? scanner_resume(scanner) : (void)0)
+#define YYLLOC_DEFAULT(result, parts, count) \
+    ((result) = (Span){(count) ? YYRHSLOC(parts, 1).start : YYRHSLOC(parts, 0).end, YYRHSLOC(parts, count).end})
+#define ADD(...) statement_add_operand(as, &(Operand){__VA_ARGS__})
+#define RECORD(first, last) record_statement(as, (Span){(first).start, (last).end}, false)
+#define RECORD_ASSIGNMENT(name, value, last) (record_operand(as, value, last), RECORD(name, last))
+#define ABSENT ((Expr){.kind = EXPR_ABSENT})
+#define BINARY(operation, at, left, right) expr_binary(as, operation, (at).start, left, right)
+
+int asm_yylex(ASM_YYSTYPE *value, Span *location, void *scanner);
+
+static void asm_yyerror(const Span *token, Assembler *as, Expr *lone_expression, void *scanner, const char *message)
+{
+    (void)lone_expression;
+    (void)scanner;
+    (void)message;
+    statement_report_unexpected(as, *token);
+}
+
+static bool nest(Assembler *as)
+{
+    if (++as->statement.nesting > MAX_EXPRESSION_DEPTH)
+        asm_refuse(as, as->statement.site, "an expression is nested deeper than the limit of %d",
+                   MAX_EXPRESSION_DEPTH);
+    return !as->is_refused;
+}
+}
+
+%union {
+    Expr expr;
+    Operator operation;
+    Modifier modifier;
+}
+
+%token LABEL NUMERIC_LABEL SET EQV TAKES_LIST TAKES_DATA TAKES_WORDS TAKES_TEXT LONE_EXPRESSION
+%token NAME NUMERIC_REFERENCE STRING KEYWORD TEXT PPU END STRAY
+%token <expr> NUMBER REGISTER
+%token <modifier> PREFIX SUFFIX
+%type <expr> expression ppu_address
+%type <operation> EITHER BOTH COMPARING BITWISE MULTIPLYING
+
+/* The precedence of GNU as, which is not C's. Between words, an operator continues the expression. */
+%precedence WHOLE_WORD
+%left EITHER
+%left BOTH
+%left COMPARING
+%left '+' '-'
+%left BITWISE '!' DOUBLE_NOT
+%left MULTIPLYING
+%precedence UNARY
+
+%%
+
+input
+    : statements
+    | LONE_EXPRESSION expression END    { record_late_operand(as, $2); *lone_expression = $2; }
+    ;
+
+statements
+    : %empty
+    | statements statement              { if (as->is_stopped) YYACCEPT; }
+    ;
+
+statement
+    : LABEL                             { symbol_define_label(as, @1); }
+    | NUMERIC_LABEL                     { symbol_define_numeric(as, @1); }
+    | SET expression END                { RECORD_ASSIGNMENT(@1, $2, @2); symbol_assign(as, @1, BOUND_VARIABLE, $2); }
+    | EQV expression END                { RECORD_ASSIGNMENT(@1, $2, @2); symbol_assign(as, @1, BOUND_FORMULA, $2); }
+    | TAKES_LIST END                    { RUN(@1); }
+    | TAKES_LIST operands END           { RUN(@2); }
+    | TAKES_WORDS words END             { RUN(@2); }
+    | TAKES_TEXT TEXT                   { RUN(span_trim(@2)); }
+    | TAKES_DATA END                    { RECORD(@1, @1); }
+    | TAKES_DATA data END               { RECORD(@1, @2); }
+    | error END                         { yyerrok; RUN(@2); }
+    ;
+
+operands
+    : operand
+    | operands ',' operand
+    | operands ','                      { ADD(ABSENT, .text = {@2.end, @2.end}); }
+    ;
+
+operand
+    : REGISTER                          { ADD($1, @$, .form = FORM_REGISTER); }
+    | '$' expression                    { ADD($2, @$, .form = FORM_DOLLAR); }
+    | STRING                            { ADD(ABSENT, @$, .form = FORM_STRING); }
+    | immediate
+    | immediate '(' base ')'
+    ;
+
+immediate
+    : expression                        { ADD($1, @$, .form = FORM_PLAIN); }
+    | expression SUFFIX                 { ADD($1, @$, .modifier = $2); }
+    | PREFIX expression                 { ADD($2, @$, .modifier = $1); }
+    ;
+
+base
+    : REGISTER                          { ADD($1, @$, .form = FORM_REGISTER, .is_base = true); }
+    | '$' expression                    { ADD($2, @$, .form = FORM_DOLLAR, .is_base = true); }
+    | expression                        { ADD($1, @$, .is_base = true); }
+    ;
+
+words
+    : %empty
+    | words expression %prec WHOLE_WORD { ADD($2, @2, .form = FORM_PLAIN); }
+    | words STRING                      { ADD(ABSENT, @2, .form = FORM_STRING); }
+    | words KEYWORD                     { ADD(ABSENT, @2, .form = FORM_KEYWORD); }
+    ;
+
+data
+    : datum
+    | data ',' datum
+    | data ','                          { statement_run_datum(as, ABSENT, MODIFIER_NONE, @2); }
+    ;
+
+datum
+    : expression                        { statement_run_datum(as, $1, MODIFIER_NONE, @$); }
+    | ppu_address                       { statement_run_datum(as, $1, MODIFIER_PPU, @$); }
+    | ppu_address expression            { statement_run_datum(as, BINARY(OPERATOR_ADD, @2, $1, $2), MODIFIER_PPU, @$); }
+    ;
+
+ppu_address
+    : PPU                               { $$ = expr_constant(0); }
+    | expression PPU
+    ;
+
+expression
+    : NUMBER
+    | NAME                              { $$ = expr_name(as, @1); }
+    | NUMERIC_REFERENCE                 { $$ = symbol_refer_numeric(as, @1); }
+    | parenthesis expression ')'        { $$ = UNNEST($2); }
+    | bracket expression ']'            { $$ = UNNEST($2); }
+    | sign expression %prec UNARY       { $$ = UNNEST(expr_unary(as, @1, $2)); }
+    | expression MULTIPLYING expression { $$ = BINARY($2, @2, $1, $3); }
+    | expression BITWISE expression     { $$ = BINARY($2, @2, $1, $3); }
+    | expression '!' expression         { $$ = BINARY(OPERATOR_OR_NOT, @2, $1, $3); }
+    | expression DOUBLE_NOT expression  { $$ = BINARY(OPERATOR_XOR, @2, $1, $3); }
+    | expression '+' expression         { $$ = BINARY(OPERATOR_ADD, @2, $1, $3); }
+    | expression '-' expression         { $$ = BINARY(OPERATOR_SUBTRACT, @2, $1, $3); }
+    | expression COMPARING expression   { $$ = BINARY($2, @2, $1, $3); }
+    | expression BOTH expression        { $$ = BINARY($2, @2, $1, $3); }
+    | expression EITHER expression      { $$ = BINARY($2, @2, $1, $3); }
+    ;
+
+parenthesis
+    : '('                               { NEST(); }
+    ;
+
+bracket
+    : '['                               { NEST(); }
+    ;
+
+sign
+    : '+'                               { NEST(); }
+    | '-'                               { NEST(); }
+    | '~'                               { NEST(); }
+    | '!'                               { NEST(); }
+    | DOUBLE_NOT                        { NEST(); }
+    ;
+
+%%
+
+void parse_statements(Assembler *as)
+{
+    void *scanner = scanner_create(as, NULL);
+    if (!as->is_stopped)
+        asm_yyparse(as, NULL, scanner);
+    scanner_destroy(scanner);
+}
+
+bool parse_number(Assembler *as, Span text, int64_t *number)
+{
+    Expr expression = ABSENT;
+    void *scanner = scanner_create(as, &text);
+    asm_yyparse(as, &expression, scanner);
+    scanner_destroy(scanner);
+    if (!expr_is_known(as, expression, number))
+        asm_error(as, NULL, "'%.*s' must be a number that is known here", QUOTED(text));
+    return !as->statement.has_failed;
+}
