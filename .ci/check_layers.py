@@ -14,8 +14,8 @@ from collections.abc import Iterator
 from pathlib import Path
 
 # The headers that declare results or look things up in them, and those that these need.
-RESULT_TYPES = """advice.h compute_timing.h execution.h flow.h loop_timing.h named_place.h optimize.h pipeline.h
-profile.h schedule.h slot.h timing.h""".split()
+RESULT_TYPES = """advice.h chart.h compute_timing.h execution.h flame.h flow.h loop_timing.h named_place.h
+optimize.h pipeline.h profile.h schedule.h slot.h timing.h""".split()
 
 # What each layer may include besides its own: other layers whole, or single headers of include/.
 KNOWS = {
@@ -34,7 +34,7 @@ HEADERS = {
     "core": "alloc diag instruction opcode portable program relocation statement text",
     "lexer": "lexer",
     "analysis": "alias flow liveness registers ssa value_tracker",
-    "sched": "advice compute_timing loop_timing named_place pipeline profile schedule slot timing",
+    "sched": "advice chart compute_timing flame loop_timing named_place pipeline profile schedule slot timing",
     "exec": "execution run",
     "optimize": "optimize",
     "report": "compare report",

@@ -31,29 +31,24 @@ static void sum_function(Profile *profile, const Timing *timing, uint32_t index)
 {
     const Function *function = &timing->program->functions.items[index];
     FunctionProfile *result = &profile->functions[index];
-    bool selected = timing->functions[index].selected;
     CostSum sum = {0};
     for (uint32_t i = function->first; i < function->first + function->count; i++) {
         uint32_t loop = timing->loop_of[i];
         add_instruction(&sum, profile->instructions[i]);
         result->uncounted += profile->instructions[i].count == 0;
-        if (selected)
-            add_instruction(&profile->lines[timing->line_of[i]], profile->instructions[i]);
         if (loop != NO_INDEX)
             add_instruction(&profile->loops[loop].cost, profile->instructions[i]);
         if (!profile->breakdowns)
             continue;
         add_breakdown(&profile->function_breakdowns[index], &profile->breakdowns[i]);
         add_breakdown(&profile->whole_breakdown, &profile->breakdowns[i]);
-        if (selected)
-            add_breakdown(&profile->line_breakdowns[timing->line_of[i]], &profile->breakdowns[i]);
         if (loop != NO_INDEX)
             add_breakdown(&profile->loops[loop].breakdown, &profile->breakdowns[i]);
     }
     result->total_self = sum.cycles;
     result->instructions = sum.instructions;
     add_sum(&profile->whole, &sum);
-    if (selected)
+    if (timing->functions[index].selected)
         add_sum(&profile->selected, &sum);
 }
 
@@ -64,12 +59,27 @@ static void sum_calls(Profile *profile, const Timing *timing)
         FunctionProfile *caller = &profile->functions[call->caller];
         if (!caller->call_count++)
             caller->first_call = c;
-        if (call->is_recursive)
-            continue;
-        if (timing->functions[call->caller].selected)
-            profile->lines[timing->line_of[call->instruction]].callee_cycles += call->total_cycles;
-        if (timing->loop_of[call->instruction] != NO_INDEX)
+        if (!call->is_recursive && timing->loop_of[call->instruction] != NO_INDEX)
             profile->loops[timing->loop_of[call->instruction]].cost.callee_cycles += call->total_cycles;
+    }
+}
+
+void profile_sum_lines(const Profile *profile, const Timing *timing, const uint32_t *line_of, CostSum *costs,
+                       Breakdown *breakdowns)
+{
+    for (uint32_t f = 0; f < timing->program->functions.count; f++) {
+        const Function *function = &timing->program->functions.items[f];
+        for (uint32_t i = function->first;
+             timing->functions[f].selected && i < function->first + function->count; i++) {
+            add_instruction(&costs[line_of[i]], profile->instructions[i]);
+            if (breakdowns)
+                add_breakdown(&breakdowns[line_of[i]], &profile->breakdowns[i]);
+        }
+    }
+    for (uint32_t c = 0; c < profile->calls.count; c++) {
+        const Call *call = &profile->calls.items[c];
+        if (!call->is_recursive && timing->functions[call->caller].selected)
+            costs[line_of[call->instruction]].callee_cycles += call->total_cycles;
     }
 }
 
@@ -152,6 +162,7 @@ void profile_sum(Profile *profile, const Timing *timing)
         sum_function(profile, timing, f);
     }
     sum_calls(profile, timing);
+    profile_sum_lines(profile, timing, timing->line_of, profile->lines, profile->line_breakdowns);
     count_trips(profile, timing);
     if (profile->is_run)
         divide_by_calls(profile, timing);

@@ -8,5 +8,9 @@
 void sum_lines(Timing *timing);
 /* Fills the second half of a profile. The timing has its lines and loops. */
 void profile_sum(Profile *profile, const Timing *timing);
+/* Adds each selected instruction to the line that `line_of` gives it. `breakdowns` is null for an estimate.
+ */
+void profile_sum_lines(const Profile *profile, const Timing *timing, const uint32_t *line_of, CostSum *costs,
+                       Breakdown *breakdowns);
 
 #endif
