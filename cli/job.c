@@ -18,6 +18,9 @@ void read_inputs(Job *job)
         job->is_usable[i] = is_whole || job->starts[i + 1] > job->starts[i];
         job->all_usable &= job->is_usable[i];
     }
+    /* A callgrind file has one list of functions for all inputs, and its readers merge those of one name. */
+    if (options->format == FORMAT_CALLGRIND)
+        name_functions_apart(job->programs.items, job->programs.count);
 }
 
 bool time_programs(Job *job)

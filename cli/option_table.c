@@ -42,6 +42,8 @@ const Option option_table[] = {
      .is_rare = true},
     {"expand", "", read_flag, FIELD(wants_expansion), "write the assembly with includes and macros expanded",
      .is_rare = true},
+    {"raw", "[=ADDRESS]", read_raw_address, FIELD(read), "read a raw dump of a local store, loaded there (0)",
+     .implied = "0", .is_rare = true, .excludes = "optimize, expand"},
     {"keep-going", "", read_flag, FIELD(read.keep_going), "after errors, time the functions that have none",
      .is_rare = true, .excludes = "optimize"},
 

@@ -80,6 +80,18 @@ const char *read_flag(const OptionValue *value, void *field)
     return NULL;
 }
 
+const char *read_raw_address(const OptionValue *value, void *field)
+{
+    ReadOptions *options = field;
+    char *end;
+    unsigned long long address = strtoull(value->text, &end, strpbrk(value->text, "xX") ? 16 : 10);
+    if (!isdigit((unsigned char)*value->text) || *end || address % 4 || address >= LOCAL_STORE_SIZE)
+        return "an address in the local store that is a multiple of 4, such as 0x4000";
+    options->is_raw = true;
+    options->raw_address = (uint32_t)address;
+    return NULL;
+}
+
 const char *read_text(const OptionValue *value, void *field)
 {
     *(const char **)field = value->text;

@@ -25,6 +25,13 @@ typedef struct {
     uint32_t line; /* 0: unknown */
 } SourcePlace;
 
+/* A call that the compiler replaced by the body of the function. */
+typedef struct InlinedCall {
+    const char *callee;              /* the name of the inlined function */
+    SourcePlace source;              /* of the call; always known */
+    const struct InlinedCall *outer; /* if that place was itself inlined; null for the outermost */
+} InlinedCall;
+
 enum {
     INSTRUCTION_PADDING = 1,   /* made by an alignment directive */
     INSTRUCTION_EXPANDED = 2,  /* made by a macro, a repetition or an included file */
@@ -35,6 +42,7 @@ enum {
 
 typedef struct {
     const Opcode *opcode;
+    const InlinedCall *inlined_at; /* the innermost call that it was inlined through, or null */
     /* The statement as the assembler saw it, from the mnemonic to the last operand and not terminated; null
      * if there was none. It points into the program's text unless it is expanded or preprocessed. */
     const char *text;

@@ -37,6 +37,8 @@ struct ReadOptions {
     bool keep_going;      /* after errors, still give the functions that have none */
     bool straight_line;   /* no branch is taken, so all padding between instructions executes */
     bool keep_statements; /* fill Program.statements */
+    bool is_raw;          /* an input that is neither text nor ELF is a dump of a local store */
+    uint32_t raw_address; /* where that dump starts: a multiple of 4 within the local store */
     StringVector include_dirs;
     StringVector cpp_macros; /* "-DNAME=VALUE" and "-UNAME", in the user's order */
     StringVector defsyms;    /* "NAME=VALUE" */
@@ -45,6 +47,10 @@ struct ReadOptions {
 /* Appends the input's programs, and says whether there was no error. After an error nothing is appended,
  * unless options->keep_going. */
 bool read_programs(const Input *input, const ReadOptions *options, Diagnostics *diag, ProgramList *programs);
+
+/* Gives functions that share a name among these programs display names that differ. read_programs does so
+ * within each input. */
+void name_functions_apart(Program *programs, uint32_t count);
 
 /* The input as GNU as would have to be given it: through the C preprocessor if read_programs would use it,
  * and without a byte order mark. Terminated, and kept in `arena`; null after an error. */

@@ -29,11 +29,35 @@ typedef struct {
     bool is_overlay; /* the program loads it itself, when it is needed */
 } Segment;
 
+typedef enum {
+    PARAMETER_INTEGER, /* characters, bool and enumerations too */
+    PARAMETER_FLOAT,
+    PARAMETER_POINTER, /* references too */
+    PARAMETER_VECTOR,
+    PARAMETER_OTHER, /* such as a structure, which may take several registers */
+} ParameterKind;
+
+typedef struct {
+    const char *name; /* may be empty */
+    const char *type; /* as C spells it: "const float *" */
+    ParameterKind kind;
+    uint32_t size; /* in bytes; 0: not known */
+} FunctionParameter;
+
+/* A function's parameters as it was declared, from the debugging records. */
+typedef struct {
+    const FunctionParameter *parameters;
+    uint32_t count;
+    bool is_variadic;
+} Signature;
+
 typedef enum { SYMBOL_PLAIN, SYMBOL_FUNCTION, SYMBOL_OBJECT } SymbolType;
 
 typedef struct {
-    const char *name; /* of a numeric label, its digits */
-    int32_t section;  /* or SECTION_CONSTANT, or SECTION_EXTERNAL */
+    const char *name;           /* of a numeric label, its digits */
+    const char *file;           /* of a local symbol in a binary, the file that it came from; or null */
+    const Signature *signature; /* of the function that starts here, or null */
+    int32_t section;            /* or SECTION_CONSTANT, or SECTION_EXTERNAL */
     uint32_t address;
     uint32_t size; /* 0: not given */
     uint32_t line; /* of the input file, as for an instruction */
@@ -53,8 +77,10 @@ typedef struct {
 } CodePointer;
 
 typedef struct {
-    const char *name;         /* the symbol, or a made-up name */
-    const char *display_name; /* demangled */
+    const char *name; /* the symbol, or a made-up name */
+    const char *demangled_name;
+    const char *display_name;   /* that, and a suffix such as "@a.c" if another function has the same */
+    const Signature *signature; /* null if no debugging record gives it */
     int32_t section;
     uint32_t address;
     /* Its instructions, at least one, by rising address. Data and unreached padding leave gaps. */

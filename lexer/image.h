@@ -4,6 +4,7 @@
 #define LEXER_IMAGE_H
 
 #include "lexer.h"
+#include "name_index.h"
 
 typedef enum {
     WORD_IS_DATA,        /* from a data directive or a relocation: code only if execution runs into it */
@@ -20,20 +21,37 @@ typedef struct {
     VECTOR(uint8_t) kinds; /* WordKind */
 } CodeWords;
 
+/* What `.file NUMBER "name"` says, for the debugging records that use the number. */
+typedef struct {
+    int64_t number;
+    uint32_t index; /* into the program's source_files, or NO_INDEX */
+} FileNumber;
+
 typedef struct {
     /* The reader fills in all but `labels`, `functions`, `functions_by_address` and `instructions`. */
     Program program;
     VECTOR(CodeWords) code; /* one for each of the program's sections */
-    /* Of a linked file, the words of local store that its data sections fill; or null. */
-    uint32_t *data;
-    bool has_entry;
-    uint32_t entry;
+    NameIndex source_files; /* those that image_source_file has added */
+    VECTOR(FileNumber) file_numbers;
+    bool has_stabs;          /* assembly with debugging directives in the stabs format */
     bool lacks_symbol_types; /* any of its plain labels may be a global function */
 } Image;
 
-/* Finds the code and the functions, and appends the program; or reports why not. Frees the image. */
-bool image_to_program(Image *image, const ReadOptions *options, Diagnostics *diag, ProgramList *programs);
+/* image.c */
+int32_t image_add_section(Image *image, Section section);
+/* Appends a word of a binary to a code section. */
+void image_add_word(Image *image, int32_t section, uint32_t word, SourcePlace source);
+/* The index of a name in the program's source_files, which gains it if need be. */
+uint32_t image_source_file(Image *image, const char *name, size_t length);
+/* Adds a sentence to the program's notes. */
+void image_note(Image *image, const char *format, ...) PRINTF_LIKE(2, 3);
 void image_free(Image *image);
+/* Sony's tools flag the section of their file identifier as executable. */
+bool is_false_code_section(const char *name);
+
+/* to_program.c: finds the code and the functions, and appends the program; or reports why not. Frees the
+ * image. */
+bool image_to_program(Image *image, const ReadOptions *options, Diagnostics *diag, ProgramList *programs);
 
 /* The assembler; as read_programs, for an input that is assembly. */
 bool read_assembly(const Input *input, const ReadOptions *options, Diagnostics *diag, ProgramList *programs);

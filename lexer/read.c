@@ -1,65 +1,64 @@
 /* Tells inputs apart by their content, and hands each to its reader. */
-#include <string.h>
-
 #include "lexer/binary/binary.h"
+#include "lexer/binary/elf.h"
 
-static bool starts_with(const Input *input, const char *magic, size_t length)
-{
-    return input->size >= length && memcmp(input->bytes, magic, length) == 0;
-}
-
-#define MAGIC(bytes) bytes, sizeof(bytes) - 1
-
-/* What a file is that users may well give, but that no reader takes; or null. */
-static const char *describe_foreign(const Input *input)
+/* Names the kinds of file that users may well give, and that no reader takes. Null for any other. */
+static const char *describe_foreign(Bytes file)
 {
     static const struct {
-        const char *magic;
-        size_t length;
+        Bytes magic;
         const char *description;
     } kinds[] = {
-        {MAGIC("SCE\0"), "a signed PS3 file (SELF); give the ELF file that it was made from"},
-        {MAGIC("\177PKG"), "a PS3 package; give the ELF file that it was made from"},
-        {MAGIC("!<thin>\n"), "a thin archive, which holds no code; give its members"},
-        {MAGIC("\x1f\x8b"), "compressed with gzip; unpack it first"},
-        {MAGIC("\3757zXZ\0"), "compressed with xz; unpack it first"},
-        {MAGIC("PK\3\4"), "a zip archive; unpack it first"},
-        {MAGIC("MZ\x90\0"), "a Windows program, not an SPU one"},
-        {MAGIC("\xcf\xfa\xed\xfe"), "a Mach-O file, not an SPU one"},
-        {MAGIC("BC\xc0\xde"), "LLVM bitcode, not SPU code"},
+        {LITERAL_BYTES("SCE\0"), "a signed PS3 file (SELF); give the ELF file that it was made from"},
+        {LITERAL_BYTES("\177PKG"), "a PS3 package; give the ELF file that it was made from"},
+        {LITERAL_BYTES("\x1f\x8b"), "compressed with gzip; unpack it first"},
+        {LITERAL_BYTES("\3757zXZ\0"), "compressed with xz; unpack it first"},
+        {LITERAL_BYTES("PK\3\4"), "a zip archive; unpack it first"},
+        {LITERAL_BYTES("MZ\x90\0"), "a Windows program, not an SPU one"},
+        {LITERAL_BYTES("\xcf\xfa\xed\xfe"), "a Mach-O file, not an SPU one"},
+        {LITERAL_BYTES("BC\xc0\xde"), "LLVM bitcode, not SPU code"},
     };
     for (size_t i = 0; i < COUNT_OF(kinds); i++)
-        if (starts_with(input, kinds[i].magic, kinds[i].length))
+        if (bytes_start_with(file, kinds[i].magic))
             return kinds[i].description;
     return NULL;
 }
 
+static bool may_be_raw_dump(Bytes file)
+{
+    return memchr(file.start, 0, file.size) || is_binary(file);
+}
+
+static void read_by_content(BinaryReader *reader, const Input *input)
+{
+    Bytes file = {(const uint8_t *)input->bytes, input->size};
+    if (input->size > MAX_INPUT_SIZE)
+        diag_error(reader->diag, input->path, "larger than the limit of %d MiB", MAX_INPUT_SIZE >> 20);
+    else if (is_elf_file(file))
+        read_elf_file(reader, input->path, file);
+    else if (is_archive(file))
+        read_archive(reader, input);
+    else if (reader->options->is_raw && may_be_raw_dump(file))
+        read_raw_dump(reader, input->path, file);
+    else if (describe_foreign(file))
+        diag_error(reader->diag, input->path, "this is %s", describe_foreign(file));
+    else if (is_objdump_text(input))
+        read_objdump(reader, input);
+    else if (is_binary(file))
+        diag_error(reader->diag, input->path, "this is %s", describe_binary(file));
+    else
+        read_assembly(input, reader->options, reader->diag, reader->programs);
+}
+
 bool read_programs(const Input *input, const ReadOptions *options, Diagnostics *diag, ProgramList *programs)
 {
-    if (input->size > MAX_INPUT_SIZE) {
-        diag_error(diag, input->path, "larger than the limit of %d MiB", MAX_INPUT_SIZE >> 20);
-        return false;
-    }
-    const char *foreign = describe_foreign(input);
-    if (foreign) {
-        diag_error(diag, input->path, "this is %s", foreign);
-        return false;
-    }
-    bool is_elf = starts_with(input, MAGIC("\177ELF")), is_archive = starts_with(input, MAGIC("!<arch>\n"));
-    if (!is_elf && !is_archive && !is_objdump_text(input))
-        return read_assembly(input, options, diag, programs);
-
     uint32_t errors = diag->errors, first = programs->count;
-    Reading reading = {.options = options, .diag = diag, .programs = programs};
-    decoder_init(&reading.decoder);
-    Bytes bytes = {(const uint8_t *)input->bytes, input->size};
-    if (is_elf)
-        read_elf_file(&reading, input->path, bytes);
-    else if (is_archive)
-        read_archive(&reading, input->path, bytes);
-    else
-        read_objdump(&reading, input);
+    BinaryReader reader = {.options = options, .diag = diag, .programs = programs};
+    decoder_init(&reader.decoder);
+    read_by_content(&reader, input);
     while (diag->errors != errors && !options->keep_going && programs->count > first)
         program_free(&programs->items[--programs->count]);
+    if (programs->count > first)
+        name_functions_apart(&programs->items[first], programs->count - first);
     return diag->errors == errors;
 }

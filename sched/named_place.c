@@ -9,12 +9,13 @@
 
 bool function_matches(const Function *function, const char *glob)
 {
-    if (glob_matches(glob, function->name) || glob_matches(glob, function->display_name) ||
+    const char *name = function->demangled_name;
+    if (glob_matches(glob, function->name) || glob_matches(glob, name) || !strcmp(glob, name) ||
         !strcmp(glob, function->display_name))
         return true;
     /* A C++ name may be given without its parameters. */
     size_t length = strlen(glob);
-    return !strncmp(glob, function->display_name, length) && function->display_name[length] == '(';
+    return !strncmp(glob, name, length) && name[length] == '(';
 }
 
 /* Decimal, or hexadecimal after 0x. */

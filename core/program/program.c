@@ -101,8 +101,12 @@ const Program *program_of_code(Arena *arena, const Program *whole, int32_t secti
                                uint32_t count)
 {
     Function *function = ARENA_NEW(arena, Function, 1);
-    *function = (Function){
-        .name = "", .display_name = "", .section = section, .address = code->address, .count = count};
+    *function = (Function){.name = "",
+                           .demangled_name = "",
+                           .display_name = "",
+                           .section = section,
+                           .address = code->address,
+                           .count = count};
     Program *program = ARENA_NEW(arena, Program, 1);
     *program = (Program){.path = whole->path,
                          .sections = {whole->sections.items, whole->sections.count, 0},
@@ -116,6 +120,7 @@ const Program *program_of_code(Arena *arena, const Program *whole, int32_t secti
 void program_free(Program *program)
 {
     free(program->sections.items);
+    free(program->segments.items);
     free(program->relocations.items);
     free(program->symbols.items);
     free(program->labels.items);

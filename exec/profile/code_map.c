@@ -63,6 +63,7 @@ static void begin_function(Program *program, uint32_t address, Arena *arena)
     const char *name = arena_printf(arena, "code_at_0x%x", address);
     VECTOR_PUSH(program->functions_by_address, program->functions.count);
     VECTOR_PUSH(program->functions, (Function){.name = name,
+                                               .demangled_name = name,
                                                .display_name = name,
                                                .section = (int32_t)program->sections.count,
                                                .address = address,

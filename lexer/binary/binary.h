@@ -2,62 +2,45 @@
 #ifndef LEXER_BINARY_H
 #define LEXER_BINARY_H
 
+#include "lexer/bytes.h"
 #include "lexer/image.h"
 
 enum { MAX_IMAGES = 10000 };
 
-/* One input being read. A container's images share its limits. */
+/* One input being read. The images in a container share its limits. */
 typedef struct {
     const ReadOptions *options;
     Diagnostics *diag;
     ProgramList *programs;
     Decoder decoder;
     uint32_t image_count;
-    size_t word_count;
+    size_t code_size;
     bool is_past_limit;
-} Reading;
-
-typedef struct {
-    const uint8_t *start;
-    size_t size;
-} Bytes;
-
-static inline uint32_t load_big_endian(const uint8_t *bytes)
-{
-    return (uint32_t)bytes[0] << 24 | (uint32_t)bytes[1] << 16 | (uint32_t)bytes[2] << 8 | bytes[3];
-}
-
-static inline void store_big_endian(uint8_t *bytes, uint32_t value)
-{
-    for (unsigned i = 0; i < 4; i++)
-        bytes[i] = (uint8_t)(value >> (24 - 8 * i));
-}
+} BinaryReader;
 
 /* Each reader reports its errors, and appends the programs that it could read. */
-void read_elf_file(Reading *reading, const char *path, Bytes file);
-void read_archive(Reading *reading, const char *path, Bytes file);
-void read_objdump(Reading *reading, const Input *input);
+void read_elf_file(BinaryReader *reader, const char *path, Bytes file);
+void read_archive(BinaryReader *reader, const Input *input);
+void read_objdump(BinaryReader *reader, const Input *input);
+void read_raw_dump(BinaryReader *reader, const char *path, Bytes dump);
+
+bool is_archive(Bytes file);
 bool is_objdump_text(const Input *input);
+/* Whether a file is binary rather than text. */
+bool is_binary(Bytes file);
+/* What a binary file without a header seems to be, for "this is ...". */
+const char *describe_binary(Bytes file);
 
-/* build.c: each of the first two says whether the input is still within its limits, and reports if not. */
-bool image_begin(Reading *reading, Image *image, const char *path);
-bool reading_take_words(Reading *reading, const char *path, size_t count);
-int32_t image_add_section(Image *image, Section section);
-void image_add_word(Image *image, int32_t section, uint32_t word, SourcePlace source);
-/* Sony's tools flag their file identifier as executable. */
-bool is_false_code_section(const char *name);
+/* container.c: reads an SPU file, or those in a PPU file. Returns false, and reports nothing, if there is
+ * none. */
+bool read_spu_files(BinaryReader *reader, const char *path, Bytes file);
 
-/* Gives an instruction its operand, or marks a word as data and records a pointer to code. */
-void image_relocate(Image *image, const Decoder *decoder, Relocation relocation);
-/* A symbol of the image, plus a number. */
-Immediate image_symbol_plus(const Image *image, uint32_t symbol, uint32_t addend);
-
-/* Numbers by name; null is an empty table. The names must outlive it. */
-typedef struct NameEntry *NameTable;
-uint32_t names_find(NameTable table, const char *name, size_t length);
-void names_add(NameTable *table, Arena *arena, const char *name, uint32_t number);
-void names_free(NameTable *table);
-/* The index of a name in the program's source_files, which gains it if need be. */
-uint32_t image_source_file(Image *image, NameTable *files, const char *name, size_t length);
+/* reader.c: these two report an input that passes its limits, and return false. */
+bool reader_begin_image(BinaryReader *reader, Image *image, const char *path);
+bool reader_count_code(BinaryReader *reader, const char *path, size_t size);
+/* Fills the image's words from the bytes of its code sections. Returns false after an error. */
+bool reader_load_code(BinaryReader *reader, Image *image);
+/* Gives the words their operands from the relocations, and appends the program. Frees the image. */
+void reader_finish_image(BinaryReader *reader, Image *image);
 
 #endif

@@ -17,7 +17,7 @@ typedef struct {
 typedef struct {
     Image image;
     bool is_open;
-    NameTable symbols, sections, source_files;
+    NameIndex symbols, sections;
     VECTOR(NamedRelocation) relocations;
     int32_t section;
     SourcePlace source;
@@ -26,7 +26,7 @@ typedef struct {
 } DumpedFile;
 
 typedef struct {
-    Reading *reading;
+    BinaryReader *reader;
     const Input *input;
     Span text; /* of the line at hand */
     uint32_t line;
@@ -65,7 +65,7 @@ bool is_objdump_text(const Input *input)
 
 static void fail(Dump *dump, const char *message)
 {
-    diag_report(dump->reading->diag, SEVERITY_ERROR,
+    diag_report(dump->reader->diag, SEVERITY_ERROR,
                 (Location){dump->input->path, dump->line, 1, dump->text.start, span_length(dump->text)}, "%s",
                 message);
     dump->has_failed = true;
@@ -81,8 +81,7 @@ static uint32_t add_symbol(DumpedFile *file, Span name, int32_t section, uint32_
     Program *program = &file->image.program;
     Symbol symbol = {.name = keep(file, name), .section = section, .address = address};
     symbol.is_temporary = strncmp(symbol.name, ".L", 2) == 0;
-    if (names_find(file->symbols, symbol.name, strlen(symbol.name)) == NO_INDEX)
-        names_add(&file->symbols, &program->arena, symbol.name, program->symbols.count);
+    name_index_add(&file->symbols, &program->arena, symbol.name, program->symbols.count);
     VECTOR_PUSH(program->symbols, symbol);
     return program->symbols.count - 1;
 }
@@ -91,15 +90,18 @@ static Immediate resolve(DumpedFile *file, Span name, uint32_t addend)
 {
     if (span_is(name, "*ABS*"))
         return (Immediate){(int32_t)addend, SECTION_CONSTANT, NO_INDEX};
-    uint32_t section = names_find(file->sections, name.start, span_length(name));
+    uint32_t section = name_index_find(file->sections, name.start, span_length(name));
     if (section != NO_INDEX)
         return (Immediate){(int32_t)addend, (int32_t)section, NO_INDEX};
-    uint32_t symbol = names_find(file->symbols, name.start, span_length(name));
-    return image_symbol_plus(
-        &file->image, symbol != NO_INDEX ? symbol : add_symbol(file, name, SECTION_EXTERNAL, 0), addend);
+    uint32_t symbol = name_index_find(file->symbols, name.start, span_length(name));
+    if (symbol == NO_INDEX)
+        symbol = add_symbol(file, name, SECTION_EXTERNAL, 0);
+    const Symbol *entry = &file->image.program.symbols.items[symbol];
+    return (Immediate){(int32_t)(entry->address + addend), entry->section, symbol};
 }
 
-/* An instruction that awaits the linker names its own address. Gives its opcode, or null. */
+/* Before linking, a relative operand is 0, so the instruction seems to name its own address. Gives the opcode
+ * of such a word, or null. */
 static const Opcode *awaits_linker(const Decoder *decoder, uint32_t word)
 {
     const Opcode *opcode = decoder_find(decoder, word);
@@ -108,8 +110,8 @@ static const Opcode *awaits_linker(const Decoder *decoder, uint32_t word)
     return is_relative && !(word & operand_mask(OPERAND_REL18)) ? opcode : NULL;
 }
 
-/* The text does not say whether the file is linked. An object has all its sections at 0, and calls that
- * await the linker; a linked file may have a jump to itself. */
+/* The text does not say whether the file is linked. Signs of an object are that all sections start at 0, and
+ * that a call awaits the linker. A jump to itself proves less, since a linked file may have one. */
 static bool looks_linked(const DumpedFile *file, const Decoder *decoder)
 {
     const Image *image = &file->image;
@@ -127,26 +129,35 @@ static bool looks_linked(const DumpedFile *file, const Decoder *decoder)
     return is_placed || (image->code.count == 1 && !has_open_operand);
 }
 
-/* Without -r, the targets that await the linker are not known. They must not pass for loops. */
+/* Without -r, the targets that await the linker are not known. Left at 0, they would pass for loops. */
 static void leave_targets_open(DumpedFile *file, const Decoder *decoder)
 {
     static const char unknown[] = "?";
     Image *image = &file->image;
-    bool has_any = false;
     for (uint32_t i = 0; i < image->code.count; i++) {
         for (uint32_t j = 0; j < image->code.items[i].words.count; j++) {
             const Instruction *word = &image->code.items[i].words.items[j];
             if (!awaits_linker(decoder, word->word))
                 continue;
             Immediate target = resolve(file, (Span){unknown, unknown + 1}, 0);
-            image_relocate(image, decoder, (Relocation){RELOCATION_REL16, (int32_t)i, word->address, target});
-            has_any = true;
+            VECTOR_PUSH(image->program.relocations,
+                        (Relocation){RELOCATION_REL16, (int32_t)i, word->address, target});
         }
     }
-    if (has_any)
-        VECTOR_PUSH(image->program.notes,
-                    "Some targets await the linker and are shown as ?, so loops and calls "
-                    "may be missed: give objdump -r, or time the object itself.");
+    if (image->program.relocations.count)
+        image_note(image, "Some targets await the linker and are shown as ?, so loops and calls "
+                          "may be missed: give objdump -r, or time the object itself.");
+}
+
+static void fill_section_bytes(Image *image)
+{
+    for (uint32_t i = 0; i < image->code.count; i++) {
+        const CodeWords *code = &image->code.items[i];
+        uint8_t *bytes = arena_alloc(&image->program.arena, code->words.count, 4);
+        for (size_t j = 0; j < code->words.count; j++)
+            store_big_endian(bytes + 4 * j, code->words.items[j].word);
+        image->program.sections.items[i].bytes = bytes;
+    }
 }
 
 static void resolve_file(DumpedFile *file, const Decoder *decoder)
@@ -155,31 +166,30 @@ static void resolve_file(DumpedFile *file, const Decoder *decoder)
     for (uint32_t i = 0; i < file->relocations.count; i++) {
         NamedRelocation named = file->relocations.items[i];
         named.relocation.target = resolve(file, named.name, (uint32_t)named.relocation.target.value);
-        image_relocate(image, decoder, named.relocation);
+        VECTOR_PUSH(image->program.relocations, named.relocation);
     }
     if (!file->relocations.count) {
         image->program.is_linked = looks_linked(file, decoder);
         if (!image->program.is_linked)
             leave_targets_open(file, decoder);
     }
+    fill_section_bytes(image);
     if (file->has_gaps)
-        VECTOR_PUSH(image->program.notes,
-                    "The text leaves out some addresses, and their code is not counted.");
+        image_note(image, "The text leaves out some addresses, and their code is not counted.");
 }
 
 static void close_file(Dump *dump)
 {
     DumpedFile *file = &dump->file;
-    Reading *reading = dump->reading;
+    BinaryReader *reader = dump->reader;
     bool is_whole = file->is_open && !dump->has_failed;
     if (is_whole)
-        resolve_file(file, &reading->decoder);
-    names_free(&file->symbols);
-    names_free(&file->sections);
-    names_free(&file->source_files);
+        resolve_file(file, &reader->decoder);
+    name_index_free(&file->symbols);
+    name_index_free(&file->sections);
     free(file->relocations.items);
     if (is_whole)
-        image_to_program(&file->image, reading->options, reading->diag, reading->programs);
+        reader_finish_image(reader, &file->image);
     image_free(&file->image);
     *file = (DumpedFile){0};
 }
@@ -193,9 +203,9 @@ static void open_file(Dump *dump, Span name)
     if (dump->names_files && span_length(name))
         path = arena_printf(&arena, "%s(%.*s)", path,
                             span_length(name) < NAME_LIMIT ? (int)span_length(name) : NAME_LIMIT, name.start);
-    dump->file.is_open = image_begin(dump->reading, &dump->file.image, path);
+    dump->file.is_open = reader_begin_image(dump->reader, &dump->file.image, path);
     dump->has_failed |= !dump->file.is_open;
-    dump->file.image.lacks_symbol_types = true;
+    dump->file.image.lacks_symbol_types = dump->file.image.program.is_disassembly = true;
     dump->file.section = NO_SECTION;
     arena_free(&arena);
 }
@@ -220,15 +230,14 @@ static void open_section(Dump *dump, Span name)
     if (!file->is_open)
         open_file(dump, (Span){name.start, name.start});
     Section section = {.name = keep(file, name), .alignment = ASSUMED_ALIGNMENT};
-    section.is_code = !is_data_section(section.name);
+    section.is_code = section.is_allocated = !is_data_section(section.name);
     file->section = image_add_section(&file->image, section);
     file->source = (SourcePlace){0};
     file->after_zeros = false;
-    if (names_find(file->sections, section.name, strlen(section.name)) == NO_INDEX)
-        names_add(&file->sections, &file->image.program.arena, section.name, (uint32_t)file->section);
+    name_index_add(&file->sections, &file->image.program.arena, section.name, (uint32_t)file->section);
 }
 
-/* An excerpt may start anywhere. Null outside code. */
+/* The section at hand, or null if it holds no code. An excerpt that names no section is taken for .text. */
 static Section *code_section(Dump *dump)
 {
     static const char name[] = ".text";
@@ -240,7 +249,7 @@ static Section *code_section(Dump *dump)
 
 static void add_word(Dump *dump, Section *section, uint32_t word)
 {
-    if (!reading_take_words(dump->reading, dump->input->path, 1)) {
+    if (!reader_count_code(dump->reader, dump->input->path, 4)) {
         dump->has_failed = true;
         return;
     }
@@ -248,7 +257,7 @@ static void add_word(Dump *dump, Section *section, uint32_t word)
     section->size += 4;
 }
 
-/* Brings a section up to an address, with the zeros that objdump leaves out. */
+/* Fills a section up to an address with zeros, which objdump leaves out. */
 static bool advance(Dump *dump, Section *section, uint32_t address)
 {
     if (!section->size && !dump->file.after_zeros)
@@ -307,7 +316,8 @@ static void read_label(Dump *dump, const DumpLine *line)
 static void read_zeros(Dump *dump)
 {
     Section *section = code_section(dump);
-    /* The first of them may be a stop that ends the section. */
+    /* "..." stands for a run of zeros. Its first word is kept, since it may be a stop that ends the section.
+     */
     if (section && !dump->file.after_zeros)
         add_word(dump, section, 0);
     dump->file.after_zeros = true;
@@ -332,7 +342,7 @@ static void read_heading(Dump *dump, const DumpLine *line)
         open_file(dump, line->name);
         return;
     }
-    diag_error(dump->reading->diag, dump->input->path, "this is objdump's text for %.*s, not for the SPU",
+    diag_error(dump->reader->diag, dump->input->path, "this is objdump's text for %.*s, not for the SPU",
                span_length(line->rest) < FORMAT_LIMIT ? (int)span_length(line->rest) : FORMAT_LIMIT,
                line->rest.start);
     dump->has_failed = true;
@@ -369,8 +379,7 @@ static void read_line(Dump *dump)
     case DUMP_SOURCE:
         if (file->is_open && file->section != NO_SECTION)
             file->source = (SourcePlace){
-                image_source_file(&file->image, &file->source_files, line.name.start, span_length(line.name)),
-                line.value};
+                image_source_file(&file->image, line.name.start, span_length(line.name)), line.value};
         break;
     case DUMP_ARCHIVE:
         dump->names_files = true;
@@ -380,11 +389,11 @@ static void read_line(Dump *dump)
     }
 }
 
-void read_objdump(Reading *reading, const Input *input)
+void read_objdump(BinaryReader *reader, const Input *input)
 {
     static const char heading[] = " file format elf32-spu";
     const char *first = strstr(input->bytes, heading);
-    Dump dump = {.reading = reading, .input = input, .names_files = first && strstr(first + 1, heading)};
+    Dump dump = {.reader = reader, .input = input, .names_files = first && strstr(first + 1, heading)};
     bool has_section = false;
     for (Span text = input_text(input); span_length(text) && !dump.has_failed;) {
         dump.text = take_line(&text);
@@ -393,7 +402,7 @@ void read_objdump(Reading *reading, const Input *input)
         has_section |= dump.file.image.code.count > 0;
     }
     if (!dump.has_words && !dump.has_failed) {
-        diag_error(reading->diag, input->path, "this is objdump's text, but %s",
+        diag_error(reader->diag, input->path, "this is objdump's text, but %s",
                    has_section ? "not in the form of plain spu-objdump -d"
                                : "with no code in it: give objdump -d");
         dump.has_failed = true;

@@ -90,8 +90,7 @@ static bool take_bytes(Span *text, uint32_t *word)
     return true;
 }
 
-/* An address is in hexadecimal, with either 0x before it or a symbol after it. Any other number is decimal.
- */
+/* An address is hexadecimal, with 0x before it or a symbol after it. Any other number is decimal. */
 static bool take_value(Span *text, uint32_t *value, bool *is_address)
 {
     Span rest = *text;
@@ -125,7 +124,7 @@ static bool take_operand(Span *text, OperandKind kind, uint32_t address, uint32_
     return true;
 }
 
-/* For --no-show-raw-insn. */
+/* Under --no-show-raw-insn, a word must be made from its instruction's text. */
 static bool assemble(Span text, uint32_t address, uint32_t *word)
 {
     Span mnemonic = take_token(&text);
@@ -162,12 +161,9 @@ static Span take_next_relocation(Span *text)
 
 static DumpLine parse_relocation(Span text, uint32_t address)
 {
-    static const char *const names[RELOCATION_COUNT] = {
-        "NONE", "ADDR10", "ADDR16",  "ADDR16_HI", "ADDR16_LO", "ADDR18",  "ADDR32", "REL16", "ADDR7",
-        "REL9", "REL9I",  "ADDR10I", "ADDR16I",   "REL32",     "ADDR16X", "PPU32",  "PPU64", "ADD_PIC"};
     DumpLine line = {.kind = DUMP_RELOCATION, .address = address};
     Span type = take_token(&text);
-    while (line.type < RELOCATION_COUNT && !span_is(type, names[line.type]))
+    while (line.type < RELOCATION_COUNT && !span_is(type, relocation_name(line.type)))
         line.type++;
     line.rest = take_next_relocation(&text);
     line.name = text;
@@ -241,7 +237,8 @@ DumpLine parse_dump_line(Span text)
     if (digits >= 8 && take(&rest, " <") && take_suffix(&rest, ">:"))
         return (DumpLine){.kind = DUMP_LABEL, .name = rest, .address = address};
     if (digits && take(&rest, ":") && take_blanks(&rest) && !take(&rest, "file format "))
-        return take(&rest, "SPU_") ? parse_relocation(rest, address) : parse_word(rest, address);
+        return take(&(Span){rest.start, rest.end}, "SPU_") ? parse_relocation(rest, address)
+                                                           : parse_word(rest, address);
     if (is_indented && span_is(text, "..."))
         return (DumpLine){.kind = DUMP_ZEROS};
     return is_indented ? (DumpLine){0} : parse_heading(text);

@@ -39,13 +39,16 @@ static bool demangle_into(Demangled *demangled, const char *name)
     demangled->length = 0;
     if (setjmp(demangled->too_long))
         return false;
-    return cplus_demangle_v3_callback(name, DMGL_PARAMS | DMGL_ANSI, append, demangled);
+    /* libiberty's own limit refuses any name over 1,024 bytes. The limit on the length here bounds the stack.
+     */
+    return cplus_demangle_v3_callback(name, DMGL_PARAMS | DMGL_ANSI | DMGL_NO_RECURSE_LIMIT, append,
+                                      demangled);
 }
 
 const char *demangle(Arena *arena, const char *name)
 {
     Demangled demangled;
-    if (!is_mangled(name) || strnlen(name, DEMANGLED_LIMIT) == DEMANGLED_LIMIT ||
+    if (!is_mangled(name) || strnlen(name, DEMANGLED_LIMIT + 1) > DEMANGLED_LIMIT ||
         !demangle_into(&demangled, name))
         return name;
     return arena_string(arena, demangled.text, demangled.length);

@@ -9,98 +9,99 @@ typedef struct {
     bool is_sized;
     bool is_nameless;
     bool has_computed_jump;
-    uint32_t reach; /* the furthest word that its branches go to */
-} Current;
+    uint32_t furthest_target; /* of its branches so far */
+} OpenFunction;
 
-/* The word that a branch goes to, unless it is a call, a tail call or leaves the section; or NO_INDEX. */
-static uint32_t local_target(const Survey *survey, const Strip *strip, uint32_t index)
+/* Where a branch goes within its section. NO_INDEX for a call, a tail call, or a word that is no branch. */
+static uint32_t local_target(const Discovery *discovery, const SectionWords *code, uint32_t index)
 {
-    const Instruction *instruction = &strip->words[index];
-    if (!(strip->marks[index] & MARK_CODE) || !instruction->opcode || !opcode_is_branch(instruction->opcode))
+    const Instruction *instruction = &code->words[index];
+    if (!(code->marks[index] & MARK_CODE) || !instruction->opcode || !opcode_is_branch(instruction->opcode))
         return NO_INDEX;
-    Spot target = survey_target(survey, instruction);
-    if (target.strip != strip || instruction_is_call(instruction, strip->section))
+    WordRef target = branch_target_word(discovery, instruction);
+    if (target.code != code || instruction_is_call(instruction, code->section))
         return NO_INDEX;
-    unsigned marks = strip->marks[target.index];
+    unsigned marks = code->marks[target.index];
     bool is_tail_call = target.index > index && (marks & (MARK_DECLARED | MARK_CALLED));
     return is_tail_call ? NO_INDEX : target.index;
 }
 
-/* For each word, the lowest that a branch at or after it goes to. */
-static uint32_t *find_lowest_targets(const Survey *survey, const Strip *strip)
+/* For each word, the lowest target of the branches from there on. */
+static uint32_t *find_lowest_targets(const Discovery *discovery, const SectionWords *code)
 {
-    uint32_t *lowest = alloc_resize(NULL, strip->count, sizeof *lowest), so_far = NO_INDEX;
-    for (uint32_t i = strip->count; i-- > 0;) {
-        uint32_t target = strip->is_plain[i] ? NO_INDEX : local_target(survey, strip, i);
+    uint32_t *lowest = alloc_resize(NULL, code->count, sizeof *lowest), so_far = NO_INDEX;
+    for (uint32_t i = code->count; i-- > 0;) {
+        uint32_t target = local_target(discovery, code, i);
         so_far = lowest[i] = target < so_far ? target : so_far;
     }
     return lowest;
 }
 
-/* For a label that nothing calls or runs into. */
-static bool label_starts(const Survey *survey, const Current *current, unsigned marks, uint32_t index,
-                         uint32_t lowest_target)
+/* Whether a label starts a function, though nothing calls it and nothing falls into it. */
+static bool label_starts(const Discovery *discovery, const OpenFunction *current, unsigned marks,
+                         uint32_t index, uint32_t lowest_target)
 {
-    bool is_in_loop = current->reach > index && lowest_target < index;
+    /* A branch before the label goes past it, and one after it comes back. */
+    bool is_in_loop = current->furthest_target > index && lowest_target < index;
     if (is_in_loop)
         return false;
     if (marks & MARK_GLOBAL)
-        return !(marks & MARK_COND_TARGET) || current->reach < index;
+        return !(marks & MARK_COND_TARGET) || current->furthest_target < index;
+    /* A case of a switch. */
     if ((marks & (MARK_POINTED_TO | MARK_ADDRESSED)) && current->has_computed_jump)
         return false;
     if (!(marks & MARK_BRANCHED_TO))
         return true;
-    bool may_be_tail_call = survey->image->lacks_symbol_types && !(marks & MARK_COND_TARGET);
-    return current->reach < index && (may_be_tail_call || !(marks & MARK_FROM_BEFORE));
+    bool may_be_tail_call = discovery->image->lacks_symbol_types && !(marks & MARK_COND_TARGET);
+    return current->furthest_target < index && (may_be_tail_call || !(marks & MARK_FORWARD_TARGET));
 }
 
-static bool starts_function(const Survey *survey, const Current *current, unsigned marks, uint32_t index,
-                            uint32_t lowest_target)
+static bool starts_function(const Discovery *discovery, const OpenFunction *current, unsigned marks,
+                            uint32_t index, uint32_t lowest_target)
 {
     if (!current->is_open || (marks & MARK_DECLARED))
         return true;
+    /* A function with a size keeps any padding that it runs into after its end. */
     if (current->is_sized)
         return !(marks & MARK_SIZED) &&
-               (marks & (MARK_FILLER | MARK_RUN_INTO)) != (MARK_FILLER | MARK_RUN_INTO);
-    if (marks & MARK_RUN_INTO)
+               (marks & (MARK_PADDING | MARK_FALLEN_INTO)) != (MARK_PADDING | MARK_FALLEN_INTO);
+    if (marks & MARK_FALLEN_INTO)
         return false;
     if (marks & MARK_CALLED)
         return true;
     if (marks & MARK_LABEL)
-        return label_starts(survey, current, marks, index, lowest_target);
-    /* In a stripped file, code that the function before it does not lead to. */
-    return survey->program->is_linked && current->is_nameless && current->reach < index &&
+        return label_starts(discovery, current, marks, index, lowest_target);
+    /* In a stripped file, a function starts where the one before cannot come by a branch or a jump table. */
+    return discovery->program->is_linked && current->is_nameless && current->furthest_target < index &&
            !((marks & MARK_POINTED_TO) && current->has_computed_jump);
 }
 
-static void find_in_strip(const Survey *survey, const Strip *strip)
+static void find_in_section(const Discovery *discovery, const SectionWords *code)
 {
-    uint32_t *lowest = find_lowest_targets(survey, strip);
-    Current current = {0};
-    for (uint32_t i = 0; i < strip->count; i++) {
-        unsigned marks = strip->marks[i];
+    uint32_t *lowest = find_lowest_targets(discovery, code);
+    OpenFunction current = {0};
+    for (uint32_t i = 0; i < code->count; i++) {
+        unsigned marks = code->marks[i];
         if (!(marks & MARK_CODE))
             continue;
-        if (starts_function(survey, &current, marks, i, lowest[i])) {
-            strip->marks[i] |= MARK_START;
-            current = (Current){.is_open = true,
-                                .is_sized = marks & MARK_SIZED,
-                                .is_nameless = !(marks & MARK_LABEL),
-                                .reach = i};
+        if (starts_function(discovery, &current, marks, i, lowest[i])) {
+            code->marks[i] |= MARK_FUNCTION_START;
+            current = (OpenFunction){.is_open = true,
+                                     .is_sized = marks & MARK_SIZED,
+                                     .is_nameless = !(marks & MARK_LABEL),
+                                     .furthest_target = i};
         }
-        if (strip->is_plain[i])
-            continue;
-        uint32_t target = local_target(survey, strip, i);
-        if (target != NO_INDEX && target > current.reach)
-            current.reach = target;
-        current.has_computed_jump |= is_computed_jump(&strip->words[i]);
+        uint32_t target = local_target(discovery, code, i);
+        if (target != NO_INDEX && target > current.furthest_target)
+            current.furthest_target = target;
+        current.has_computed_jump |= word_is_computed_jump(&code->words[i]);
     }
     free(lowest);
 }
 
-void survey_find_functions(Survey *survey)
+void find_function_starts(Discovery *discovery)
 {
-    survey_mark_references(survey, MARK_CODE);
-    for (uint32_t i = 0; i < survey->strip_count; i++)
-        find_in_strip(survey, &survey->strips[i]);
+    mark_references_of_code(discovery);
+    for (uint32_t i = 0; i < discovery->section_count; i++)
+        find_in_section(discovery, &discovery->sections[i]);
 }

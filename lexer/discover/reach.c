@@ -1,7 +1,8 @@
-/* Tells code from data. Execution is followed from all that is known to be code; then each stretch that it
- * has not reached is judged by its looks. */
+/* Tells code from data. Execution is followed from everything that is known to be code. Then each run of
+ * words that it has not reached is judged by how it looks. */
 #include "lexer/discover/discover.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 /* Whether an assembler could have made the word: it sets no bit outside the operands. */
@@ -21,29 +22,29 @@ static bool is_stop(const Instruction *instruction)
     return instruction->opcode && instruction->opcode->kind == KIND_STOP;
 }
 
-static bool is_written_code(const Strip *strip, uint32_t index)
+static bool is_written_code(const SectionWords *code, uint32_t index)
 {
-    return strip->kinds[index] == WORD_IS_INSTRUCTION || strip->kinds[index] == WORD_IS_ERROR;
+    return code->kinds[index] == WORD_IS_INSTRUCTION || code->kinds[index] == WORD_IS_ERROR;
 }
 
-static bool may_be_code(const Strip *strip, uint32_t index)
+static bool may_be_code(const SectionWords *code, uint32_t index)
 {
-    return is_written_code(strip, index) ||
-           (!(strip->marks[index] & MARK_OBJECT) && is_well_formed(&strip->words[index]));
+    return is_written_code(code, index) ||
+           (!(code->marks[index] & MARK_OBJECT) && is_well_formed(&code->words[index]));
 }
 
-/* The first word from `index` on that is not padding, or to which there is another way. */
-static uint32_t skip_filler(const Strip *strip, uint32_t index)
+/* Skips padding, but stops at any that is an entry. */
+static uint32_t skip_padding(const SectionWords *code, uint32_t index)
 {
-    while ((strip->marks[index] & (MARK_FILLER | MARK_WAY_IN)) == MARK_FILLER)
+    while ((code->marks[index] & (MARK_PADDING | MARK_ENTRY)) == MARK_PADDING)
         index++;
     return index;
 }
 
-static bool leaves_size(const Strip *strip, uint32_t from, uint32_t to)
+/* Whether `from` lies within a function's size, and `to` lies past it. */
+static bool leaves_size(const SectionWords *code, uint32_t from, uint32_t to)
 {
-    return (strip->marks[from] & MARK_SIZED) &&
-           (strip->marks[to] & (MARK_SIZED | MARK_DECLARED)) != MARK_SIZED;
+    return (code->marks[from] & MARK_SIZED) && (code->marks[to] & (MARK_SIZED | MARK_DECLARED)) != MARK_SIZED;
 }
 
 static bool never_returns(const Program *program, Immediate callee)
@@ -61,229 +62,235 @@ static bool never_returns(const Program *program, Immediate callee)
 }
 
 /* A call is taken to return, unless data or another function follows. */
-static bool call_returns(const Program *program, const Strip *strip, uint32_t index)
+static bool call_returns(const Program *program, const SectionWords *code, uint32_t index)
 {
-    uint32_t next = skip_filler(strip, index + 1);
-    unsigned marks = strip->marks[next];
-    if (next == strip->count || leaves_size(strip, index, next) || !may_be_code(strip, next) ||
-        (marks & (MARK_DECLARED | MARK_CALLED)) || (!is_written_code(strip, next) && (marks & MARK_LOADED)))
+    uint32_t next = skip_padding(code, index + 1);
+    unsigned marks = code->marks[next];
+    if (next == code->count || leaves_size(code, index, next) || !may_be_code(code, next) ||
+        (marks & (MARK_DECLARED | MARK_CALLED)) || (!is_written_code(code, next) && (marks & MARK_LOADED)))
         return false;
-    return !(marks & MARK_LABEL) || !never_returns(program, strip->words[index].immediate);
+    return !(marks & MARK_LABEL) || !never_returns(program, code->words[index].immediate);
 }
 
-/* The PPU may start the SPU again after a stop. Gives the end of the words that this brings in: zeros, which
- * are stops too, count only if they lead to code to which there is no other way. */
-static uint32_t resumption_after(const Strip *strip, uint32_t index)
+/* The PPU may start the SPU again after a stop. That is assumed if code follows that nothing else leads to.
+ * Zeros (which are stops too) and padding may lie between. Gives that code's first word, or else `index`. */
+static uint32_t resumption_after(const SectionWords *code, uint32_t index)
 {
-    uint32_t next = skip_filler(strip, index + 1), end = next;
-    while (end < strip->count && !(strip->marks[end] & (MARK_WAY_IN | MARK_OBJECT | MARK_LOADED)) &&
-           !is_written_code(strip, end) && (!strip->words[end].word || (strip->marks[end] & MARK_FILLER)))
+    uint32_t next = skip_padding(code, index + 1), end = next;
+    while (end < code->count && !(code->marks[end] & (MARK_ENTRY | MARK_OBJECT | MARK_LOADED)) &&
+           !is_written_code(code, end) && (!code->words[end].word || (code->marks[end] & MARK_PADDING)))
         end++;
-    if (end == strip->count || leaves_size(strip, index, end))
+    if (end == code->count || leaves_size(code, index, end))
         return index;
-    unsigned marks = strip->marks[end];
-    if (!may_be_code(strip, end) || strip->kinds[end] == WORD_IS_DATA ||
-        (!is_written_code(strip, end) && (marks & (MARK_LOADED | MARK_ADDRESSED))))
+    unsigned marks = code->marks[end];
+    if (!may_be_code(code, end) || code->kinds[end] == WORD_IS_DATA ||
+        (!is_written_code(code, end) && (marks & (MARK_LOADED | MARK_ADDRESSED))))
         return index;
-    if (!(marks & MARK_WAY_IN))
+    if (!(marks & MARK_ENTRY))
         return end;
+    /* The stop may also be the body of an "if", which a conditional branch skips. */
     bool is_inner = (marks & MARK_COND_TARGET) && !(marks & (MARK_DECLARED | MARK_GLOBAL | MARK_CALLED));
     return end == next && is_inner && !(marks & MARK_LABEL) ? end : index;
 }
 
-/* The word at which execution goes on after this one and any that it passes; `index` if it does not. */
-static uint32_t successor(const Program *program, const Strip *strip, uint32_t index)
+/* The word that execution falls through to, or `index` itself if there is none. */
+static uint32_t successor(const Program *program, const SectionWords *code, uint32_t index)
 {
-    const Instruction *instruction = &strip->words[index];
-    if (strip->kinds[index] == WORD_IS_ERROR || is_stop(instruction))
-        return resumption_after(strip, index);
+    const Instruction *instruction = &code->words[index];
+    if (code->kinds[index] == WORD_IS_ERROR || is_stop(instruction))
+        return resumption_after(code, index);
     if (opcode_ends_flow(instruction->opcode))
         return index;
     bool is_call =
-        instruction_is_call(instruction, strip->section) && !opcode_is_conditional(instruction->opcode);
-    return is_call && !call_returns(program, strip, index) ? index : index + 1;
+        instruction_is_call(instruction, code->section) && !opcode_is_conditional(instruction->opcode);
+    return is_call && !call_returns(program, code, index) ? index : index + 1;
 }
 
-static void follow_line(Survey *survey, Spot spot)
+typedef VECTOR(WordRef) WordRefs;
+
+/* Marks the code from a word on until execution leaves, and adds the targets of its branches to `pending`. */
+static void follow_fall_through(Discovery *discovery, WordRef at, WordRefs *pending)
 {
-    Strip *strip = spot.strip;
-    for (uint32_t i = spot.index; i < strip->count && !(strip->marks[i] & MARK_CODE);) {
-        const Instruction *instruction = &strip->words[i];
-        if (strip->kinds[i] != WORD_IS_ERROR) {
+    SectionWords *code = at.code;
+    for (uint32_t i = at.index; i < code->count && !(code->marks[i] & MARK_CODE);) {
+        const Instruction *instruction = &code->words[i];
+        if (code->kinds[i] != WORD_IS_ERROR) {
             if (!instruction->opcode) {
-                if (!survey->invalid_count++)
-                    survey->first_invalid = (Spot){strip, i};
+                if (!discovery->invalid_count++)
+                    discovery->first_invalid = (WordRef){code, i};
                 return;
             }
-            Spot target = survey_target(survey, instruction);
-            if (target.strip && !(target.strip->marks[target.index] & MARK_CODE))
-                VECTOR_PUSH(survey->pending, target);
+            WordRef target = branch_target_word(discovery, instruction);
+            if (target.code && !(target.code->marks[target.index] & MARK_CODE))
+                VECTOR_PUSH(*pending, target);
         }
-        strip->marks[i] |= MARK_CODE;
-        uint32_t next = successor(survey->program, strip, i);
+        code->marks[i] |= MARK_CODE;
+        uint32_t next = successor(discovery->program, code, i);
         if (next == i)
             return;
         while (++i < next)
-            strip->marks[i] |= MARK_CODE | MARK_RUN_INTO;
-        strip->marks[i] |= MARK_RUN_INTO;
+            code->marks[i] |= MARK_CODE | MARK_FALLEN_INTO;
+        code->marks[i] |= MARK_FALLEN_INTO;
     }
 }
 
-static void follow(Survey *survey, Spot spot)
+static void follow(Discovery *discovery, WordRef at)
 {
-    if (!spot.strip)
+    if (!at.code)
         return;
-    follow_line(survey, spot);
-    while (survey->pending.count)
-        follow_line(survey, survey->pending.items[--survey->pending.count]);
+    WordRefs pending = {0};
+    follow_fall_through(discovery, at, &pending);
+    while (pending.count)
+        follow_fall_through(discovery, pending.items[--pending.count], &pending);
+    free(pending.items);
 }
 
-static void follow_known_code(Survey *survey)
+static void follow_known_code(Discovery *discovery)
 {
-    const Program *program = survey->program;
+    const Program *program = discovery->program;
     for (uint32_t i = 0; i < program->symbols.count; i++) {
         const Symbol *symbol = &program->symbols.items[i];
         if (symbol->type == SYMBOL_FUNCTION && !symbol->is_temporary)
-            follow(survey, survey_spot(survey, symbol->section, symbol->address));
+            follow(discovery, word_at(discovery, symbol->section, symbol->address));
     }
-    for (Strip *strip = survey->strips; strip < survey->strips + survey->strip_count; strip++) {
-        Spot entry = survey_spot(survey, strip->section, survey->image->entry);
-        if (survey->image->has_entry && entry.strip && strip->words[entry.index].word &&
-            may_be_code(strip, entry.index) && !(strip->marks[entry.index] & MARK_LOADED)) {
-            strip->marks[entry.index] |= MARK_DECLARED;
-            follow(survey, entry);
+    for (SectionWords *code = discovery->sections; code < discovery->sections + discovery->section_count;
+         code++) {
+        WordRef entry = word_at(discovery, code->section, program->entry);
+        if (program->is_linked && !program->is_disassembly && entry.code && code->words[entry.index].word &&
+            may_be_code(code, entry.index) && !(code->marks[entry.index] & MARK_LOADED)) {
+            code->marks[entry.index] |= MARK_DECLARED;
+            follow(discovery, entry);
         }
-        for (uint32_t i = 0; i < strip->count; i++)
-            if (!(strip->marks[i] & MARK_CODE) && is_written_code(strip, i))
-                follow(survey, (Spot){strip, i});
+        for (uint32_t i = 0; i < code->count; i++)
+            if (!(code->marks[i] & MARK_CODE) && is_written_code(code, i))
+                follow(discovery, (WordRef){code, i});
     }
 }
 
 /* Unreached words that would run one after the other. */
 typedef struct {
     uint32_t end;
-    bool is_closed;    /* it ends as code does: in a jump or a stop, or in code that has no other way in */
-    bool is_malformed; /* it ends in a word that no assembler makes */
-    bool jumps_astray; /* a branch goes where the input has no code */
-    uint32_t round;    /* words whose low bits are zero, as in most constants and few instructions */
-} Stretch;
+    bool is_closed;       /* it ends in a jump, or falls into written code that nothing else leads to */
+    bool is_malformed;    /* it ends in a word that no assembler makes */
+    bool jumps_outside;   /* a branch goes where the input has no code */
+    uint32_t round_count; /* words whose low bits are zero, as in most constants and few instructions */
+} UnreachedRun;
 
-static bool jumps_astray(const Survey *survey, const Instruction *instruction)
+static bool jumps_outside(const Discovery *discovery, const Instruction *instruction)
 {
     OpcodeKind kind = instruction->opcode->kind;
     return (kind == KIND_JUMP || kind == KIND_COND) && instruction->immediate.section != SECTION_EXTERNAL &&
-           !survey_target(survey, instruction).strip;
+           !branch_target_word(discovery, instruction).code;
 }
 
-static Stretch measure_stretch(const Survey *survey, const Strip *strip, uint32_t first)
+static UnreachedRun measure_run(const Discovery *discovery, const SectionWords *code, uint32_t first)
 {
-    Stretch stretch = {0};
-    for (stretch.end = first; stretch.end < strip->count && !stretch.is_closed; stretch.end++) {
-        const Instruction *instruction = &strip->words[stretch.end];
-        unsigned marks = strip->marks[stretch.end];
-        if (stretch.end > first && (marks & (MARK_CODE | MARK_LABEL | MARK_OBJECT))) {
-            stretch.is_closed = is_written_code(strip, stretch.end) && !(marks & MARK_WAY_IN);
+    UnreachedRun run = {0};
+    for (run.end = first; run.end < code->count && !run.is_closed; run.end++) {
+        const Instruction *instruction = &code->words[run.end];
+        unsigned marks = code->marks[run.end];
+        if (run.end > first && (marks & (MARK_CODE | MARK_LABEL | MARK_OBJECT))) {
+            run.is_closed = is_written_code(code, run.end) && !(marks & MARK_ENTRY);
             break;
         }
         if (!is_well_formed(instruction)) {
-            stretch.is_malformed = true;
-            stretch.end++;
+            run.is_malformed = true;
+            run.end++;
             break;
         }
-        stretch.round += (instruction->word & 0x7f) == 0 && instruction->opcode->kind == KIND_PLAIN &&
-                         !opcode_is_nop(instruction->opcode);
-        stretch.jumps_astray |= jumps_astray(survey, instruction);
-        stretch.is_closed = opcode_ends_flow(instruction->opcode);
+        run.round_count += (instruction->word & 0x7f) == 0 && instruction->opcode->kind == KIND_PLAIN &&
+                           !opcode_is_nop(instruction->opcode);
+        run.jumps_outside |= jumps_outside(discovery, instruction);
+        run.is_closed = opcode_ends_flow(instruction->opcode);
         if (is_stop(instruction)) {
-            stretch.end++;
+            run.end++;
             break;
         }
     }
-    return stretch;
+    return run;
 }
 
-static bool looks_like_code(const Strip *strip, uint32_t first, Stretch stretch, bool follows_data)
+static bool looks_like_code(const SectionWords *code, uint32_t first, UnreachedRun run, bool follows_data)
 {
-    unsigned marks = strip->marks[first];
-    uint32_t length = stretch.end - first;
-    bool has_way_in = first == 0 || (marks & MARK_WAY_IN);
-    if (stretch.is_malformed ||
-        (stretch.jumps_astray && (follows_data || (marks & (MARK_LOADED | MARK_ADDRESSED)))))
+    unsigned marks = code->marks[first];
+    uint32_t length = run.end - first;
+    bool is_entry = first == 0 || (marks & MARK_ENTRY);
+    if (run.is_malformed || (run.jumps_outside && (follows_data || (marks & (MARK_LOADED | MARK_ADDRESSED)))))
         return false;
-    if (strip->kinds[first] == WORD_IS_DATA)
-        return stretch.is_closed && has_way_in && !(marks & (MARK_LOADED | MARK_ADDRESSED));
-    if (stretch.is_closed)
+    if (code->kinds[first] == WORD_IS_DATA)
+        return run.is_closed && is_entry && !(marks & (MARK_LOADED | MARK_ADDRESSED));
+    if (run.is_closed)
         return true;
-    if ((marks & (MARK_LOADED | MARK_ADDRESSED)) || (follows_data && !has_way_in))
+    if ((marks & (MARK_LOADED | MARK_ADDRESSED)) || (follows_data && !is_entry))
         return false;
-    /* A small number reads as a stop, so one alone proves little. */
-    if (length == 1 && is_stop(&strip->words[first]))
-        return strip->words[first].word && (marks & (MARK_SIZED | MARK_GLOBAL) || !has_way_in || first == 0);
-    return stretch.round * 2 <= length;
+    /* Any small number decodes as a stop, so a lone stop is weak evidence. */
+    if (length == 1 && is_stop(&code->words[first]))
+        return code->words[first].word && (marks & (MARK_SIZED | MARK_GLOBAL) || !is_entry || first == 0);
+    return run.round_count * 2 <= length;
 }
 
-/* Padding runs if it lies between a way in and the code that it was meant for. */
-static uint32_t judge_filler(Survey *survey, Strip *strip, uint32_t first)
+/* Padding is code if a label before it stands for the code after it. Gives the word after the padding. */
+static uint32_t judge_padding(Discovery *discovery, SectionWords *code, uint32_t first)
 {
-    uint32_t next = skip_filler(strip, first + 1);
-    bool has_way_in = first == 0 || (strip->marks[first] & (MARK_LABEL | MARK_POINTED_TO));
-    if (has_way_in && next < strip->count && !(strip->marks[next] & (MARK_LABEL | MARK_LOADED)) &&
-        strip->kinds[next] != WORD_IS_DATA && strip->words[next].word && may_be_code(strip, next))
-        follow(survey, (Spot){strip, first});
+    uint32_t next = skip_padding(code, first + 1);
+    bool is_entry = first == 0 || (code->marks[first] & (MARK_LABEL | MARK_POINTED_TO));
+    if (is_entry && next < code->count && !(code->marks[next] & (MARK_LABEL | MARK_LOADED)) &&
+        code->kinds[next] != WORD_IS_DATA && code->words[next].word && may_be_code(code, next))
+        follow(discovery, (WordRef){code, first});
     return next;
 }
 
-static void count_guess(Survey *survey, Strip *strip, uint32_t first, uint32_t end)
+static void count_guess(Discovery *discovery, SectionWords *code, uint32_t first, uint32_t end)
 {
-    if (strip->kinds[first] != WORD_IS_UNKNOWN || (strip->marks[first] & MARK_LOADED))
+    if (code->kinds[first] != WORD_IS_UNKNOWN || (code->marks[first] & MARK_LOADED))
         return;
-    if (!survey->guessed_count)
-        survey->first_guessed = (Spot){strip, first};
-    survey->guessed_count += end - first;
+    if (!discovery->guessed_count)
+        discovery->first_guessed = (WordRef){code, first};
+    discovery->guessed_count += end - first;
 }
 
-static void judge_unreached(Survey *survey, Strip *strip)
+static void judge_unreached(Discovery *discovery, SectionWords *code)
 {
     bool follows_data = false;
-    for (uint32_t i = 0; i < strip->count;) {
-        unsigned marks = strip->marks[i];
+    for (uint32_t i = 0; i < code->count;) {
+        unsigned marks = code->marks[i];
         if (marks & MARK_CODE) {
             follows_data = false;
             i++;
-        } else if (marks & MARK_FILLER) {
-            i = judge_filler(survey, strip, i);
-        } else if ((marks & MARK_OBJECT) || !strip->words[i].word) {
+        } else if (marks & MARK_PADDING) {
+            i = judge_padding(discovery, code, i);
+        } else if ((marks & MARK_OBJECT) || !code->words[i].word) {
             i++;
         } else if ((marks & (MARK_LOADED | MARK_LABEL)) == MARK_LOADED) {
             follows_data = true;
             i++;
         } else {
-            Stretch stretch = measure_stretch(survey, strip, i);
-            follows_data = !looks_like_code(strip, i, stretch, follows_data);
+            UnreachedRun run = measure_run(discovery, code, i);
+            follows_data = !looks_like_code(code, i, run, follows_data);
             if (follows_data)
-                count_guess(survey, strip, i, stretch.end);
+                count_guess(discovery, code, i, run.end);
             else
-                follow(survey, (Spot){strip, i});
-            i = follows_data ? stretch.end : i + 1;
+                follow(discovery, (WordRef){code, i});
+            i = follows_data ? run.end : i + 1;
         }
     }
 }
 
-/* The assembler pads the end of a section to its alignment, and that leads nowhere. */
-static void drop_final_padding(const Strip *strip, uint32_t alignment)
+/* The assembler pads the end of a section to its alignment. That padding is no part of the last function. */
+static void drop_final_padding(const SectionWords *code, uint32_t alignment)
 {
-    for (uint32_t i = strip->count; i-- > 0 && (strip->count - i) * 4 < alignment;) {
-        if ((strip->marks[i] & (MARK_FILLER | MARK_SIZED | MARK_CALLED | MARK_BRANCHED_TO)) != MARK_FILLER)
+    for (uint32_t i = code->count; i-- > 0 && (code->count - i) * 4 < alignment;) {
+        if ((code->marks[i] & (MARK_PADDING | MARK_SIZED | MARK_CALLED | MARK_BRANCHED_TO)) != MARK_PADDING)
             return;
-        strip->marks[i] &= (uint16_t)~MARK_CODE;
+        code->marks[i] &= (uint16_t)~MARK_CODE;
     }
 }
 
-void survey_find_code(Survey *survey)
+void find_code(Discovery *discovery)
 {
-    follow_known_code(survey);
-    for (uint32_t i = 0; i < survey->strip_count; i++)
-        judge_unreached(survey, &survey->strips[i]);
-    for (uint32_t i = 0; i < survey->strip_count; i++)
-        drop_final_padding(&survey->strips[i], survey->program->sections.items[i].alignment);
+    follow_known_code(discovery);
+    for (uint32_t i = 0; i < discovery->section_count; i++)
+        judge_unreached(discovery, &discovery->sections[i]);
+    for (uint32_t i = 0; i < discovery->section_count; i++)
+        drop_final_padding(&discovery->sections[i], discovery->program->sections.items[i].alignment);
 }

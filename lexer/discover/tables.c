@@ -1,37 +1,41 @@
-/* Finds the jump tables that no relocation shows: those of a linked file, and those that hold distances
- * from their own start. An instruction names a table, and one among the code follows a jump. */
+/* Finds the jump tables that no relocation shows: all those of a linked file, and in an object those whose
+ * entries are distances from the table's start. Some instruction must take the table's address. */
 #include "lexer/discover/discover.h"
 
 #include <stdlib.h>
 
-typedef struct {
-    Strip *strip;
-    uint32_t first, count;
-    uint32_t base;     /* what an entry is added to */
-    uint64_t distance; /* of all its targets from it */
-} Table;
+#include "lexer/bytes.h"
 
-static Spot entry_target(const Survey *survey, const Table *table, uint32_t index)
+/* Words among the code, read as a jump table. */
+typedef struct {
+    SectionWords *code;
+    uint32_t first, count;
+    uint32_t base;     /* added to each entry: 0, or the table's address */
+    uint64_t distance; /* the sum of the distances from the table to its targets */
+} TableGuess;
+
+static WordRef entry_target(const Discovery *discovery, const TableGuess *table, uint32_t index)
 {
-    const Strip *strip = table->strip;
-    uint32_t word = strip->words[index].word;
-    if (!word || (strip->kinds[index] != WORD_IS_DATA && strip->kinds[index] != WORD_IS_UNKNOWN))
-        return (Spot){0};
-    Spot target = survey_spot(survey, strip->section, table->base + word);
+    const SectionWords *code = table->code;
+    uint32_t word = code->words[index].word;
+    if (!word || (code->kinds[index] != WORD_IS_DATA && code->kinds[index] != WORD_IS_UNKNOWN))
+        return (WordRef){0};
+    WordRef target = word_at(discovery, code->section, table->base + word);
     bool is_in_table = target.index >= table->first && target.index <= index;
-    if (!target.strip || is_in_table || !strip->words[target.index].opcode ||
-        strip->kinds[target.index] == WORD_IS_DATA)
-        return (Spot){0};
+    if (!target.code || is_in_table || !code->words[target.index].opcode ||
+        code->kinds[target.index] == WORD_IS_DATA)
+        return (WordRef){0};
     return target;
 }
 
-static Table measure_table(const Survey *survey, Strip *strip, uint32_t first, uint32_t base)
+/* A table ends at the first word that is no address of code, or at the first of its own targets. */
+static TableGuess measure_table(const Discovery *discovery, SectionWords *code, uint32_t first, uint32_t base)
 {
-    Table table = {.strip = strip, .first = first, .base = base};
-    uint32_t end = strip->count;
+    TableGuess table = {.code = code, .first = first, .base = base};
+    uint32_t end = code->count;
     for (uint32_t i = first; i < end; i++) {
-        Spot target = entry_target(survey, &table, i);
-        if (!target.strip || (strip->marks[i] & (MARK_DECLARED | MARK_CALLED | MARK_BRANCHED_TO)))
+        WordRef target = entry_target(discovery, &table, i);
+        if (!target.code || (code->marks[i] & (MARK_DECLARED | MARK_CALLED | MARK_BRANCHED_TO)))
             break;
         if (target.index > i && target.index < end)
             end = target.index;
@@ -41,101 +45,112 @@ static Table measure_table(const Survey *survey, Strip *strip, uint32_t first, u
     return table;
 }
 
-/* Where both readings fit, the right one has its targets nearer by. */
-static Table read_table(const Survey *survey, Strip *strip, uint32_t first, bool may_be_relative)
+/* The entries are addresses or distances. The reading that explains more words wins, and then the one whose
+ * targets are nearer. */
+static TableGuess read_table(const Discovery *discovery, SectionWords *code, uint32_t first,
+                             bool may_be_relative)
 {
-    Table absolute = {0}, relative = {0};
-    if (survey->program->is_linked)
-        absolute = measure_table(survey, strip, first, 0);
+    TableGuess absolute = {0}, relative = {0};
+    if (discovery->program->is_linked)
+        absolute = measure_table(discovery, code, first, 0);
     if (may_be_relative)
-        relative = measure_table(survey, strip, first, strip->words[first].address);
+        relative = measure_table(discovery, code, first, code->words[first].address);
     if (absolute.count != relative.count)
         return absolute.count > relative.count ? absolute : relative;
     return absolute.distance <= relative.distance ? absolute : relative;
 }
 
-static void add_table(const Survey *survey, const Table *table)
+static void add_table(const Discovery *discovery, const TableGuess *table)
 {
-    const Strip *strip = table->strip;
+    const SectionWords *code = table->code;
     for (uint32_t i = table->first; i < table->first + table->count; i++) {
-        uint32_t target = entry_target(survey, table, i).index;
-        strip->marks[i] |= MARK_OBJECT;
-        strip->marks[target] |= MARK_POINTED_TO;
-        VECTOR_PUSH(survey->program->code_pointers,
-                    (CodePointer){strip->section, strip->section, strip->words[i].address,
-                                  strip->words[target].address});
+        uint32_t target = entry_target(discovery, table, i).index;
+        code->marks[i] |= MARK_OBJECT;
+        code->marks[target] |= MARK_POINTED_TO;
+        VECTOR_PUSH(
+            discovery->program->code_pointers,
+            (CodePointer){code->section, code->section, code->words[i].address, code->words[target].address});
     }
 }
 
-static void find_in_strip(const Survey *survey, Strip *strip)
+static void find_in_section(const Discovery *discovery, SectionWords *code)
 {
-    bool runs_on = false, after_computed_jump = false;
-    for (uint32_t i = 0; i < strip->count; i++) {
-        const Instruction *instruction = &strip->words[i];
-        unsigned marks = strip->marks[i];
-        if (marks & MARK_FILLER)
+    bool falls_through = false, after_computed_jump = false;
+    for (uint32_t i = 0; i < code->count; i++) {
+        const Instruction *instruction = &code->words[i];
+        unsigned marks = code->marks[i];
+        if (marks & MARK_PADDING)
             continue;
         bool is_named = marks & (MARK_ADDRESSED | MARK_LOADED);
-        /* Data that a symbol or a relocation has explained is left as it is, unless the file is linked. */
-        if (!runs_on && is_named && (survey->program->is_linked || !(marks & MARK_OBJECT))) {
-            Table table = read_table(survey, strip, i, after_computed_jump);
+        /* In an object, a word that is already known as data has a relocation or is in a data symbol. */
+        if (!falls_through && is_named && (discovery->program->is_linked || !(marks & MARK_OBJECT))) {
+            TableGuess table = read_table(discovery, code, i, after_computed_jump);
             if (table.count) {
-                add_table(survey, &table);
+                add_table(discovery, &table);
                 i += table.count - 1;
                 after_computed_jump = false;
                 continue;
             }
         }
-        if (strip->is_plain[i]) {
-            runs_on = true;
-            after_computed_jump = false;
-            continue;
-        }
         const Opcode *opcode = instruction->opcode;
-        runs_on = opcode && !opcode_ends_flow(opcode) && opcode->kind != KIND_STOP;
-        after_computed_jump = is_computed_jump(instruction);
+        falls_through = opcode && !opcode_ends_flow(opcode) && opcode->kind != KIND_STOP;
+        after_computed_jump = word_is_computed_jump(instruction);
     }
 }
 
-/* Each entry is cleared once it is taken, so that none is taken twice. */
-static void take_data_table(const Survey *survey, const Strip *strip, uint32_t address)
+/* The word at an address in a linked file's data, or 0. */
+static uint32_t data_word(const Discovery *discovery, uint32_t address)
 {
-    for (; address % 4 == 0 && address < LOCAL_STORE_SIZE; address += 4) {
-        uint32_t *entry = &survey->image->data[address / 4];
-        Spot target = survey_spot(survey, strip->section, *entry);
-        if (!*entry || !target.strip || !strip->words[target.index].opcode ||
-            survey->section_map[address / 4] < 0)
+    if (discovery->section_map[address / 4] < 0)
+        return 0;
+    const Section *section = &discovery->program->sections.items[discovery->section_map[address / 4]];
+    uint32_t offset = address - section->address;
+    bool is_data = !section->is_code && section->bytes && (uint64_t)offset + 4 <= section->size;
+    return is_data ? load_big_endian(section->bytes + offset) : 0;
+}
+
+/* `is_taken` has a flag for each word of the local store, so that no entry is added twice. */
+static void add_data_table(const Discovery *discovery, const SectionWords *code, uint32_t address,
+                           bool *is_taken)
+{
+    for (; address % 4 == 0 && address < LOCAL_STORE_SIZE && !is_taken[address / 4]; address += 4) {
+        uint32_t entry = data_word(discovery, address);
+        WordRef target = word_at(discovery, code->section, entry);
+        if (!entry || !target.code || !code->words[target.index].opcode)
             return;
-        strip->marks[target.index] |= MARK_POINTED_TO;
-        VECTOR_PUSH(survey->program->code_pointers,
-                    (CodePointer){survey->section_map[address / 4], strip->section, address, *entry});
-        *entry = 0;
+        is_taken[address / 4] = true;
+        mark_word(target, MARK_POINTED_TO);
+        VECTOR_PUSH(discovery->program->code_pointers,
+                    (CodePointer){discovery->section_map[address / 4], code->section, address, entry});
     }
 }
 
-/* A table among the data is named not long before the jump that uses it. */
-static void find_in_data(const Survey *survey, const Strip *strip)
+/* A table in a data section is named by an ila or a load, in the same function and not long before its jump.
+ */
+static void find_in_data(const Discovery *discovery, const SectionWords *code, bool *is_taken)
 {
     enum { MOST_WORDS_BEFORE = 256 };
     uint32_t jump = NO_INDEX;
-    for (uint32_t i = strip->count; i-- > 0;) {
-        const Instruction *instruction = &strip->words[i];
-        if (is_computed_jump(instruction))
+    for (uint32_t i = code->count; i-- > 0;) {
+        const Instruction *instruction = &code->words[i];
+        if (word_is_computed_jump(instruction))
             jump = i;
         else if (jump - i <= MOST_WORDS_BEFORE && instruction->opcode &&
-                 (instruction->opcode->operands[1] == OPERAND_U18 ||
+                 (instruction_is(instruction, OP_ILA) ||
                   (instruction->opcode->kind == KIND_LOAD && instruction->immediate.section >= 0)))
-            take_data_table(survey, strip, (uint32_t)instruction->immediate.value);
-        if (strip->marks[i] & MARK_DECLARED)
+            add_data_table(discovery, code, (uint32_t)instruction->immediate.value, is_taken);
+        if (code->marks[i] & MARK_DECLARED)
             jump = NO_INDEX;
     }
 }
 
-void survey_find_tables(Survey *survey)
+void find_unrelocated_tables(Discovery *discovery)
 {
-    for (uint32_t i = 0; i < survey->strip_count; i++) {
-        find_in_strip(survey, &survey->strips[i]);
-        if (survey->image->data)
-            find_in_data(survey, &survey->strips[i]);
+    bool *is_taken = discovery->program->is_linked ? alloc_zeroed(LOCAL_STORE_SIZE / 4, sizeof(bool)) : NULL;
+    for (uint32_t i = 0; i < discovery->section_count; i++) {
+        find_in_section(discovery, &discovery->sections[i]);
+        if (is_taken)
+            find_in_data(discovery, &discovery->sections[i], is_taken);
     }
+    free(is_taken);
 }

@@ -17,14 +17,16 @@ static const char *source_place(Arena *arena, const Program *program, SourcePlac
 /* A demangled name without its parameters. */
 static const char *short_name(Arena *arena, const Function *function)
 {
-    const char *name = function->display_name, *at = strrchr(name, ')');
+    const char *name = function->demangled_name, *at = strrchr(name, ')');
+    const char *suffix = function->display_name + strlen(name);
     if (!at || strcmp(name, function->name) == 0)
-        return name;
+        return function->display_name;
     for (unsigned depth = 1; depth && at != name;) {
         at--;
         depth += (unsigned)((*at == ')') - (*at == '('));
     }
-    return at == name ? name : arena_string(arena, name, (size_t)(at - name));
+    return at == name ? function->display_name
+                      : arena_printf(arena, "%.*s%s", (int)(at - name), name, suffix);
 }
 
 const char *place_of_instruction(Arena *arena, const Program *program, uint32_t instruction)

@@ -39,6 +39,15 @@ void json_place(Json *json, const Program *program, uint32_t id)
     json_object(json, "source");
     json_file_and_line(json, program, instruction->source);
     json_end_object(json);
+    if (!instruction->inlined_at)
+        return;
+    json_array(json, "inlined_at");
+    for (const InlinedCall *call = instruction->inlined_at; call; call = call->outer) {
+        json_object(json, NULL);
+        json_file_and_line(json, program, call->source);
+        json_end_object(json);
+    }
+    json_end_array(json);
 }
 
 void json_slot(Json *json, const Instruction *instruction, const Slot *slot)

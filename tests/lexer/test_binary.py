@@ -235,7 +235,7 @@ class Refusals(BinaryCase):
         self.assert_refused(archive([("a.o", x86)]), "archive of files for x86-64")
         self.assert_refused(archive([]), "archive with no SPU code")
         self.assert_refused(b"SCE\0" + bytes(60), "signed PS3 file")
-        self.assert_refused(b"!<thin>\n", "thin archive")
+        self.assert_refused(b"!<thin>\n", "archive with no SPU code")
 
     def test_a_file_cut_anywhere_is_called_truncated(self):
         whole = [fixture(name) for name in ("saxpy.o", "stripped.elf", "library.a")]

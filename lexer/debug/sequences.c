@@ -1,6 +1,10 @@
-/* Walks a DWARF line table (DWARF 5, section 6.2) just far enough to find the addresses in it.
- * libdw reads it afterwards, and reports what is wrong with it. */
-#include "lexer/binary/spu_elf.h"
+/* libdw sorts all rows of a line table by address. That shuffles sequences which share addresses, as overlays
+ * do, or of which one ends where the next begins. So each sequence is moved to addresses of its own first.
+ *
+ * This walks the table (DWARF 5, section 6.2) just far enough to find the addresses. libdw reports any
+ * damage. */
+#include "lexer/bytes.h"
+#include "lexer/debug/dwarf_reader.h"
 
 enum { EXTENDED = 0, FIXED_ADVANCE_PC = 9, END_SEQUENCE = 1, SET_ADDRESS = 2 };
 
@@ -18,9 +22,9 @@ static size_t take_number(uint8_t **next, const uint8_t *end)
     return value;
 }
 
-/* `operand_counts` starts with the first special opcode, and goes on with a count for each one before that.
- */
-static void number_statements(uint8_t *next, const uint8_t *end, const uint8_t *operand_counts)
+/* operand_counts[0] is the first special opcode. Each opcode below it has the count of its operands there. */
+static void separate_statements(uint8_t *next, const uint8_t *end, const uint8_t *operand_counts,
+                                uint32_t spacing)
 {
     uint32_t sequence = 0;
     while (end - next > 2) {
@@ -30,8 +34,7 @@ static void number_statements(uint8_t *next, const uint8_t *end, const uint8_t *
             if (!length || length > (size_t)(end - next))
                 return;
             if (*next == SET_ADDRESS && length == 5)
-                store_big_endian(next + 1,
-                                 load_big_endian(next + 1) % LOCAL_STORE_SIZE + sequence * LOCAL_STORE_SIZE);
+                store_big_endian(next + 1, load_big_endian(next + 1) % spacing + sequence * spacing);
             sequence += *next == END_SEQUENCE;
             next += length;
         } else if (opcode == FIXED_ADVANCE_PC && opcode < operand_counts[0]) {
@@ -43,7 +46,7 @@ static void number_statements(uint8_t *next, const uint8_t *end, const uint8_t *
     }
 }
 
-static void number_unit(uint8_t *unit, size_t size)
+static void separate_unit(uint8_t *unit, size_t size, uint32_t spacing)
 {
     enum { SHORTEST_HEADER = 14 };
     if (size < SHORTEST_HEADER)
@@ -52,14 +55,14 @@ static void number_unit(uint8_t *unit, size_t size)
     size_t length_at = version >= 5 ? 4 : 2, counts_at = length_at + 4 + (version >= 4 ? 5 : 4);
     uint64_t statements_at = (uint64_t)length_at + 4 + load_big_endian(unit + length_at);
     if (statements_at < size && counts_at + unit[counts_at] <= statements_at)
-        number_statements(unit + statements_at, unit + size, unit + counts_at);
+        separate_statements(unit + statements_at, unit + size, unit + counts_at, spacing);
 }
 
-void number_sequences(uint8_t *table, size_t size)
+void separate_sequences(uint8_t *table, size_t size, uint32_t spacing)
 {
     while (size >= 4 && load_big_endian(table) <= size - 4) {
         size_t length = load_big_endian(table);
-        number_unit(table + 4, length);
+        separate_unit(table + 4, length, spacing);
         table += 4 + length;
         size -= 4 + length;
     }

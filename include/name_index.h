@@ -1,0 +1,16 @@
+/* A table from names to indexes. */
+#ifndef NAME_INDEX_H
+#define NAME_INDEX_H
+
+#include "alloc.h"
+
+/* Null is an empty one. */
+typedef struct NameIndexEntry *NameIndex;
+
+/* NO_INDEX if the name is not there. */
+uint32_t name_index_find(NameIndex table, const char *name, size_t length);
+/* Adds a name, unless it is there already. The name and the arena must outlive the table. */
+void name_index_add(NameIndex *table, Arena *arena, const char *name, uint32_t index);
+void name_index_free(NameIndex *table);
+
+#endif

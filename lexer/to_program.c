@@ -1,0 +1,30 @@
+/* The passes that make a program of an image, for every kind of input. */
+#include "lexer/debug/debug.h"
+#include "lexer/discover/discover.h"
+#include "lexer/discover/kernels.h"
+
+bool image_to_program(Image *image, const ReadOptions *options, Diagnostics *diag, ProgramList *programs)
+{
+    uint32_t errors = diag->errors;
+    read_kernel_labels(&image->program);
+    program_index(&image->program);
+    read_debug_info(image);
+
+    Discovery discovery;
+    discovery_begin(&discovery, image);
+    follow_overlay_stubs(&discovery);
+    mark_words(&discovery);
+    find_unrelocated_tables(&discovery);
+    find_code(&discovery);
+    find_function_starts(&discovery);
+    bool has_program = collect_functions(&discovery, options, diag);
+    discovery_end(&discovery);
+
+    if (has_program) {
+        program_index(&image->program);
+        VECTOR_PUSH(*programs, image->program);
+        image->program = (Program){0};
+    }
+    image_free(image);
+    return has_program && diag->errors == errors;
+}
