@@ -49,6 +49,10 @@ typedef struct {
     uint32_t text_length;
     /* The line of the input file that made it, from 1: for an expansion the outermost call. 0 in a binary. */
     uint32_t line;
+    /* Where its own text stands, if a macro, a repetition or an included file made it; otherwise 0 and null.
+     */
+    uint32_t body_line;
+    const char *body_path; /* the same pointer as the program's path if the body is in the input file */
     uint32_t address;
     uint32_t word; /* a field that awaits the linker is unspecified */
     SourcePlace source;

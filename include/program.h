@@ -103,6 +103,14 @@ typedef struct {
     uint64_t trips;          /* of the original, if its code fixed them; else 0 */
 } Kernel;
 
+/* A register operand that was written as something other than its number: `acc`, `$acc` or `$sp`. */
+typedef struct {
+    const char *name;
+    int32_t section; /* of the instruction */
+    uint32_t address;
+    uint8_t number;
+} RegisterName;
+
 /* Code that was left out, so that no total covers it. */
 typedef struct {
     const char *name;
@@ -135,9 +143,10 @@ typedef struct {
     VECTOR(const char *) source_files;   /* each name once */
     VECTOR(const char *) included_files; /* paths */
 
-    VECTOR(Function) functions;       /* in file order */
-    IndexVector functions_by_address; /* indexes, by section and address */
-    VECTOR(Instruction) instructions; /* function after function */
+    VECTOR(Function) functions;          /* in file order */
+    IndexVector functions_by_address;    /* indexes, by section and address */
+    VECTOR(Instruction) instructions;    /* function after function */
+    VECTOR(RegisterName) register_names; /* by section and address */
 
     VECTOR(Statement) statements; /* in order; only if the reader was asked for them */
     VECTOR(WrittenOperand) written_operands;
@@ -178,6 +187,17 @@ const Symbol *program_label_at(const Program *program, int32_t section, uint32_t
 const Kernel *program_kernel_at(const Program *program, int32_t section, uint32_t address);
 /* The position in `code_pointers` of the first whose target is at or after an address. */
 uint32_t program_first_pointer(const Program *program, int32_t section, uint32_t target);
+
+/* The line of the input file that shows an instruction best: its own in a body, if that is in this file. */
+static inline uint32_t program_shown_line(const Program *program, const Instruction *instruction)
+{
+    return instruction->body_line && instruction->body_path == program->path ? instruction->body_line
+                                                                             : instruction->line;
+}
+
+/* A register as that instruction's text names it, or else as "$5", made in `arena`. */
+const char *program_register_name(Arena *arena, const Program *program, uint32_t instruction,
+                                  unsigned number);
 
 enum { DISASSEMBLY_SIZE = 256 };
 /* Writes one operand as program_disassemble does, without a terminator; gives the length. */

@@ -14,7 +14,8 @@ typedef struct {
 
 static Location locate(const Program *program, uint32_t instruction)
 {
-    return (Location){.path = program->path, .line = program->instructions.items[instruction].line};
+    return (Location){.path = program->path,
+                      .line = program_shown_line(program, &program->instructions.items[instruction])};
 }
 
 static void judge_function(Verdict *verdict, const Timing *timing, uint32_t index)

@@ -29,7 +29,9 @@ static void warn(Diagnostics *diag, const Timing *timing, const Advice *advice, 
     const Program *program = timing->program;
     const Instruction *instruction = &program->instructions.items[advice->instruction];
     const Function *function = &program->functions.items[advice->function];
-    Location where = locate(program, instruction->line);
+    Location where = locate(program, program_shown_line(program, instruction));
+    if (instruction->body_line && instruction->body_path != program->path)
+        where = (Location){.path = instruction->body_path, .line = instruction->body_line};
     const char *place = where.line ? ""
                                    : arena_printf(arena, "%s+0x%x: ", function->name,
                                                   instruction->address - function->address);
@@ -47,6 +49,9 @@ static void warn(Diagnostics *diag, const Timing *timing, const Advice *advice, 
         source = arena_printf(arena, " (from %s:%u)", program->source_files.items[instruction->source.file],
                               instruction->source.line);
     diag_report(diag, SEVERITY_NOTE, where, "%s%s", advice->cure, source);
+    if (where.line != instruction->line || where.path != program->path)
+        diag_report(diag, SEVERITY_NOTE, (Location){.path = program->path, .line = instruction->line},
+                    "expanded from here");
 }
 
 /* A possible hang costs no cycle and so ranks last, but must not be crowded out. */

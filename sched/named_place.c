@@ -81,7 +81,7 @@ static void find_input_line(const Program *program, uint32_t line, NamedPlace *p
     const Instruction *instructions = program->instructions.items;
     uint32_t next = NO_INDEX, previous = NO_INDEX;
     for (uint32_t i = 0; i < program->instructions.count; i++) {
-        if (instructions[i].line == line)
+        if (instructions[i].line == line || program_shown_line(program, &instructions[i]) == line)
             VECTOR_PUSH(place->instructions, i);
         else if (instructions[i].line > line &&
                  (next == NO_INDEX || instructions[i].line < instructions[next].line))

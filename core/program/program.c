@@ -73,6 +73,13 @@ static int compare_relocations(const void *left, const void *right)
     return order ? order : ORDER(a->type, b->type);
 }
 
+static int compare_register_names(const void *left, const void *right)
+{
+    const RegisterName *a = left, *b = right;
+    int order = ORDER(place_of(a->section, a->address), place_of(b->section, b->address));
+    return order ? order : strcmp(a->name, b->name);
+}
+
 void program_index(Program *program)
 {
     SortKey *keys = alloc_zeroed(program->symbols.count, sizeof *keys);
@@ -95,6 +102,8 @@ void program_index(Program *program)
                compare_pointers);
     sort_items(program->relocations.items, program->relocations.count, sizeof(Relocation),
                compare_relocations);
+    sort_items(program->register_names.items, program->register_names.count, sizeof(RegisterName),
+               compare_register_names);
 }
 
 const Program *program_of_code(Arena *arena, const Program *whole, int32_t section, Instruction *code,
@@ -122,6 +131,7 @@ void program_free(Program *program)
     free(program->sections.items);
     free(program->segments.items);
     free(program->relocations.items);
+    free(program->register_names.items);
     free(program->symbols.items);
     free(program->labels.items);
     free(program->code_pointers.items);
@@ -265,4 +275,22 @@ static uint64_t pointer_target(const Program *program, uint32_t position)
 uint32_t program_first_pointer(const Program *program, int32_t section, uint32_t target)
 {
     return lower_bound(program, pointer_target, 0, program->code_pointers.count, place_of(section, target));
+}
+
+static uint64_t register_name_place(const Program *program, uint32_t position)
+{
+    const RegisterName *entry = &program->register_names.items[position];
+    return place_of(entry->section, entry->address);
+}
+
+const char *program_register_name(Arena *arena, const Program *program, uint32_t instruction, unsigned number)
+{
+    uint64_t place = place_of(program->functions.items[program_function_of(program, instruction)].section,
+                              program->instructions.items[instruction].address);
+    uint32_t count = program->register_names.count;
+    for (uint32_t i = lower_bound(program, register_name_place, 0, count, place);
+         i < count && register_name_place(program, i) == place; i++)
+        if (program->register_names.items[i].number == number)
+            return program->register_names.items[i].name;
+    return arena_printf(arena, "$%u", number);
 }

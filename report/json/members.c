@@ -32,6 +32,12 @@ void json_place(Json *json, const Program *program, uint32_t id)
     const Instruction *instruction = &program->instructions.items[id];
     json_integer(json, "address", instruction->address);
     json_index(json, "line", instruction->line ? instruction->line : NO_INDEX);
+    if (instruction->body_line) {
+        json_object(json, "body");
+        json_string(json, "file", instruction->body_path);
+        json_integer(json, "line", instruction->body_line);
+        json_end_object(json);
+    }
     if (!instruction->source.line) {
         json_null(json, "source");
         return;

@@ -17,7 +17,12 @@ static void put_path(const Listing *listing, const Path *path, uint32_t limit)
     for (uint32_t r = 0; r < path->run_count && r < limit; r++) {
         const Instruction *first = listed(listing, path->runs[r].first),
                           *last = listed(listing, path->runs[r].last);
-        if (first->line)
+        const Program *program = listing->timing->program;
+        uint32_t from = program_shown_line(program, first), to = program_shown_line(program, last);
+        /* Within one expansion, the lines of its body say more than the line of its call. */
+        if (first->line && first->line == last->line && from <= to)
+            fprintf(listing->out, "%s%u-%u", r ? ", " : "", from, to);
+        else if (first->line)
             fprintf(listing->out, "%s%u-%u", r ? ", " : "", first->line, last->line);
         else
             fprintf(listing->out, "%s0x%x-0x%x", r ? ", " : "", first->address, last->address);

@@ -34,7 +34,8 @@ Figure place_figure(const Listing *listing, uint32_t index)
     Figure result;
     const Instruction *instruction = listed(listing, index);
     if (instruction->line)
-        snprintf(result.text, sizeof result.text, "line %u", instruction->line);
+        snprintf(result.text, sizeof result.text, "line %u",
+                 program_shown_line(listing->timing->program, instruction));
     else
         snprintf(result.text, sizeof result.text, "0x%x", instruction->address);
     return result;

@@ -44,7 +44,10 @@ void advise(const FunctionContext *context, Advice advice)
 
 const char *describe_place(const FunctionContext *context, uint32_t instruction)
 {
-    uint32_t line = context->instructions[instruction].line;
+    const Instruction *at = &context->instructions[instruction];
+    if (at->body_line && at->body_path != context->timing->program->path)
+        return SAY(context, "%s:%u", at->body_path, at->body_line);
+    uint32_t line = program_shown_line(context->timing->program, at);
     return line ? SAY(context, "line %u", line)
                 : place_name(&context->timing->arena, context->timing->program, instruction);
 }

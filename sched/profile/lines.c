@@ -3,6 +3,8 @@
 
 #include <stdlib.h>
 
+#include "named_place.h"
+
 /* Instructions in a row that have the same source line. */
 typedef struct {
     uint64_t key;
@@ -61,6 +63,9 @@ static void group_by_label(Timing *timing, const Function *function, uint32_t *g
                 !symbol_is_debugging(label))
                 name = label->name;
         }
+        /* Many labels may be called 1, so such a row is named by its place. */
+        if (name && *name >= '0' && *name <= '9')
+            name = place_name(&timing->arena, program, i);
         if (name)
             VECTOR_PUSH(timing->lines, (LineCost){.label = name, .first_instruction = i});
         group_of[i] = timing->lines.count - 1;

@@ -68,6 +68,31 @@ class OtherFiles(Case):
         self.assertRegex(self.run_tool("x.S", status=1).stderr, r"^x\.S:3:")
 
 
+class LinesOfExpansions(Case):
+    LOOPS = "1: fm $5,$5,$5\nbrnz $5,1b\n1: fa $6,$6,$6\nbrnz $6,1b\n"
+
+    def test_loops_point_into_the_body_and_at_the_call(self):
+        self.write("k.inc", self.LOOPS)
+        for name, text, file, first, call in [
+            ("x.s", f".macro m\n{self.LOOPS}.endm\nf: m\n", "x.s", 2, 7),
+            ("x.s", f"f:\n.rept 1\n{self.LOOPS}.endr\n", "x.s", 3, 2),
+            ("x.s", f"f:\n.irp r,1\n\n{self.LOOPS}.endr\n", "x.s", 4, 2),
+            ("x.s", 'f:\n.include "k.inc"\n', "k.inc", 1, 2),
+            ("x.S", 'f:\n#include "k.inc"\n', "k.inc", 1, 2),
+            ("x.S", f"#define A\n.macro m\n{self.LOOPS}.endm\nf: m\n", "x.S", 3, 8),
+        ]:
+            with self.subTest(text=text):
+                self.write(name, text + "bi $lr\n")
+                instructions = self.functions(name)["f"]["instructions"][:4]
+                self.assertEqual(
+                    [(i["line"], i["body"]) for i in instructions],
+                    [(call, {"file": file, "line": first + i}) for i in range(4)],
+                )
+                summary = self.run_tool("--format=summary", name).stdout
+                self.assertIn(f"{file}:{first} (from ", summary)
+                self.assertIn(f"{file}:{first + 2} (from ", summary)
+
+
 class Errors(Case):
     def test_place_line_and_caret(self):
         self.write("x.s", "nop\n  ai $3,$4,999\n")

@@ -29,10 +29,15 @@ uint32_t source_input_line(const Assembler *as, Site site)
     return marker->include_line ? marker->include_line : marker->line + (site.line - marker->from);
 }
 
-bool source_is_expanded(const Assembler *as, Site site)
+void source_locate(const Assembler *as, Site site, Instruction *instruction)
 {
-    if (site.origin)
-        return true;
-    const LineMarker *marker = input_marker(as, site.line);
-    return marker && marker->include_line;
+    instruction->line = source_input_line(as, site);
+    const TextFile *file = as->sources->origins.items[site.origin].file;
+    const LineMarker *marker = file == as->sources->files.items[0] ? input_marker(as, site.line) : NULL;
+    bool is_in_header = marker && marker->include_line;
+    if (!site.origin && !is_in_header)
+        return;
+    instruction->flags |= INSTRUCTION_EXPANDED;
+    instruction->body_path = is_in_header ? marker->path : file->path;
+    instruction->body_line = marker ? marker->line + (site.line - marker->from) : site.line;
 }

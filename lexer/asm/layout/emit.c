@@ -147,13 +147,12 @@ void emit_instruction(Assembler *as, const Opcode *opcode, uint32_t word, Span t
     if (++as->layout->instruction_count > MAX_INSTRUCTIONS)
         asm_refuse(as, site, "more than the limit of %d instructions", MAX_INSTRUCTIONS);
     fragment->instruction_count++;
-    VECTOR_PUSH(current_subsection(as)->instructions,
-                (Instruction){.opcode = opcode,
-                              .text = span_is_empty(text) ? NULL : site.at,
-                              .text_length = (uint32_t)span_length(text),
-                              .line = source_input_line(as, site),
-                              .address = fragment->size - 4,
-                              .word = word,
-                              .source = source,
-                              .flags = source_is_expanded(as, site) ? INSTRUCTION_EXPANDED : 0});
+    Instruction instruction = {.opcode = opcode,
+                               .text = span_is_empty(text) ? NULL : site.at,
+                               .text_length = (uint32_t)span_length(text),
+                               .address = fragment->size - 4,
+                               .word = word,
+                               .source = source};
+    source_locate(as, site, &instruction);
+    VECTOR_PUSH(current_subsection(as)->instructions, instruction);
 }

@@ -24,7 +24,7 @@ void export_symbols(Assembler *as);
 /* Returns the symbol's index in the program. */
 uint32_t export_symbol(Assembler *as, uint32_t index, int32_t section, int64_t address);
 
-/* words.c: copies the resolved data into the words of code. */
+/* words.c: copies the resolved data into the words of code, and places the names of registers. */
 void words_finish(Assembler *as);
 
 #endif

@@ -39,10 +39,8 @@ static void assign_line(Assembler *as, Place place, uint32_t size, Site site)
     uint32_t address = layout_address(as->layout, place);
     for (uint32_t i = address / 4; i * 4 < address + size && i < code->words.count; i++) {
         Instruction *word = &code->words.items[i];
-        if (!word->line) {
-            word->line = source_input_line(as, site);
-            word->flags = source_is_expanded(as, site) ? INSTRUCTION_EXPANDED : 0;
-        }
+        if (!word->line)
+            source_locate(as, site, word);
     }
 }
 
@@ -184,6 +182,12 @@ void words_finish(Assembler *as)
         for (uint32_t j = 0; bytes && j < code->words.count; j++)
             if (!code->words.items[j].opcode)
                 code->words.items[j].word = word_load(bytes + j * 4);
+    }
+    for (uint32_t i = 0; i < as->image.program.register_names.count; i++) {
+        RegisterName *entry = &as->image.program.register_names.items[i];
+        Place place = {(uint32_t)entry->section, entry->address};
+        entry->section = (int32_t)layout_section(as->layout, place);
+        entry->address = layout_address(as->layout, place);
     }
     for (uint32_t i = 0; i < as->layout->faults.count; i++)
         words_mark_error(as, as->layout->faults.items[i]);

@@ -68,6 +68,18 @@ static bool find_register(Assembler *as, OperandKind kind, const Operand *operan
     return is_expression && expr_is_known(as, operand->value, number);
 }
 
+/* Until words_finish, the section and the address are a fragment and an offset in it. */
+static void keep_register_name(Assembler *as, Span text, int64_t number)
+{
+    if (char_is_digit(text.start[*text.start == '$']) || !(as->layout->flags & SECTION_IS_CODE) ||
+        !asm_may_store(as, sizeof(RegisterName) + sizeof(max_align_t) + span_length(text)))
+        return;
+    Place place = emit_place(as);
+    VECTOR_PUSH(as->image.program.register_names,
+                (RegisterName){span_copy(asm_arena(as), text), (int32_t)place.fragment, place.offset,
+                               (uint8_t)number});
+}
+
 static int32_t register_number(Assembler *as, OperandKind kind, const Operand *operand)
 {
     const char *what = kind == OPERAND_CH ? "channel" : "register";
@@ -78,6 +90,8 @@ static int32_t register_number(Assembler *as, OperandKind kind, const Operand *o
     else if (number < 0 || number >= REGISTER_COUNT)
         asm_error(as, operand->text.start, "%s %" PRId64 " is out of range (0 to %d)", what, number,
                   REGISTER_COUNT - 1);
+    else if (operand_is_register(kind))
+        keep_register_name(as, operand->text, number);
     return (int32_t)number;
 }
 
