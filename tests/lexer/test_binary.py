@@ -220,10 +220,69 @@ class Containers(BinaryCase):
         self.assertEqual([i["path"] for i in self.inputs(archive(members))], ["x(b.o)(spu@0x40)"])
         self.assertIn("warning: left out 1 member that is", self.run_tool("x").stderr)
 
+    def test_a_bsd_archive_has_its_names_in_its_members(self):
+        def member(name, data):
+            return f"{name:16}{0:<32}{len(data):<10}`\n".encode() + data + b"\n" * (len(data) % 2)
+
+        data = b"!<arch>\n" + member("#1/20", b"__.SYMDEF SORTED" + bytes(12))
+        data += member("#1/12", b"a name.o\0\0\0\0" + fixture("saxpy.o")) + member("b.o", fixture("saxpy.o"))
+        self.assertEqual(
+            [(i["path"], i["cycles"]) for i in self.inputs(data)], [("x(a name.o)", 115), ("x(b.o)", 115)]
+        )
+        self.assertEqual(self.run_tool("x").stderr, "")
+
     def test_a_bad_member_stops_all_unless_told_to_go_on(self):
         data = archive([("good.o", fixture("saxpy.o")), ("bad.o", fixture("saxpy.o")[:200])])
         self.assert_refused(data, "x(bad.o): error: truncated SPU ELF file")
         self.assertEqual([i["path"] for i in self.inputs(data, "--keep-going", status=1)], ["x(good.o)"])
+
+
+class RawDumps(BinaryCase):
+    CODE = struct.pack(">3I", AI, AI, RETURN)
+
+    def test_one_line_says_what_it_seems_to_be(self):
+        stqr = struct.pack(">I", 0x23800103)
+        for data in self.CODE, stqr + self.CODE, bytes(256 * 1024), bytes(4096) + self.CODE:
+            self.assert_refused(data, "seems to be a raw dump of a local store; give --raw")
+        self.assert_refused(b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR", "a binary file in no format")
+        self.assert_refused(bytes(256 * 1024 + 4), "too large for a dump")
+
+    def test_text_is_not_taken_for_one(self):
+        self.assertEqual(self.timing(stdin=b"bi $lr # \1\2\3\4\n/* \5\n\6 */\n")["cycles"], 18)
+        for encoding in "utf-16", "utf-16-be", "utf-32-le":
+            self.assert_refused("bi $lr\n".encode(encoding), "UTF-16")
+
+    def test_it_is_read_at_its_address(self):
+        self.assertEqual(extents(self.timing("--raw", stdin=self.CODE)), [[0, 4, 8]])
+        self.assertEqual(extents(self.timing("--raw=0x3fff4", stdin=self.CODE)), [[0x3FFF4, 0x3FFF8, 0x3FFFC]])
+        self.assertIn("does not fit", self.run_tool("--raw=0x3fff8", stdin=self.CODE, status=1).stderr)
+        for address in "2", "0x40000", "-4", "x":
+            self.run_tool(f"--raw={address}", stdin=self.CODE, status=2)
+
+    def test_a_program_keeps_its_functions(self):
+        data = fixture("stripped.elf")
+        text = section(data, ".text")
+        result = self.timing("--raw=0x80", stdin=data[text["offset"] :][: text["size"]])
+        self.assertEqual(schedules(result), schedules(self.read("stripped.elf")))
+
+
+class Names(BinaryCase):
+    def shown(self, *names):
+        result = self.timing(stdin="".join(f"{name}: bi $lr\n" for name in names))
+        if any("libiberty" in note for note in result["notes"]):
+            self.skipTest("built without libiberty")
+        return [f["display_name"] for f in result["functions"]]
+
+    def test_constructors_that_demangle_alike_are_told_apart(self):
+        self.assertEqual(self.shown("_ZN1AC1Ev", "_ZN1AC2Ev"), ["A::A()@.text+0x0", "A::A()@.text+0x4"])
+
+    def test_a_name_is_demangled_up_to_4096_bytes(self):
+        longest, too_long = "_Z4089" + "a" * 4089 + "v", "_Z4090" + "a" * 4090 + "v"
+        self.assertEqual(self.shown(longest, too_long), ["a" * 4089 + "()", too_long])
+
+    def test_a_name_that_nests_deeply_stays_mangled(self):
+        names = "_Z1f" + "P" * 4091 + "i", "_Z1f" + "F" * 4092
+        self.assertEqual(self.shown(*names), list(names))
 
 
 class Refusals(BinaryCase):
