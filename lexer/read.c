@@ -24,6 +24,7 @@ static const char *describe_foreign(Bytes file)
     return NULL;
 }
 
+/* With --raw the user vouches for the dump, so one zero byte is proof enough. */
 static bool may_be_raw_dump(Bytes file)
 {
     return memchr(file.start, 0, file.size) || is_binary(file);

@@ -59,7 +59,9 @@ static uint32_t relocated_value(const DwarfReader *reader, Immediate target)
 static uint8_t *relocated_copy(DwarfReader *reader, const Section *section)
 {
     const Program *program = reader->program;
-    uint8_t *bytes = arena_copy(&reader->scratch, section->bytes, section->size, 1);
+    uint8_t *bytes = arena_alloc(&reader->scratch, section->size, 1);
+    if (section->bytes)
+        memcpy(bytes, section->bytes, section->size);
     for (uint32_t i = 0; i < program->relocations.count; i++) {
         const Relocation *relocation = &program->relocations.items[i];
         if (&program->sections.items[relocation->section] == section &&
@@ -75,7 +77,8 @@ static Dwarf *open_sections(DwarfReader *reader, const char *const *names, size_
     size_t count = 0;
     for (size_t i = 0; i < name_count; i++) {
         const Section *section = find_debug_section(reader->program, names[i]);
-        if (!section || !section->bytes)
+        /* In assembly a section without bytes is all zeros and relocations. In ELF it is damaged. */
+        if (!section || (!section->bytes && (!reader->program->text || section->size > MAX_SECTION_SIZE)))
             continue;
         uint8_t *bytes = relocated_copy(reader, section);
         if (strcmp(names[i], ".debug_line") == 0)
@@ -97,11 +100,12 @@ Dwarf *open_line_tables(DwarfReader *reader)
     return open_sections(reader, names, COUNT_OF(names));
 }
 
+/* libdw checks each offset into .debug_line against that section, so it must be there too. */
 Dwarf *open_entries(DwarfReader *reader)
 {
-    static const char *const names[] = {".debug_info",   ".debug_abbrev",   ".debug_types",
-                                        ".debug_str",    ".debug_line_str", ".debug_addr",
-                                        ".debug_ranges", ".debug_rnglists", ".debug_str_offsets"};
+    static const char *const names[] = {
+        ".debug_info",     ".debug_line", ".debug_abbrev", ".debug_types",    ".debug_str",
+        ".debug_line_str", ".debug_addr", ".debug_ranges", ".debug_rnglists", ".debug_str_offsets"};
     return open_sections(reader, names, COUNT_OF(names));
 }
 

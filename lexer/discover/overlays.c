@@ -1,11 +1,11 @@
 /* Follows GNU ld's overlay stubs. A branch into an overlay goes to a stub, which tells the overlay manager
  * what to load and where to go on. There are three forms (build_stub in ld's elf32-spu.c):
  *
- *     the usual one          --compact-stubs              --soft-icache
- *     ila $78,OVERLAY        brsl $75,__ovly_load         .word SET << 18 | ADDRESS
- *     lnop                   .word OVERLAY << 18 | ADDRESS    brasl $75,__icache_br_handler   (the entry)
- *     ila $79,ADDRESS                                     .word, .word (for the manager)
- *     br __ovly_load
+ *     usually             ila $78,OVERLAY; lnop; ila $79,ADDRESS; br __ovly_load
+ *     --compact-stubs     brsl $75,__ovly_load; .word OVERLAY << 18 | ADDRESS
+ *     --soft-icache       .word SET << 18 | ADDRESS; brasl $75,__icache_br_handler; .quad for the manager
+ *
+ * The last is entered at its second word.
  */
 #include <stdlib.h>
 #include <string.h>
@@ -87,7 +87,7 @@ static bool writes(const Instruction *word, OpcodeId id, unsigned target)
 
 typedef struct {
     WordRef callee;            /* none if this is no stub */
-    uint32_t data, data_count; /* the stub's words of data, as indexes; the entry may be among them */
+    uint32_t data, data_count; /* the stub's words of data, from the first; its entry may lie among them */
 } OverlayStub;
 
 static OverlayStub read_stub(const Discovery *discovery, const OverlaySections *overlays, WordRef entry)
@@ -142,6 +142,22 @@ static bool follow_stub(const Discovery *discovery, const OverlaySections *overl
     return opcode->kind != KIND_HINT;
 }
 
+/* With the software cache a hint gets no stub. It holds the callee's own address, which several overlays
+ * share, so it takes the section from its branch. */
+static void place_hints(const Discovery *discovery, const SectionWords *code)
+{
+    for (Instruction *hint = code->words; code->count && hint < code->words + code->count; hint++) {
+        if (!hint->opcode || hint->opcode->kind != KIND_HINT)
+            continue;
+        WordRef branch = word_at(discovery, code->section, hint->hinted_branch);
+        if (branch.code && code->words[branch.index].opcode &&
+            branch_target_word(discovery, &code->words[branch.index]).code &&
+            code->words[branch.index].immediate.value == hint->immediate.value &&
+            !instruction_is(hint, OP_HBR))
+            hint->immediate = code->words[branch.index].immediate;
+    }
+}
+
 void follow_overlay_stubs(Discovery *discovery)
 {
     if (!discovery->program->is_linked)
@@ -152,6 +168,8 @@ void follow_overlay_stubs(Discovery *discovery)
     for (uint32_t s = 0; overlays.count && s < discovery->section_count; s++)
         for (uint32_t i = 0; i < discovery->sections[s].count; i++)
             has_stubs |= follow_stub(discovery, &overlays, &discovery->sections[s].words[i]);
+    for (uint32_t s = 0; has_stubs && s < discovery->section_count; s++)
+        place_hints(discovery, &discovery->sections[s]);
     if (has_stubs)
         image_note(discovery->image,
                    "A call through an overlay stub is shown as a call of the function behind it. What the "

@@ -19,7 +19,7 @@ class Overlays(ToolCase):
     """The two overlays have their functions at the same address, so only a stub's number tells them apart."""
 
     SCRIPT = """SECTIONS { .text 0x80 : { *(.text) *(.stub) }
-        OVERLAY 0x1000 : { .one { *(.one) } .two { *(.two) } }
+        OVERLAY 0x1000 : { .ovl.init { *(.ovl.init) } .one { *(.one) } .two { *(.two) } }
         .data 0x4000 : { *(.data) *(.ovtab) } .bss : { *(.bss) } .toe : { *(.toe) } }"""
     SOURCE = (
         function("_start", "brsl $lr,right\nbrsl $lr,left\nstop 0x2000")
@@ -38,7 +38,7 @@ class Overlays(ToolCase):
         calls = {f["name"]: [call["name"] for call in f["calls"]] for f in result["functions"]}
         self.assertEqual((calls["_start"], calls["left"]), (["right", "left"], ["right"]))
         self.assertEqual([note[:30] for note in result["notes"]], ["A call through an overlay stub"])
-        self.assertRegex(self.run_tool("-o-", "x.elf").stdout, r"hbrr\s+\S+,right\n")
+        self.assertRegex(self.run_tool("-o-", "x.elf").stdout, r"hbrr\s+\S+,right\b")
 
         self.tool("strip", "x.elf")
         start = self.read("x.elf")["functions"][0]
@@ -51,7 +51,7 @@ class Overlays(ToolCase):
         self.check("--compact-stubs")
 
     def test_the_software_cache(self):
-        self.check("--soft-icache", "--num-lines=4", "--non-ia-text")
+        self.check("--soft-icache", "--num-lines=1", "--non-ia-text")
 
 
 class SameNames(ToolCase):
@@ -85,11 +85,15 @@ class SameNames(ToolCase):
 class DebuggingRecords(ToolCase):
     def test_sequences_that_touch_keep_their_first_rows(self):
         bodies = [f".loc 1 {10 * n}\nai $3,$3,1\n.loc 1 {10 * n + 1}\nbi $lr\n.loc 1 99" for n in (1, 2, 3)]
-        self.assemble('.file 1 "x.c"\n' + "".join(function(f"f{n}", b, f".text.{n}") for n, b in enumerate(bodies)))
+        self.assemble(
+            '.file 1 "x.c"\n' + "".join(function(f"f{n}", b, f".text.{n}") for n, b in enumerate(bodies))
+        )
         for order in "012", "210":
             self.write("x.ld", "SECTIONS { .text : { " + " ".join(f"*(.text.{n})" for n in order) + " } }")
             self.tool("ld", "-r", "-T", "x.ld", "-o", "y.o", "x.o")
-            lines = {n: [i["source"]["line"] for i in f["instructions"]] for n, f in self.functions("y.o").items()}
+            lines = {
+                n: [i["source"]["line"] for i in f["instructions"]] for n, f in self.functions("y.o").items()
+            }
             self.assertEqual(lines, {"f0": [10, 11], "f1": [20, 21], "f2": [30, 31]})
 
     def test_zdebug_sections_are_read(self):

@@ -190,6 +190,19 @@ class SourceLines(BinaryCase):
     def test_a_compressed_table_is_read(self):
         self.assertEqual(self.lines(self.read("compressed.o")), self.lines(self.timing(COMPILED / "saxpy.s")))
 
+    def test_inlined_code_names_the_call_that_it_came_through(self):
+        """As objdump --inlines has it: main's first channel write comes from mfc_get at line 23."""
+        if not self.has_libdw():
+            self.skipTest("built without libdw")
+        for path in COMPILED / "stream.s", FIXTURES / "stream.o", FIXTURES / "program.elf":
+            main = self.functions(path)["main"]["instructions"]
+            write = next(i for i in main if i["mnemonic"] == "wrch")
+            self.assertEqual(write["inlined_at"], [{"file": "stream.c", "line": 23}])
+            self.assertNotIn("inlined_at", main[0])
+
+    def test_stabs_in_assembly_get_a_note(self):
+        self.assertIn("stabs", self.timing(stdin="f: .stabn 68,0,7,0\nbi $lr\n")["notes"][0])
+
     def test_a_damaged_table_costs_only_the_lines(self):
         data = fixture("saxpy.o")
         result = self.timing(stdin=patched(data, section(data, ".debug_line")["offset"] + 4, "H", 99))
@@ -249,12 +262,14 @@ class RawDumps(BinaryCase):
 
     def test_text_is_not_taken_for_one(self):
         self.assertEqual(self.timing(stdin=b"bi $lr # \1\2\3\4\n/* \5\n\6 */\n")["cycles"], 18)
-        for encoding in "utf-16", "utf-16-be", "utf-32-le":
+        for encoding in "utf-16", "utf-16-be", "utf-32":
             self.assert_refused("bi $lr\n".encode(encoding), "UTF-16")
 
     def test_it_is_read_at_its_address(self):
         self.assertEqual(extents(self.timing("--raw", stdin=self.CODE)), [[0, 4, 8]])
-        self.assertEqual(extents(self.timing("--raw=0x3fff4", stdin=self.CODE)), [[0x3FFF4, 0x3FFF8, 0x3FFFC]])
+        self.assertEqual(
+            extents(self.timing("--raw=0x3fff4", stdin=self.CODE)), [[0x3FFF4, 0x3FFF8, 0x3FFFC]]
+        )
         self.assertIn("does not fit", self.run_tool("--raw=0x3fff8", stdin=self.CODE, status=1).stderr)
         for address in "2", "0x40000", "-4", "x":
             self.run_tool(f"--raw={address}", stdin=self.CODE, status=2)

@@ -25,8 +25,8 @@ const Directive ignored_directives[] = {
     IGNORED(".vtable_inherit"), IGNORED(".xref"),
     /* For a debugger. */
     IGNORED(".debug"), IGNORED(".desc"), IGNORED(".endfunc"), IGNORED(".func"), IGNORED(".line"),
-    IGNORED(".linefile"), IGNORED(".loc_mark_labels"), IGNORED(".stabd"), IGNORED(".stabn"), IGNORED(".stabs"),
-    IGNORED(".xstabs"), IGNORED(".cfi_adjust_cfa_offset"), IGNORED(".cfi_def_cfa"), IGNORED(".cfi_def_cfa_offset"),
+    IGNORED(".linefile"), IGNORED(".loc_mark_labels"),
+    IGNORED(".cfi_adjust_cfa_offset"), IGNORED(".cfi_def_cfa"), IGNORED(".cfi_def_cfa_offset"),
     IGNORED(".cfi_def_cfa_register"), IGNORED(".cfi_endproc"), IGNORED(".cfi_offset"), IGNORED(".cfi_register"),
     IGNORED(".cfi_rel_offset"), IGNORED(".cfi_remember_state"), IGNORED(".cfi_restore"),
     IGNORED(".cfi_restore_state"), IGNORED(".cfi_sections"), IGNORED(".cfi_startproc"), IGNORED(".cfi_undefined"),

@@ -122,10 +122,13 @@ static void run_loc(Assembler *as, int unused)
 void lines_assign(Assembler *as)
 {
     const SourceLines *lines = as->lines;
-    for (uint32_t i = 0; i < lines->files.count; i++)
+    for (uint32_t i = 0; i < lines->files.count; i++) {
+        VECTOR_PUSH(as->image.file_numbers,
+                    (FileNumber){lines->files.items[i].number, lines->files.items[i].name});
         if (lines->files.items[i].name == NO_INDEX)
             asm_error_at(as, lines->files.items[i].first_use, "no '.file' gives a name to file %" PRId64,
                          lines->files.items[i].number);
+    }
     /* Of the lines that start at one address, the last counts. */
     for (uint32_t i = lines->rows.count; i-- > 0;) {
         Place place = lines->rows.items[i].place;
@@ -155,8 +158,18 @@ void lines_free(SourceLines *lines)
     free(lines->rows.items);
 }
 
+static void run_stabs(Assembler *as, int unused)
+{
+    (void)unused;
+    as->image.has_stabs = true;
+}
+
 const Directive line_directives[] = {
     {".loc", run_loc, 0, SYNTAX_WORDS, 2, MAX_STATEMENT_OPERANDS},
     {".file", run_file, 0, SYNTAX_WORDS, 1, 5},
+    {".stabd", run_stabs, 0, SYNTAX_TEXT, 0, 0},
+    {".stabn", run_stabs, 0, SYNTAX_TEXT, 0, 0},
+    {".stabs", run_stabs, 0, SYNTAX_TEXT, 0, 0},
+    {".xstabs", run_stabs, 0, SYNTAX_TEXT, 0, 0},
     {0},
 };
