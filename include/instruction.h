@@ -38,6 +38,9 @@ enum {
     INSTRUCTION_FROM_DATA = 4, /* a word of data that execution runs into */
     INSTRUCTION_HIGH_HALF = 8, /* its immediate is an address@h */
     INSTRUCTION_LOW_HALF = 16, /* its immediate is an address@l */
+    /* The optimizer noted which way this branch went on the timed path of the original. */
+    INSTRUCTION_MARKED_TAKEN = 32,
+    INSTRUCTION_MARKED_NOT_TAKEN = 64,
 };
 
 typedef struct {

@@ -89,9 +89,10 @@ typedef struct {
 
 /* The optimizer's labels are .Lopt and a number, and that of a kernel which it unrolled 4 times ends in _x4.
  * An object keeps no such label, so a local symbol marks the kernel too: __spu_timing_opt3_x4_p27_n8 also
- * says that the prologue has 27 words and that the original loop ran 8 times (0: not known). */
+ * says that the prologue has 27 words and that the original loop ran 8 times (0: not known). At a branch,
+ * __spu_timing_opt4_t1 says that the timed path of the original took it, and _t0 that it did not. */
 #define OPTIMIZER_LABEL ".Lopt"
-#define KERNEL_MARK "__spu_timing_opt"
+#define OPTIMIZER_MARK "__spu_timing_opt"
 
 /* The kernel of a loop that the optimizer pipelined. */
 typedef struct {

@@ -1,12 +1,12 @@
 /* The passes that make a program of an image, for every kind of input. */
 #include "lexer/debug/debug.h"
 #include "lexer/discover/discover.h"
-#include "lexer/discover/kernels.h"
+#include "lexer/discover/optimizer_marks.h"
 
 bool image_to_program(Image *image, const ReadOptions *options, Diagnostics *diag, ProgramList *programs)
 {
     uint32_t errors = diag->errors;
-    read_kernel_labels(&image->program);
+    read_optimizer_marks(image);
     program_index(&image->program);
     read_debug_info(image);
 

@@ -59,7 +59,28 @@ static void guide_function(Version *version, const Original *original, uint32_t 
     }
 }
 
-static void time_version(Version *version, const Original *original)
+/* A later reading has no guides. Says whether it would then take other paths through a function, whose plan
+ * is told to mark its branches. It clears the guides' ways. */
+static bool finds_new_paths(const Version *version, Guide *guides)
+{
+    for (uint32_t i = 0; i < version->program.instructions.count; i++)
+        guides[i].has_way = false;
+    Timing unguided;
+    timing_compute(&unguided, &version->program,
+                   &(TimingOptions){.machine = version->timing.machine, .guides = guides});
+    bool found = false;
+    for (uint32_t f = 0; f < version->program.functions.count; f++) {
+        Plan *plan = version->plans[f];
+        if (plan && !plan->marks_ways &&
+            unguided.estimate.functions[f].self != version->timing.estimate.functions[f].self)
+            found = plan->marks_ways = true;
+    }
+    timing_free(&unguided);
+    return found;
+}
+
+/* False if the text must be written again, with marks. */
+static bool time_version(Version *version, const Original *original)
 {
     uint32_t loops = original->timing.loops.count;
     Guide *guides = alloc_zeroed(version->program.instructions.count, sizeof *guides);
@@ -71,7 +92,9 @@ static void time_version(Version *version, const Original *original)
                    &(TimingOptions){.machine = original->timing.machine, .guides = guides});
     for (uint32_t l = 0; l < loops; l++)
         version->loop_of[l] = version->timing.loop_of[version->loop_of[l]];
+    bool is_final = !finds_new_paths(version, guides);
     free(guides);
+    return is_final;
 }
 
 bool version_make(Version *version, Original *original, const bool *is_wanted, bool is_tight)
@@ -87,8 +110,10 @@ bool version_make(Version *version, Original *original, const bool *is_wanted, b
     if (!version->text || !options->read(options->context, version->text, version->size, &version->program) ||
         !has_same_functions(version, original->program) || !is_proved(version, original))
         return false;
-    time_version(version, original);
-    return true;
+    if (time_version(version, original))
+        return true;
+    version_free(version);
+    return version_make(version, original, is_wanted, is_tight);
 }
 
 void version_free(Version *version)

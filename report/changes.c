@@ -136,11 +136,10 @@ static void compare_loop(Changes *changes, Change change, const Item *const pair
         const LoopTiming *loop = pair[side] ? loop_of(pair[side]) : NULL;
         change.loops[side] = loop ? loop->name : NULL;
         change.cycles[side] = loop && !loop->problem ? loop_iteration_cycles(loop) : NAN;
-        if (change.counts_inner_trips && !isnan(change.cycles[side])) {
-            const Timing *timing = pair[side]->timing;
-            change.cycles[side] =
-                loop->has_inner_loops ? loop_nest_cycles(timing, pair[side]->index) : change.cycles[side];
-            change.basis = basis_least_sure(change.basis, timing->estimate.loops[pair[side]->index].basis);
+        if (change.counts_inner_trips && loop && !loop->problem && loop->has_inner_loops) {
+            const Item *item = pair[side];
+            change.cycles[side] = loop_nest_cycles(item->timing, item->index);
+            change.basis = basis_least_sure(change.basis, item->timing->estimate.loops[item->index].basis);
         }
         change.has_inner_loops |= loop && loop->has_inner_loops;
         change.has_calls |= loop && loop->has_calls;

@@ -209,8 +209,16 @@ static void put_kernel_mark(FunctionWriter *writer, const Piece *kernel, const c
 {
     const Piece *prologue = &writer->plan->pieces.items[kernel->region];
     put_label(writer,
-              arena_printf(&writer->arena, KERNEL_MARK "%s_p%u_n%llu", label + strlen(OPTIMIZER_LABEL),
+              arena_printf(&writer->arena, OPTIMIZER_MARK "%s_p%u_n%llu", label + strlen(OPTIMIZER_LABEL),
                            kernel->start - prologue->start, (unsigned long long)prologue->derived_trips));
+}
+
+static void put_way_mark(FunctionWriter *writer, const Op *branch)
+{
+    /* The label keeps the number taken, should this output be optimized again. */
+    unsigned number = writer->emitter->next_label++;
+    put_label(writer, arena_printf(&writer->arena, OPTIMIZER_LABEL "%u", number));
+    put_label(writer, arena_printf(&writer->arena, OPTIMIZER_MARK "%u_t%d", number, branch->taken));
 }
 
 static void put_region(FunctionWriter *writer, uint32_t index, const Ops *words)
@@ -237,6 +245,8 @@ static void put_region(FunctionWriter *writer, uint32_t index, const Ops *words)
                 pass_until(writer, is_branch && piece->role == ROLE_REGION ? last : address);
             if (is_branch && labels->is_branch_new)
                 put_label(writer, labels->branch);
+            if (plan->marks_ways && piece->role == ROLE_REGION && op->code.opcode->kind == KIND_COND)
+                put_way_mark(writer, op);
             (op->origin == NO_INDEX ? put_made : put_copy)(writer, op);
             fputs(writer->emitter->newline, writer->emitter->out);
             address += op->origin == NO_INDEX ? 0 : 4;

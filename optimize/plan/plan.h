@@ -39,6 +39,7 @@ typedef struct {
     const OptimizeOptions *options;
     VECTOR(Piece) pieces;
     RegionNotes *notes;
+    bool marks_ways;            /* its text must say which way each branch is timed */
     bool calls_host;            /* the host may read any register, so none is scratch */
     uint32_t stamp, word_count; /* of the latest layout */
 } Plan;

@@ -6,15 +6,22 @@
 #include "sched/paths/forced.h"
 #include "sched/paths/hint_flow.h"
 
+/* The iterations that end in a kernel's prologue, each with its test; 0 for any other loop. */
+static uint64_t prologue_trips(const FunctionContext *context, const LoopTiming *loop)
+{
+    uint64_t tests = 0;
+    for (uint32_t i = loop->prologue; i < loop->header; i++)
+        tests += opcode_is_conditional(context->instructions[i].opcode);
+    return tests;
+}
+
 /* `trips` is the count of the loop as its author wrote it. A pipelined loop runs some of those in its
  * prologue, and the rest in its kernel, several at a time. */
 static void set_trips(const FunctionContext *context, LoopTiming *loop, uint64_t trips, Basis basis)
 {
     loop->trips_basis = basis;
     loop->original_trips = trips;
-    uint64_t left = trips;
-    for (uint32_t i = loop->prologue; i < loop->header && left; i++)
-        left -= opcode_is_conditional(context->instructions[i].opcode);
+    uint64_t left = trips - MINIMUM(trips, prologue_trips(context, loop));
     loop->trips = left ? (left - 1) / loop->unrolled + 1 : 0;
     /* A kernel can be left in the middle of a pass. */
     loop->passes =
@@ -68,11 +75,7 @@ void count_loops(FunctionContext *context)
 
 void set_derived_trips(const FunctionContext *context, LoopTiming *loop, uint64_t trips)
 {
-    if (!trips || loop->trips_basis == BASIS_GIVEN)
-        return;
-    /* What a kernel's own test shows is its passes. */
-    for (uint32_t i = loop->prologue; i < loop->header; i++)
-        trips += opcode_is_conditional(context->instructions[i].opcode);
-    if (loop->unrolled == 1)
-        set_trips(context, loop, trips, BASIS_DERIVED);
+    /* An unrolled kernel's test would give its passes, and not the original's trips. */
+    if (trips && loop->trips_basis != BASIS_GIVEN && loop->unrolled == 1)
+        set_trips(context, loop, prologue_trips(context, loop) + trips, BASIS_DERIVED);
 }

@@ -58,10 +58,10 @@ typedef struct {
     Pipeline *state; /* only until the block has been run */
     uint32_t from;
     const Edge *edge;
-} Arrival;
+} BlockArrival;
 
 /* Keeps an arrival if it is the earliest (sign -1) or the latest (+1) so far. */
-static void offer(Arrival *arrival, const Pipeline *state, uint32_t from, const Edge *edge, int sign)
+static void offer(BlockArrival *arrival, const Pipeline *state, uint32_t from, const Edge *edge, int sign)
 {
     if (arrival->state && sign * (state->cycle - arrival->state->cycle) <= 0)
         return;
@@ -72,7 +72,8 @@ static void offer(Arrival *arrival, const Pipeline *state, uint32_t from, const 
     arrival->edge = edge;
 }
 
-static void run_block(const AcyclicRegion *region, uint32_t b, Arrival *arrivals, Arrival *end, int sign)
+static void run_block(const AcyclicRegion *region, uint32_t b, BlockArrival *arrivals, BlockArrival *end,
+                      int sign)
 {
     const FunctionContext *context = region->context;
     const Block *block = &context->flow.blocks[b];
@@ -91,10 +92,10 @@ static void run_block(const AcyclicRegion *region, uint32_t b, Arrival *arrivals
 }
 
 /* Keeps only the best arrival at each block, so it takes one sweep, and may miss the true extreme. */
-static void search_route(PathSearch *search, Arrival *arrivals, int sign)
+static void search_route(PathSearch *search, BlockArrival *arrivals, int sign)
 {
     const AcyclicRegion *region = search->region;
-    Arrival end = {0};
+    BlockArrival end = {0};
     offer(&arrivals[region->start], search->steady, NO_INDEX, NULL, sign);
     for (uint32_t i = 0; i < region->block_count; i++)
         if (arrivals[region->blocks[i]].state)
@@ -103,7 +104,7 @@ static void search_route(PathSearch *search, Arrival *arrivals, int sign)
 
     Route *route = &search->route;
     route->count = 0;
-    for (const Arrival *arrival = &end; arrival->edge; arrival = &arrivals[arrival->from])
+    for (const BlockArrival *arrival = &end; arrival->edge; arrival = &arrivals[arrival->from])
         VECTOR_PUSH(*route, step_through(&region->context->flow, arrival->from, arrival->edge));
     route_reverse(route);
 }
@@ -116,7 +117,7 @@ void find_extreme_paths(const AcyclicRegion *region, const Pipeline *entered, co
     uint32_t count = region_count_routes(region, MAX_ROUTES_TRIED + 1);
     loop->all_paths_tried = count <= MAX_ROUTES_TRIED;
     if (count > MAX_ROUTES_TRIED) {
-        Arrival *arrivals = alloc_zeroed(region->context->flow.block_count, sizeof *arrivals);
+        BlockArrival *arrivals = alloc_zeroed(region->context->flow.block_count, sizeof *arrivals);
         for (int sign = -1; sign <= 1; sign += 2) {
             search_route(&search, arrivals, sign);
             try_route(&search);

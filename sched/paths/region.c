@@ -102,6 +102,10 @@ static const Edge *choose_edge(const AcyclicRegion *region, const Pipeline *pipe
     bool by_length = region->loop == NO_INDEX && block->loop == NO_INDEX;
     bool by_outcome = !by_length || pipeline_serving_hint(pipeline, branch);
     bool taken = is_likely_taken(context->whole, pipeline, block_last(block));
+    if (branch->flags & (INSTRUCTION_MARKED_TAKEN | INSTRUCTION_MARKED_NOT_TAKEN)) {
+        by_outcome = true;
+        taken = branch->flags & INSTRUCTION_MARKED_TAKEN;
+    }
     const Guide *guides = context->whole->options->guides;
     if (guides && guides[block_last(block)].has_way) {
         by_outcome = true;

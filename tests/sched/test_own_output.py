@@ -16,6 +16,19 @@ gain:	ilhu $9,16256; hbrr .L5,.L2; ilhu $8,-16512; il $7,0
 	bi $lr
 	.size gain,.-gain
 """
+# The hint that chooses the second arm is dropped, in favour of one for the loop's own branch.
+CHOICE = """
+	.align 3
+	.type f,@function
+f:	hbrr 1f,2f; stqx $10,$5,$8
+1:	brz $2,2f
+	fma $15,$11,$21,$15; fma $15,$11,$15,$15; rotqby $15,$11,$17; selb $15,$16,$21,$16
+	shufb $11,$18,$11,$16; selb $17,$18,$15,$21; fma $18,$11,$15,$17; fa $17,$17,$11
+	br 3f
+2:	fma $20,$10,$14,$12; xor $21,$21,$17; xor $12,$14,$16; dfa $10,$12,$10; ori $17,$13,0
+3:	ai $7,$7,-1; brnz $7,f
+	bi $lr
+"""
 FREEDOM = ("--no-alias", "--scratch=37-79")
 
 # A prologue with two tests, and a kernel of three iterations in 6 cycles.
@@ -82,6 +95,11 @@ class Marks(Case):
             list(self.functions(stdin="f: br .Lopt1\n__spu_timing_opt1_p0:\n.Lopt1: br .Lopt1")), ["f"]
         )
 
+    def test_a_marked_branch_steers_the_timed_path(self):
+        code = "f: top: lnop\n{} brz $3,skip\nlnop\nskip: brnz $4,top\nbi $lr"
+        for mark, cycles in ("", 21), ("__spu_timing_opt1_t0:", 21), ("__spu_timing_opt1_t1:", 37):
+            self.assertEqual(self.loop(code.format(mark))["cycles_per_iteration"], cycles)
+
     def test_the_labels_of_version_0_1_0_are_read(self):
         loop = self.loop(by_hand(None))
         self.assertEqual((loop["unrolled"], loop["trips"], loop["trips_basis"]), (3, 34, "assumed"))
@@ -111,6 +129,13 @@ class Agreement(Case):
         for name in "gain", ".L2":
             self.run_tool(f"--loop-budget={name}={after + 0.1}", "fast.s")
             self.run_tool(f"--loop-budget={name}={after - 0.1}", "fast.s", status=1)
+
+    def test_a_path_that_a_dropped_hint_chose_is_kept(self):
+        path = self.write("choice.s", CHOICE)
+        table = self.optimize(path)
+        self.assertRegex((self.folder / "fast.s").read_text(), r"__spu_timing_opt\d+_t1:")
+        (call,) = [c for c in self.changes(path) if c["measure"] == "estimated_self"]
+        self.assertAlmostEqual(call["after"], table["f"][1], delta=0.51)
 
     def test_a_comparison_gives_the_table(self):
         for name, options in ("saxpy.s", ["--trips=saxpy=37"]), ("distance.s", []), ("scalar.s", []):

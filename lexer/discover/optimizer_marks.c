@@ -1,5 +1,5 @@
-/* Reads the labels by which the optimizer describes the kernels of its pipelined loops (see program.h). */
-#include "lexer/discover/kernels.h"
+/* Reads the labels by which the optimizer describes what it wrote. program.h has their form. */
+#include "lexer/discover/optimizer_marks.h"
 
 #include <ctype.h>
 #include <stdlib.h>
@@ -11,9 +11,15 @@ static const char *after(const char *name, const char *prefix)
     return strncmp(name, prefix, strlen(prefix)) == 0 ? name + strlen(prefix) : NULL;
 }
 
+typedef struct {
+    Kernel kernel;
+    uint8_t way; /* of a branch: INSTRUCTION_MARKED_TAKEN or INSTRUCTION_MARKED_NOT_TAKEN; 0 for a kernel */
+} MarkFields;
+
 /* Reads "3_x4_p27_n8", and says whether the text has that form. A field that is not known is passed over. */
-static bool read_fields(const char *text, Kernel *kernel)
+static bool read_fields(const char *text, MarkFields *mark)
 {
+    Kernel *kernel = &mark->kernel;
     if (!isdigit((unsigned char)*text))
         return false;
     text += strspn(text, "0123456789");
@@ -28,6 +34,8 @@ static bool read_fields(const char *text, Kernel *kernel)
             kernel->prologue_words = (uint32_t)value;
         else if (text[1] == 'n')
             kernel->trips = value;
+        else if (text[1] == 't')
+            mark->way = value ? INSTRUCTION_MARKED_TAKEN : INSTRUCTION_MARKED_NOT_TAKEN;
         text = end;
     }
     return !*text && kernel->unrolled;
@@ -46,6 +54,14 @@ static void hide_mark(Program *program, Symbol *mark, const char *fields, const 
         mark->name = arena_printf(&program->arena, "%s_x%u", mark->name, kernel->unrolled);
 }
 
+static void flag_branch(Image *image, const Symbol *mark, uint8_t way)
+{
+    CodeWords *code = &image->code.items[mark->section];
+    uint32_t word = (mark->address - image->program.sections.items[mark->section].address) / 4;
+    if (word < code->words.count)
+        code->words.items[word].flags |= way;
+}
+
 static int by_place_and_detail(const void *left, const void *right)
 {
     const Kernel *a = left, *b = right;
@@ -54,19 +70,23 @@ static int by_place_and_detail(const void *left, const void *right)
     return a->address != b->address ? ORDER(a->address, b->address) : ORDER(b->is_marked, a->is_marked);
 }
 
-void read_kernel_labels(Program *program)
+void read_optimizer_marks(Image *image)
 {
+    Program *program = &image->program;
     for (uint32_t i = 0; i < program->symbols.count; i++) {
         Symbol *symbol = &program->symbols.items[i];
-        const char *mark = after(symbol->name, KERNEL_MARK);
+        const char *mark = after(symbol->name, OPTIMIZER_MARK);
         const char *fields = mark ? mark : after(symbol->name, OPTIMIZER_LABEL);
-        Kernel kernel = {symbol->section, symbol->address, .unrolled = 1, .is_marked = mark != NULL};
-        if (symbol->section < 0 || !fields || !read_fields(fields, &kernel))
+        MarkFields read = {
+            .kernel = {symbol->section, symbol->address, .unrolled = 1, .is_marked = mark != NULL}};
+        if (symbol->section < 0 || !fields || !read_fields(fields, &read))
             continue;
         if (mark)
-            hide_mark(program, symbol, fields, &kernel);
-        if (mark || kernel.unrolled > 1)
-            VECTOR_PUSH(program->kernels, kernel);
+            hide_mark(program, symbol, fields, &read.kernel);
+        if (mark && read.way)
+            flag_branch(image, symbol, read.way);
+        else if (mark || read.kernel.unrolled > 1)
+            VECTOR_PUSH(program->kernels, read.kernel);
     }
     sort_items(program->kernels.items, program->kernels.count, sizeof(Kernel), by_place_and_detail);
 }
