@@ -104,7 +104,7 @@ ACCEPTED = [
     ("macro m r\nrept 2\nil $\\r,0\nendr\n.endm\n.macro n\nm 4\nENDM\nn", "il4 il4"),
     ("if 0\nif 1\n.endif\nil $3,0\nelse\nil $4,0\nendif", "il4"),
     ("equ n,3; size = 4; data: il $n,0; il $size,0", "il3 il4"),
-    (".macro set r\nil $\\r,0\n.endm\n.macro cfi_endproc\nil $4,0\n.endm\nset 3; cfi_endproc", "il3 il4"),
+    (".macro set r\nil $\\r,0\n.endm\nset 3", "il3"),
     ('.section ._ea,"w"; .space 20<<20; .long 1; .text; il $3,0', "il3"),
     (".reloc 1f,SPU_ADDR18,x+4; .reloc 0,BFD_RELOC_NONE; il $3,0; 1: ila $4,0", "il3 ila4"),
     ('il $3,0; .warning "hm"; .fail 500; .reloc .,SPU_NONE; il $4,0', "il3 il4"),
@@ -163,6 +163,7 @@ EXCEPTIONS = [
     ("\ufeffil $3,0", True),
     ("ai $3,$4,$5", False),
     (".mri 0", False),
+    (".macro cfi_endproc\nnop\n.endm\ncfi_endproc", True),
     (".eqv r,n+1\nn = 2\nil $(r),0", True),
 ]
 

@@ -24,8 +24,8 @@ static void run_unknown(Assembler *as, int unused)
 
 static const Directive unknown_directive = {"", run_unknown, 0, SYNTAX_TEXT, 0, 0};
 
-/* GNU as for the SPU takes a directive without its dot too, but for `set` and `eqv`. It has no .cfi
- * directives, so those names stay free for macros. */
+/* GNU as for the SPU takes a directive without its dot too, except `set` and `eqv`. It refuses the .cfi
+ * directives, so their bare names are left to the macros that some C libraries define. */
 static bool needs_its_dot(Span name)
 {
     return span_spells(name, ".set") || span_spells(name, ".eqv") || span_starts_with(name, ".cfi_");
