@@ -108,7 +108,7 @@ static void assembler_free(Assembler *as)
     sections_free(as->layout);
     symbols_free(as->symbols);
     lines_free(as->lines);
-    name_map_free(&as->keywords);
+    name_index_free(&as->keywords);
     free(as->conditions->open.items);
     free(as->directives.items);
     free(as->shown.items);

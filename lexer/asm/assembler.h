@@ -43,7 +43,7 @@ struct Assembler {
     VECTOR(ShownMessage) shown;
     size_t expansion, table_memory; /* what has been charged to the limits */
 
-    NameMap keywords; /* an index into opcode_table, or OPCODE_COUNT plus an index into `directives` */
+    NameIndex keywords; /* an index into opcode_table, or OPCODE_COUNT plus an index into `directives` */
     VECTOR(const Directive *) directives;
     CurrentStatement statement;
     /* The parser, lent to directives that find an expression in plain text, such as %(n+1) in a macro call.

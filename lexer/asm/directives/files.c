@@ -25,7 +25,7 @@ static const char *candidate_path(Assembler *as, const char *name, uint32_t atte
 
 static const TextFile *load(Assembler *as, const char *path, const struct stat *status)
 {
-    uint32_t *entry = name_map_enter(&as->sources->files_by_path, &as->scratch, span_of(path));
+    uint32_t *entry = names_enter(&as->sources->files_by_path, &as->scratch, span_of(path));
     if (*entry != NO_INDEX)
         return as->sources->files.items[*entry];
     size_t size = (size_t)status->st_size;

@@ -15,7 +15,7 @@ static uint32_t numbered_file(Assembler *as, int64_t number)
 {
     SourceLines *lines = as->lines;
     const char *key = (const char *)&number;
-    uint32_t *entry = name_map_enter(&lines->files_by_number, &as->scratch, (Span){key, key + sizeof number});
+    uint32_t *entry = names_enter(&lines->files_by_number, &as->scratch, (Span){key, key + sizeof number});
     if (*entry == NO_INDEX) {
         asm_may_store(as, 4 * sizeof(NumberedFile));
         *entry = lines->files.count;
@@ -61,7 +61,7 @@ static void run_file(Assembler *as, int unused)
         return;
 
     Program *program = &as->image.program;
-    uint32_t *name = name_map_enter(&as->lines->names, &as->scratch, buffer_span(&as->string));
+    uint32_t *name = names_enter(&as->lines->names, &as->scratch, buffer_span(&as->string));
     if (*name == NO_INDEX) {
         *name = program->source_files.count;
         VECTOR_PUSH(program->source_files, span_copy(&program->arena, buffer_span(&as->string)));
@@ -152,8 +152,8 @@ void lines_assign(Assembler *as)
 
 void lines_free(SourceLines *lines)
 {
-    name_map_free(&lines->files_by_number);
-    name_map_free(&lines->names);
+    name_index_free(&lines->files_by_number);
+    name_index_free(&lines->names);
     free(lines->files.items);
     free(lines->rows.items);
 }

@@ -19,7 +19,7 @@ typedef struct {
 /* Until lines_assign runs, a SourcePlace's file is an index into `files`. */
 struct SourceLines {
     VECTOR(NumberedFile) files;
-    NameMap files_by_number, names;
+    NameIndex files_by_number, names;
     VECTOR(LineRow) rows;
 };
 

@@ -98,7 +98,7 @@ typedef struct {
 static uint32_t current_definition(const Assembler *as, uint32_t index)
 {
     const AsmSymbol *symbol = &as->symbols->all.items[index];
-    return symbol->is_superseded ? name_map_lookup(&as->symbols->by_name, span_of(symbol->name)) : index;
+    return symbol->is_superseded ? names_lookup(&as->symbols->by_name, span_of(symbol->name)) : index;
 }
 
 static void take_step(Assembler *as, FormulaStack *stack, FormulaStep step)

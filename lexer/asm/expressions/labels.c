@@ -28,7 +28,7 @@ static uint32_t *numeric_entry(Assembler *as, Span digits, char which)
     VECTOR_PUSH(as->string, which);
     if (which == '$')
         buffer_append_number(&as->string, as->symbols->dollar_scope);
-    return name_map_enter(&as->symbols->numeric, &as->scratch, buffer_span(&as->string));
+    return names_enter(&as->symbols->numeric, &as->scratch, buffer_span(&as->string));
 }
 
 /* The entry for a label that may not be defined yet; a forward reference creates its symbol. */

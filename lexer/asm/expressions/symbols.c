@@ -24,7 +24,7 @@ static uint32_t *enter(Assembler *as, Span name)
 {
     /* Past a limit, the rest of the statement must not take more memory. */
     Span key = as->is_refused ? span_of("") : unquoted(name);
-    uint32_t *entry = name_map_enter(&as->symbols->by_name, &as->scratch, key);
+    uint32_t *entry = names_enter(&as->symbols->by_name, &as->scratch, key);
     if (*entry == NO_INDEX)
         *entry = symbol_add(as, span_copy(asm_arena(as), key), name.start);
     return entry;
@@ -37,7 +37,7 @@ uint32_t symbol_named(Assembler *as, Span name)
 
 const AsmSymbol *symbol_defined(Assembler *as, Span name)
 {
-    uint32_t index = name_map_lookup(&as->symbols->by_name, unquoted(name));
+    uint32_t index = names_lookup(&as->symbols->by_name, unquoted(name));
     return index != NO_INDEX && as->symbols->all.items[index].binding ? &as->symbols->all.items[index] : NULL;
 }
 
@@ -86,8 +86,8 @@ uint32_t symbol_define(Assembler *as, Span name, Binding binding, Expr value)
 
 void symbols_free(Symbols *symbols)
 {
-    name_map_free(&symbols->by_name);
-    name_map_free(&symbols->numeric);
+    name_index_free(&symbols->by_name);
+    name_index_free(&symbols->numeric);
     free(symbols->all.items);
     free(symbols->nodes.items);
     free(symbols->pending.items);

@@ -29,8 +29,8 @@ typedef struct {
 
 struct Symbols {
     VECTOR(AsmSymbol) all;
-    NameMap by_name;
-    NameMap numeric;
+    NameIndex by_name;
+    NameIndex numeric;
     uint32_t dollar_scope; /* a label such as 1$ holds from one ordinary label to the next */
     VECTOR(ExprNode) nodes;
     IndexVector pending; /* the evaluator's stack */

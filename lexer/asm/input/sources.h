@@ -62,7 +62,7 @@ typedef struct {
 
 typedef struct {
     VECTOR(TextFile *) files;
-    NameMap files_by_path;
+    NameIndex files_by_path;
     VECTOR(Origin) origins;
     Frame frames[1 + MAX_MACRO_DEPTH + MAX_INCLUDE_DEPTH];
     uint32_t frame_count, macro_depth;

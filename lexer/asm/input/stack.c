@@ -110,6 +110,6 @@ void source_free(Sources *sources)
     for (uint32_t i = 0; i < sources->files.count; i++)
         free(sources->files.items[i]->markers.items);
     free(sources->files.items);
-    name_map_free(&sources->files_by_path);
+    name_index_free(&sources->files_by_path);
     free(sources->origins.items);
 }

@@ -98,7 +98,7 @@ struct Layout {
     VECTOR(AsmSection) sections;
     VECTOR(Subsection) subsections;
     VECTOR(Fragment) fragments;
-    NameMap sections_by_key, subsections_by_key;
+    NameIndex sections_by_key, subsections_by_key;
     SectionChoice choice;
     VECTOR(SectionChoice) pushed;
     uint32_t flags;           /* of the current section */

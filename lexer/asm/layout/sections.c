@@ -64,8 +64,8 @@ static uint32_t add_subsection(Assembler *as, uint32_t section, int32_t number)
 static uint32_t find_subsection(Assembler *as, uint32_t section, int32_t number)
 {
     const uint32_t key[] = {section, (uint32_t)number};
-    uint32_t *entry = name_map_enter(&as->layout->subsections_by_key, &as->scratch,
-                                     (Span){(const char *)key, (const char *)key + sizeof key});
+    uint32_t *entry = names_enter(&as->layout->subsections_by_key, &as->scratch,
+                                  (Span){(const char *)key, (const char *)key + sizeof key});
     if (*entry == NO_INDEX)
         *entry = add_subsection(as, section, number);
     return *entry;
@@ -122,7 +122,7 @@ uint32_t section_find(Assembler *as, const SectionRequest *request)
     buffer_append(key, span_of(request->group ? request->group : ""));
     VECTOR_PUSH(*key, 0);
     buffer_append(key, request->unique_id);
-    uint32_t *entry = name_map_enter(&as->layout->sections_by_key, &as->scratch, buffer_span(key));
+    uint32_t *entry = names_enter(&as->layout->sections_by_key, &as->scratch, buffer_span(key));
     if (*entry == NO_INDEX)
         *entry = add_section(as, request);
     else if (request->flags && !usual_flags(request->name) &&
@@ -149,8 +149,8 @@ void sections_free(Layout *layout)
     free(layout->sections.items);
     free(layout->subsections.items);
     free(layout->fragments.items);
-    name_map_free(&layout->sections_by_key);
-    name_map_free(&layout->subsections_by_key);
+    name_index_free(&layout->sections_by_key);
+    name_index_free(&layout->subsections_by_key);
     free(layout->pushed.items);
     free(layout->pieces.items);
     free(layout->bytes.items);

@@ -90,7 +90,7 @@ static Span take_value(Assembler *as, Span *text)
 void macro_add_parameter(Assembler *as, Macro *macro, Parameter parameter)
 {
     asm_may_store(as, 8 * sizeof parameter);
-    uint32_t *entry = name_map_enter(&macro->parameters_by_name, &as->scratch, parameter.name);
+    uint32_t *entry = names_enter(&macro->parameters_by_name, &as->scratch, parameter.name);
     if (*entry != NO_INDEX)
         asm_error(as, NULL, "there are two parameters named '%.*s'", QUOTED(parameter.name));
     *entry = macro->parameters.count;
@@ -131,7 +131,7 @@ static bool is_keyword_argument(const Assembler *as, Span text)
 static Parameter *take_keyword(Assembler *as, Macro *macro, Span *text)
 {
     Span argument = *text, name = span_take_name(text);
-    uint32_t index = name_map_lookup(&macro->parameters_by_name, name);
+    uint32_t index = names_lookup(&macro->parameters_by_name, name);
     if (!span_take(text, '='))
         asm_error(as, NULL, "an argument with '=' in it needs quotes: '%.*s'", QUOTED(argument));
     else if (index == NO_INDEX)

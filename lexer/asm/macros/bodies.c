@@ -11,7 +11,7 @@
 static void macro_free(Macro *macro)
 {
     free(macro->parameters.items);
-    name_map_free(&macro->parameters_by_name);
+    name_index_free(&macro->parameters_by_name);
     *macro = (Macro){0};
 }
 
@@ -108,7 +108,7 @@ static void close_body(Assembler *as)
     } else if (open->kind == BODY_MACRO) {
         asm_may_store(as, sizeof *macro + open->text.count);
         macro->body.text = keep_text(&as->scratch, macro->body.text);
-        *name_map_enter(&macros->by_name, &as->scratch, span_of(macro->name)) = macros->all.count;
+        *names_enter(&macros->by_name, &as->scratch, span_of(macro->name)) = macros->all.count;
         VECTOR_PUSH(macros->all, *macro);
         *macro = (Macro){0};
     } else if (open->kind == BODY_REPT) {
@@ -181,7 +181,7 @@ static void name_macro(Assembler *as, Macro *macro, Span name)
     const Directive *directive = find_directive(as, span_spells(lower, "nop") ? span_of(".nop") : lower);
     if (span_is_empty(name))
         asm_error(as, as->statement.text.start, "expected the name of a macro");
-    else if (name_map_lookup(&as->macros->by_name, lower) != NO_INDEX)
+    else if (names_lookup(&as->macros->by_name, lower) != NO_INDEX)
         asm_error(as, as->statement.text.start, "macro '%.*s' is already defined", QUOTED(name));
     else if (directive)
         asm_warning(as, as->statement.site,
@@ -259,7 +259,7 @@ static void run_purgem(Assembler *as, int unused)
     (void)unused;
     Span text = as->statement.text, name;
     while (!span_is_empty(text) && text_take_symbol(as, &text, &name)) {
-        uint32_t *entry = name_map_enter(&as->macros->by_name, &as->scratch, lower_case(as, name));
+        uint32_t *entry = names_enter(&as->macros->by_name, &as->scratch, lower_case(as, name));
         if (*entry == NO_INDEX)
             asm_warning(as, source_site(as, name.start), "there is no macro '%.*s'", QUOTED(name));
         else
@@ -286,7 +286,7 @@ void macros_free(Macros *macros)
         macro_free(&macros->all.items[i]);
     macro_free(&macros->open.macro);
     free(macros->all.items);
-    name_map_free(&macros->by_name);
+    name_index_free(&macros->by_name);
     free(macros->open.text.items);
     free(macros->call.items);
     free(macros->arguments.items);

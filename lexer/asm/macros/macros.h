@@ -21,7 +21,7 @@ typedef struct {
     const char *name; /* null once it is purged */
     MacroBody body;
     VECTOR(Parameter) parameters;
-    NameMap parameters_by_name;
+    NameIndex parameters_by_name;
 } Macro;
 
 typedef enum { BODY_MACRO, BODY_REPT, BODY_IRP, BODY_IRPC } BodyKind;
@@ -40,7 +40,7 @@ typedef struct {
 
 struct Macros {
     VECTOR(Macro) all;
-    NameMap by_name; /* in lower case */
+    NameIndex by_name; /* in lower case */
     OpenBody open;
     TextBuffer call, arguments, expansion;
     uint32_t call_count, local_count;

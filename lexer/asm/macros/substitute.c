@@ -9,18 +9,18 @@ typedef struct {
     const Macro *macro;
     Span rest;
     TextBuffer *out;
-    NameMap locals; /* under .altmacro: the number in the label that each LOCAL name stands for */
+    NameIndex locals; /* under .altmacro: the number in the label that each LOCAL name stands for */
 } Substitution;
 
 static bool append_value(Substitution *state, Span name)
 {
-    uint32_t index = name_map_lookup(&state->macro->parameters_by_name, name);
+    uint32_t index = names_lookup(&state->macro->parameters_by_name, name);
     if (index != NO_INDEX) {
         const Parameter *parameter = &state->macro->parameters.items[index];
         buffer_append(state->out, span_is_empty(parameter->value) ? parameter->fallback : parameter->value);
         return true;
     }
-    index = name_map_lookup(&state->locals, name);
+    index = names_lookup(&state->locals, name);
     if (index == NO_INDEX)
         return false;
     char label[sizeof ".LLffffffff"];
@@ -70,7 +70,7 @@ static void declare_locals(Substitution *state)
     state->rest.start += strlen("local ");
     for (Span name; name = span_take_name(&state->rest), !span_is_empty(name); span_take(&state->rest, ','))
         if (asm_may_store(as, SIZE_OF_ENTRY + span_length(name)))
-            *name_map_enter(&state->locals, &as->scratch, name) = ++as->macros->local_count;
+            *names_enter(&state->locals, &as->scratch, name) = ++as->macros->local_count;
 }
 
 static void copy_plain(Substitution *state)
@@ -106,5 +106,5 @@ void macro_substitute(Assembler *as, const Macro *macro)
         if (state.out->count > MAX_EXPANSION)
             asm_may_expand(as, state.out->count);
     }
-    name_map_free(&state.locals);
+    name_index_free(&state.locals);
 }

@@ -36,9 +36,9 @@ static void add_directive(Assembler *as, const Directive *directive)
     Span name = span_of(directive->name);
     uint32_t keyword = OPCODE_COUNT + as->directives.count;
     VECTOR_PUSH(as->directives, directive);
-    *name_map_enter(&as->keywords, &as->scratch, name) = keyword;
+    *names_enter(&as->keywords, &as->scratch, name) = keyword;
     if (!needs_its_dot(name))
-        *name_map_enter(&as->keywords, &as->scratch, (Span){name.start + 1, name.end}) = keyword;
+        *names_enter(&as->keywords, &as->scratch, (Span){name.start + 1, name.end}) = keyword;
 }
 
 void keywords_init(Assembler *as)
@@ -52,7 +52,7 @@ void keywords_init(Assembler *as)
             add_directive(as, directive);
     /* Mnemonics come last, so that `nop` is the instruction and not .nop. */
     for (uint32_t i = 0; i < OPCODE_COUNT; i++)
-        *name_map_enter(&as->keywords, &as->scratch, span_of(opcode_table[i].mnemonic)) = i;
+        *names_enter(&as->keywords, &as->scratch, span_of(opcode_table[i].mnemonic)) = i;
 }
 
 /* A macro may take the name of an instruction, but not that of a directive. */
@@ -61,10 +61,10 @@ Syntax statement_classify(Assembler *as, Span name)
     CurrentStatement *statement = &as->statement;
     statement->name = name;
     name = lower_case(as, name);
-    uint32_t keyword = name_map_lookup(&as->keywords, name);
+    uint32_t keyword = names_lookup(&as->keywords, name);
     if (keyword >= OPCODE_COUNT && keyword != NO_INDEX) {
         statement->directive = as->directives.items[keyword - OPCODE_COUNT];
-    } else if ((statement->macro = name_map_lookup(&as->macros->by_name, name)) != NO_INDEX) {
+    } else if ((statement->macro = names_lookup(&as->macros->by_name, name)) != NO_INDEX) {
         statement->directive = &call_directive;
     } else if (keyword == NO_INDEX) {
         statement->directive = &unknown_directive;

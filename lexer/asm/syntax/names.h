@@ -1,19 +1,18 @@
-/* A table from names to indexes, over uthash. */
+/* The functions of name_index.h, for names that are spans. */
 #ifndef LEXER_ASM_SYNTAX_NAMES_H
 #define LEXER_ASM_SYNTAX_NAMES_H
 
 #include "lexer/asm/syntax/text.h"
+#include "name_index.h"
 
-/* {0} is an empty table. */
-typedef struct {
-    struct NameSlot *slots;
-} NameMap;
+static inline uint32_t names_lookup(const NameIndex *table, Span name)
+{
+    return name_index_find(*table, name.start, span_length(name));
+}
 
-/* NO_INDEX if the name is not there. */
-uint32_t name_map_lookup(const NameMap *table, Span name);
-/* Where the name's index is stored. A new name is copied into `arena`, and starts with NO_INDEX. */
-uint32_t *name_map_enter(NameMap *table, Arena *arena, Span name);
-/* Call before the arena is freed. */
-void name_map_free(NameMap *table);
+static inline uint32_t *names_enter(NameIndex *table, Arena *arena, Span name)
+{
+    return name_index_enter(table, arena, name.start, span_length(name));
+}
 
 #endif
