@@ -100,8 +100,9 @@ static bool time_version(Version *version, const Original *original)
 bool version_make(Version *version, Original *original, const bool *is_wanted, bool is_tight)
 {
     uint32_t count = original->program->functions.count;
-    *version = (Version){.plans = alloc_zeroed(count, sizeof(Plan *)),
-                         .faults = alloc_zeroed(count, sizeof(char *))};
+    *version = (Version){0};
+    version->plans = alloc_zeroed(count, sizeof(Plan *));
+    version->faults = alloc_zeroed(count, sizeof(char *));
     for (uint32_t f = 0; f < count; f++)
         version->plans[f] = is_wanted[f] ? &original->plans[f] : NULL;
     const OptimizeOptions *options = original->options;
