@@ -8,9 +8,13 @@
 void report_comparison(FILE *out, const Timing *before, size_t before_count, const Timing *after,
                        size_t after_count, bool as_json);
 
+/* Without a run these limit one pass of a function, and a loop's steady state. With one they limit the mean
+ * cycles of a call with its callees, and of an iteration with its inner loops. */
+typedef enum { BUDGET_FUNCTION, BUDGET_LOOP, BUDGET_RUN } BudgetKind;
+
 typedef struct {
-    const char *name; /* a function's glob or, for a loop, also a place */
-    bool is_loop;     /* the limit is on cycles per iteration, not on a function's one pass */
+    const char *name; /* a function's glob or, for a loop, also a place; null for the whole run */
+    BudgetKind kind;
     double cycles;
 } Budget;
 

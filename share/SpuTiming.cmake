@@ -1,11 +1,16 @@
 # spu_timing_add(<name> {SOURCE <file> | TARGET <target>} [ALL] [FLAGS <option>...]
 #                [COMPILE_OPTIONS <option>...] [BUDGETS <function=cycles>...]
-#                [LOOP_BUDGETS <loop=cycles>...] [BASELINE <file>])
+#                [LOOP_BUDGETS <loop=cycles>...] [BASELINE <file>]
+#                [RUN [<option>...]] [RUN_BUDGET <cycles>])
 #
 # Adds the target <name>, which writes <name>.timing and <name>.html and fails if a budget is exceeded;
 # <name>-summary; and, with a baseline, <name>-compare. A C or C++ source is compiled to <name>.s first, by
 # SPU_CC or else by the project's C compiler, with -O2 and then COMPILE_OPTIONS, in which a later -O wins.
 # Make the baseline with `spu-timing --expand`, so that it does not read today's included files.
+#
+# With RUN or RUN_BUDGET, <name> also runs the code, writes <name>.run.html, and fails if the run ends badly or takes
+# more cycles than its budget; <name>-run shows the profile. The options describe the workload, as in
+# RUN --run=saxpy --arg=1024; files that they name are relative to the source folder.
 include_guard(GLOBAL)
 cmake_policy(VERSION 3.20)
 
@@ -24,7 +29,7 @@ function(_spu_timing_compile source assembly options)
 endfunction()
 
 function(spu_timing_add name)
-  cmake_parse_arguments(PARSE_ARGV 1 ARG "ALL" "SOURCE;TARGET;BASELINE" "FLAGS;COMPILE_OPTIONS;BUDGETS;LOOP_BUDGETS")
+  cmake_parse_arguments(PARSE_ARGV 1 ARG "ALL" "SOURCE;TARGET;BASELINE;RUN_BUDGET" "FLAGS;COMPILE_OPTIONS;BUDGETS;LOOP_BUDGETS;RUN")
   if(DEFINED ARG_UNPARSED_ARGUMENTS)
     message(FATAL_ERROR "spu_timing_add: unknown arguments: ${ARG_UNPARSED_ARGUMENTS}")
   endif()
@@ -64,8 +69,18 @@ function(spu_timing_add name)
   if(ARG_BUDGETS OR ARG_LOOP_BUDGETS)
     list(APPEND rest COMMAND ${run} ${ARG_BUDGETS} ${ARG_LOOP_BUDGETS} -o /dev/null "${input}")
   endif()
+  set(products "${stem}.timing" "${stem}.html")
+  if(DEFINED ARG_RUN OR DEFINED ARG_RUN_BUDGET OR "RUN" IN_LIST ARG_KEYWORDS_MISSING_VALUES)
+    set(workload "${CMAKE_COMMAND}" -E chdir "${CMAKE_CURRENT_SOURCE_DIR}" ${run} --run ${ARG_RUN})
+    if(DEFINED ARG_RUN_BUDGET)
+      list(APPEND workload "--run-budget=${ARG_RUN_BUDGET}")
+    endif()
+    list(APPEND rest COMMAND ${workload} --format=html -o "${stem}.run.html" "${input}")
+    list(APPEND products "${stem}.run.html")
+    add_custom_target(${name}-run COMMAND ${workload} "${input}" DEPENDS "${input}" VERBATIM)
+  endif()
   add_custom_target(${name} ${rest} DEPENDS "${input}" ${ARG_TARGET}
-    BYPRODUCTS "${stem}.timing" "${stem}.html" VERBATIM)
+    BYPRODUCTS ${products} VERBATIM)
 
   add_custom_target(${name}-summary COMMAND ${run} --format=summary "${input}" DEPENDS "${input}" VERBATIM)
   if(DEFINED ARG_BASELINE)

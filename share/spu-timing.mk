@@ -8,6 +8,9 @@
 #   make FILE.baseline       keep a copy to compare with
 #   make FILE.compare        show what got slower or faster since
 #   make FILE.budget         fail if SPU_BUDGETS or SPU_LOOP_BUDGETS (words NAME=CYCLES) are exceeded
+#   make FILE.run            run the workload SPU_RUN, show its profile, and fail if it ends badly or takes more
+#                            than SPU_RUN_BUDGET cycles
+#   make FILE.run.html       write the page of that run
 
 ifndef spu_timing_folder
 spu_timing_folder := $(dir $(lastword $(MAKEFILE_LIST)))
@@ -19,6 +22,9 @@ SPU_CC ?= spu-gcc
 SPU_CFLAGS ?= -O2
 SPU_CXXFLAGS ?= $(SPU_CFLAGS)
 SPU_BASELINE ?= $<.baseline
+# The options that describe the workload, as in --run=saxpy --arg=1024. Without any, main is called.
+SPU_RUN ?=
+SPU_RUN_BUDGET ?=
 
 spu_quote = '$(subst ','\'',$(1))'
 spu_input = $(call spu_quote,$<)
@@ -59,6 +65,15 @@ spu_assembly_changed = $(or $(spu_changed),$(shell grep -IilsE '$(spu_includes)'
 
 %.budget: % spu-timing-always
 	$(spu_timing) $(or $(spu_budgets),$(error $@ needs SPU_BUDGETS or SPU_LOOP_BUDGETS)) -o /dev/null $(spu_input)
+
+# A run may read buffers from files that make does not know of.
+spu_run = $(spu_timing) --run $(SPU_RUN) $(if $(SPU_RUN_BUDGET),--run-budget=$(call spu_quote,$(strip $(SPU_RUN_BUDGET))))
+
+%.run: % spu-timing-always
+	@$(spu_run) $(spu_input)
+
+%.run.html: % spu-timing-always
+	$(spu_run) --format=html -o $(spu_output) $(spu_input)
 
 # The record .x.s.made holds the checksum of the x.s that was made, and then the files that it was made from.
 # Version 0.1.0 left no record: its x.s is known by an x.s.d of the same moment, or by cpp's first line. That

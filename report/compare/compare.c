@@ -6,6 +6,8 @@
 #include <string.h>
 
 #include "changes.h"
+#include "execution.h"
+#include "report/json/run.h"
 #include "report/common/overview.h"
 #include "report/common/table.h"
 #include "report/json/json.h"
@@ -28,6 +30,8 @@ static const Words measures[] = {
     [MEASURE_ITERATION] = {"cycles_per_iteration", "per iteration"},
     [MEASURE_ESTIMATE] = {"estimated_self", "per call, estimated"},
     [MEASURE_ONE_PASS] = {"cycles", "one pass"},
+    [MEASURE_RUN_SELF] = {"run_self", "in the run"},
+    [MEASURE_RUN_LOOP] = {"run_loop", "in the run"},
 };
 
 static void add_name(Table *table, const Change *change)
@@ -55,7 +59,9 @@ static void add_row(Table *table, const Change *change)
         table_blanks(table, 2);
     } else {
         TABLE_PRINTF(table, "%s%s", difference > 0 ? "+" : "", figure(difference).text);
-        TABLE_PRINTF(table, "%+.1f%%", 100 * difference / change->cycles[BEFORE]);
+        if (change->cycles[BEFORE] > 0)
+ TABLE_PRINTF(table, "%+.1f%%", 100 * difference / change->cycles[BEFORE]);
+else table_blanks(table, 1);
     }
     table_text(table, measures[change->measure].title);
     table_basis(table, change->basis);
@@ -67,13 +73,15 @@ static void print_version(FILE *out, const char *title, Version version)
     for (const Timing *timing = version.timings; timing != version.timings + version.count; timing++) {
         fprintf(out, "%-8s", timing == version.timings ? title : "");
         text_print(out, timing->program->path);
-        fprintf(out, ", %s cycles in one pass on %s%s\n", figure((double)timing->totals.cycles).text,
+        double cycles = timing->run ? timing->run->whole.cycles : (double)timing->totals.cycles;
+        const char *what = !timing->run ? "one pass" : execution_ended_well(timing->execution) ? "the run" : "a run that ended badly";
+        fprintf(out, ", %.0f cycle%s in %s on %s%s\n", cycles, plural(cycles), what,
                 march_name(timing->machine.march),
                 timing->program->skipped.count ? " without its skipped code" : "");
     }
 }
 
-static void print_changes(FILE *out, const Changes *changes)
+static void print_changes(FILE *out, const Changes *changes, bool is_run)
 {
     uint32_t at = 0;
     while (at < changes->count && changes->items[at].status != STATUS_SAME) {
@@ -88,17 +96,29 @@ static void print_changes(FILE *out, const Changes *changes)
     uint32_t same[COUNT_OF(measures)] = {0};
     for (uint32_t i = at; i < changes->count; i++)
         same[changes->items[i].measure]++;
-    fprintf(out, "\n%s: %u function%s in one pass, %u loop%s\n\n",
-            at ? statuses[STATUS_SAME].title : "Nothing changed", same[MEASURE_ONE_PASS],
-            same[MEASURE_ONE_PASS] == 1 ? "" : "s", same[MEASURE_ITERATION],
-            same[MEASURE_ITERATION] == 1 ? "" : "s");
+    uint32_t functions = same[MEASURE_ONE_PASS] + same[MEASURE_RUN_SELF], loops = same[MEASURE_ITERATION] + same[MEASURE_RUN_LOOP];
+    fprintf(out, "\n%s: %u function%s in %s, %u loop%s\n\n", at ? statuses[STATUS_SAME].title : "Nothing changed", functions,
+            plural(functions), is_run ? "the run" : "one pass", loops, plural(loops));
+}
+
+static void print_verdict(FILE *out, const Execution *before, const Execution *after)
+{
+    if (!execution_ended_well(before) || !execution_ended_well(after) || !before->cycles)
+        return;
+    fprintf(out, "Change: %+.1f%% in all", 100 * ((double)after->cycles / (double)before->cycles - 1));
+    if (before->end == END_RETURNED && before->result[0] != after->result[0])
+        fprintf(out, "; the first word of $3 differs, 0x%08x against 0x%08x", before->result[0], after->result[0]);
+    fputc('\n', out);
 }
 
 static void print_comparison(FILE *out, const Version versions[2], const Changes *changes)
 {
     print_version(out, "Before:", versions[BEFORE]);
     print_version(out, "After:", versions[AFTER]);
-    print_changes(out, changes);
+    bool is_run = versions[BEFORE].count && versions[AFTER].count && versions[AFTER].timings->run;
+    if (is_run)
+        print_verdict(out, versions[BEFORE].timings->execution, versions[AFTER].timings->execution);
+    print_changes(out, changes, is_run);
     VECTOR(Timing) both = {0};
     for (unsigned side = BEFORE; side <= AFTER; side++)
         for (size_t i = 0; i < versions[side].count; i++)
@@ -114,6 +134,7 @@ static void write_version(Json *json, const char *key, Version version)
         json_object(json, NULL);
         json_string(json, "path", timing->program->path);
         json_integer(json, "cycles", (int64_t)timing->totals.cycles);
+        json_run_of_input(json, timing);
         json_caveats(json, timing);
         json_end_object(json);
     }

@@ -4,7 +4,7 @@
 #include "compare.h"
 #include "named_place.h"
 #include "portable.h"
-#include "report/common/table.h"
+#include "text.h"
 
 typedef struct {
     Diagnostics *diag;
@@ -21,18 +21,37 @@ static Location locate(const Program *program, uint32_t instruction)
 static void judge_function(Verdict *verdict, const Timing *timing, uint32_t index)
 {
     const Function *function = &timing->program->functions.items[index];
-    double cycles = (double)timing->functions[index].totals.cycles;
+    if (timing->run && timing->run->functions[index].instructions == 0)
+        return;
+    double cycles = timing->run ? timing->run->functions[index].inclusive : (double)timing->functions[index].totals.cycles;
     verdict->matched = true;
     if (cycles <= verdict->budget->cycles)
         return;
     verdict->kept = false;
     diag_report(verdict->diag, SEVERITY_ERROR, locate(timing->program, function->first),
-                "%.200s takes %s cycles in one pass, over its budget of %.15g", function->display_name,
-                figure(cycles).text, verdict->budget->cycles);
+                "%.200s takes %.12g cycle%s %s, over its budget of %.15g", function->display_name,
+                cycles, plural(cycles), timing->run ? "per call in the run" : "in one pass", verdict->budget->cycles);
+}
+
+static void judge_loop_in_run(Verdict *verdict, const Timing *timing, const LoopTiming *loop)
+{
+    const LoopProfile *run = &timing->run->loops[loop - timing->loops.items];
+    double cycles = run->per_iteration / loop->unrolled;
+    verdict->matched |= run->iterations > 0;
+    if (cycles <= verdict->budget->cycles)
+        return;
+    verdict->kept = false;
+    diag_report(verdict->diag, SEVERITY_ERROR, locate(timing->program, loop->header),
+                "loop %.100s in %.200s takes %.6g cycle%s per iteration in the run, over its budget of %.15g", loop->name,
+                timing->program->functions.items[loop->function].display_name, cycles, plural(cycles), verdict->budget->cycles);
 }
 
 static void judge_loop(Verdict *verdict, const Timing *timing, const LoopTiming *loop)
 {
+    if (timing->run) {
+        judge_loop_in_run(verdict, timing, loop);
+        return;
+    }
     Location where = locate(timing->program, loop->header);
     const char *function = timing->program->functions.items[loop->function].display_name;
     verdict->matched = true;
@@ -72,21 +91,35 @@ static void judge_place(Verdict *verdict, const Timing *timing)
     free(loops.items);
 }
 
+static void judge_run(Verdict *verdict, const Timing *timing)
+{
+    double cycles = timing->run->whole.cycles;
+    verdict->matched = true;
+    if (cycles <= verdict->budget->cycles)
+        return;
+    verdict->kept = false;
+    diag_error(verdict->diag, timing->program->path, "the run takes %.0f cycle%s, over its budget of %.15g", cycles, plural(cycles), verdict->budget->cycles);
+}
+
 static void judge_input(Verdict *verdict, const Timing *timing)
 {
     const Program *program = timing->program;
     const Budget *budget = verdict->budget;
+    if (budget->kind == BUDGET_RUN) {
+ judge_run(verdict, timing);
+ return;
+ }
     bool names_function = false;
     for (uint32_t i = 0; i < program->functions.count; i++) {
         if (!timing->functions[i].selected || !function_matches(&program->functions.items[i], budget->name))
             continue;
         names_function = true;
-        if (budget->is_loop)
+        if (budget->kind == BUDGET_LOOP)
             judge_loops(verdict, timing, &timing->functions[i]);
         else
             judge_function(verdict, timing, i);
     }
-    if (budget->is_loop && !names_function)
+    if (budget->kind == BUDGET_LOOP && !names_function)
         judge_place(verdict, timing);
     for (uint32_t i = 0; i < program->skipped.count; i++)
         if (glob_matches(budget->name, program->skipped.items[i].name)) {
@@ -106,8 +139,8 @@ bool report_budgets(Diagnostics *diag, const Timing *timings, size_t count, cons
         for (size_t i = 0; i < count; i++)
             judge_input(&verdict, &timings[i]);
         if (!verdict.matched)
-            diag_error(diag, NULL, "the budget for '%.200s' matches no %s", budgets[b].name,
-                       budgets[b].is_loop ? "loop" : "function");
+            diag_error(diag, NULL, "the budget for '%.200s' matches no %s%s", budgets[b].name,
+                       budgets[b].kind == BUDGET_LOOP ? "loop" : "function", count && timings->run ? " that ran" : "");
         all_kept &= verdict.matched && verdict.kept;
     }
     return all_kept;

@@ -5,6 +5,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "execution.h"
+
 /* A function or a loop of one version. */
 typedef struct Item {
     const Timing *timing;
@@ -147,6 +149,25 @@ static void compare_loop(Changes *changes, Change change, const Item *const pair
     add_change(changes, change, pair[BEFORE], pair[AFTER]);
 }
 
+/* The figures of a run that ended badly are only those so far, so they are not compared. */
+static double if_run_is_whole(const Timing *timing, double cycles)
+{
+    return execution_ended_well(timing->execution) ? cycles : NAN;
+}
+
+/* Two versions may split the work into iterations differently, so a run's loops are compared whole. */
+static void compare_loop_runs(Changes *changes, Change change, const Item *const pair[2])
+{
+    change.measure = MEASURE_RUN_LOOP;
+    for (unsigned side = BEFORE; side <= AFTER; side++) {
+        const Item *item = pair[side];
+        change.loops[side] = item ? loop_of(item)->name : NULL;
+        change.cycles[side] = item ? if_run_is_whole(item->timing, item->timing->run->loops[item->index].cost.cycles) : NAN;
+        change.has_calls |= item && item->timing->run->loops[item->index].cost.callee_cycles > 0;
+    }
+    add_change(changes, change, pair[BEFORE], pair[AFTER]);
+}
+
 static void compare_loops(Changes *changes, Change change, const Item *const functions[2])
 {
     Arena arena = {0};
@@ -160,7 +181,7 @@ static void compare_loops(Changes *changes, Change change, const Item *const fun
     pair_by(&arena, loops, loop_label);
     /* Order is a good guide only if no loop came or went. */
     pair_by(&arena, loops, loops[BEFORE].count == loops[AFTER].count ? loop_depth : loop_source_line);
-    visit_pairs(changes, change, loops, compare_loop);
+    visit_pairs(changes, change, loops, functions[AFTER]->timing->run ? compare_loop_runs : compare_loop);
     arena_free(&arena);
 }
 
@@ -175,17 +196,25 @@ static void compare_function(Changes *changes, Change change, const Item *const 
             timed[side] = &item->timing->functions[item->index];
             change.display_name = item->timing->program->functions.items[item->index].display_name;
         }
-        change.cycles[side] = timed[side] ? (double)timed[side]->totals.cycles : NAN;
+        if (!timed[side])
+            change.cycles[side] = NAN;
+        else if (change.measure == MEASURE_RUN_SELF)
+            change.cycles[side] = if_run_is_whole(item->timing, item->timing->run->functions[item->index].total_self);
+        else
+            change.cycles[side] = (double)timed[side]->totals.cycles;
     }
     if (!change.display_name)
         change.display_name = change.function;
     /* Pipelining makes one pass longer, since the prologue and the epilogues are copies of the loop. */
-    if (!timed[BEFORE] || !timed[AFTER] || timed[BEFORE]->kernel_count == timed[AFTER]->kernel_count)
+    bool is_run = change.measure == MEASURE_RUN_SELF;
+    if (is_run || !timed[BEFORE] || !timed[AFTER] || timed[BEFORE]->kernel_count == timed[AFTER]->kernel_count)
         add_change(changes, change, pair[BEFORE], pair[AFTER]);
     if (!timed[BEFORE] || !timed[AFTER] || (!timed[BEFORE]->loop_count && !timed[AFTER]->loop_count))
         return;
 
     compare_loops(changes, change, pair);
+    if (is_run)
+        return;
     change.measure = MEASURE_ESTIMATE;
     for (unsigned side = BEFORE; side <= AFTER; side++) {
         const FunctionProfile *estimate = &pair[side]->timing->estimate.functions[pair[side]->index];
@@ -226,7 +255,8 @@ Changes find_changes(const Version versions[2])
     pair_by(&arena, functions, member_and_name);
     pair_by(&arena, functions, function_name);
     Changes changes = {0};
-    visit_pairs(&changes, (Change){.measure = MEASURE_ONE_PASS}, functions, compare_function);
+    bool is_run = versions[AFTER].count && versions[AFTER].timings->run;
+    visit_pairs(&changes, (Change){.measure = is_run ? MEASURE_RUN_SELF : MEASURE_ONE_PASS}, functions, compare_function);
     sort_items(changes.items, changes.count, sizeof(Change), by_importance);
     arena_free(&arena);
     return changes;
