@@ -6,7 +6,7 @@
 
 /* Compares by function and loop, with what got slower first; as a table or as JSON. */
 void report_comparison(FILE *out, const Timing *before, size_t before_count, const Timing *after,
-                       size_t after_count, bool as_json);
+                       size_t after_count, bool as_json, bool all_caveats);
 
 /* Without a run these limit one pass of a function, and a loop's steady state. With one they limit the mean
  * cycles of a call with its callees, and of an iteration with its inner loops. */

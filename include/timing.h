@@ -61,6 +61,8 @@ typedef struct {
     /* Sentences that say what this result assumes and what it does not count. */
     VECTOR(const char *) assumptions;
     VECTOR(const char *) not_counted;
+    /* Those of the assumptions that may move this result much, in a few words each. */
+    VECTOR(const char *) brief_assumptions;
 } Timing;
 
 /* The profile to rank by: that of a run if there was one, or else the estimate. */

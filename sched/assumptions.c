@@ -7,6 +7,12 @@ static void assume(Timing *timing, bool applies, const char *sentence)
         VECTOR_PUSH(timing->assumptions, sentence);
 }
 
+static void stress(Timing *timing, bool applies, const char *phrase)
+{
+    if (applies)
+        VECTOR_PUSH(timing->brief_assumptions, phrase);
+}
+
 static void leave_out(Timing *timing, bool applies, const char *sentence)
 {
     if (applies)
@@ -41,6 +47,8 @@ static void state_estimates(const ProgramContext *whole)
            arena_printf(&timing->arena,
                         "A loop with an assumed count runs %llu times; --trips and --default-trips set that.",
                         (unsigned long long)timing->default_trips));
+    stress(timing, has_assumed_trips && timing->estimate.basis == BASIS_ASSUMED,
+           arena_printf(&timing->arena, "%llu trips where none are known", (unsigned long long)timing->default_trips));
     bool has_kernel = false;
     for (uint32_t f = 0; f < whole->program->functions.count; f++)
         has_kernel |= timing->functions[f].kernel_count && timing->functions[f].selected;
@@ -91,6 +99,9 @@ void state_assumptions(const ProgramContext *whole)
         "Each section starts on a 128-byte line; elsewhere a miss may differ by a cycle, and fetch may too.");
     assume(timing, timing->machine.march == MARCH_CELLEDP,
            "celledp follows its documentation; nothing of it was checked on hardware.");
+    stress(timing, classic, "no branch is taken");
+    stress(timing, alignment < 8, "8-byte alignment (add .align 3)");
+    stress(timing, timing->machine.march == MARCH_CELLEDP, "celledp is as documented");
     if (!classic)
         state_estimates(whole);
 }

@@ -7,7 +7,8 @@
 #include <unistd.h>
 
 #include "report/common/excerpt.h"
-#include "report/common/overview.h"
+#include "report/common/caveats.h"
+#include "report/common/totals.h"
 #include "report/common/places.h"
 #include "text.h"
 
@@ -265,7 +266,7 @@ static void write_header(FILE *out, const Timing *timings, size_t count)
     else
         fprintf(out, "desc: Trip counts: %s%s\n", basis_name(basis),
                 lower ? "; Estimated is a lower estimate" : "");
-    print_caveats(out, "desc: Model: ", timings, count);
+    print_caveats(out, "desc: Model: ", timings, count, true);
     fputs("positions: instr line\n", out);
     fputs(is_run ? "event: Cycles : Cycles in the run\nevent: Instructions : Instructions in the run\n"
                  : "event: Cycles : Cycles in one pass\nevent: Estimated : Estimated cycles\n",

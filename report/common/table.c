@@ -7,7 +7,7 @@
 
 #include "text.h"
 
-enum { WIDEST_COLUMN = 40, WIDEST_LAST_COLUMN = 200 };
+enum { WIDEST_COLUMN = 40, WIDEST_LAST_COLUMN = 200, LINE_WIDTH = 100, LABEL_WIDTH = 13 };
 
 Figure figure(double value)
 {
@@ -26,6 +26,26 @@ void print_heading(FILE *out, bool color, const char *title)
     fputs(color ? "\n\033[1m" : "\n", out);
     text_print(out, title);
     fputs(color ? "\033[0m\n" : "\n", out);
+}
+
+void print_paragraph(FILE *out, const char *prefix, const char *label, const char *text)
+{
+    const size_t room = LINE_WIDTH - LABEL_WIDTH;
+    do {
+        size_t length = strnlen(text, room + 1);
+        if (length > room) {
+            length = room;
+            while (length && text[length] != ' ')
+                length--;
+            if (!length)
+                length = strcspn(text, " ");
+        }
+        fprintf(out, "%s%-*s", prefix, LABEL_WIDTH, label);
+        text_print_bytes(out, text, length);
+        fputc('\n', out);
+        text += length + strspn(text + length, " ");
+        label = "";
+    } while (*text);
 }
 
 void table_start(Table *table, const char *titles)

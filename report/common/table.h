@@ -37,4 +37,7 @@ Figure figure(double value);
 /* An empty line, then a title. */
 void print_heading(FILE *out, bool color, const char *title);
 
+/* The label, and beside it the text, broken at spaces. Every line starts with `prefix`. */
+void print_paragraph(FILE *out, const char *prefix, const char *label, const char *text);
+
 #endif

@@ -8,7 +8,7 @@
 #include "changes.h"
 #include "execution.h"
 #include "report/json/run.h"
-#include "report/common/overview.h"
+#include "report/common/caveats.h"
 #include "report/common/table.h"
 #include "report/json/json.h"
 #include "text.h"
@@ -111,7 +111,7 @@ static void print_verdict(FILE *out, const Execution *before, const Execution *a
     fputc('\n', out);
 }
 
-static void print_comparison(FILE *out, const Version versions[2], const Changes *changes)
+static void print_comparison(FILE *out, const Version versions[2], const Changes *changes, bool all_caveats)
 {
     print_version(out, "Before:", versions[BEFORE]);
     print_version(out, "After:", versions[AFTER]);
@@ -123,7 +123,7 @@ static void print_comparison(FILE *out, const Version versions[2], const Changes
     for (unsigned side = BEFORE; side <= AFTER; side++)
         for (size_t i = 0; i < versions[side].count; i++)
             VECTOR_PUSH(both, versions[side].timings[i]);
-    print_caveats(out, "", both.items, both.count);
+    print_caveats(out, "", both.items, both.count, all_caveats);
     free(both.items);
 }
 
@@ -176,10 +176,13 @@ static void write_comparison(FILE *out, const Version versions[2], const Changes
 }
 
 void report_comparison(FILE *out, const Timing *before, size_t before_count, const Timing *after,
-                       size_t after_count, bool as_json)
+                       size_t after_count, bool as_json, bool all_caveats)
 {
     const Version versions[2] = {{before, before_count}, {after, after_count}};
     Changes changes = find_changes(versions);
-    (as_json ? write_comparison : print_comparison)(out, versions, &changes);
+    if (as_json)
+ write_comparison(out, versions, &changes);
+ else
+ print_comparison(out, versions, &changes, all_caveats);
     free(changes.items);
 }

@@ -81,6 +81,15 @@ void put_blank_chart(const Listing *listing)
     fprintf(listing->out, "%*s", count_width(listing) + TEXT_START, "");
 }
 
+void put_label(const Listing *listing, const char *name, const char *comment)
+{
+    put_blank_chart(listing);
+    text_print(listing->out, name);
+    fputs(comment ? ":\t# " : ":", listing->out);
+    text_print(listing->out, comment ? comment : "");
+    fputc('\n', listing->out);
+}
+
 void put_instruction(const Listing *listing, uint32_t index)
 {
     const Program *program = listing->timing->program;

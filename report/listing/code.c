@@ -137,15 +137,6 @@ static void list_text(const Listing *listing)
     free(ranges.items);
 }
 
-static void put_label(const Listing *listing, const char *name, const char *comment)
-{
-    put_blank_chart(listing);
-    text_print(listing->out, name);
-    fputs(comment ? ":\t# " : ":", listing->out);
-    text_print(listing->out, comment ? comment : "");
-    fputc('\n', listing->out);
-}
-
 static void put_source_place(const Listing *listing, SourcePlace source)
 {
     put_blank_chart(listing);

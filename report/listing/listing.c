@@ -16,7 +16,7 @@ void report_listing(FILE *out, const Timing *timings, size_t count, const Report
             list_run(&listing);
             continue;
         }
-        list_code(&listing);
+        (options->compact ? list_compactly : list_code)(&listing);
         if (!timings[i].machine.classic)
             list_totals(&listing);
     }

@@ -38,6 +38,8 @@ void put_causes(const Listing *listing, const Causes *causes);
 void put_chart(const Listing *listing, const Instruction *instruction, const Slot *slot,
                const Slot *previous);
 void put_blank_chart(const Listing *listing);
+/* A row of its own. The comment may be null. */
+void put_label(const Listing *listing, const char *name, const char *comment);
 /* The instruction as it was written, or else disassembled. */
 void put_instruction(const Listing *listing, uint32_t index);
 /* A row under an instruction's, which points at it. */
@@ -50,6 +52,7 @@ void put_run_note(const Listing *listing, uint32_t index);
 void list_run(const Listing *listing);
 
 void list_code(const Listing *listing);
+void list_compactly(const Listing *listing);
 void list_totals(const Listing *listing);
 void list_loops(const Listing *listing);
 void list_stretch(const Listing *listing);

@@ -5,7 +5,7 @@
 
 #include "execution.h"
 #include "report/common/causes.h"
-#include "report/common/overview.h"
+#include "report/common/totals.h"
 #include "report/common/places.h"
 
 void put_run_note(const Listing *listing, uint32_t index)

@@ -4,6 +4,7 @@
 #include <inttypes.h>
 
 #include "execution.h"
+#include "report/common/caveats.h"
 
 static const char legend[] =
     "   0 1  the pipe: even or odd      D  issued as a pair      d  a pair that a dependency split\n"
@@ -106,5 +107,10 @@ void list_totals(const Listing *listing)
     list_loops(listing);
     list_stretch(listing);
     list_run(listing);
-    list_caveats(listing);
+    if (listing->options->compact && !listing->options->all_caveats) {
+        fputs(" \n", listing->out);
+        print_caveats(listing->out, " ", listing->timing, 1, false);
+    } else {
+        list_caveats(listing);
+    }
 }

@@ -6,7 +6,8 @@
 #include "margin.h"
 #include "report/common/causes.h"
 #include "report/common/excerpt.h"
-#include "report/common/overview.h"
+#include "report/common/caveats.h"
+#include "report/common/totals.h"
 #include "report/common/places.h"
 #include "report/common/table.h"
 #include "text.h"
@@ -193,5 +194,5 @@ void report_source(FILE *out, const Timing *timings, size_t count, const ReportO
           out);
     fputs("Made wait: the cycles that instructions waited for the line's results; start with those lines.\n",
           out);
-    print_caveats(out, "", timings, count);
+    print_caveats(out, "", timings, count, options->all_caveats);
 }

@@ -2,7 +2,8 @@
 #include "call_graph.h"
 #include "ranking.h"
 #include "report/common/causes.h"
-#include "report/common/overview.h"
+#include "report/common/caveats.h"
+#include "report/common/totals.h"
 #include "report/common/places.h"
 #include "report/common/table.h"
 #include "run_tables.h"
@@ -209,5 +210,5 @@ void report_summary(FILE *out, const Timing *timings, size_t count, const Report
         }
         fputc('\n', out);
     }
-    print_caveats(out, "", timings, count);
+    print_caveats(out, "", timings, count, options->all_caveats);
 }

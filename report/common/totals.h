@@ -1,0 +1,12 @@
+/* A result's totals, in the words that the text formats share. */
+#ifndef REPORT_TOTALS_H
+#define REPORT_TOTALS_H
+
+#include "timing.h"
+
+/* The input's name, and its totals: those of the run, or else for one pass and as estimated. */
+void print_totals(FILE *out, bool color, const Timing *timing);
+/* A run's totals and how it ended. Every line starts with `prefix`. */
+void print_run_totals(FILE *out, const char *prefix, const Timing *timing);
+
+#endif
