@@ -97,7 +97,8 @@ void write_comparison(const Job *job)
         return;
     note_shared_include(job);
     report_comparison(output.stream, job->timings, old_count, job->timings + old_count,
-                      job->programs.count - old_count, options->format == FORMAT_JSON);
+                      job->programs.count - old_count, options->format == FORMAT_JSON,
+                      options->report.all_caveats);
     output_close(&output, job->diag);
 }
 

@@ -214,12 +214,21 @@ static const char *complete_budget(const OptionValue *value, void *field, Budget
 
 const char *add_budget(const OptionValue *value, void *field)
 {
-    return complete_budget(value, field, (Budget){.is_loop = false});
+    return complete_budget(value, field, (Budget){.kind = BUDGET_FUNCTION});
 }
 
 const char *add_loop_budget(const OptionValue *value, void *field)
 {
-    return complete_budget(value, field, (Budget){.is_loop = true});
+    return complete_budget(value, field, (Budget){.kind = BUDGET_LOOP});
+}
+
+const char *add_run_budget(const OptionValue *value, void *field)
+{
+    Budget budget = {.kind = BUDGET_RUN};
+    if (!parse_amount(value->text, "", &budget.cycles))
+        return "a number of cycles";
+    append(value, field, &budget, sizeof budget);
+    return NULL;
 }
 
 /* Splits NAME=VALUE at its first '=', since a path may hold others. Null unless both parts are there. */

@@ -25,11 +25,11 @@ ValueReader read_registers;                         /* bool[REGISTER_COUNT] */
 ValueReader read_trace;                             /* RunOptions */
 
 /* These append to a vector, whose items lie in the arena. */
-ValueReader add_text, add_macro, add_definition; /* const char * */
-ValueReader add_taken, add_not_taken, add_trips; /* Setting */
-ValueReader add_budget, add_loop_budget;         /* Budget */
-ValueReader add_buffer, add_main_buffer;         /* BufferOption */
-ValueReader add_save;                            /* SaveOption */
+ValueReader add_text, add_macro, add_definition;         /* const char * */
+ValueReader add_taken, add_not_taken, add_trips;         /* Setting */
+ValueReader add_budget, add_loop_budget, add_run_budget; /* Budget */
+ValueReader add_buffer, add_main_buffer;                 /* BufferOption */
+ValueReader add_save;                                    /* SaveOption */
 
 /* The position of a word, in any case, in a list such as "auto, always"; or -1. */
 int find_word(const char *word, const char *list);

@@ -11,8 +11,8 @@ typedef enum { GRAPH_NONE, GRAPH_CALLEES, GRAPH_CALLERS } GraphView;
 typedef struct {
     bool color;
     bool running_count;
-    bool compact; /* listing: only the instructions, under their source lines */
-    bool all_caveats; /* and not only those that bear on this result */
+    bool compact;           /* listing: only the instructions, under their source lines */
+    bool all_caveats;       /* and not only those that bear on this result */
     bool loop_charts;       /* listing: each loop's steady state, in full */
     bool trace;             /* the text formats: first chart the instructions as they ran */
     SortOrder sort;         /* summary */

@@ -48,7 +48,8 @@ static void state_estimates(const ProgramContext *whole)
                         "A loop with an assumed count runs %llu times; --trips and --default-trips set that.",
                         (unsigned long long)timing->default_trips));
     stress(timing, has_assumed_trips && timing->estimate.basis == BASIS_ASSUMED,
-           arena_printf(&timing->arena, "%llu trips where none are known", (unsigned long long)timing->default_trips));
+           arena_printf(&timing->arena, "%llu trips where none are known",
+                        (unsigned long long)timing->default_trips));
     bool has_kernel = false;
     for (uint32_t f = 0; f < whole->program->functions.count; f++)
         has_kernel |= timing->functions[f].kernel_count && timing->functions[f].selected;

@@ -58,6 +58,7 @@ void timing_free(Timing *timing)
     free(timing->advice.items);
     free(timing->assumptions.items);
     free(timing->not_counted.items);
+    free(timing->brief_assumptions.items);
     arena_free(&timing->arena);
     *timing = (Timing){0};
 }

@@ -6,10 +6,10 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "report/common/excerpt.h"
 #include "report/common/caveats.h"
-#include "report/common/totals.h"
+#include "report/common/excerpt.h"
 #include "report/common/places.h"
+#include "report/common/totals.h"
 #include "text.h"
 
 /* A run has no use for the estimate, and counts its instructions in that place. */

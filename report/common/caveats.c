@@ -42,9 +42,8 @@ static void add_unfollowed(Caveats *caveats, Arena *arena, const Timing *timing,
                        arena_printf(arena, "%s: %s", program->functions.items[i].display_name,
                                     timing->functions[i].problem));
     if (count > most)
-        add_caveat(
-            caveats, CAVEAT_UNFOLLOWED,
-            arena_printf(arena, "%u more, which --format=json names", count - most));
+        add_caveat(caveats, CAVEAT_UNFOLLOWED,
+                   arena_printf(arena, "%u more, which --format=json names", count - most));
 }
 
 static void add_caveats(Caveats *caveats, Arena *arena, const Timing *timing, bool all)

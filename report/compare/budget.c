@@ -23,14 +23,15 @@ static void judge_function(Verdict *verdict, const Timing *timing, uint32_t inde
     const Function *function = &timing->program->functions.items[index];
     if (timing->run && timing->run->functions[index].instructions == 0)
         return;
-    double cycles = timing->run ? timing->run->functions[index].inclusive : (double)timing->functions[index].totals.cycles;
+    double cycles = timing->run ? timing->run->functions[index].inclusive
+                                : (double)timing->functions[index].totals.cycles;
     verdict->matched = true;
     if (cycles <= verdict->budget->cycles)
         return;
     verdict->kept = false;
     diag_report(verdict->diag, SEVERITY_ERROR, locate(timing->program, function->first),
-                "%.200s takes %.12g cycle%s %s, over its budget of %.15g", function->display_name,
-                cycles, plural(cycles), timing->run ? "per call in the run" : "in one pass", verdict->budget->cycles);
+                "%.200s takes %.12g cycle%s %s, over its budget of %.15g", function->display_name, cycles,
+                plural(cycles), timing->run ? "per call in the run" : "in one pass", verdict->budget->cycles);
 }
 
 static void judge_loop_in_run(Verdict *verdict, const Timing *timing, const LoopTiming *loop)
@@ -42,8 +43,9 @@ static void judge_loop_in_run(Verdict *verdict, const Timing *timing, const Loop
         return;
     verdict->kept = false;
     diag_report(verdict->diag, SEVERITY_ERROR, locate(timing->program, loop->header),
-                "loop %.100s in %.200s takes %.6g cycle%s per iteration in the run, over its budget of %.15g", loop->name,
-                timing->program->functions.items[loop->function].display_name, cycles, plural(cycles), verdict->budget->cycles);
+                "loop %.100s in %.200s takes %.6g cycle%s per iteration in the run, over its budget of %.15g",
+                loop->name, timing->program->functions.items[loop->function].display_name, cycles,
+                plural(cycles), verdict->budget->cycles);
 }
 
 static void judge_loop(Verdict *verdict, const Timing *timing, const LoopTiming *loop)
@@ -98,7 +100,8 @@ static void judge_run(Verdict *verdict, const Timing *timing)
     if (cycles <= verdict->budget->cycles)
         return;
     verdict->kept = false;
-    diag_error(verdict->diag, timing->program->path, "the run takes %.0f cycle%s, over its budget of %.15g", cycles, plural(cycles), verdict->budget->cycles);
+    diag_error(verdict->diag, timing->program->path, "the run takes %.0f cycle%s, over its budget of %.15g",
+               cycles, plural(cycles), verdict->budget->cycles);
 }
 
 static void judge_input(Verdict *verdict, const Timing *timing)
@@ -106,9 +109,9 @@ static void judge_input(Verdict *verdict, const Timing *timing)
     const Program *program = timing->program;
     const Budget *budget = verdict->budget;
     if (budget->kind == BUDGET_RUN) {
- judge_run(verdict, timing);
- return;
- }
+        judge_run(verdict, timing);
+        return;
+    }
     bool names_function = false;
     for (uint32_t i = 0; i < program->functions.count; i++) {
         if (!timing->functions[i].selected || !function_matches(&program->functions.items[i], budget->name))
@@ -140,7 +143,8 @@ bool report_budgets(Diagnostics *diag, const Timing *timings, size_t count, cons
             judge_input(&verdict, &timings[i]);
         if (!verdict.matched)
             diag_error(diag, NULL, "the budget for '%.200s' matches no %s%s", budgets[b].name,
-                       budgets[b].kind == BUDGET_LOOP ? "loop" : "function", count && timings->run ? " that ran" : "");
+                       budgets[b].kind == BUDGET_LOOP ? "loop" : "function",
+                       count && timings->run ? " that ran" : "");
         all_kept &= verdict.matched && verdict.kept;
     }
     return all_kept;

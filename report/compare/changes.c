@@ -162,7 +162,8 @@ static void compare_loop_runs(Changes *changes, Change change, const Item *const
     for (unsigned side = BEFORE; side <= AFTER; side++) {
         const Item *item = pair[side];
         change.loops[side] = item ? loop_of(item)->name : NULL;
-        change.cycles[side] = item ? if_run_is_whole(item->timing, item->timing->run->loops[item->index].cost.cycles) : NAN;
+        change.cycles[side] =
+            item ? if_run_is_whole(item->timing, item->timing->run->loops[item->index].cost.cycles) : NAN;
         change.has_calls |= item && item->timing->run->loops[item->index].cost.callee_cycles > 0;
     }
     add_change(changes, change, pair[BEFORE], pair[AFTER]);
@@ -199,7 +200,8 @@ static void compare_function(Changes *changes, Change change, const Item *const 
         if (!timed[side])
             change.cycles[side] = NAN;
         else if (change.measure == MEASURE_RUN_SELF)
-            change.cycles[side] = if_run_is_whole(item->timing, item->timing->run->functions[item->index].total_self);
+            change.cycles[side] =
+                if_run_is_whole(item->timing, item->timing->run->functions[item->index].total_self);
         else
             change.cycles[side] = (double)timed[side]->totals.cycles;
     }
@@ -207,7 +209,8 @@ static void compare_function(Changes *changes, Change change, const Item *const 
         change.display_name = change.function;
     /* Pipelining makes one pass longer, since the prologue and the epilogues are copies of the loop. */
     bool is_run = change.measure == MEASURE_RUN_SELF;
-    if (is_run || !timed[BEFORE] || !timed[AFTER] || timed[BEFORE]->kernel_count == timed[AFTER]->kernel_count)
+    if (is_run || !timed[BEFORE] || !timed[AFTER] ||
+        timed[BEFORE]->kernel_count == timed[AFTER]->kernel_count)
         add_change(changes, change, pair[BEFORE], pair[AFTER]);
     if (!timed[BEFORE] || !timed[AFTER] || (!timed[BEFORE]->loop_count && !timed[AFTER]->loop_count))
         return;
@@ -256,7 +259,8 @@ Changes find_changes(const Version versions[2])
     pair_by(&arena, functions, function_name);
     Changes changes = {0};
     bool is_run = versions[AFTER].count && versions[AFTER].timings->run;
-    visit_pairs(&changes, (Change){.measure = is_run ? MEASURE_RUN_SELF : MEASURE_ONE_PASS}, functions, compare_function);
+    visit_pairs(&changes, (Change){.measure = is_run ? MEASURE_RUN_SELF : MEASURE_ONE_PASS}, functions,
+                compare_function);
     sort_items(changes.items, changes.count, sizeof(Change), by_importance);
     arena_free(&arena);
     return changes;

@@ -16,7 +16,14 @@ typedef enum {
     STATUS_SAME,
     STATUS_COUNT
 } Status;
-typedef enum { MEASURE_ITERATION, MEASURE_ESTIMATE, MEASURE_ONE_PASS, MEASURE_RUN_SELF, MEASURE_RUN_LOOP, MEASURE_COUNT } Measure;
+typedef enum {
+    MEASURE_ITERATION,
+    MEASURE_ESTIMATE,
+    MEASURE_ONE_PASS,
+    MEASURE_RUN_SELF,
+    MEASURE_RUN_LOOP,
+    MEASURE_COUNT
+} Measure;
 
 typedef struct {
     Status status;

@@ -7,10 +7,10 @@
 
 #include "changes.h"
 #include "execution.h"
-#include "report/json/run.h"
 #include "report/common/caveats.h"
 #include "report/common/table.h"
 #include "report/json/json.h"
+#include "report/json/run.h"
 #include "text.h"
 
 typedef struct {
@@ -60,8 +60,9 @@ static void add_row(Table *table, const Change *change)
     } else {
         TABLE_PRINTF(table, "%s%s", difference > 0 ? "+" : "", figure(difference).text);
         if (change->cycles[BEFORE] > 0)
- TABLE_PRINTF(table, "%+.1f%%", 100 * difference / change->cycles[BEFORE]);
-else table_blanks(table, 1);
+            TABLE_PRINTF(table, "%+.1f%%", 100 * difference / change->cycles[BEFORE]);
+        else
+            table_blanks(table, 1);
     }
     table_text(table, measures[change->measure].title);
     table_basis(table, change->basis);
@@ -74,7 +75,9 @@ static void print_version(FILE *out, const char *title, Version version)
         fprintf(out, "%-8s", timing == version.timings ? title : "");
         text_print(out, timing->program->path);
         double cycles = timing->run ? timing->run->whole.cycles : (double)timing->totals.cycles;
-        const char *what = !timing->run ? "one pass" : execution_ended_well(timing->execution) ? "the run" : "a run that ended badly";
+        const char *what = !timing->run                              ? "one pass"
+                           : execution_ended_well(timing->execution) ? "the run"
+                                                                     : "a run that ended badly";
         fprintf(out, ", %.0f cycle%s in %s on %s%s\n", cycles, plural(cycles), what,
                 march_name(timing->machine.march),
                 timing->program->skipped.count ? " without its skipped code" : "");
@@ -96,9 +99,11 @@ static void print_changes(FILE *out, const Changes *changes, bool is_run)
     uint32_t same[COUNT_OF(measures)] = {0};
     for (uint32_t i = at; i < changes->count; i++)
         same[changes->items[i].measure]++;
-    uint32_t functions = same[MEASURE_ONE_PASS] + same[MEASURE_RUN_SELF], loops = same[MEASURE_ITERATION] + same[MEASURE_RUN_LOOP];
-    fprintf(out, "\n%s: %u function%s in %s, %u loop%s\n\n", at ? statuses[STATUS_SAME].title : "Nothing changed", functions,
-            plural(functions), is_run ? "the run" : "one pass", loops, plural(loops));
+    uint32_t functions = same[MEASURE_ONE_PASS] + same[MEASURE_RUN_SELF],
+             loops = same[MEASURE_ITERATION] + same[MEASURE_RUN_LOOP];
+    fprintf(out, "\n%s: %u function%s in %s, %u loop%s\n\n",
+            at ? statuses[STATUS_SAME].title : "Nothing changed", functions, plural(functions),
+            is_run ? "the run" : "one pass", loops, plural(loops));
 }
 
 static void print_verdict(FILE *out, const Execution *before, const Execution *after)
@@ -107,7 +112,8 @@ static void print_verdict(FILE *out, const Execution *before, const Execution *a
         return;
     fprintf(out, "Change: %+.1f%% in all", 100 * ((double)after->cycles / (double)before->cycles - 1));
     if (before->end == END_RETURNED && before->result[0] != after->result[0])
-        fprintf(out, "; the first word of $3 differs, 0x%08x against 0x%08x", before->result[0], after->result[0]);
+        fprintf(out, "; the first word of $3 differs, 0x%08x against 0x%08x", before->result[0],
+                after->result[0]);
     fputc('\n', out);
 }
 
@@ -181,8 +187,8 @@ void report_comparison(FILE *out, const Timing *before, size_t before_count, con
     const Version versions[2] = {{before, before_count}, {after, after_count}};
     Changes changes = find_changes(versions);
     if (as_json)
- write_comparison(out, versions, &changes);
- else
- print_comparison(out, versions, &changes, all_caveats);
+        write_comparison(out, versions, &changes);
+    else
+        print_comparison(out, versions, &changes, all_caveats);
     free(changes.items);
 }

@@ -15,7 +15,8 @@ static const char **read_line_texts(Arena *arena, const Listing *listing)
     const Timing *timing = listing->timing;
     const char **texts = ARENA_NEW(arena, const char *, timing->lines.count);
     Excerpt excerpt;
-    for (uint32_t position = 0; excerpt_next(&excerpt, timing, listing->options, &position); excerpt_free(&excerpt))
+    for (uint32_t position = 0; excerpt_next(&excerpt, timing, listing->options, &position);
+         excerpt_free(&excerpt))
         for (uint32_t i = 0; i < excerpt.lines.count; i++) {
             const SourceLine *line = &excerpt.lines.items[i];
             if (!line->cost || !line->length)
@@ -47,7 +48,8 @@ static void put_row(const Listing *listing, const Function *function, uint32_t i
     fputs("  ", listing->out);
     text_print(listing->out, statement);
     if (timing->run)
-        fprintf(listing->out, "%*s # %s", (int)(STATEMENT_WIDTH - MINIMUM(text_width(statement), STATEMENT_WIDTH)), "",
+        fprintf(listing->out, "%*s # %s",
+                (int)(STATEMENT_WIDTH - MINIMUM(text_width(statement), STATEMENT_WIDTH)), "",
                 describe_runs(&arena, timing->program, timing->run, index));
     fputc('\n', listing->out);
     if (!timing->run)
@@ -60,12 +62,14 @@ static void list_function(const Listing *listing, Arena *arena, const Function *
     const Timing *timing = listing->timing;
     put_label(listing, function->display_name, NULL);
     for (uint32_t i = function->first; i < function->first + function->count; i++) {
-        const Symbol *label = program_label_at(timing->program, function->section, listed(listing, i)->address);
+        const Symbol *label =
+            program_label_at(timing->program, function->section, listed(listing, i)->address);
         if (i > function->first && label && !symbol_is_debugging(label))
             put_label(listing, label->name, NULL);
         uint32_t line = timing->line_of[i];
         if (!timing->lines_are_labels && (i == function->first || line != timing->line_of[i - 1]))
-            put_source_line(listing, place_of_cost(arena, timing->program, &timing->lines.items[line]), texts[line]);
+            put_source_line(listing, place_of_cost(arena, timing->program, &timing->lines.items[line]),
+                            texts[line]);
         put_row(listing, function, i);
     }
 }

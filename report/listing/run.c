@@ -5,8 +5,8 @@
 
 #include "execution.h"
 #include "report/common/causes.h"
-#include "report/common/totals.h"
 #include "report/common/places.h"
+#include "report/common/totals.h"
 
 void put_run_note(const Listing *listing, uint32_t index)
 {

@@ -5,11 +5,11 @@
 
 #include "margin.h"
 #include "report/common/causes.h"
-#include "report/common/excerpt.h"
 #include "report/common/caveats.h"
-#include "report/common/totals.h"
+#include "report/common/excerpt.h"
 #include "report/common/places.h"
 #include "report/common/table.h"
+#include "report/common/totals.h"
 #include "text.h"
 
 enum { HOT_PERCENT = 10, STATEMENT_WIDTH = 28 };

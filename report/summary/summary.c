@@ -3,9 +3,9 @@
 #include "ranking.h"
 #include "report/common/causes.h"
 #include "report/common/caveats.h"
-#include "report/common/totals.h"
 #include "report/common/places.h"
 #include "report/common/table.h"
+#include "report/common/totals.h"
 #include "run_tables.h"
 #include "text.h"
 

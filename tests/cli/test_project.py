@@ -67,6 +67,27 @@ class Project(Case):
         self.assertIn("Slower", self.shell("make", "sum.s.compare"))
         self.assertIn("budget", self.shell("make", "sum.s.budget", succeeds=False))
 
+    def test_make_runs_a_workload(self):
+        (self.project / "twice.s").write_text("twice: a $3,$3,$3\nbi $lr\n")  # a pair, and a miss of 17
+        workload = "twice.s.run", "SPU_RUN=--run=twice --arg=21"
+        self.assertIn("$3 = 0000002a", self.shell("make", *workload, "SPU_RUN_BUDGET=18", "twice.s.run.html"))
+        self.assertTrue((self.project / "twice.s.run.html").is_file())
+        self.assertIn("over its budget", self.shell("make", *workload, "SPU_RUN_BUDGET=17", succeeds=False))
+
+    @unittest.skipUnless(shutil.which("cmake"), "needs cmake")
+    def test_cmake_runs_a_workload(self):
+        (self.project / "twice.s").write_text("main: a $3,$3,$3\nbi $lr\n")
+        (self.project / "data").write_bytes(bytes(16))
+        with open(self.project / "CMakeLists.txt", "a") as lists:
+            lists.write("spu_timing_add(kept SOURCE twice.s RUN --arg=21 --buffer=b=@data RUN_BUDGET 18)\n")
+            lists.write("spu_timing_add(passed SOURCE twice.s RUN_BUDGET 17)\n")
+        self.shell("cmake", "-B", "out", f"-DSPU_CC={self.compiler}")
+        self.assertIn("0000002a", self.shell("cmake", "--build", "out", "--target", "kept", "kept-run"))
+        self.assertTrue((self.project / "out/kept.run.html").is_file())
+        self.assertIn(
+            "over its budget", self.shell("cmake", "--build", "out", "--target", "passed", succeeds=False)
+        )
+
     def test_make_follows_included_files(self):
         for name, directive in ("a.s", ".include"), ("b.S", "#include"), ("c.asm", ".include"):
             (self.project / name).write_text(f'f:\n{directive} "body.inc"\nbi $lr\n')

@@ -51,7 +51,9 @@ class Run(Case):
         self.assertEqual([main["run"][key] for key in ("calls", "self", "inclusive")], [1, MAIN, MAIN + LEAF])
         self.assertEqual([leaf["run"][key] for key in ("calls", "self", "inclusive")], [3, LEAF, LEAF])
         self.assertEqual(unused["run"]["calls"], 0)
-        self.assertEqual([(c["name"], c["count"], c["cycles"]) for c in main["run"]["callees"]], [("leaf", 3, LEAF)])
+        self.assertEqual(
+            [(c["name"], c["count"], c["cycles"]) for c in main["run"]["callees"]], [("leaf", 3, LEAF)]
+        )
         branch, loop = main["instructions"][4]["run"], main["loops"][0]["run"]
         self.assertEqual((branch["count"], branch["taken"], branch["missed"]), (3, 2, 2))
         self.assertEqual((loop["entries"], loop["iterations"], loop["callee_cycles"]), (1, 3, LEAF))
@@ -98,7 +100,7 @@ class Run(Case):
             self.assertNotIn("measured", text)
         self.assertIn("Never ran: unused", self.report().stdout)
         self.assertRegex(self.report("--call-graph").stdout, rf" {LEAF} +3 +-> leaf")
-        self.assertRegex(self.report("--format=source").stdout, rf"\\n +54 +3 .* {LEAF} +2 \|".replace("\\\\", "\\"))
+        self.assertRegex(self.report("--format=source").stdout, rf"\n +54 +3 .* {LEAF} +2 \|")
 
     def test_the_listing_keeps_its_rows(self):
         def rows(text):
@@ -106,7 +108,10 @@ class Run(Case):
 
         text = self.report("--format=listing").stdout
         self.assertEqual(rows(text), rows(self.run_tool("-o", "-", "x.s").stdout))
-        self.assertRegex(text, r"brnz .*\n.*\n +\^ ran 3 times, 40 cycles \(dependency 3, branch miss 34\); taken 2, missed 2")
+        self.assertRegex(
+            text,
+            r"brnz .*\n.*\n +\^ ran 3 times, 40 cycles \(dependency 3, branch miss 34\); taken 2, missed 2",
+        )
         self.assertEqual(text.count("^ never ran"), 1)
 
     def test_callgrind_annotate_reads_a_run(self):
@@ -123,7 +128,12 @@ class Run(Case):
 
     def test_budgets_on_each_side(self):
         loop = (3 * 18 + 3 * 2 + 2 * 18 + 1) / 3
-        for option, limit in ("run-budget", MAIN + LEAF), ("budget=main", MAIN + LEAF), ("budget=leaf", 18), ("loop-budget=loop", loop):
+        for option, limit in (
+            ("run-budget", MAIN + LEAF),
+            ("budget=main", MAIN + LEAF),
+            ("budget=leaf", 18),
+            ("loop-budget=loop", loop),
+        ):
             self.report(f"--{option}={limit + 0.01:.2f}")
             self.assertIn("over its budget", self.report(f"--{option}={limit - 0.01:.2f}", status=1).stderr)
         self.assertIn("no function that ran", self.report("--budget=unused=99", status=1).stderr)

@@ -35,7 +35,7 @@ class Trips(TimedCase):
     def test_a_forced_branch_that_bars_the_return_makes_a_lower_estimate(self):
         code = "top: lnop; back: brnz $3,top; fa $4,$4,$4; bi $lr"
         for options, is_lower in ([], False), (["--taken=back"], True):
-            summary = self.run_tool("--format=summary", *options, stdin=assembly(code)).stdout
+            summary = self.run_tool("--format=summary", "--caveats", *options, stdin=assembly(code)).stdout
             self.assertEqual("could not be followed" in summary, is_lower)
 
     def test_a_loop_that_another_function_enters_has_no_derived_count(self):
