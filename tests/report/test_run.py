@@ -128,12 +128,13 @@ class Run(Case):
 
     def test_budgets_on_each_side(self):
         loop = (3 * 18 + 3 * 2 + 2 * 18 + 1) / 3
-        for option, limit in (
-            ("run-budget", MAIN + LEAF),
-            ("budget=main", MAIN + LEAF),
-            ("budget=leaf", 18),
-            ("loop-budget=loop", loop),
-        ):
+        limits = {
+            "run-budget": MAIN + LEAF,
+            "budget=main": MAIN + LEAF,
+            "budget=leaf": 18,
+            "loop-budget=loop": loop,
+        }
+        for option, limit in limits.items():
             self.report(f"--{option}={limit + 0.01:.2f}")
             self.assertIn("over its budget", self.report(f"--{option}={limit - 0.01:.2f}", status=1).stderr)
         self.assertIn("no function that ran", self.report("--budget=unused=99", status=1).stderr)
