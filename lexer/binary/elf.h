@@ -22,7 +22,7 @@ bool starts_spu_file(Bytes rest);
 
 /* Gives the image the sections, segments, symbols and relocations of an SPU file, which must be as long as
  * its summary says. Returns null, or what is damaged. */
-const char *load_spu_file(Image *image, Bytes file);
+const char *load_spu_file(Image *image, Bytes bytes);
 
 typedef struct {
     const char *name;

@@ -132,14 +132,13 @@ static bool looks_linked(const DumpedFile *file, const Decoder *decoder)
 /* Without -r, the targets that await the linker are not known. Left at 0, they would pass for loops. */
 static void leave_targets_open(DumpedFile *file, const Decoder *decoder)
 {
-    static const char unknown[] = "?";
     Image *image = &file->image;
     for (uint32_t i = 0; i < image->code.count; i++) {
         for (uint32_t j = 0; j < image->code.items[i].words.count; j++) {
             const Instruction *word = &image->code.items[i].words.items[j];
             if (!awaits_linker(decoder, word->word))
                 continue;
-            Immediate target = resolve(file, (Span){unknown, unknown + 1}, 0);
+            Immediate target = resolve(file, span_of("?"), 0);
             VECTOR_PUSH(image->program.relocations,
                         (Relocation){RELOCATION_REL16, (int32_t)i, word->address, target});
         }
@@ -228,7 +227,7 @@ static void open_section(Dump *dump, Span name)
 {
     DumpedFile *file = &dump->file;
     if (!file->is_open)
-        open_file(dump, (Span){name.start, name.start});
+        open_file(dump, span_of(""));
     Section section = {.name = keep(file, name), .alignment = ASSUMED_ALIGNMENT};
     section.is_code = section.is_allocated = !is_data_section(section.name);
     file->section = image_add_section(&file->image, section);
@@ -240,9 +239,8 @@ static void open_section(Dump *dump, Span name)
 /* The section at hand, or null if it holds no code. An excerpt that names no section is taken for .text. */
 static Section *code_section(Dump *dump)
 {
-    static const char name[] = ".text";
     if (!dump->file.is_open || dump->file.section == NO_SECTION)
-        open_section(dump, (Span){name, name + strlen(name)});
+        open_section(dump, span_of(".text"));
     Section *section = &dump->file.image.program.sections.items[dump->file.section];
     return section->is_code && !dump->has_failed ? section : NULL;
 }

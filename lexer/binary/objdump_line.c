@@ -5,18 +5,13 @@
 
 bool span_is(Span span, const char *text)
 {
-    return span_length(span) == strlen(text) && memcmp(span.start, text, span_length(span)) == 0;
-}
-
-static bool is_blank(char c)
-{
-    return c == ' ' || c == '\t' || c == '\r';
+    return span_equal(span, span_of(text));
 }
 
 static bool take_blanks(Span *text)
 {
     const char *start = text->start;
-    while (text->start < text->end && is_blank(*text->start))
+    while (text->start < text->end && char_is_blank(*text->start))
         text->start++;
     return text->start > start;
 }
@@ -42,23 +37,21 @@ static bool take_suffix(Span *text, const char *suffix)
 static Span take_token(Span *text)
 {
     Span token = {text->start, text->start};
-    while (token.end < text->end && !is_blank(*token.end))
+    while (token.end < text->end && !char_is_blank(*token.end))
         token.end++;
     text->start = token.end;
     take_blanks(text);
     return token;
 }
 
-/* Gives the number of digits. The value wraps, as objdump's 64-bit addresses must. */
+/* Gives the number of digits, which objdump writes in lower case. Of a 64-bit address the low half is kept.
+ */
 static size_t take_digits(Span *text, uint32_t base, uint32_t *value)
 {
     const char *start = text->start;
     for (*value = 0; text->start < text->end; text->start++) {
-        char c = *text->start;
-        uint32_t digit = c >= '0' && c <= '9'   ? (uint32_t)(c - '0')
-                         : c >= 'a' && c <= 'f' ? (uint32_t)(c - 'a' + 10)
-                                                : base;
-        if (digit >= base)
+        uint32_t digit = char_digit_value(*text->start);
+        if (digit >= base || char_to_lower(*text->start) != *text->start)
             break;
         *value = *value * base + digit;
     }
@@ -151,10 +144,10 @@ static Span take_next_relocation(Span *text)
     const char *start = find(*text, ": SPU_");
     if (!start)
         return (Span){text->end, text->end};
-    while (start > text->start && !is_blank(start[-1]))
+    while (start > text->start && !char_is_blank(start[-1]))
         start--;
     Span relocation = {start, text->end};
-    for (text->end = start; text->end > text->start && is_blank(text->end[-1]);)
+    for (text->end = start; text->end > text->start && char_is_blank(text->end[-1]);)
         text->end--;
     return relocation;
 }
@@ -228,7 +221,7 @@ static DumpLine parse_heading(Span text)
 
 DumpLine parse_dump_line(Span text)
 {
-    while (text.end > text.start && is_blank(text.end[-1]))
+    while (text.end > text.start && char_is_blank(text.end[-1]))
         text.end--;
     bool is_indented = take_blanks(&text);
     Span rest = text;

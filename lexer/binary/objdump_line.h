@@ -2,11 +2,8 @@
 #ifndef LEXER_OBJDUMP_LINE_H
 #define LEXER_OBJDUMP_LINE_H
 
+#include "lexer/asm/syntax/text.h"
 #include "lexer/binary/binary.h"
-
-typedef struct {
-    const char *start, *end;
-} Span;
 
 typedef enum {
     DUMP_OTHER,      /* a blank line, source text, or a table that another option prints */
@@ -33,11 +30,6 @@ typedef struct {
 } DumpLine;
 
 DumpLine parse_dump_line(Span text);
-
-static inline size_t span_length(Span span)
-{
-    return (size_t)(span.end - span.start);
-}
 
 bool span_is(Span span, const char *text);
 

@@ -22,7 +22,7 @@ class Overlays(ToolCase):
         OVERLAY 0x1000 : { .ovl.init { *(.ovl.init) } .one { *(.one) } .two { *(.two) } }
         .data 0x4000 : { *(.data) *(.ovtab) } .bss : { *(.bss) } .toe : { *(.toe) } }"""
     SOURCE = (
-        function("_start", "brsl $lr,right\nbrsl $lr,left\nstop 0x2000")
+        function("_start", "brsl $lr,right\nbrsl $lr,left\nbi $lr")
         + function("left", "hbrr 1f,right\n.rept 20\nfa $3,$3,$3\n.endr\n1: br right", ".one")
         + function("right", "bi $lr", ".two")
         + "".join(
