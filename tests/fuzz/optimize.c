@@ -1,9 +1,10 @@
-/* The libFuzzer target for the optimizer: any assembly that can be read gives assembly that can be read. */
+/* The libFuzzer target for the optimizer: any assembly that can be read gives assembly that does the same. */
 #include <stdlib.h>
 #include <string.h>
 
 #include "lexer.h"
 #include "optimize.h"
+#include "tests/fuzz/rewrite_oracle.h"
 
 /* Larger programs would slow the search, and hold nothing new. */
 enum { MOST_INSTRUCTIONS = 150, MOST_STATEMENTS = 5000 };
@@ -35,7 +36,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         memset(options.scratch + 37, true, size % 3 * 20);
         Optimized result;
         optimize(&result, &program, &options);
-        if (!read_text(NULL, result.text, result.size, &again))
+        if (!read_text(NULL, result.text, result.size, &again) || rewrite_fault(&program, &again))
             abort();
         program_free(&again);
         optimized_free(&result);

@@ -10,6 +10,7 @@ MASK = 0xFFFFFFFF
 IDLE = {"nop", "lnop", "hbr", "hbra", "hbrr", "hbrp"}
 # Where the pointers lie when they may overlap.
 ADDRESSES = {"near": 0x8000, "near+16": 0x8010, "far": 0x8040}
+CODE = 0x20000  # the address of the first instruction
 READS_TARGET = {"iohl", "addx", "mpyhha", "dfma"}
 EXACT = {
     "a": lambda a, b: a + b,
@@ -53,7 +54,11 @@ def run(program, registers, visible):
     code, labels = program
     registers, memory, effects, at = list(registers), {}, [], 0
 
+    return_address = registers[0]
+
     def value(operand):
+        if operand in labels and operand not in ADDRESSES:
+            return CODE + labels[operand]
         return registers[int(operand[1:])] if operand[0] == "$" else int(ADDRESSES.get(operand, operand))
 
     def seen():
@@ -65,9 +70,13 @@ def run(program, registers, visible):
         result = None
         if name in IDLE:
             continue
+        if name == "bi" and value(operands[0]) == return_address:
+            return effects, seen(), memory
         if name == "bi":
-            return effects, value(operands[0]), seen(), memory
-        if name == "br" or name in TESTS:
+            at = value(operands[0]) - CODE
+            if at not in labels.values():
+                raise AssertionError("a jump goes to neither a label nor the caller")
+        elif name == "br" or name in TESTS:
             at = labels[operands[-1]] if name == "br" or TESTS[name](value(operands[0])) else at
         elif name == "brsl":
             effects.append((operands[1], seen()[1:], dict(memory)))

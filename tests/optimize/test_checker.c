@@ -26,20 +26,33 @@ static bool read_text(const char *text, Program *program)
 
 /* Blocks, written by hand. $70 is scratch. */
 
+/* Only the first function is said to be rewritten, with a cut point at its start and after each syscall. */
+static bool accepts_file(const char *before, const char *after, bool no_alias)
+{
+    Program old = {0}, new = {0};
+    assert_true(read_text(before, &old));
+    assert_true(read_text(after, &new));
+    const bool scratch[REGISTER_COUNT] = {[70] = true};
+    Claim claims[4] = {0};
+    const char *faults[COUNT_OF(claims)] = {0};
+    VECTOR_PUSH(claims[0], (CutPoint){0, 0});
+    for (uint32_t i = 0; i < old.instructions.count; i++)
+        if (instruction_is(&old.instructions.items[i], OP_SYSCALL))
+            VECTOR_PUSH(claims[0], (CutPoint){i + 1, i + 1});
+    bool agrees = check_programs(&old, &new, claims, (Promises){scratch, no_alias}, faults);
+    free(claims[0].items);
+    program_free(&old);
+    program_free(&new);
+    return agrees && !faults[0] && !faults[1];
+}
+
 static bool accepts(const char *before, const char *after, bool no_alias)
 {
     Arena arena = {0};
-    Program old = {0}, new = {0};
-    assert_true(read_text(arena_printf(&arena, "f: %s; bi $lr\n", before), &old));
-    assert_true(read_text(arena_printf(&arena, "f: %s; bi $lr\n", after), &new));
-    const bool scratch[REGISTER_COUNT] = {[70] = true};
-    Claim claim = {&(CutPoint){0, 0}, 1, 1};
-    const char *fault = NULL;
-    bool agrees = check_programs(&old, &new, &claim, (Promises){scratch, no_alias}, &fault);
-    program_free(&old);
-    program_free(&new);
+    bool is_accepted = accepts_file(arena_printf(&arena, "f: %s; bi $lr\n", before),
+                                    arena_printf(&arena, "f: %s; bi $lr\n", after), no_alias);
     arena_free(&arena);
-    return agrees && !fault;
+    return is_accepted;
 }
 
 static void only_independent_instructions_may_swap(void **state)
@@ -99,6 +112,65 @@ static void control_flow_must_stay(void **state)
     assert_false(accepts("il $3,1", "il $3,1; stop", false));
     assert_false(accepts("il $3,1; biz $4,$lr; il $5,1", "il $5,1; il $3,1; biz $4,$lr", false));
     assert_false(accepts("il $3,1", "il $3,1; .data; .long 1; .text", false));
+}
+
+static void partial_stores_may_share_a_quadword(void **state)
+{
+    (void)state;
+    assert_false(accepts("lqd $7,0($3); shufb $7,$5,$7,$6; stqd $7,0($3); lqd $8,0($4); shufb $8,$5,$8,$6; stqd $8,0($4)",
+                         "lqd $7,0($3); lqd $8,0($4); shufb $7,$5,$7,$6; stqd $7,0($3); shufb $8,$5,$8,$6; stqd $8,0($4)", true));
+    assert_true(accepts("lqd $7,0($3); fa $7,$5,$7; stqd $7,0($3); lqd $8,0($4); fa $8,$5,$8; stqd $8,0($4)",
+                        "lqd $7,0($3); lqd $8,0($4); fa $7,$5,$7; stqd $7,0($3); fa $8,$5,$8; stqd $8,0($4)", true));
+}
+
+static void nothing_leaves_a_timed_region_or_passes_a_syscall(void **state)
+{
+    (void)state;
+    const char *timed = "rdch $8,$ch8; fm $5,$5,$5; fm $6,$6,$6; rdch $9,$ch8";
+    assert_true(accepts(timed, "rdch $8,$ch8; fm $6,$6,$6; fm $5,$5,$5; rdch $9,$ch8", false));
+    assert_false(accepts(timed, "fm $5,$5,$5; rdch $8,$ch8; fm $6,$6,$6; rdch $9,$ch8", false));
+    assert_false(accepts(timed, "rdch $8,$ch8; fm $5,$5,$5; rdch $9,$ch8; fm $6,$6,$6", false));
+    const char *call = "il $70,1; il $6,2; syscall $3,$4,1; il $7,3";
+    assert_true(accepts(call, "il $6,2; il $70,1; syscall $3,$4,1; il $7,3", false));
+    assert_false(accepts(call, "il $70,1; il $7,3; syscall $3,$4,1; il $6,2", false));
+    assert_false(accepts(call, "lnop; il $6,2; syscall $3,$4,1; il $7,3", false));
+}
+
+/* The function grows by 16 bytes, which each row's text after it can see in another way. */
+static void all_that_the_object_exposes_must_stay(void **state)
+{
+    (void)state;
+    static const struct {
+        const char *before, *after;
+        bool is_right;
+    } rests[] = {
+        {".global g; g: br f; .data; .long f, g, x+4", NULL, true},
+        {".size f,.-f; .section .debug_info; .long e-f", NULL, true},
+        {".data; .long e-f", NULL, false},
+        {".data; .space e-f", NULL, false},
+        {".long e-f", NULL, false},
+        {".global n; n = e-f", NULL, false},
+        {".size f,8", NULL, false},
+        {".data; .long f+4", NULL, false},
+        {".global g; g: il $3,e-f; bi $lr", NULL, false},
+        {".global g; g: br -8", NULL, false},
+        {".global g; g: brsl $lr,f; lr $3,$70; bi $80", NULL, false},
+        {"", ".balign 8", false},
+        {".data; .long x", ".data; .long y", false},
+        {".global g; g: bi $lr", ".weak g; g: bi $lr", false},
+        {".comm c,4", ".comm c,8", false},
+        {".section .a,\"a\"", ".section .a,\"aw\"", false},
+    };
+    Arena arena = {0};
+    for (size_t i = 0; i < COUNT_OF(rests); i++) {
+        const char *before = arena_printf(&arena, "f: il $3,1; bi $lr; e: %s\n", rests[i].before);
+        const char *after = arena_printf(&arena, "f: il $70,1; lr $3,$70; nop; nop; nop; bi $lr; e: %s\n",
+                                         rests[i].after ? rests[i].after : rests[i].before);
+        if (accepts_file(before, after, false) != rests[i].is_right)
+            fail_msg("%s", before);
+    }
+    arena_free(&arena);
+    assert_false(accepts_file("f: il $3,1\n", "f: il $3,1; lnop\n", false)); /* the next piece may be aligned */
 }
 
 /* Pipelined loops: the optimizer's own output is spoilt on its way to the checker. */
@@ -199,6 +271,9 @@ int main(void)
         cmocka_unit_test(addresses_less_than_a_quadword_apart_may_overlap),
         cmocka_unit_test(control_flow_must_stay),
         cmocka_unit_test(only_scratch_registers_may_be_lost),
+        cmocka_unit_test(partial_stores_may_share_a_quadword),
+        cmocka_unit_test(nothing_leaves_a_timed_region_or_passes_a_syscall),
+        cmocka_unit_test(all_that_the_object_exposes_must_stay),
         cmocka_unit_test(every_mutant_of_an_indexed_loop_is_rejected),
         cmocka_unit_test(every_mutant_of_a_reduction_is_rejected),
     };

@@ -23,13 +23,31 @@ class Optimizing(Case):
         self.assertRegex(heading, "^# Written by spu-timing ")
         return output, rows(result.stderr)
 
+    def cycles_of_f(self, text):
+        """For one pass, or for a call if it has loops."""
+        f = self.functions(stdin=text)["f"]
+        return f["estimate"]["self"] if f["loops"] else f["cycles"]
+
+    def assert_faster(self, text, output, table):
+        """Times both texts itself, and holds the table to those figures."""
+        cycles = self.cycles_of_f(text), self.cycles_of_f(output)
+        self.assertLess(cycles[1], cycles[0])
+        for printed, timed in zip(table["f"][:2], cycles, strict=True):
+            self.assertAlmostEqual(printed, timed, delta=0.5)
+
     def rewrite(self, text, *options):
         output, table = self.optimize(text, *options)
-        self.assertLess(table["f"][1], table["f"][0], table)
+        self.assert_faster(text, output, table)
         return output
 
 
 class Gains(Optimizing):
+    def test_a_table_that_claims_too_much_is_caught(self):
+        text = "f:\n" + SLOW
+        output, table = self.optimize(text)
+        self.assertRaises(AssertionError, self.assert_faster, text, text, table)
+        self.assertRaises(AssertionError, self.assert_faster, text, output, {"f": (table["f"][0], 1)})
+
     def test_the_samples_reach_their_bounds(self):
         for name, loop, before, bound in [
             ("saxpy", ".L3", 19, 4),
