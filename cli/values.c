@@ -64,7 +64,7 @@ static bool parse_registers(const char *text, bool registers[REGISTER_COUNT])
             text++;
             last = next_register(&text);
         }
-        if (first <= STACK_REGISTER || first > last || last >= REGISTER_COUNT)
+        if (first > last || last >= REGISTER_COUNT)
             return false;
         while (first <= last)
             registers[first++] = true;
@@ -139,7 +139,7 @@ const char *read_share(const OptionValue *value, void *field)
 
 const char *read_registers(const OptionValue *value, void *field)
 {
-    return parse_registers(value->text, field) ? NULL : "registers from 2 to 127, as in 2,37-79";
+    return parse_registers(value->text, field) ? NULL : "registers from 0 to 127, as in 2,37-79";
 }
 
 /* "100-200", or with either end left out. */

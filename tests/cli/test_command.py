@@ -48,7 +48,7 @@ class Usage(Case):
             "--frobnicate", "--march=ppu", "--format=xml", "--color=red", "--function", "--trips=x", "--trips=x=0",
             "--trips==3", "--default-trips=-1", "--budget=f", "--budget=f=nan", "--defsym x", "--output=",
             "--threshold=101 --format=summary", "--sort=name", "--from=a", "--to=a", "--compare a", "--no-alias",
-            "--scratch=1 --optimize", "--scratch=9-8 --optimize", "--scratch=2-128 --optimize",
+            "--scratch=x --optimize", "--scratch=9-8 --optimize", "--scratch=2-128 --optimize",
             "--scratch=2, --optimize", "--optimize a b", "--loops --classic", "--format=html --optimize",
             "--compare --format=html a b", "--with-instructions",
         ]:  # fmt: skip
