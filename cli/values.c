@@ -55,7 +55,7 @@ static unsigned long next_register(const char **text)
     return number;
 }
 
-/* "2,37-79", with or without each '$'. The link register and the stack pointer are refused. */
+/* "2,37-79", with or without each '$'. */
 static bool parse_registers(const char *text, bool registers[REGISTER_COUNT])
 {
     for (;; text++) {

@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-static uint32_t end_of(const Program *program, const Function *function)
+uint32_t end_before_padding(const Program *program, const Function *function)
 {
     const Instruction *first = &program->instructions.items[function->first],
                       *last = first + function->count - 1;
@@ -32,7 +32,7 @@ void address_map_build(AddressMap *map, const Program *before, const Program *af
             section = old->section;
             shift = after->sections.items[section].size - before->sections.items[section].size;
         }
-        map->end[f] = end_of(before, old);
+        map->end[f] = end_before_padding(before, old);
         map->shift[f] = shift;
         if (claims[f].count)
             shift = after->functions.items[f].address - old->address;

@@ -11,9 +11,12 @@ typedef struct {
     const Program *before, *after;
     const Claim *claims;
     uint32_t *cut_at; /* by instruction of `before`: the one that a cut point pairs it with, or NO_INDEX */
-    uint32_t *end;    /* by function: the address after its last instruction that is not padding */
+    uint32_t *end;    /* by function: its end before padding */
     uint32_t *shift;  /* by function: how far what follows that address has moved */
 } AddressMap;
+
+/* The address after a function's last instruction that is not the padding of an alignment. */
+uint32_t end_before_padding(const Program *program, const Function *function);
 
 void address_map_build(AddressMap *map, const Program *before, const Program *after, const Claim *claims);
 void address_map_free(AddressMap *map);

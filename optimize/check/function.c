@@ -68,13 +68,12 @@ static const char *link_block(const FunctionProof *proof, ProofBlock *block)
 }
 
 /* If the original runs on past its end, the new code must arrive at the same place. */
-static bool ends_alike(const FunctionProof *proof)
+static bool ends_alike(const AddressMap *map, uint32_t function)
 {
-    const Function *old = proof->function, *new = proof->new_function;
-    return opcode_ends_flow(proof->map->before->instructions.items[old->first + old->count - 1].opcode) ||
-           same_address(proof->map,
-                        (Immediate){(int32_t)(old->address + 4 * old->count), old->section, NO_INDEX},
-                        (Immediate){(int32_t)(new->address + 4 * new->count), new->section, NO_INDEX});
+    const Function *old = &map->before->functions.items[function],
+                   *new = &map->after->functions.items[function];
+    return opcode_ends_flow(map->before->instructions.items[old->first + old->count - 1].opcode) ||
+           end_before_padding(map->after, new) == map->end[function] + map->shift[function];
 }
 
 static const char *check_ending(const AddressMap *map, const Instruction *old, const SymbolicState *old_state,
@@ -133,7 +132,7 @@ const char *check_rewritten(const AddressMap *map, const RegisterUse *use, uint3
         return "its start moved";
     if (!is_unbroken(map->before, old) || !is_unbroken(map->after, new))
         return "data lies between its instructions";
-    if (!ends_alike(&proof))
+    if (!ends_alike(map, function))
         return "it runs on into other code";
 
     proof.blocks = alloc_zeroed(claim->count, sizeof(ProofBlock));

@@ -75,7 +75,8 @@ static inline const char *rewrite_fault(const Program *before, const Program *af
     if (!oracle_keeps_opcodes(before, after))
         return "an instruction is lost";
     if (oracle_can_run(before) && oracle_returns(before, MAX_CYCLES, expected) &&
-        (!oracle_returns(after, UINT64_C(100) * MAX_CYCLES, found) || memcmp(expected, found, sizeof found) != 0))
+        (!oracle_returns(after, UINT64_C(100) * MAX_CYCLES, found) ||
+         memcmp(expected, found, sizeof found) != 0))
         return "the result differs";
     return NULL;
 }

@@ -117,10 +117,13 @@ static void control_flow_must_stay(void **state)
 static void partial_stores_may_share_a_quadword(void **state)
 {
     (void)state;
-    assert_false(accepts("lqd $7,0($3); shufb $7,$5,$7,$6; stqd $7,0($3); lqd $8,0($4); shufb $8,$5,$8,$6; stqd $8,0($4)",
-                         "lqd $7,0($3); lqd $8,0($4); shufb $7,$5,$7,$6; stqd $7,0($3); shufb $8,$5,$8,$6; stqd $8,0($4)", true));
+    assert_false(accepts(
+        "lqd $7,0($3); shufb $7,$5,$7,$6; stqd $7,0($3); lqd $8,0($4); shufb $8,$5,$8,$6; stqd $8,0($4)",
+        "lqd $7,0($3); lqd $8,0($4); shufb $7,$5,$7,$6; stqd $7,0($3); shufb $8,$5,$8,$6; stqd $8,0($4)",
+        true));
     assert_true(accepts("lqd $7,0($3); fa $7,$5,$7; stqd $7,0($3); lqd $8,0($4); fa $8,$5,$8; stqd $8,0($4)",
-                        "lqd $7,0($3); lqd $8,0($4); fa $7,$5,$7; stqd $7,0($3); fa $8,$5,$8; stqd $8,0($4)", true));
+                        "lqd $7,0($3); lqd $8,0($4); fa $7,$5,$7; stqd $7,0($3); fa $8,$5,$8; stqd $8,0($4)",
+                        true));
 }
 
 static void nothing_leaves_a_timed_region_or_passes_a_syscall(void **state)
@@ -170,7 +173,8 @@ static void all_that_the_object_exposes_must_stay(void **state)
             fail_msg("%s", before);
     }
     arena_free(&arena);
-    assert_false(accepts_file("f: il $3,1\n", "f: il $3,1; lnop\n", false)); /* the next piece may be aligned */
+    assert_false(
+        accepts_file("f: il $3,1\n", "f: il $3,1; lnop\n", false)); /* the next piece may be aligned */
 }
 
 /* Pipelined loops: the optimizer's own output is spoilt on its way to the checker. */

@@ -9,7 +9,9 @@ from support import Case
 
 FREE = ("--no-alias", "--scratch=37-79")
 # Three chains that wait on one register, so that a rewrite gains and wants scratch registers.
-STALLS = "".join(f"lqd $5,{16 * i}($sp); a $5,$5,$5; stqd $5,{-16 - 16 * i}($sp); " for i in range(3)) + "il $5,0"
+STALLS = (
+    "".join(f"lqd $5,{16 * i}($sp); a $5,$5,$5; stqd $5,{-16 - 16 * i}($sp); " for i in range(3)) + "il $5,0"
+)
 # It is line 1 of each file below, and 44 bytes long.
 WORK = f".align 3; .type work,@function; work: {STALLS}; bi $lr; work_end: .size work,.-work\n"
 MAIN = ".align 3; .global main; .type main,@function; main: "
@@ -37,6 +39,10 @@ class References(Legality):
     def test_the_function_is_rewritten_if_nothing_measures_it(self):
         result = self.optimize(WORK + LOAD_WORD + "word: .long 7, work\n", 7)
         self.assertNotIn(STALLS, result.stdout)
+
+    def test_it_may_end_in_a_call_that_does_not_return(self):
+        text = WORK.replace("bi $lr", "brsl $lr,main") + LOAD_WORD + "word: .long 7\n"
+        self.assertNotIn(STALLS, self.optimize(text, 7).stdout)
 
     def test_a_length_stays_wherever_it_is_used(self):
         for use, expected in [
@@ -71,7 +77,9 @@ class References(Legality):
                 self.assertRegex(self.remark(result), r"left alone: .*\(line 2\)")
 
     def test_a_branch_by_a_number_over_it(self):
-        result = self.optimize(MAIN + "il $3,1; br 52\n" + WORK + ".global on; on: il $3,2; il $3,3; bi $lr\n", 3)
+        result = self.optimize(
+            MAIN + "il $3,1; br 52\n" + WORK + ".global on; on: il $3,2; il $3,3; bi $lr\n", 3
+        )
         self.assertRegex(self.remark(result), r"left alone: .*\(line 1\)")
 
     def test_statements_that_name_a_place_by_a_number(self):
@@ -89,7 +97,9 @@ class References(Legality):
     def test_statements_that_may_not_stand_among_moving_code(self):
         for statement in ".brinfo 1,2", ".space 0", ".org .", "stop 0x2104", ".data; nop; .text":
             with self.subTest(statement=statement):
-                result = self.run_tool("--optimize", "-", stdin=f"work: lnop\n{statement}\n{STALLS}; bi $lr\n")
+                result = self.run_tool(
+                    "--optimize", "-", stdin=f"work: lnop\n{statement}\n{STALLS}; bi $lr\n"
+                )
                 self.assertRegex(self.remark(result), r"left alone: .*\(line 2\)")
 
     def test_the_count_of_macro_calls(self):
@@ -112,7 +122,9 @@ class Promises(Legality):
 
     def test_a_register_that_carries_an_argument_or_a_result(self):
         callee = f".type get,@function; get: a $38,$37,$37; {STALLS}; bi $lr\n"
-        result = self.optimize(MAIN + f"lr $80,$lr; il $37,4; {STALLS}; brsl $lr,get; lr $3,$38; bi $80\n" + callee, 8)
+        result = self.optimize(
+            MAIN + f"lr $80,$lr; il $37,4; {STALLS}; brsl $lr,get; lr $3,$38; bi $80\n" + callee, 8
+        )
         self.assertIn("'get' takes $37", result.stderr)
 
     def test_a_part_out_of_line_sees_the_same_registers(self):
@@ -163,7 +175,12 @@ class Linked(Legality):
         loop = f"il $9,99; 1: {STALLS}; ai $3,$3,1; ai $9,$9,-1; brnz $9,1b"
         for section in ".init", ".fini", ".text":
             # Each piece's size is a multiple of the next one's alignment.
-            pieces = [".global main; main: il $3,0", f"{loop}; nop", ".align 4; ai $3,$3,1", f"{STALLS}; bi $lr"]
+            pieces = [
+                ".global main; main: il $3,0",
+                f"{loop}; nop",
+                ".align 4; ai $3,$3,1",
+                f"{STALLS}; bi $lr",
+            ]
             texts = [f'.section {section},"ax"; .align 2; {piece}\n' for piece in pieces]
             fast = [self.run_tool("--optimize", *FREE, "-", stdin=text).stdout for text in texts]
             self.assertIn("pipelined", fast[1])
@@ -177,7 +194,9 @@ class Linked(Legality):
             text = f"{before}\nwork: il $9,1\n{inside}\n{STALLS}; bi $lr\n"
             fast = self.run_tool("--optimize", *FREE, "-", stdin=text).stdout
             self.assertNotIn(STALLS, fast)
-            old, new = (self.binutils("spu-objdump", "-h", self.assemble("x", version)) for version in (text, fast))
+            old, new = (
+                self.binutils("spu-objdump", "-h", self.assemble("x", version)) for version in (text, fast)
+            )
             self.assertEqual(re.findall(r"2\*\*\d+", old), re.findall(r"2\*\*\d+", new))
 
     def test_tables_for_debugging_and_unwinding_follow_the_new_size(self):
