@@ -111,11 +111,6 @@ static const Option *find_in_force(const OptionParser *parser, const char *list)
     return NULL;
 }
 
-static bool is_given(const OptionParser *parser, const char *name)
-{
-    return find_in_force(parser, name);
-}
-
 static void report_need(Diagnostics *diag, const Option *option)
 {
     int length = (int)strcspn(option->needs, ",");
@@ -146,9 +141,8 @@ static void check_combination(const OptionParser *parser)
         diag_error(diag, NULL, "--%s takes one file", single->name);
     if (options->wants_run && !options->wants_comparison && options->inputs.count != 1)
         diag_error(diag, NULL, "--run takes one file; link several, and run the linked program");
-    if (options->run.wants_trace && options->format != FORMAT_LISTING && options->format != FORMAT_SUMMARY &&
-        options->format != FORMAT_SOURCE)
-        diag_error(diag, NULL, "--trace goes with the formats summary, listing and source");
+    if (options->run.wants_trace && (options->format == FORMAT_HTML || options->format == FORMAT_CALLGRIND))
+ diag_error(diag, NULL, "--trace goes with the formats summary, listing, source and json");
     if (options->wants_comparison && options->inputs.count != 2)
         diag_error(diag, NULL, "--compare takes two files: the old and the new");
     if (options->wants_comparison && find_in_force(parser, "format") && options->format != FORMAT_JSON)
@@ -179,8 +173,8 @@ bool options_parse(Options *options, int argc, char **argv, Diagnostics *diag)
     OptionParser parser = {options, diag, ARENA_NEW(&options->arena, bool, option_count),
                            memory_stream_open(&as_given, &size)};
     read_arguments(&parser, argc, argv);
-    options->wants_run = is_given(&parser, "run");
-    if (options->wants_run && !options->wants_comparison && !is_given(&parser, "format"))
+    options->wants_run = find_in_force(&parser, "run");
+    if (options->wants_run && !options->wants_comparison && !find_in_force(&parser, "format"))
         options->format = FORMAT_SUMMARY;
     fclose(parser.as_given);
     options->as_given = arena_string(&options->arena, as_given, size);
