@@ -141,12 +141,6 @@ static void keep_startable_programs(Job *job)
     job->programs.count = kept;
 }
 
-/* Two files that are not there yet are told apart by name. */
-static bool is_same_output(const char *path, const char *other)
-{
-    return other && (!strcmp(path, other) || would_overwrite(path, other));
-}
-
 static bool check_saves(Job *job)
 {
     const Options *options = job->options;

@@ -3,12 +3,16 @@
 FUZZ_CC ?= clang
 FUZZ_SECONDS ?= 600
 FUZZ_BUILD := $(BUILD)/fuzz
-FUZZ_TARGETS := assembly elf objdump optimize
+FUZZ_TARGETS := assembly elf objdump optimize loader interpreter
 
 FUZZ_SEEDS_assembly := $(wildcard samples/*/*.s tests/hardware/*.s tests/fixtures/*.s tests/fuzz/*.s)
 FUZZ_SEEDS_elf := $(wildcard $(addprefix tests/fixtures/*.,o a elf))
 FUZZ_SEEDS_objdump := $(wildcard tests/fixtures/*.dump)
 FUZZ_SEEDS_optimize := $(FUZZ_SEEDS_assembly)
+FUZZ_SEEDS_loader := $(FUZZ_SEEDS_elf) $(FUZZ_SEEDS_assembly)
+FUZZ_SEEDS_interpreter := $(FUZZ_SEEDS_elf)
+FUZZ_LENGTH_loader := 12000
+FUZZ_LENGTH_interpreter := 1024
 FUZZ_LENGTH_optimize := 1200
 FUZZ_LENGTH_assembly := 4096
 FUZZ_LENGTH_elf := 12000

@@ -74,6 +74,19 @@ static int follow_links(Arena *arena, const char **path)
     return -1;
 }
 
+bool is_same_output(const char *path, const char *other)
+{
+    Arena arena = {0};
+    follow_links(&arena, &path);
+    follow_links(&arena, &other);
+    const char *slash = strrchr(path, '/'), *name = slash ? slash + 1 : path;
+    struct stat folder, other_folder;
+    bool is_same = !strcmp(beside(&arena, other, name), other) && !stat(beside(&arena, path, "."), &folder) &&
+                   !stat(beside(&arena, other, "."), &other_folder) && same_file(&folder, &other_folder);
+    arena_free(&arena);
+    return is_same;
+}
+
 bool names_descriptor(const char *path)
 {
     Arena arena = {0};

@@ -29,6 +29,8 @@ int output_begin(Output *output, const char *path);
 int output_commit(Output *output);
 /* Whether both are one ordinary file. Null is standard output, or standard input. */
 bool would_overwrite(const char *output, const char *input);
+/* Whether two paths lead to one file, which need not exist yet. */
+bool is_same_output(const char *path, const char *other);
 /* Whether the path is one such as /dev/stdin or /dev/fd/3. */
 bool names_descriptor(const char *path);
 

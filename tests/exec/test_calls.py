@@ -9,9 +9,9 @@ LOOP = function("main", "il $4,10\nbefore: il $3,0\ntop: ai $4,$4,-1\nai $3,$3,2
 class Calls(RunCase):
     def stacks(self, run):
         """The calls of each chain of functions."""
-        chains = []
+        chains, names = [], list(self.by_name)
         for stack in run["stacks"]:
-            chains.append(("" if stack["parent"] is None else chains[stack["parent"]] + " ") + stack["function"])
+            chains.append(("" if stack["parent"] is None else chains[stack["parent"]] + " ") + names[stack["function"]])
         return {chain: stack["calls"] for chain, stack in zip(chains, run["stacks"], strict=True)}
 
     def test_a_call_ends_as_a_function_does_in_the_listing(self):

@@ -25,7 +25,7 @@ class Endings(RunCase):
 
     def test_invalid_instruction(self):
         self.fails("nop\n.long 0x00800000\nbi $0", "invalid_instruction", "0x00800000")
-        self.fails("nop\n.long 0x78600000\nbi $0", "invalid_instruction", "--march=celledp")
+        self.fails("ila $9,word\nbi $9\n.data\nword: .long 0x78600000\n.text", "invalid_instruction", "--march=celledp")
 
     def test_stop(self):
         self.assertEqual(self.fails("stop 0x123", "stopped", "0x123")["stop_code"], 0x123)

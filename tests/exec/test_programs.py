@@ -26,8 +26,8 @@ def random_loop(generator, name):
     ]
     before = ["nop"] * generator.randrange(32)
     place = generator.choice([before, body, []])
-    place.insert(generator.randint(0, len(place)), "hbrr 2f,1f")
-    return function(name, "\n".join([*before, "1:", *body, "2: brnz $3,1b", "bi $0"]))
+    place.insert(generator.randint(0, len(place)), "hbrr .Lback,.Ltop")
+    return function(name, "\n".join([*before, ".Ltop:", *body, ".Lback: brnz $3,.Ltop", "bi $0"]))
 
 
 class Programs(RunCase):
@@ -49,8 +49,8 @@ class Programs(RunCase):
             self.assertEqual(first, second)
 
     def assert_runs_as_timed(self, path, name):
-        """The loop never ends. Its header's issues show its steady state, over a multiple of any period up to 6."""
-        options = [f"--run={name}", f"--function={name}", "--arg=1", "--arg=0", "--arg=-1", "--format=json"]
+        """The run ends in the loop. Its header's issues show its steady state, over a multiple of any period up to 6."""
+        options = [f"--run={name}", f"--function={name}", "--arg=100000", "--arg=0", "--arg=-1", "--format=json"]
         (loop,) = self.functions(f"--function={name}", path)[name]["loops"]
         each = loop["cycles_per_iteration"]
         result = self.run_tool(*options, f"--max-cycles={int(75 * each) + 100}", "--trace", path, status=1)

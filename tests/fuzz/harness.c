@@ -10,7 +10,7 @@
 #include "report.h"
 
 /* Larger programs are only read: their reports would slow the search, and hold nothing new. */
-enum { MOST_TIMED_INSTRUCTIONS = 5000 };
+enum { MOST_TIMED_INSTRUCTIONS = 5000, MOST_RUN_CYCLES = 20000 };
 
 #define REQUIRE(condition) ((condition) ? (void)0 : (fputs("broken: " #condition "\n", stderr), abort()))
 
@@ -121,4 +121,55 @@ int fuzz_input(FuzzReader reader, const uint8_t *data, size_t size)
     fclose(out);
     free(bytes);
     return 0;
+}
+
+static void check_execution(const Execution *execution)
+{
+    const Profile *profile = &execution->profile;
+    double count = 0, cycles = 0, by_context = 0;
+    uint64_t by_cause = 0;
+    for (uint32_t i = 0; i < execution->program.instructions.count; i++) {
+        count += profile->instructions[i].count;
+        cycles += profile->instructions[i].cycles;
+    }
+    for (uint32_t i = 0; i < profile->contexts.count; i++)
+        by_context += profile->contexts.items[i].self;
+    for (size_t cause = 0; cause < CAUSE_COUNT; cause++)
+        by_cause += execution->causes[cause];
+    for (uint32_t f = 0; f < execution->program.functions.count; f++)
+        REQUIRE(profile->functions[f].total_inclusive <= cycles);
+    REQUIRE(count == (double)execution->instructions && cycles == (double)execution->cycles);
+    REQUIRE(by_context == cycles && by_cause == execution->cycles && execution->cycles == execution->whole_cycles);
+}
+
+void fuzz_run(const Input *input, RunOptions *options)
+{
+    ReadOptions reading = {.march = input->size % 3 ? MARCH_CELL : MARCH_CELLEDP, .no_files = true};
+    FILE *out = fopen("/dev/null", "w");
+    REQUIRE(out);
+    Diagnostics diag = {.stream = out};
+    ProgramList programs = {0};
+    read_programs(input, &reading, &diag, &programs);
+    options->max_cycles = MOST_RUN_CYCLES;
+    for (uint32_t p = 0; p < programs.count; p++) {
+        Program *program = &programs.items[p];
+        confine_sources(program);
+        bool is_called = !program->is_linked && program->functions.count;
+        options->function = is_called ? program->functions.items[input->size % program->functions.count].name : NULL;
+        Execution execution;
+        if (run_program(&execution, program, reading.march, options, &diag) == RUN_DONE &&
+            execution.program.instructions.count <= MOST_TIMED_INSTRUCTIONS) {
+            check_program(&execution.program);
+            check_execution(&execution);
+            TimingOptions timing_options = {.machine.march = reading.march, .advice = true, .loop_details = true, .run = &execution.profile};
+            Timing timing;
+            timing_compute(&timing, &execution.program, &timing_options);
+            timing.execution = &execution;
+            report_all(out, &diag, &timing, input->size % 11 < 5);
+            timing_free(&timing);
+        }
+        execution_free(&execution);
+    }
+    program_list_free(&programs);
+    fclose(out);
 }
