@@ -16,6 +16,15 @@ OPTIMIZE = ["--optimize", "--no-alias", "--scratch=37-79"]
 # The goals: for a full local store against llvm-mca, and for ten times any input.
 LEAST_LEAD, MOST_MEGABYTES, MOST_GROWTH = 10, 32, 12
 
+PROGRAMS = Path(__file__).resolve().parent.parent / "samples/programs"
+# Scalar code, branches and calls, integer vectors, and floating point.
+RUN_PROGRAMS = ["sort", "machine", "sha256", "matmul"]
+REPEAT_MAIN = """
+.text
+repeat: lr $80,$3; lr $81,$0
+1: brsl $0,main; ai $80,$80,-1; brnz $80,1b; bi $81
+"""
+
 Command = list[str | Path]
 
 
@@ -122,6 +131,24 @@ class Bench:
         rows = [Row(s.__name__, s, OPTIMIZE, count=6000) for s in (shapes.compiled, *shapes.AWKWARD)]
         self.growth("Shape", [Row("short_loop", shapes.one_loop, OPTIMIZE, count=200), *rows], runs=1)
 
+    def running(self) -> None:
+        """Each program's main is called over and over. llvm-mca simulates a million instructions."""
+        arm = self.generate(shapes.aarch64, 1000)
+        mca: Command = ["llvm-mca", "-mtriple=aarch64", "-mcpu=cortex-a55", "-iterations=1000", arm, "-o", f"{arm}.mca"]
+        print("| Program | Million instructions a second | llvm-mca's | Times as fast | Memory | Ten times as long | Goal |")
+        print(f"{'|---' * 7}|")
+        for name in RUN_PROGRAMS:
+            if self.only_row not in ("", name):
+                continue
+            path = self.folder / f"{name}-repeated.s"
+            path.write_text((PROGRAMS / f"{name}.s").read_text() + REPEAT_MAIN)
+            short, long = ([self.program, "--run=repeat", f"--arg={calls}", "--format=json", path] for calls in (20, 200))
+            report = json.loads(subprocess.run(long, stdout=subprocess.PIPE, check=True).stdout)
+            ours, theirs = self.measure([long, mca], runs=3)
+            rate, mca_rate = report["inputs"][0]["run"]["instructions"] / ours.milliseconds / 1000, 1000 / theirs.milliseconds
+            cells = f"{rate:.0f} | {mca_rate:.1f} | {rate / mca_rate:.0f} | {self.peak_megabytes(short):.0f} MB | {ours.megabytes:.0f} MB"
+            print(f"| {name} | {cells} | {verdict(rate >= LEAST_LEAD * mca_rate)} |", flush=True)
+
 
 def verdict(is_met: bool) -> str:
     return "met" if is_met else "missed"
@@ -134,7 +161,7 @@ def show(cost: Cost) -> str:
 def main(program: str, binutils: str, folder: str, *parts: str) -> None:
     bench = Bench(Path(program), Path(binutils), Path(folder))
     bench.folder.mkdir(parents=True, exist_ok=True)
-    known = {part.__name__: part for part in (bench.peers, bench.formats, bench.awkward, bench.optimizer)}
+    known = {part.__name__: part for part in (bench.peers, bench.formats, bench.awkward, bench.optimizer, bench.running)}
     for part in parts or known:
         name, _, bench.only_row = part.partition(":")
         if name not in known:

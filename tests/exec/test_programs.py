@@ -50,12 +50,12 @@ class Programs(RunCase):
 
     def assert_runs_as_timed(self, path, name):
         """The run ends in the loop. Its header's issues show its steady state, over a multiple of any period up to 6."""
-        options = [f"--run={name}", f"--function={name}", "--arg=100000", "--arg=0", "--arg=-1", "--format=json"]
+        options = [f"--run={name}", "--arg=100000", "--arg=0", "--arg=-1", "--format=json"]
         (loop,) = self.functions(f"--function={name}", path)[name]["loops"]
         each = loop["cycles_per_iteration"]
         result = self.run_tool(*options, f"--max-cycles={int(75 * each) + 100}", "--trace", path, status=1)
         report = json.loads(result.stdout)["inputs"][0]
-        addresses = {i["index"]: i["address"] for i in report["functions"][0]["instructions"]}
+        addresses = [i["address"] for f in report["functions"] for i in f["instructions"]]
         issues = [step["issue"] for step in report["run"]["trace"] if addresses[step["instruction"]] == loop["address"]]
         self.assertAlmostEqual((issues[-1] - issues[-61]) / 60, each, delta=0.01)
 
