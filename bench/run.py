@@ -134,18 +134,33 @@ class Bench:
     def running(self) -> None:
         """Each program's main is called over and over. llvm-mca simulates a million instructions."""
         arm = self.generate(shapes.aarch64, 1000)
-        mca: Command = ["llvm-mca", "-mtriple=aarch64", "-mcpu=cortex-a55", "-iterations=1000", arm, "-o", f"{arm}.mca"]
-        print("| Program | Million instructions a second | llvm-mca's | Times as fast | Memory | Ten times as long | Goal |")
+        mca: Command = [
+            "llvm-mca",
+            "-mtriple=aarch64",
+            "-mcpu=cortex-a55",
+            "-iterations=1000",
+            arm,
+            "-o",
+            f"{arm}.mca",
+        ]
+        print(
+            "| Program | Million instructions a second | llvm-mca's | Times as fast | Memory | Ten times as long | Goal |"
+        )
         print(f"{'|---' * 7}|")
         for name in RUN_PROGRAMS:
             if self.only_row not in ("", name):
                 continue
             path = self.folder / f"{name}-repeated.s"
             path.write_text((PROGRAMS / f"{name}.s").read_text() + REPEAT_MAIN)
-            short, long = ([self.program, "--run=repeat", f"--arg={calls}", "--format=json", path] for calls in (20, 200))
+            short, long = (
+                [self.program, "--run=repeat", f"--arg={calls}", "--format=json", path] for calls in (20, 200)
+            )
             report = json.loads(subprocess.run(long, stdout=subprocess.PIPE, check=True).stdout)
             ours, theirs = self.measure([long, mca], runs=3)
-            rate, mca_rate = report["inputs"][0]["run"]["instructions"] / ours.milliseconds / 1000, 1000 / theirs.milliseconds
+            rate, mca_rate = (
+                report["inputs"][0]["run"]["instructions"] / ours.milliseconds / 1000,
+                1000 / theirs.milliseconds,
+            )
             cells = f"{rate:.0f} | {mca_rate:.1f} | {rate / mca_rate:.0f} | {self.peak_megabytes(short):.0f} MB | {ours.megabytes:.0f} MB"
             print(f"| {name} | {cells} | {verdict(rate >= LEAST_LEAD * mca_rate)} |", flush=True)
 
@@ -161,7 +176,10 @@ def show(cost: Cost) -> str:
 def main(program: str, binutils: str, folder: str, *parts: str) -> None:
     bench = Bench(Path(program), Path(binutils), Path(folder))
     bench.folder.mkdir(parents=True, exist_ok=True)
-    known = {part.__name__: part for part in (bench.peers, bench.formats, bench.awkward, bench.optimizer, bench.running)}
+    known = {
+        part.__name__: part
+        for part in (bench.peers, bench.formats, bench.awkward, bench.optimizer, bench.running)
+    }
     for part in parts or known:
         name, _, bench.only_row = part.partition(":")
         if name not in known:

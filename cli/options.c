@@ -142,7 +142,7 @@ static void check_combination(const OptionParser *parser)
     if (options->wants_run && !options->wants_comparison && options->inputs.count != 1)
         diag_error(diag, NULL, "--run takes one file; link several, and run the linked program");
     if (options->run.wants_trace && (options->format == FORMAT_HTML || options->format == FORMAT_CALLGRIND))
- diag_error(diag, NULL, "--trace goes with the formats summary, listing, source and json");
+        diag_error(diag, NULL, "--trace goes with the formats summary, listing, source and json");
     if (options->wants_comparison && options->inputs.count != 2)
         diag_error(diag, NULL, "--compare takes two files: the old and the new");
     if (options->wants_comparison && find_in_force(parser, "format") && options->format != FORMAT_JSON)

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "buffers.h"
+#include "signature.h"
 
 enum { FIRST_ARGUMENT = 3, REGISTER_ARGUMENTS = 72, MAX_ARGUMENTS = 256, FRAME_HEADER = 32, NAMES_SHOWN = 8 };
 
@@ -12,8 +13,9 @@ enum { FIRST_ARGUMENT = 3, REGISTER_ARGUMENTS = 72, MAX_ARGUMENTS = 256, FRAME_H
 static bool is_called(const Function *function, const char *name)
 {
     size_t length = strlen(name);
-    return !strncmp(function->display_name, name, length) &&
-           (function->display_name[length] == '(' || !function->display_name[length]);
+    const char *plain = function->demangled_name;
+    return !strcmp(function->display_name, name) ||
+           (!strncmp(plain, name, length) && (plain[length] == '(' || !plain[length]));
 }
 
 static void report_missing_function(const Loader *loader, const char *name)
@@ -28,35 +30,39 @@ static void report_missing_function(const Loader *loader, const char *name)
                program->functions.count > NAMES_SHOWN ? " and more" : "");
 }
 
-static bool find_function(Loader *loader, const char *name)
+static bool start_at_label(Loader *loader, const char *name)
 {
-    const Program *program = loader->program;
-    const Symbol *symbol = layout_find_symbol(program, name);
-    if (symbol && symbol->section >= 0 && program->sections.items[symbol->section].is_code) {
-        loader->spu->pc = layout_symbol_address(&loader->layout, symbol) & CODE_MASK;
-        return true;
-    }
-    const Function *found = NULL;
-    for (uint32_t f = 0; f < program->functions.count; f++) {
-        const Function *function = &program->functions.items[f];
-        if (!is_called(function, name) || loader->layout.section_offsets[function->section] == NO_INDEX)
-            continue;
-        if (found) {
-            diag_error(loader->diag, program->path, "'%s' could be '%s' or '%s'; give --run one of them",
-                       name, found->display_name, function->display_name);
-            return false;
-        }
-        found = function;
-    }
-    if (found)
-        loader->spu->pc = (found->address + loader->layout.section_offsets[found->section]) & CODE_MASK;
-    else
+    const Symbol *symbol = layout_find_symbol(loader->program, name);
+    if (!symbol || symbol->section < 0 || !loader->program->sections.items[symbol->section].is_code) {
         report_missing_function(loader, name);
-    return found;
+        return false;
+    }
+    loader->spu->pc = layout_symbol_address(&loader->layout, symbol) & CODE_MASK;
+    return true;
 }
 
-static bool parse_argument(const Loader *loader, const char *text, Quadword *value)
+static bool start_at_function(Loader *loader, const char *name)
 {
+    const Program *program = loader->program;
+    for (uint32_t f = 0; f < program->functions.count; f++) {
+        const Function *function = &program->functions.items[f];
+        uint32_t offset = loader->layout.section_offsets[function->section];
+        if (offset == NO_INDEX || (!is_called(function, name) && strcmp(function->name, name) != 0))
+            continue;
+        if (loader->function) {
+            diag_error(loader->diag, program->path, "'%s' could be '%s' or '%s'; give --run one of them",
+                       name, loader->function->display_name, function->display_name);
+            return false;
+        }
+        loader->function = function;
+        loader->spu->pc = (function->address + offset) & CODE_MASK;
+    }
+    return loader->function || start_at_label(loader, name);
+}
+
+static bool parse_argument(const Loader *loader, uint32_t position, Quadword *value)
+{
+    const char *text = loader->options->arguments.items[position];
     Literal literal;
     const char *problem = buffers_parse_literal(loader, text, &literal);
     if (!problem && literal.kind == LITERAL_STRUCTURE && literal.bytes.count != QUADWORD_BYTES)
@@ -68,6 +74,7 @@ static bool parse_argument(const Loader *loader, const char *text, Quadword *val
             "buffer or symbol, with +OFFSET if wanted",
             text, problem);
     } else {
+        signature_check_value(loader, loader->function, position, &literal);
         uint8_t bytes[QUADWORD_BYTES] = {0};
         memcpy(bytes, literal.bytes.items, literal.bytes.count);
         *value = quadword_load(bytes);
@@ -103,10 +110,12 @@ static bool pass_arguments(Loader *loader)
         diag_error(loader->diag, NULL, "%u are too many for --arg", count);
         return false;
     }
+    if (!signature_check_count(loader, loader->function))
+        return false;
     set_up_stack(loader, count > REGISTER_ARGUMENTS ? count - REGISTER_ARGUMENTS : 0);
     for (uint32_t i = 0; i < count; i++) {
         Quadword value;
-        if (!parse_argument(loader, loader->options->arguments.items[i], &value))
+        if (!parse_argument(loader, i, &value))
             return false;
         if (i < REGISTER_ARGUMENTS)
             spu->registers[FIRST_ARGUMENT + i] = value;
@@ -153,7 +162,7 @@ RunStatus loader_load(Loader *loader, const Program *program, const RunOptions *
     buffers_fill(loader);
 
     spu->pc = program->entry & CODE_MASK;
-    if (loader->is_call && !find_function(loader, options->function ? options->function : "main"))
+    if (loader->is_call && !start_at_function(loader, options->function ? options->function : "main"))
         return RUN_BAD_PROGRAM;
     for (uint32_t i = 0; i < options->mailbox.count; i++)
         if (!read_mail(loader, options->mailbox.items[i]))

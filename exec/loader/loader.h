@@ -25,7 +25,8 @@ typedef struct {
     StoreLayout layout;
     MainMemory memory;
     IndexVector mail;
-    bool is_call; /* of a function by the ABI, and not a start from the entry point */
+    const Function *function; /* the one that is called; null for a label or the entry point */
+    bool is_call;             /* of a function by the ABI, and not a start from the entry point */
 } Loader;
 
 /* The SPU must be zeroed but for its execution, which gets its `saved`. The loader needs freeing either way.

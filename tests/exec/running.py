@@ -37,7 +37,9 @@ class RunCase(Case):
 
     def result_of(self, body, *arguments, data=""):
         """The four words of $3 after a main with this body."""
-        result = self.ran(function("main", f"{body}\nbi $0") + ".data\n.balign 128\n" + data, *arguments)["result"]
+        result = self.ran(function("main", f"{body}\nbi $0") + ".data\n.balign 128\n" + data, *arguments)[
+            "result"
+        ]
         return [int(result[i : i + 8], 16) for i in range(0, 32, 8)]
 
     def figures(self, name):

@@ -7,7 +7,20 @@ ARM_TIMER = "il $4,10\nwrch $ch7,$4\nil $4,0x20\nwrch $ch1,$4\n"
 
 class Channels(RunCase):
     def test_idle_counts(self):
-        for channel, count in {0: 0, 1: 1, 3: 0, 5: 0, 8: 1, 21: 16, 23: 1, 24: 0, 28: 1, 29: 0, 70: 1, 72: 0}.items():
+        for channel, count in {
+            0: 0,
+            1: 1,
+            3: 0,
+            5: 0,
+            8: 1,
+            21: 16,
+            23: 1,
+            24: 0,
+            28: 1,
+            29: 0,
+            70: 1,
+            72: 0,
+        }.items():
             self.assertEqual(self.result_of(f"rchcnt $3,$ch{channel}"), [count, 0, 0, 0], channel)
 
     def test_the_wrong_direction_does_nothing(self):
@@ -24,12 +37,24 @@ class Channels(RunCase):
         self.assertGreater(run["causes"]["channel_wait"], 400)
 
     def test_acknowledging_a_masked_timer_stops_it(self):
-        self.assertEqual(self.result_of("il $4,77\nwrch $ch7,$4\nil $4,0x20\nwrch $ch2,$4\nrdch $3,$ch8\nrdch $3,$ch8\nrdch $3,$ch8")[0], 77)
+        self.assertEqual(
+            self.result_of(
+                "il $4,77\nwrch $ch7,$4\nil $4,0x20\nwrch $ch2,$4\nrdch $3,$ch8\nrdch $3,$ch8\nrdch $3,$ch8"
+            )[0],
+            77,
+        )
 
     def test_an_interrupt_runs_the_handler_and_comes_back(self):
         handler = '.section .interrupt,"ax"\nhandler: rdch $3,$ch0\nwrch $ch2,$3\nirete\n'
-        run = self.ran(handler + function("main", ARM_TIMER + "ila $9,1f\nbie $9\n1: brz $3,1b\nrdch $4,$ch13\na $3,$3,$4\nbi $0"))
-        self.assertEqual((run["result"][:8], self.figures("handler")[0], self.figures("main")[0]), ("00000021", 1, 1))
+        run = self.ran(
+            handler
+            + function(
+                "main", ARM_TIMER + "ila $9,1f\nbie $9\n1: brz $3,1b\nrdch $4,$ch13\na $3,$3,$4\nbi $0"
+            )
+        )
+        self.assertEqual(
+            (run["result"][:8], self.figures("handler")[0], self.figures("main")[0]), ("00000021", 1, 1)
+        )
 
     def test_bisled_calls_only_with_an_event(self):
         body = "il $4,0x10\nwrch $ch1,$4\nila $9,1f\nbisled $8,$9\nbi $0\n1: il $3,1"

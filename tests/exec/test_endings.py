@@ -21,11 +21,22 @@ class Endings(RunCase):
         return run
 
     def test_halt(self):
-        self.fails('.file 1 "a.c"\n.loc 1 9\nil $7,-1\nhgti $7,5\nheqi $7,0\nhlgti $7,5\nbi $0', "halted", "a.c:9: error:", "'hlgti'", "$7   = ffffffff", "from main+0xc")
+        self.fails(
+            '.file 1 "a.c"\n.loc 1 9\nil $7,-1\nhgti $7,5\nheqi $7,0\nhlgti $7,5\nbi $0',
+            "halted",
+            "a.c:9: error:",
+            "'hlgti'",
+            "$7   = ffffffff",
+            "from main+0xc",
+        )
 
     def test_invalid_instruction(self):
         self.fails("nop\n.long 0x00800000\nbi $0", "invalid_instruction", "0x00800000")
-        self.fails("ila $9,word\nbi $9\n.data\nword: .long 0x78600000\n.text", "invalid_instruction", "--march=celledp")
+        self.fails(
+            "ila $9,word\nbi $9\n.data\nword: .long 0x78600000\n.text",
+            "invalid_instruction",
+            "--march=celledp",
+        )
 
     def test_stop(self):
         self.assertEqual(self.fails("stop 0x123", "stopped", "0x123")["stop_code"], 0x123)
@@ -40,11 +51,19 @@ class Endings(RunCase):
         self.assertEqual(self.result_of("il $3,3")[0], 3)
 
     def test_undefined_symbol(self):
-        for body in ("br gone", "ila $9,gone\nbisl $0,$9", "lqr $3,gone+32", "ila $9,gone\nstqd $3,4096($9)", "ilhu $9,gone@h\niohl $9,gone@l\nlqd $3,0($9)"):
+        for body in (
+            "br gone",
+            "ila $9,gone\nbisl $0,$9",
+            "lqr $3,gone+32",
+            "ila $9,gone\nstqd $3,4096($9)",
+            "ilhu $9,gone@h\niohl $9,gone@l\nlqd $3,0($9)",
+        ):
             self.fails(body + "\nbi $0", "undefined_symbol", "'gone'", "run the linked program")
 
     def test_an_undefined_symbol_that_is_not_used_does_no_harm(self):
-        self.assertEqual(self.result_of(".weak maybe\nila $9,gone\nhbrr 1f,gone\nila $3,maybe\n1: brnz $3,gone")[0], 0)
+        self.assertEqual(
+            self.result_of(".weak maybe\nila $9,gone\nhbrr 1f,gone\nila $3,maybe\n1: brnz $3,gone")[0], 0
+        )
 
     def test_stack_overflow(self):
         run = self.ran(framed("main", "brsl $0,main"), status=1)
@@ -53,7 +72,9 @@ class Endings(RunCase):
         self.fails("ilhu $2,-5\na $1,$1,$2\nbi $0", "stack_overflow")
 
     def test_a_stack_of_its_own_is_no_overflow(self):
-        self.assertEqual(self.result_of("ila $1,top\nstqd $0,-16($1)\nai $1,$1,-32\nil $3,1", data=".skip 64\ntop:")[0], 1)
+        self.assertEqual(
+            self.result_of("ila $1,top\nstqd $0,-16($1)\nai $1,$1,-32\nil $3,1", data=".skip 64\ntop:")[0], 1
+        )
 
     def test_deadlock(self):
         self.fails("rdch $3,$ch29\nrdch $3,$ch29\nbi $0", "deadlock", "--mailbox", arguments=["--mailbox=1"])
@@ -61,7 +82,9 @@ class Endings(RunCase):
             self.fails(f"rdch $3,$ch{channel}\nbi $0", "deadlock", f"channel {channel},")
 
     def test_dma_error(self):
-        run = self.ran((PROGRAMS / "dma.s").read_bytes(), "--run=misaligned", "--main-buffer=d=4096", "--arg=d", status=1)
+        run = self.ran(
+            (PROGRAMS / "dma.s").read_bytes(), "--run=misaligned", "--main-buffer=d=4096", "--arg=d", status=1
+        )
         self.assertEqual((run["end"], [f["kind"] for f in run["findings"]]), ("dma_error", ["dma_alignment"]))
 
     def test_limit(self):
@@ -75,7 +98,9 @@ class Endings(RunCase):
         terminal, child_end = pty.openpty()
         self.addCleanup(os.close, terminal)
         command = [PROGRAM, "--run", "--format=json", "--max-cycles=1000000000000", "a.s"]
-        with subprocess.Popen(command, cwd=self.folder, env=ENVIRONMENT, stdout=subprocess.PIPE, stderr=child_end) as child:
+        with subprocess.Popen(
+            command, cwd=self.folder, env=ENVIRONMENT, stdout=subprocess.PIPE, stderr=child_end
+        ) as child:
             os.close(child_end)
             progress = os.read(terminal, 1000)
             child.send_signal(signal.SIGINT)

@@ -11,7 +11,15 @@ from support import PROGRAMS, ROOT
 from .running import RunCase, function
 
 EVEN = ["a {t},{a},{b}", "shl {t},{a},{b}", "fa {t},{a},{b}", "mpy {t},{a},{b}", "dfa {t},{a},{b}", "nop"]
-ODD = ["lqd {t},-32($1)", "stqd {a},-48($1)", "rotqby {t},{a},{b}", "lnop", "hbrp", "wrch $ch17,{a}", "rdch {t},$ch8"]
+ODD = [
+    "lqd {t},-32($1)",
+    "stqd {a},-48($1)",
+    "rotqby {t},{a},{b}",
+    "lnop",
+    "hbrp",
+    "wrch $ch17,{a}",
+    "rdch {t},$ch8",
+]
 
 
 def random_loop(generator, name):
@@ -44,7 +52,14 @@ class Programs(RunCase):
 
     def test_the_same_command_gives_the_same_bytes(self):
         for name in ("summary", "json", "html", "callgrind", "source", "listing"):
-            command = ["--run=by_list", "--main-buffer=d=floats:8K", "--arg=d", "--arg=2", "--arg=1", f"--format={name}"]
+            command = [
+                "--run=by_list",
+                "--main-buffer=d=floats:8K",
+                "--arg=d",
+                "--arg=2",
+                "--arg=1",
+                f"--format={name}",
+            ]
             first, second = (self.run_tool(*command, "-o-", PROGRAMS / "dma.s").stdout for _ in range(2))
             self.assertEqual(first, second)
 
@@ -56,12 +71,20 @@ class Programs(RunCase):
         result = self.run_tool(*options, f"--max-cycles={int(75 * each) + 100}", "--trace", path, status=1)
         report = json.loads(result.stdout)["inputs"][0]
         addresses = [i["address"] for f in report["functions"] for i in f["instructions"]]
-        issues = [step["issue"] for step in report["run"]["trace"] if addresses[step["instruction"]] == loop["address"]]
+        issues = [
+            step["issue"]
+            for step in report["run"]["trace"]
+            if addresses[step["instruction"]] == loop["address"]
+        ]
         self.assertAlmostEqual((issues[-1] - issues[-61]) / 60, each, delta=0.01)
 
     def test_measured_loops_run_as_they_are_timed(self):
         paths = sorted(ROOT.glob("tests/hardware/*.s"))
-        loops = [(p, n) for p in paths for n in re.findall(r"# measured: \d+ .*?\.type\t(\w+)", p.read_text(), re.S)]
+        loops = [
+            (p, n)
+            for p in paths
+            for n in re.findall(r"# measured: \d+ .*?\.type\t(\w+)", p.read_text(), re.S)
+        ]
         self.assertGreaterEqual(len(loops), 42)
         for path, name in loops:
             with self.subTest(name):

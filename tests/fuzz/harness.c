@@ -139,7 +139,8 @@ static void check_execution(const Execution *execution)
     for (uint32_t f = 0; f < execution->program.functions.count; f++)
         REQUIRE(profile->functions[f].total_inclusive <= cycles);
     REQUIRE(count == (double)execution->instructions && cycles == (double)execution->cycles);
-    REQUIRE(by_context == cycles && by_cause == execution->cycles && execution->cycles == execution->whole_cycles);
+    REQUIRE(by_context == cycles && by_cause == execution->cycles &&
+            execution->cycles == execution->whole_cycles);
 }
 
 void fuzz_run(const Input *input, RunOptions *options)
@@ -155,13 +156,17 @@ void fuzz_run(const Input *input, RunOptions *options)
         Program *program = &programs.items[p];
         confine_sources(program);
         bool is_called = !program->is_linked && program->functions.count;
-        options->function = is_called ? program->functions.items[input->size % program->functions.count].name : NULL;
+        options->function =
+            is_called ? program->functions.items[input->size % program->functions.count].name : NULL;
         Execution execution;
         if (run_program(&execution, program, reading.march, options, &diag) == RUN_DONE &&
             execution.program.instructions.count <= MOST_TIMED_INSTRUCTIONS) {
             check_program(&execution.program);
             check_execution(&execution);
-            TimingOptions timing_options = {.machine.march = reading.march, .advice = true, .loop_details = true, .run = &execution.profile};
+            TimingOptions timing_options = {.machine.march = reading.march,
+                                            .advice = true,
+                                            .loop_details = true,
+                                            .run = &execution.profile};
             Timing timing;
             timing_compute(&timing, &execution.program, &timing_options);
             timing.execution = &execution;
