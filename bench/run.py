@@ -161,7 +161,7 @@ class Bench:
                 report["inputs"][0]["run"]["instructions"] / ours.milliseconds / 1000,
                 1000 / theirs.milliseconds,
             )
-            cells = f"{rate:.0f} | {mca_rate:.1f} | {rate / mca_rate:.0f} | {self.peak_megabytes(short):.0f} MB | {ours.megabytes:.0f} MB"
+            cells = f"{rate:.0f} | {mca_rate:.1f} | {rate / mca_rate:.0f} | {memory}"
             print(f"| {name} | {cells} | {verdict(rate >= LEAST_LEAD * mca_rate)} |", flush=True)
 
 

@@ -258,7 +258,7 @@ static void stop(Interpreter *interpreter, const DecodedWord *decoded)
 }
 
 /* Gives the cycle in which it issues. */
-static int64_t issue(Interpreter *interpreter, const DecodedWord *decoded)
+static inline int64_t issue(Interpreter *interpreter, const DecodedWord *decoded)
 {
     Slot slot;
     int64_t before = interpreter->pipeline.cycle;

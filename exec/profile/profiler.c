@@ -84,7 +84,7 @@ void profiler_follow(Profiler *profiler, uint32_t instruction, Arrival *arrival)
         call_stack_count(&profiler->stack);
 }
 
-static void trace(Profiler *profiler, const Slot *slot)
+void profiler_trace(Profiler *profiler, const Slot *slot)
 {
     Execution *execution = profiler->execution;
     uint64_t issue = (uint64_t)slot->issue;
@@ -100,7 +100,7 @@ static void trace(Profiler *profiler, const Slot *slot)
 }
 
 /* A cycle is charged when the first of a pair issues, and only the second shows that it was shared. */
-static void share_cycle(Profiler *profiler, Cause shared)
+void profiler_share_cycle(Profiler *profiler, Cause shared)
 {
     CallStack *stack = &profiler->stack;
     profiler->last->causes[profiler->last_cause]--;
@@ -113,47 +113,16 @@ static void share_cycle(Profiler *profiler, Cause shared)
         *start = stack->totals;
 }
 
-static void charge(Profiler *profiler, InstructionTally *tally, Cause cause, uint64_t cycles)
+/* All but the wait for an operand. */
+void profiler_charge_stalls(Profiler *profiler, InstructionTally *tally, const Slot *slot, uint64_t stalls)
 {
-    tally->causes[cause] += cycles;
-    profiler->stack.totals.causes[cause] += cycles;
-}
-
-static void charge_stalls(Profiler *profiler, InstructionTally *tally, const Slot *slot, uint64_t stalls)
-{
-    if (slot->cycles[CAUSE_DEPENDENCY] && slot->producer != NO_INDEX)
-        profiler->tallies[slot->producer].made_wait += slot->cycles[CAUSE_DEPENDENCY];
     tally->missed += slot->cycles[CAUSE_BRANCH_MISS] != 0;
     if (slot->blocked)
-        charge(profiler, tally, slot->blocked_by, slot->blocked);
+        profiler_charge(profiler, tally, slot->blocked_by, slot->blocked);
     stalls -= slot->blocked;
-    for (Cause cause = CAUSE_DEPENDENCY; stalls; stalls -= slot->cycles[cause++])
-        charge(profiler, tally, cause, slot->cycles[cause]);
-}
-
-void profiler_count(Profiler *profiler, const Slot *slot, uint64_t cycles)
-{
-    if (!profiler->is_counting) {
-        profiler->last = NULL;
-        return;
-    }
-    if (profiler->options->wants_trace)
-        trace(profiler, slot);
-    InstructionTally *tally = &profiler->tallies[profiler->instruction];
-    bool is_second = slot->pairing == PAIRING_SECOND;
-    if (!is_second) {
-        profiler->last_cause = slot->cycles[CAUSE_NOP] ? CAUSE_NOP : CAUSE_SINGLE;
-        charge(profiler, tally, profiler->last_cause, 1);
-    } else if (profiler->last) {
-        share_cycle(profiler, slot->shared_cause);
-    }
-    if (cycles > !is_second)
-        charge_stalls(profiler, tally, slot, cycles - !is_second);
-    tally->count++;
-    tally->taken += slot->taken;
-    profiler->stack.totals.instructions++;
-    profiler->stack.totals.cycles += cycles;
-    profiler->last = tally;
+    for (Cause cause = CAUSE_DEPENDENCY + 1; stalls; stalls -= slot->cycles[cause++])
+        if (slot->cycles[cause])
+            profiler_charge(profiler, tally, cause, slot->cycles[cause]);
 }
 
 static void fill_instruction(Profile *profile, uint32_t index, const InstructionTally *tally)

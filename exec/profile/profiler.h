@@ -46,8 +46,48 @@ static inline void profiler_reach(Profiler *profiler, uint32_t instruction, Arri
     profiler->instruction = instruction;
 }
 
+/* The parts of profiler_count that most instructions do without. */
+void profiler_trace(Profiler *profiler, const Slot *slot);
+void profiler_share_cycle(Profiler *profiler, Cause shared);
+void profiler_charge_stalls(Profiler *profiler, InstructionTally *tally, const Slot *slot, uint64_t stalls);
+
+static inline void profiler_charge(Profiler *profiler, InstructionTally *tally, Cause cause, uint64_t cycles)
+{
+    tally->causes[cause] += cycles;
+    profiler->stack.totals.causes[cause] += cycles;
+}
+
 /* Charges that instruction its slot, which moved the pipeline on by `cycles`. */
-void profiler_count(Profiler *profiler, const Slot *slot, uint64_t cycles);
+static inline void profiler_count(Profiler *profiler, const Slot *slot, uint64_t cycles)
+{
+    if (!profiler->is_counting) {
+        profiler->last = NULL;
+        return;
+    }
+    if (profiler->options->wants_trace)
+        profiler_trace(profiler, slot);
+    InstructionTally *tally = &profiler->tallies[profiler->instruction];
+    uint64_t stalls = cycles;
+    if (slot->pairing != PAIRING_SECOND) {
+        profiler->last_cause = slot->cycles[CAUSE_NOP] ? CAUSE_NOP : CAUSE_SINGLE;
+        profiler_charge(profiler, tally, profiler->last_cause, 1);
+        stalls--;
+    } else if (profiler->last) {
+        profiler_share_cycle(profiler, slot->shared_cause);
+    }
+    if (slot->cycles[CAUSE_DEPENDENCY]) {
+        profiler_charge(profiler, tally, CAUSE_DEPENDENCY, slot->cycles[CAUSE_DEPENDENCY]);
+        profiler->tallies[slot->producer].made_wait += slot->cycles[CAUSE_DEPENDENCY];
+        stalls -= slot->cycles[CAUSE_DEPENDENCY];
+    }
+    if (stalls)
+        profiler_charge_stalls(profiler, tally, slot, stalls);
+    tally->count++;
+    tally->taken += slot->taken;
+    profiler->stack.totals.instructions++;
+    profiler->stack.totals.cycles += cycles;
+    profiler->last = tally;
+}
 
 /* Gives the execution its program, profile and totals, and its instructions their final indexes. */
 void profiler_finish(Profiler *profiler);

@@ -69,7 +69,8 @@ class Calls(RunCase):
         )
 
     def test_longjmp_into_an_outer_frame_of_a_recursion(self):
-        body = "brnz $80,1f\nila $80,2f\nlr $81,$1\n1: ai $3,$3,-1\nbrz $3,3f\nbrsl $0,down\n3: lr $1,$81\nbi $80\n2: brsl $0,leaf"
+        body = "brnz $80,1f\nila $80,2f\nlr $81,$1\n1: ai $3,$3,-1\nbrz $3,3f\n"
+        body += "brsl $0,down\n3: lr $1,$81\nbi $80\n2: brsl $0,leaf"
         self.assertIn(
             "down leaf", self.stacks(self.ran(LEAF + framed("down", body), "--run=down", "--arg=4"))
         )
@@ -119,14 +120,18 @@ class Calls(RunCase):
         self.assertEqual((run["stretch_passes"], self.figures("leaf")), (3, (3, 54, 54)))
 
     def test_code_that_changes_itself(self):
-        body = "il $4,2\nlqr $5,new\nbr old\n.balign 16\nold: ai $3,$3,1\nnop\nnop\nnop\nstqr $5,old\nsync\nai $4,$4,-1\nbrnz $4,old"
+        body = "il $4,2\nlqr $5,new\nbr old\n.balign 16\nold: ai $3,$3,1\nnop\nnop\nnop\n"
+        body += "stqr $5,old\nsync\nai $4,$4,-1\nbrnz $4,old"
         self.assertEqual(
             self.result_of(body, data="new: .long 0x1c040183,0x40200000,0x40200000,0x40200000")[0], 17
         )
 
     def test_code_on_the_stack_and_from_main_memory(self):
         code = "{0x1c040183,0x35000000,0,0}"  # ai $3,$3,16; bi $0
-        get = "ila $9,0x20000\nwrch $ch16,$9\nrotqbyi $4,$4,4\nwrch $ch18,$4\nil $5,16\nwrch $ch19,$5\nil $5,0x40\nwrch $ch21,$5\nil $5,1\nwrch $ch22,$5\nwrch $ch23,$5\nrdch $5,$ch24"
+        get = "ila $9,0x20000\nwrch $ch16,$9\nrotqbyi $4,$4,4\nwrch $ch18,$4\nil $5,16\n"
+        get += (
+            "wrch $ch19,$5\nil $5,0x40\nwrch $ch21,$5\nil $5,1\nwrch $ch22,$5\nwrch $ch23,$5\nrdch $5,$ch24"
+        )
         source = framed("main", f"stqd $5,-64($1)\nai $9,$1,-64\nsync\nbisl $0,$9\n{get}\nsync\nbisl $0,$9")
         options = [f"--main-buffer=code={code}", "--arg=0", "--arg=code", f"--arg={code}"]
         self.assertEqual(self.ran(source, *options)["result"][:8], "00000020")
