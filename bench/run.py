@@ -157,10 +157,9 @@ class Bench:
             )
             report = json.loads(subprocess.run(long, stdout=subprocess.PIPE, check=True).stdout)
             ours, theirs = self.measure([long, mca], runs=3)
-            rate, mca_rate = (
-                report["inputs"][0]["run"]["instructions"] / ours.milliseconds / 1000,
-                1000 / theirs.milliseconds,
-            )
+            rate = report["inputs"][0]["run"]["instructions"] / ours.milliseconds / 1000
+            mca_rate = 1000 / theirs.milliseconds
+            memory = f"{self.peak_megabytes(short):.0f} MB | {ours.megabytes:.0f} MB"
             cells = f"{rate:.0f} | {mca_rate:.1f} | {rate / mca_rate:.0f} | {memory}"
             print(f"| {name} | {cells} | {verdict(rate >= LEAST_LEAD * mca_rate)} |", flush=True)
 

@@ -66,7 +66,7 @@ const Option option_table[] = {
      .needs = "to, run", .excludes = "classic, optimize"},
     {"to", "=PLACE", read_text, FIELD(timing.to), "up to here", .is_rare = true, .needs = "from, run"},
 
-    {.help = "Running (VALUE is 7, 0x10, 7ll, 2.5, 2.5d, {1,2,3,4} or a buffer's or symbol's NAME)"},
+    {.help = "Running (VALUE is 7, 0x10, 7ll, 2.5, 2.5d, {1,2,3,4} or a buffer or symbol)"},
     {"run", "[=FUNCTION]", read_text, FIELD(run.function), "execute the program, or that function, and profile it",
      .excludes = "classic, expand, optimize"},
     {"arg", "=VALUE", add_text, FIELD(run.arguments), "the next argument (repeatable)", .needs = "run"},
