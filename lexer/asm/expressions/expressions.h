@@ -102,7 +102,7 @@ bool operand_fits(OperandKind kind, int64_t value);
 /* build.c */
 Expr expr_name(Assembler *as, Span name);
 Expr expr_symbol(Assembler *as, uint32_t index);
-Expr expr_unary(Assembler *as, Span sign, Expr operand);
+Expr expr_unary(Assembler *as, Span text, Expr operand);
 Expr expr_binary(Assembler *as, Operator operation, const char *at, Expr left, Expr right);
 /* Turns an expression into a constant, a place or a node, which is what a symbol can hold. */
 Expr expr_to_definition(Assembler *as, Expr expr);
