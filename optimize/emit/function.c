@@ -139,9 +139,10 @@ static void put_loc(FunctionWriter *writer, uint32_t index)
     if (index == NO_INDEX || index == writer->loc)
         return;
     const Statement *loc = &writer->statements[index];
-    const Statement *last = writer->loc == NO_INDEX ? NULL : &writer->statements[writer->loc];
+    bool is_repeat = writer->loc != NO_INDEX && writer->statements[writer->loc].length == loc->head_length &&
+                     !memcmp(writer->statements[writer->loc].text, loc->text, loc->head_length);
     writer->loc = index;
-    if (last && last->length == loc->head_length && !memcmp(last->text, loc->text, last->length))
+    if (is_repeat)
         return;
     emit_indent(writer->emitter, index);
     fwrite(loc->text, 1, loc->head_length, writer->emitter->out);
