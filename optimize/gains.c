@@ -35,11 +35,12 @@ static bool is_partly_timed(const Original *original, uint32_t function)
 static OptimizeRow function_row(Arena *arena, const Original *original, const Version *version,
                                 uint32_t index)
 {
-    const FunctionTiming *old = &original->timing.functions[index], *new = &version->timing.functions[index];
+    const Timing *input = &original->input->timing;
+    const FunctionTiming *old = &input->functions[index], *new = &version->timing.functions[index];
     const Plan *plan = &original->plans[index];
-    OptimizeRow row = {.name = original->program->functions.items[index].display_name,
+    OptimizeRow row = {.name = input->program->functions.items[index].display_name,
                        .unit = old->loop_count ? "call" : "pass",
-                       .before = old->loop_count ? original->timing.estimate.functions[index].self
+                       .before = old->loop_count ? input->estimate.functions[index].self
                                                  : (double)old->totals.cycles,
                        .after = old->loop_count ? version->timing.estimate.functions[index].self
                                                 : (double)new->totals.cycles};
@@ -52,6 +53,7 @@ static OptimizeRow function_row(Arena *arena, const Original *original, const Ve
         row.remark = join(arena, row.remark, "proved the best possible");
     else if (version->plans[index])
         row.remark = block_remark(arena, plan);
+    row.remark = join(arena, original->rounds[index].remark, row.remark);
     if (old->loop_count && is_partly_timed(original, index))
         row.remark = join(arena, row.remark, "lower estimates, as part of it could not be counted");
     return row;
@@ -84,23 +86,27 @@ static const char *what_is_left(Arena *arena, const Version *version, uint32_t i
     return text;
 }
 
-static OptimizeRow loop_row(Arena *arena, const Original *original, const Version *version, uint32_t index)
+static OptimizeRow loop_row(Arena *arena, const Original *original, const Version *version,
+                            uint32_t input_loop)
 {
-    const LoopTiming *old = &original->timing.loops.items[index];
+    const Original *input = original->input;
+    uint32_t index = original_loop_of(original, input_loop);
+    const LoopTiming *old = &input->timing.loops.items[input_loop],
+                     *drafted = &original->timing.loops.items[index];
     OptimizeRow row = {
         .name = arena_printf(arena, "%s", old->name), .depth = old->depth, .unit = "iteration"};
     if (old->has_inner_loops) {
-        row.before = with_inner_loops(original, &original->timing, index, index);
-        row.after = with_inner_loops(original, &version->timing, version->loop_of[index], index);
+        row.before = with_inner_loops(input, &input->timing, input_loop, input_loop);
+        row.after = with_inner_loops(input, &version->timing, version->loop_of[index], input_loop);
         row.remark = "estimated, with its inner loops";
         return row;
     }
     row.before = old->steady.cycles;
     row.after = version_loop_cycles(version, index);
-    row.bound = loop_bound(original->program, old);
+    row.bound = loop_bound(original->program, drafted);
     const Plan *plan = &original->plans[old->function];
     uint32_t region =
-        plan->pieces.count ? plan->body.region_of[old->header - plan->body.function->first] : NO_INDEX;
+        plan->pieces.count ? plan->body.region_of[drafted->header - plan->body.function->first] : NO_INDEX;
     if (version->plans[old->function] && plan->pieces.items[region].role == ROLE_PROLOGUE)
         row.remark = version->iterations[index] == 1
                          ? "pipelined"
@@ -138,10 +144,12 @@ static uint64_t data_size(const Program *program)
 static void add_notes(Optimized *result, const Original *original, const Version *version)
 {
     bool is_assumed = false, is_pipelined = false;
+    const Original *input = original->input;
+    for (uint32_t l = 0; l < input->timing.loops.count; l++)
+        is_assumed |= input->timing.loops.items[l].trips_basis == BASIS_ASSUMED;
     for (uint32_t l = 0; l < original->timing.loops.count; l++) {
         const LoopTiming *loop = &original->timing.loops.items[l];
         const Plan *plan = version->plans[loop->function];
-        is_assumed |= loop->trips_basis == BASIS_ASSUMED;
         is_pipelined |=
             plan &&
             plan->pieces.items[plan->body.region_of[loop->header - plan->body.function->first]].role ==
@@ -159,7 +167,7 @@ static void add_notes(Optimized *result, const Original *original, const Version
     if (is_pipelined)
         VECTOR_PUSH(result->notes, "A pipelined loop can be slower for very few trips. It calculates ahead "
                                    "of its exit, which can set sticky floating-point flags.");
-    unsigned long long before = code_size(original->program), after = code_size(&version->program);
+    unsigned long long before = code_size(input->program), after = code_size(&version->program);
     if (before != after)
         VECTOR_PUSH(result->notes,
                     arena_printf(arena, "The code was %llu bytes and is %llu.", before, after));
@@ -173,11 +181,15 @@ void fill_rows(Optimized *result, const Original *original, const Version *versi
         if (!function_is_selected(&original->program->functions.items[f], original->options->timing))
             continue;
         VECTOR_PUSH(result->rows, function_row(&result->arena, original, version, f));
-        const FunctionTiming *timed = &original->timing.functions[f];
-        for (uint32_t l = timed->first_loop; l < timed->first_loop + timed->loop_count; l++)
-            if (!original->timing.loops.items[l].problem && version->loop_of[l] != NO_INDEX &&
-                !(original->timing.loops.items[l].has_inner_loops && is_partly_timed(original, f)))
+        const Timing *input = &original->input->timing;
+        const FunctionTiming *timed = &input->functions[f];
+        for (uint32_t l = timed->first_loop; l < timed->first_loop + timed->loop_count; l++) {
+            uint32_t drafted = original_loop_of(original, l);
+            if (!input->loops.items[l].problem && drafted != NO_INDEX &&
+                version->loop_of[drafted] != NO_INDEX &&
+                !(input->loops.items[l].has_inner_loops && is_partly_timed(original, f)))
                 VECTOR_PUSH(result->rows, loop_row(&result->arena, original, version, l));
+        }
     }
     add_notes(result, original, version);
 }

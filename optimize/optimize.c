@@ -2,19 +2,21 @@
  * shows to be gains. */
 #include <stdlib.h>
 
-#include "optimize/legality/obstacles.h"
-#include "optimize/legality/promises.h"
 #include "optimize/passes.h"
 #include "optimize/version.h"
 
 /* Bounds the search for the plans that upset other code: each version is a reading of the whole file. */
 enum { MAX_VERSIONS = 48 };
+/* How often the rounds are run, each time without the functions that they did not help. */
+enum { MAX_DRAFTS = 2 };
 
 /* Packing the functions tightly may cost this share of the cycles. */
 static const double price_of_space = 0.002;
 
 typedef struct {
-    Original original;
+    Original input;
+    Draft *draft;       /* null if the rounds changed nothing */
+    Original *original; /* what is scheduled: the draft, or else the input */
     Optimized *result;
     bool *is_wanted;
     Version kept;
@@ -24,62 +26,24 @@ typedef struct {
 static void advance(void *context, uint32_t instructions)
 {
     Optimizer *optimizer = context;
-    const OptimizeOptions *options = optimizer->original.options;
+    const OptimizeOptions *options = optimizer->original->options;
     optimizer->done += instructions;
     if (options->progress)
-        options->progress(options->context, optimizer->done, optimizer->original.program->instructions.count);
-}
-
-/* Decides what may be rewritten, and under which of the user's promises. */
-static void check_legality(Optimizer *optimizer, bool *is_entered)
-{
-    Original *original = &optimizer->original;
-    const Program *program = original->program;
-    Obstacle *obstacles = alloc_zeroed(program->functions.count, sizeof *obstacles);
-    find_obstacles(&original->statements, obstacles, is_entered);
-    for (uint32_t f = 0; f < program->functions.count; f++)
-        if (obstacles[f].reason)
-            original->reasons[f] = arena_printf(&optimizer->result->arena, "%s (line %u)",
-                                                obstacles[f].reason, obstacles[f].line);
-    free(obstacles);
-    original->for_function = *original->options;
-    narrow_scratch(original->for_function.scratch, program, is_entered, optimizer->result);
-    original->for_part = original->for_function;
-    original->for_part.no_alias = false;
+        options->progress(options->context, optimizer->done,
+                          optimizer->original->program->instructions.count);
 }
 
 static void make_plans(Optimizer *optimizer)
 {
-    Original *original = &optimizer->original;
-    const Program *program = original->program;
-    bool *is_entered = alloc_zeroed(program->instructions.count, sizeof *is_entered);
-    bool *is_part = find_function_parts(program);
-    check_legality(optimizer, is_entered);
-
-    TimingOptions all = *original->options->timing;
-    all.functions.count = 0;
-    all.advice = all.loop_details = false;
-    Registers *preserved = find_preserved_registers(program);
-    Timing plain;
-    timing_compute(&plain, program, &all);
-    for (uint32_t l = 0; l < plain.loops.count; l++)
-        original->guides[plain.loops.items[l].header].passes = plain.loops.items[l].passes;
-    for (uint32_t f = 0; f < program->functions.count; f++) {
-        if (original->reasons[f] ||
-            !function_is_selected(&program->functions.items[f], original->options->timing)) {
-            advance(optimizer, program->functions.items[f].count);
-            continue;
-        }
-        plan_start(&original->plans[f], &plain, f, is_entered, preserved,
-                   is_part[f] ? &original->for_part : &original->for_function, original->guides);
-        improve_plan(&original->plans[f], &optimizer->loops_tried, advance, optimizer);
+    Original *original = optimizer->original;
+    optimizer->versions = optimizer->loops_tried = optimizer->done = 0;
+    for (uint32_t f = 0; f < original->program->functions.count; f++) {
+        optimizer->is_wanted[f] = false;
+        if (original->plans[f].pieces.count)
+            improve_plan(&original->plans[f], &optimizer->loops_tried, advance, optimizer);
+        else
+            advance(optimizer, original->program->functions.items[f].count);
     }
-    timing_free(&plain);
-    all.guides = original->guides;
-    timing_compute(&original->timing, program, &all);
-    free(preserved);
-    free(is_entered);
-    free(is_part);
 }
 
 /* Below 0 if the function is faster, above if it is slower in any way. A pipelined loop makes the one pass
@@ -103,7 +67,7 @@ typedef enum { VERDICT_GOOD, VERDICT_BAD_PLANS, VERDICT_BAD_WHOLE } Verdict;
 /* With `rejects`, the plans that are to blame are given up. */
 static Verdict judge(Optimizer *optimizer, const Version *version, bool rejects)
 {
-    Original *original = &optimizer->original;
+    Original *original = optimizer->original;
     bool has_bad_plan = false, has_victim = false;
     for (uint32_t f = 0; f < original->program->functions.count; f++) {
         int change = compare_function(original, version, f);
@@ -128,7 +92,7 @@ static bool keep_if_good(Optimizer *optimizer)
     Verdict verdict = VERDICT_BAD_PLANS;
     while (verdict == VERDICT_BAD_PLANS && optimizer->versions++ < MAX_VERSIONS) {
         Version version;
-        verdict = version_make(&version, &optimizer->original, optimizer->is_wanted, false)
+        verdict = version_make(&version, optimizer->original, optimizer->is_wanted, false)
                       ? judge(optimizer, &version, true)
                       : VERDICT_BAD_WHOLE;
         version_free(verdict == VERDICT_GOOD ? &optimizer->kept : &version);
@@ -141,7 +105,7 @@ static bool keep_if_good(Optimizer *optimizer)
 /* Adds the plans of some functions to the kept version, halving the range until those to blame are found. */
 static void settle(Optimizer *optimizer, uint32_t first, uint32_t end)
 {
-    Original *original = &optimizer->original;
+    Original *original = optimizer->original;
     uint32_t wanted = 0;
     for (uint32_t f = first; f < end; f++)
         wanted += optimizer->is_wanted[f] = original->plans[f].pieces.count && !original->reasons[f];
@@ -172,14 +136,14 @@ static double total_of(const Version *version)
 
 static void pack(Optimizer *optimizer)
 {
-    for (uint32_t f = 0; f < optimizer->original.program->functions.count; f++)
+    for (uint32_t f = 0; f < optimizer->original->program->functions.count; f++)
         optimizer->is_wanted[f] = optimizer->kept.plans[f] != NULL;
     Version tight;
-    bool is_good = version_make(&tight, &optimizer->original, optimizer->is_wanted, true) &&
+    bool is_good = version_make(&tight, optimizer->original, optimizer->is_wanted, true) &&
                    judge(optimizer, &tight, false) == VERDICT_GOOD &&
                    total_of(&tight) <= total_of(&optimizer->kept) * (1 + price_of_space);
-    for (uint32_t l = 0; is_good && l < optimizer->original.timing.loops.count; l++)
-        is_good = optimizer->original.timing.loops.items[l].has_inner_loops ||
+    for (uint32_t l = 0; is_good && l < optimizer->original->timing.loops.count; l++)
+        is_good = optimizer->original->timing.loops.items[l].has_inner_loops ||
                   version_loop_cycles(&tight, l) <= version_loop_cycles(&optimizer->kept, l);
     version_free(is_good ? &optimizer->kept : &tight);
     if (is_good)
@@ -190,7 +154,7 @@ static void pack(Optimizer *optimizer)
  * user. */
 static void note_loose_alignment(Optimizer *optimizer)
 {
-    const Program *program = optimizer->original.program;
+    const Program *program = optimizer->original->program;
     for (uint32_t f = 0; f < program->functions.count; f++) {
         const Section *section = &program->sections.items[program->functions.items[f].section];
         if (optimizer->kept.plans[f] && section->alignment < 8) {
@@ -204,38 +168,65 @@ static void note_loose_alignment(Optimizer *optimizer)
     }
 }
 
+/* Marks the functions that the rounds edited in vain, and says whether there are any. */
+static bool finds_losers(const Optimizer *optimizer, bool *skips_rounds)
+{
+    const Timing *before = &optimizer->input.timing, *after = &optimizer->kept.timing;
+    bool found = false;
+    for (uint32_t f = 0; f < optimizer->input.program->functions.count; f++) {
+        const RoundNotes *notes = &optimizer->original->rounds[f];
+        double gain = before->estimate.functions[f].self - after->estimate.functions[f].self;
+        if (notes->remark && (!optimizer->kept.plans[f] || gain + notes->unseen_gain <= 0))
+            found = skips_rounds[f] = true;
+    }
+    return found;
+}
+
+/* False if not even the unchanged text can be kept. */
+static bool schedule(Optimizer *optimizer, Original *original)
+{
+    optimizer->original = original;
+    make_plans(optimizer);
+    if (!keep_if_good(optimizer))
+        return false;
+    settle(optimizer, 0, original->program->functions.count);
+    return true;
+}
+
+static bool transform_and_schedule(Optimizer *optimizer)
+{
+    bool *skips_rounds = alloc_zeroed(optimizer->input.program->functions.count, sizeof *skips_rounds);
+    for (int i = 0; i < MAX_DRAFTS && (optimizer->draft = transform(&optimizer->input, skips_rounds)); i++) {
+        if (schedule(optimizer, &optimizer->draft->original) && !finds_losers(optimizer, skips_rounds))
+            break;
+        version_free(&optimizer->kept);
+        draft_free(optimizer->draft);
+        optimizer->draft = NULL;
+    }
+    free(skips_rounds);
+    return optimizer->draft || schedule(optimizer, &optimizer->input);
+}
+
 void optimize(Optimized *result, const Program *program, const OptimizeOptions *options)
 {
-    uint32_t count = program->functions.count;
     *result = (Optimized){.text = program->text, .size = program->text_size};
-    Optimizer optimizer = {.result = result, .is_wanted = alloc_zeroed(count, sizeof(bool))};
-    Original *original = &optimizer.original;
-    *original = (Original){.program = program,
-                           .options = options,
-                           .guides = alloc_zeroed(program->instructions.count, sizeof(Guide)),
-                           .plans = alloc_zeroed(count, sizeof(Plan)),
-                           .reasons = alloc_zeroed(count, sizeof(char *))};
-    statement_index_build(&original->statements, program);
-    make_plans(&optimizer);
-    if (keep_if_good(&optimizer)) {
-        settle(&optimizer, 0, count);
+    Optimizer optimizer = {.result = result,
+                           .is_wanted = alloc_zeroed(program->functions.count, sizeof(bool))};
+    original_init(&optimizer.input, program, options);
+    original_survey(&optimizer.input, result);
+    if (transform_and_schedule(&optimizer)) {
         pack(&optimizer);
         result->text = arena_string(&result->arena, optimizer.kept.text, optimizer.kept.size);
         result->size = optimizer.kept.size;
-        fill_rows(result, original, &optimizer.kept);
+        fill_rows(result, optimizer.original, &optimizer.kept);
         note_loose_alignment(&optimizer);
     } else {
         VECTOR_PUSH(result->notes,
                     "The input does not read the same way twice, so it is written out unchanged.");
     }
     version_free(&optimizer.kept);
-    for (uint32_t f = 0; f < count; f++)
-        plan_free(&original->plans[f]);
-    timing_free(&original->timing);
-    statement_index_free(&original->statements);
-    free(original->guides);
-    free(original->plans);
-    free((void *)original->reasons);
+    draft_free(optimizer.draft);
+    original_free(&optimizer.input);
     free(optimizer.is_wanted);
 }
 

@@ -1,5 +1,5 @@
-/* The order of the passes: all blocks first, then loops and hints from the hottest region down, so that the
- * hottest branch gets the best place for its hint. */
+/* The order of the passes: the rounds, then all blocks, then loops and hints from the hottest region down, so
+ * that the hottest branch gets the best place for its hint. */
 #include "optimize/passes.h"
 
 #include <math.h>
@@ -9,6 +9,11 @@
 #include "optimize/block/regions.h"
 #include "optimize/hints/hints.h"
 #include "optimize/modulo/loop.h"
+
+Draft *transform(Original *input, const bool *skips_rounds)
+{
+    return run_rounds(input, NULL, 0, skips_rounds);
+}
 
 void improve_plan(Plan *plan, uint32_t *loops_tried, void (*advance)(void *context, uint32_t instructions),
                   void *context)

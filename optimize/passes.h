@@ -2,7 +2,10 @@
 #ifndef OPTIMIZE_PASSES_H
 #define OPTIMIZE_PASSES_H
 
-#include "optimize/plan/plan.h"
+#include "optimize/rounds.h"
+
+/* The rounds before scheduling; see run_rounds. */
+Draft *transform(Original *input, const bool *skips_rounds);
 
 /* Calls `advance` with the instructions that each step has dealt with. `loops_tried` counts for the whole
  * file. */

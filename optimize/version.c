@@ -6,7 +6,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "optimize/check/check.h"
 #include "optimize/emit/program.h"
 
 /* The reader must have found each function where the layout put it. */
@@ -20,19 +19,23 @@ static bool has_same_functions(const Version *version, const Program *before)
     return same;
 }
 
-static bool is_proved(Version *version, const Original *original)
+static bool is_proved(Version *version, const Original *original, FunctionCheck *check)
 {
     const Program *before = original->program;
     Claim *claims = alloc_zeroed(before->functions.count, sizeof *claims);
     for (uint32_t f = 0; f < before->functions.count; f++) {
         const Plan *plan = version->plans[f];
-        for (uint32_t i = 0; plan && i < plan->body.count; i++)
-            VECTOR_PUSH(claims[f],
-                        (CutPoint){plan->body.regions[i].first,
-                                   version->program.functions.items[f].first + plan->pieces.items[i].start});
+        if (!plan)
+            continue;
+        FOR_EACH_PIECE (id, plan, whole_of(plan)) {
+            const Piece *piece = plan_piece(plan, id);
+            if (piece->stands_for != NO_INDEX)
+                VECTOR_PUSH(claims[f], (CutPoint){plan->body.regions[piece->stands_for].first,
+                                                  version->program.functions.items[f].first + piece->start});
+        }
     }
     Promises promises = {original->options->scratch, original->options->no_alias};
-    bool agrees = check_programs(before, &version->program, claims, promises, version->faults);
+    bool agrees = check_programs(before, &version->program, claims, promises, check, version->faults);
     for (uint32_t f = 0; f < before->functions.count; f++)
         free(claims[f].items);
     free(claims);
@@ -97,7 +100,8 @@ static bool time_version(Version *version, const Original *original)
     return is_final;
 }
 
-bool version_make(Version *version, Original *original, const bool *is_wanted, bool is_tight)
+static bool write_and_prove(Version *version, Original *original, const bool *is_wanted, Spacing spacing,
+                            FunctionCheck *check)
 {
     uint32_t count = original->program->functions.count;
     *version = (Version){0};
@@ -107,9 +111,21 @@ bool version_make(Version *version, Original *original, const bool *is_wanted, b
         version->plans[f] = is_wanted[f] ? &original->plans[f] : NULL;
     const OptimizeOptions *options = original->options;
     version->text =
-        emit_program(&original->statements, version->plans, is_tight, options->heading, &version->size);
-    if (!version->text || !options->read(options->context, version->text, version->size, &version->program) ||
-        !has_same_functions(version, original->program) || !is_proved(version, original))
+        emit_program(&original->statements, version->plans, spacing, options->heading, &version->size);
+    return version->text &&
+           options->read(options->context, version->text, version->size, &version->program) &&
+           has_same_functions(version, original->program) && is_proved(version, original, check);
+}
+
+bool version_draft(Version *version, Original *original, const bool *is_wanted, FunctionCheck *check)
+{
+    return write_and_prove(version, original, is_wanted, SPACING_DRAFT, check);
+}
+
+bool version_make(Version *version, Original *original, const bool *is_wanted, bool is_tight)
+{
+    if (!write_and_prove(version, original, is_wanted, is_tight ? SPACING_TIGHT : SPACING_LINES,
+                         check_rewritten))
         return false;
     if (time_version(version, original))
         return true;

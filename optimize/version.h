@@ -2,22 +2,8 @@
 #ifndef OPTIMIZE_VERSION_H
 #define OPTIMIZE_VERSION_H
 
-#include "optimize/plan/plan.h"
-#include "optimize/statement_index.h"
-
-/* What all versions are made from. */
-typedef struct {
-    const Program *program;
-    const OptimizeOptions *options;
-    /* The options as far as the file allows them: for a function, and for a part of one that lies out of
-     * line. */
-    OptimizeOptions for_function, for_part;
-    StatementIndex statements;
-    Guide *guides;
-    Timing timing;        /* by the guides */
-    Plan *plans;          /* by function; empty where there is none */
-    const char **reasons; /* by function: why it stays as it is, or null */
-} Original;
+#include "optimize/check/check.h"
+#include "optimize/original.h"
 
 typedef struct {
     char *text;
@@ -34,6 +20,8 @@ typedef struct {
 
 /* Uses the plans that are wanted. False if the result is unfit in a way that is no one function's. */
 bool version_make(Version *version, Original *original, const bool *is_wanted, bool is_tight);
+/* The same for the plans that a round has edited, which `check` proves. It is not timed. */
+bool version_draft(Version *version, Original *original, const bool *is_wanted, FunctionCheck *check);
 void version_free(Version *version);
 /* For each iteration of one of the original's loops; infinite if the loop is lost. */
 double version_loop_cycles(const Version *version, uint32_t loop);

@@ -5,7 +5,7 @@
 #include "optimize/check/object.h"
 
 bool check_programs(const Program *before, const Program *after, const Claim *claims, Promises promises,
-                    const char **faults)
+                    FunctionCheck *check, const char **faults)
 {
     if (!same_outline(before, after))
         return false;
@@ -15,8 +15,7 @@ bool check_programs(const Program *before, const Program *after, const Claim *cl
     RegisterUse use;
     register_use_build(&use, before, promises.scratch);
     for (uint32_t f = 0; agrees && f < before->functions.count; f++)
-        faults[f] =
-            claims[f].count ? check_rewritten(&map, &use, f, promises.no_alias) : check_unchanged(&map, f);
+        faults[f] = claims[f].count ? check(&map, &use, f, promises.no_alias) : check_unchanged(&map, f);
     register_use_free(&use);
     address_map_free(&map);
     return agrees;

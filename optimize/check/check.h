@@ -3,11 +3,12 @@
 #ifndef OPTIMIZE_CHECK_H
 #define OPTIMIZE_CHECK_H
 
-#include "optimize/check/claim.h"
+#include "optimize/check/function.h"
 
-/* Sets faults[f] to what is wrong with function f, or to null. Returns false if the two programs differ in a
- * way that is no one function's: in their sections, data, symbols or relocations. */
+/* `check` proves the functions that have a claim. Sets faults[f] to what is wrong with function f, or to
+ * null. Returns false if the two programs differ in a way that is no one function's: in their sections, data,
+ * symbols or relocations. */
 bool check_programs(const Program *before, const Program *after, const Claim *claims, Promises promises,
-                    const char **faults);
+                    FunctionCheck *check, const char **faults);
 
 #endif

@@ -6,6 +6,10 @@
 
 #include "optimize/statement_index.h"
 
+/* What follows a rewritten function keeps its place in a fetch line, or only its alignment. A draft keeps the
+ * line too, by nops within the function, which the next rewriting drops. */
+typedef enum { SPACING_LINES, SPACING_TIGHT, SPACING_DRAFT } Spacing;
+
 typedef struct {
     uint32_t shift;         /* how far the code that comes next has moved */
     bool repeats_alignment; /* a directive has been written that keeps the section's alignment */
@@ -15,7 +19,7 @@ typedef struct {
     FILE *out;
     const StatementIndex *index;
     const char *newline;
-    bool is_tight;
+    Spacing spacing;
     uint32_t next_label;
     EmittedSection *sections;
     bool *has_lead_out;            /* by statement: the comments before it are written */

@@ -165,9 +165,13 @@ static void put_made(FunctionWriter *writer, const Op *op)
     FILE *out = writer->emitter->out;
     const Instruction *code = &op->code;
     emit_indent(writer->emitter, writer->range.first);
+    if (!opcode_is_nop(code->opcode) && code->opcode->unit != UNIT_HBR && !opcode_is_branch(code->opcode)) {
+        emit_made_instruction(writer->emitter, writer->function->section, op);
+        return;
+    }
     fputs(code->opcode->mnemonic, out);
-    if (code->writes != NO_REGISTER)
-        fprintf(out, "\t$%u,$%u,0", code->writes, code->reads[0]);
+    if (code->opcode->kind == KIND_COND)
+        fprintf(out, "\t$%u,%s", code->reads[0], writer->labels[op->piece].start);
     if (code->opcode->kind == KIND_JUMP)
         fprintf(out, "\t%s", writer->labels[op->piece].start);
     if (code->opcode->kind != KIND_HINT)
@@ -279,7 +283,7 @@ static void put_heading(FunctionWriter *writer)
 static uint32_t unit_of_shift(const FunctionWriter *writer, uint32_t old_end, bool runs_on)
 {
     const Section *section = &writer->program->sections.items[writer->function->section];
-    uint32_t least = writer->emitter->is_tight || runs_on ? QUADWORD_BYTES : LINE_BYTES;
+    uint32_t least = writer->emitter->spacing == SPACING_TIGHT || runs_on ? QUADWORD_BYTES : LINE_BYTES;
     if (section_is_open_ended(writer->program, writer->function->section))
         least = LINE_BYTES;
     else if (section->size - old_end < section->alignment && section->data_end <= old_end)
@@ -302,6 +306,25 @@ static void keep_following(FunctionWriter *writer, const Ops *words)
         put_line(writer, padding % 8 ? "lnop" : "nop");
 }
 
+/* Nops before the last word make a draft as long as the original, but for whole lines. */
+static void pad_draft(FunctionWriter *writer, Ops *words)
+{
+    Plan *plan = writer->plan;
+    uint32_t old_end = writer->statements[writer->range.last].address + 4, count = words->count;
+    uint32_t unit = MAXIMUM(writer->program->sections.items[writer->function->section].alignment, LINE_BYTES);
+    while ((writer->function->address + 4 * words->count - old_end) % unit)
+        ops_insert(words, words->count - 1, op_make(OP_LNOP));
+    FOR_EACH_PIECE (id, plan, whole_of(plan)) {
+        Piece *piece = plan_piece(plan, id);
+        piece->start = piece->start == count ? words->count : piece->start;
+        piece->end = piece->end == count ? words->count : piece->end;
+    }
+    plan->word_count = words->count;
+    plan->origins = ARENA_NEW(&plan->body.flow.arena, uint32_t, words->count);
+    for (uint32_t i = 0; i < words->count; i++)
+        plan->origins[i] = words->items[i].origin;
+}
+
 void emit_function(Emitter *emitter, Plan *plan, StatementRange range)
 {
     const Function *function = plan->body.function;
@@ -315,6 +338,8 @@ void emit_function(Emitter *emitter, Plan *plan, StatementRange range)
                              .loc = emitter->index->loc_of[function->first],
                              .labels = alloc_zeroed(plan->pieces.count, sizeof(PieceLabels))};
     Ops words = lay_out(plan, whole_of(plan), function->address + emitter->sections[function->section].shift);
+    if (emitter->spacing == SPACING_DRAFT)
+        pad_draft(&writer, &words);
     name_labels(&writer, &words);
     emit_lead(emitter, range.first);
     put_heading(&writer);

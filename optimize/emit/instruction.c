@@ -77,3 +77,10 @@ void emit_last_operand(Emitter *emitter, const Op *op)
     const Statement *statement = &emitter->index->statements[emitter->index->statement_of[op->origin]];
     emit_operand(emitter, op, statement->operand_count - 1);
 }
+
+void emit_made_instruction(Emitter *emitter, int32_t section, const Op *op)
+{
+    char text[DISASSEMBLY_SIZE];
+    Instruction code = edited(&op->code, op);
+    fwrite(text, 1, program_disassemble(emitter->index->program, section, &code, text), emitter->out);
+}

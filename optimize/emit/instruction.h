@@ -8,5 +8,7 @@
 /* Unless `target` is null, it replaces the last operand. */
 void emit_instruction_text(Emitter *emitter, const Op *op, const char *target);
 void emit_last_operand(Emitter *emitter, const Op *op);
+/* For an op that is no copy, and no branch or hint. */
+void emit_made_instruction(Emitter *emitter, int32_t section, const Op *op);
 
 #endif

@@ -142,7 +142,7 @@ static uint32_t first_free_label(const Program *program)
     return (uint32_t)next;
 }
 
-char *emit_program(const StatementIndex *index, Plan *const *plans, bool is_tight, const char *heading,
+char *emit_program(const StatementIndex *index, Plan *const *plans, Spacing spacing, const char *heading,
                    size_t *size)
 {
     const Program *program = index->program;
@@ -159,11 +159,12 @@ char *emit_program(const StatementIndex *index, Plan *const *plans, bool is_tigh
     Emitter emitter = {.out = memory_stream_open(&text, size),
                        .index = index,
                        .newline = has_crlf ? "\r\n" : "\n",
-                       .is_tight = is_tight,
+                       .spacing = spacing,
                        .next_label = first_free_label(program),
                        .sections = alloc_zeroed(program->sections.count, sizeof(EmittedSection)),
                        .has_lead_out = alloc_zeroed(index->count, sizeof(bool))};
-    emit_heading(&emitter, heading);
+    if (spacing != SPACING_DRAFT)
+        emit_heading(&emitter, heading);
     emit_text(&emitter, &outline, plans);
     if (fclose(emitter.out) || emitter.has_failed) {
         free(text);

@@ -15,6 +15,21 @@ Op op_make(OpcodeId id)
     return op_copy_of(&code, NO_INDEX);
 }
 
+Op op_on_registers(OpcodeId id, uint8_t writes, uint8_t a, uint8_t b, uint8_t c)
+{
+    Op op = op_make(id);
+    op.code.writes = writes;
+    memcpy(op.code.reads, (uint8_t[]){a, b, c}, sizeof op.code.reads);
+    return op;
+}
+
+Op op_with_number(OpcodeId id, uint8_t writes, uint8_t a, int32_t number)
+{
+    Op op = op_on_registers(id, writes, a, NO_REGISTER, NO_REGISTER);
+    op.code.immediate.value = number;
+    return op;
+}
+
 void ops_insert(Ops *ops, uint32_t at, Op op)
 {
     VECTOR_PUSH(*ops, op);

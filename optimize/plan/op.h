@@ -27,6 +27,10 @@ typedef VECTOR(Op) Ops;
 Op op_copy_of(const Instruction *instruction, uint32_t origin);
 /* With no operands. */
 Op op_make(OpcodeId id);
+/* `a`, `b` and `c` are what it reads, in the order of Instruction.reads, and then NO_REGISTER. */
+Op op_on_registers(OpcodeId id, uint8_t writes, uint8_t a, uint8_t b, uint8_t c);
+/* Such as `ai $3,$4,16`; or `il $3,16`, with NO_REGISTER for `a`. */
+Op op_with_number(OpcodeId id, uint8_t writes, uint8_t a, int32_t number);
 void ops_insert(Ops *ops, uint32_t at, Op op);
 void ops_remove(Ops *ops, uint32_t at, uint32_t count);
 Ops ops_copy(const Ops *ops);

@@ -9,15 +9,15 @@ enum { WHOLE_LIMIT = 400, LOOP_LIMIT = 256, MARGIN_AFTER = 32 };
 /* In regions, since many small ones take far longer to time than their instructions would suggest. */
 enum { WHOLE_REGIONS = 48, MOST_BEFORE = 16, MOST_AFTER = 4 };
 
-static bool is_taken(const Body *body, const Region *region, bool is_hinted)
+static bool is_taken(const Body *body, const Region *region)
 {
     uint32_t index = (uint32_t)(region - body->regions);
-    if (is_hinted || region->target <= index)
+    if (region->target <= index)
         return true;
     return region->is_on_path && region->next != NO_INDEX && !body->regions[region->next].is_on_path;
 }
 
-/* Leaves has_way set at each hinted branch. */
+/* A hinted branch is timed as taken. */
 static void mark_hinted(const Body *body, Guide *guides)
 {
     const Instruction *code = &body->program->instructions.items[body->function->first];
@@ -25,8 +25,8 @@ static void mark_hinted(const Body *body, Guide *guides)
         if (code[i].opcode->kind != KIND_HINT)
             continue;
         uint32_t branch = program_instruction_at(body->program, body->function, code[i].hinted_branch);
-        if (branch != NO_INDEX)
-            guides[branch].has_way = true;
+        if (branch != NO_INDEX && !guides[branch].has_way)
+            guides[branch].has_way = guides[branch].taken = true;
     }
 }
 
@@ -48,7 +48,10 @@ static Piece piece_of(const Plan *plan, uint32_t index, Guide *guides)
 {
     const Body *body = &plan->body;
     const Region *region = &body->regions[index];
-    Piece piece = {.region = index, .next = index + 1 < body->count ? index + 1 : NO_INDEX, .iterations = 1};
+    Piece piece = {.region = index,
+                   .next = index + 1 < body->count ? index + 1 : NO_INDEX,
+                   .stands_for = index,
+                   .iterations = 1};
     if (region->loop && region->loop->header == region->first) {
         guides[region->first].passes = piece.passes = region->loop->passes;
         piece.derived_trips = region->loop->trips_basis == BASIS_DERIVED ? region->loop->trips : 0;
@@ -56,7 +59,9 @@ static Piece piece_of(const Plan *plan, uint32_t index, Guide *guides)
     piece.ops = plan_written_ops(plan, index);
     if (branch_of(&piece)) {
         Guide *guide = &guides[region->first + region->count - 1];
-        piece.ops.items[piece.ops.count - 1].taken = guide->taken = is_taken(body, region, guide->has_way);
+        if (!guide->has_way)
+            guide->taken = is_taken(body, region);
+        piece.ops.items[piece.ops.count - 1].taken = guide->taken;
         guide->has_way = true;
     }
     return piece;
@@ -69,7 +74,7 @@ static HangGuard guard_at(const Body *body, const Region *region, const Guide *g
         const Opcode *opcode = body->program->instructions.items[i].opcode;
         prefetches += opcode->kind == KIND_PREFETCH &&
                       run <= (prefetches ? SECOND_PREFETCH_WITHIN : FIRST_PREFETCH_WITHIN);
-        if (ends_run(opcode, guides[i].has_way))
+        if (ends_run(opcode, guides[i].has_way && guides[i].taken))
             break;
     }
     return prefetches >= 2 ? GUARD_PRESENT : run == HANG_RUN ? GUARD_MISSING : GUARD_NOT_NEEDED;
@@ -97,19 +102,44 @@ void plan_start(Plan *plan, const Timing *timing, uint32_t function, const bool 
         VECTOR_PUSH(plan->pieces, piece_of(plan, i, guides));
 }
 
-void plan_free(Plan *plan)
+static void free_pieces(Plan *plan)
 {
     for (uint32_t i = 0; i < plan->pieces.count; i++)
         free(plan->pieces.items[i].ops.items);
     free(plan->pieces.items);
+}
+
+void plan_free(Plan *plan)
+{
+    free_pieces(plan);
     body_free(&plan->body);
     *plan = (Plan){0};
 }
 
+Plan plan_save(const Plan *plan)
+{
+    Plan saved = {0};
+    for (uint32_t i = 0; i < plan->pieces.count; i++) {
+        VECTOR_PUSH(saved.pieces, plan->pieces.items[i]);
+        saved.pieces.items[i].ops = ops_copy(&plan->pieces.items[i].ops);
+    }
+    return saved;
+}
+
+void plan_restore(Plan *plan, const Plan *saved)
+{
+    free_pieces(plan);
+    plan->pieces = saved->pieces;
+    plan->unseen_gain = 0;
+}
+
 uint32_t plan_add_piece(Plan *plan, uint32_t after, Role role)
 {
-    Piece piece = {
-        .region = plan->pieces.items[after].region, .next = plan->pieces.items[after].next, .role = role};
+    Piece piece = {.region = plan->pieces.items[after].region,
+                   .next = plan->pieces.items[after].next,
+                   .stands_for = NO_INDEX,
+                   .role = role,
+                   .iterations = 1};
     plan->pieces.items[after].next = plan->pieces.count;
     VECTOR_PUSH(plan->pieces, piece);
     return plan->pieces.count - 1;

@@ -12,6 +12,9 @@ typedef enum { ROLE_REGION, ROLE_PROLOGUE, ROLE_KERNEL, ROLE_EPILOGUE } Role;
 typedef struct {
     Ops ops; /* without the nops that pair them, and without hbrp */
     uint32_t region, next;
+    /* The region at whose start the original is in the same state as the plan is here; or NO_INDEX. The
+     * checker is given these as cut points. */
+    uint32_t stands_for;
     Role role;
     double passes;       /* of a loop that starts here, for each entry; or 0 */
     uint32_t iterations; /* of the original, in each of those passes */
@@ -42,6 +45,9 @@ typedef struct {
     bool marks_ways;            /* its text must say which way each branch is timed */
     bool calls_host;            /* the host may read any register, so none is scratch */
     uint32_t stamp, word_count; /* of the latest layout */
+    uint32_t *origins;          /* by word of the latest draft: Op.origin */
+    /* The cycles for each call that a round expects to save off the timed path, such as in misses. */
+    double unseen_gain;
 } Plan;
 
 /* The regions that are timed to judge a change to one of them, the focus. */
@@ -76,10 +82,13 @@ static inline const Op *branch_of(const Piece *piece)
     return last && opcode_is_branch(last->code.opcode) ? last : NULL;
 }
 
-/* Sets the guides of the function's instructions, by which the plan is timed too. */
+/* Sets those guides of the function's instructions that are not yet set, by which the plan is timed too. */
 void plan_start(Plan *plan, const Timing *timing, uint32_t function, const bool *is_entered,
                 const Registers *preserved, const OptimizeOptions *options, Guide *guides);
 void plan_free(Plan *plan);
+/* A copy of the pieces, which plan_restore puts back in place of all edits. */
+Plan plan_save(const Plan *plan);
+void plan_restore(Plan *plan, const Plan *saved);
 /* Links an empty piece in after another. */
 uint32_t plan_add_piece(Plan *plan, uint32_t after, Role role);
 /* A region's instructions in their own order, without nops and hints. */

@@ -39,7 +39,7 @@ static bool accepts_file(const char *before, const char *after, bool no_alias)
     for (uint32_t i = 0; i < old.instructions.count; i++)
         if (instruction_is(&old.instructions.items[i], OP_SYSCALL))
             VECTOR_PUSH(claims[0], (CutPoint){i + 1, i + 1});
-    bool agrees = check_programs(&old, &new, claims, (Promises){scratch, no_alias}, faults);
+    bool agrees = check_programs(&old, &new, claims, (Promises){scratch, no_alias}, check_rewritten, faults);
     free(claims[0].items);
     program_free(&old);
     program_free(&new);

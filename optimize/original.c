@@ -1,0 +1,114 @@
+/* Surveys a program: what may be rewritten, under which promises, and along which paths it is timed. */
+#include "optimize/original.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+#include "optimize/legality/obstacles.h"
+#include "optimize/legality/promises.h"
+
+void original_init(Original *original, const Program *program, const OptimizeOptions *options)
+{
+    uint32_t functions = program->functions.count, instructions = program->instructions.count;
+    *original = (Original){.program = program,
+                           .options = options,
+                           .guides = alloc_zeroed(instructions, sizeof(Guide)),
+                           .plans = alloc_zeroed(functions, sizeof(Plan)),
+                           .reasons = alloc_zeroed(functions, sizeof(char *)),
+                           .input = original,
+                           .input_of = alloc_zeroed(instructions, sizeof(uint32_t)),
+                           .rounds = alloc_zeroed(functions, sizeof(RoundNotes))};
+    for (uint32_t i = 0; i < instructions; i++)
+        original->input_of[i] = i;
+    statement_index_build(&original->statements, program);
+}
+
+/* Decides what may be rewritten, and under which of the user's promises. */
+static void check_legality(Original *original, bool *is_entered, Optimized *result)
+{
+    const Program *program = original->program;
+    Obstacle *obstacles = alloc_zeroed(program->functions.count, sizeof *obstacles);
+    find_obstacles(&original->statements, obstacles, is_entered);
+    for (uint32_t f = 0; f < program->functions.count; f++)
+        if (obstacles[f].reason)
+            original->reasons[f] =
+                arena_printf(&result->arena, "%s (line %u)", obstacles[f].reason, obstacles[f].line);
+    free(obstacles);
+    original->for_function = *original->options;
+    narrow_scratch(original->for_function.scratch, program, is_entered, result);
+    original->for_part = original->for_function;
+    original->for_part.no_alias = false;
+}
+
+static void count_own_loops(Original *original)
+{
+    const Timing *plain = &original->plain;
+    original->header_of = alloc_zeroed(plain->loops.count, sizeof(uint32_t));
+    for (uint32_t l = 0; l < plain->loops.count; l++) {
+        original->header_of[l] = plain->loops.items[l].header;
+        original->guides[original->header_of[l]].passes = plain->loops.items[l].passes;
+    }
+}
+
+/* A draft's loops run as often as the round said, whatever can be derived from its code. */
+static void inherit_counts(Original *draft)
+{
+    for (uint32_t l = 0; l < draft->plain.loops.count; l++) {
+        LoopTiming *loop = &draft->plain.loops.items[l];
+        Guide *guide = &draft->guides[loop->header];
+        if (guide->passes > 0) {
+            loop->passes = guide->passes;
+            loop->trips = (uint64_t)ceil(guide->passes);
+        }
+        guide->passes = loop->passes;
+    }
+    for (uint32_t l = 0; l < draft->input->plain.loops.count; l++)
+        if (original_loop_of(draft, l) != NO_INDEX)
+            draft->plain.loops.items[original_loop_of(draft, l)].trips_basis =
+                draft->input->plain.loops.items[l].trips_basis;
+}
+
+void original_survey(Original *original, Optimized *result)
+{
+    const Program *program = original->program;
+    bool is_draft = original->input != original;
+    bool *is_entered = alloc_zeroed(program->instructions.count, sizeof *is_entered);
+    bool *is_part = find_function_parts(program);
+    check_legality(original, is_entered, result);
+
+    TimingOptions all = *original->options->timing;
+    all.functions.count = 0;
+    all.advice = all.loop_details = false;
+    if (is_draft) /* the user's places and the run's counts are those of the input */
+        all = (TimingOptions){
+            .machine = all.machine, .default_trips = all.default_trips, .guides = original->guides};
+    timing_compute(&original->plain, program, &all);
+    (is_draft ? inherit_counts : count_own_loops)(original);
+
+    Registers *preserved = find_preserved_registers(program);
+    for (uint32_t f = 0; f < program->functions.count; f++)
+        if (!original->reasons[f] &&
+            function_is_selected(&program->functions.items[f], original->options->timing))
+            plan_start(&original->plans[f], &original->plain, f, is_entered, preserved,
+                       is_part[f] ? &original->for_part : &original->for_function, original->guides);
+    all.guides = original->guides;
+    timing_compute(&original->timing, program, &all);
+    free(preserved);
+    free(is_entered);
+    free(is_part);
+}
+
+void original_free(Original *original)
+{
+    for (uint32_t f = 0; f < original->program->functions.count; f++)
+        plan_free(&original->plans[f]);
+    timing_free(&original->plain);
+    timing_free(&original->timing);
+    statement_index_free(&original->statements);
+    free(original->guides);
+    free(original->plans);
+    free((void *)original->reasons);
+    free(original->input_of);
+    free(original->header_of);
+    free(original->rounds);
+}
