@@ -109,9 +109,10 @@ typedef struct {
 
     /* What sched/profile/ sums from that, by the timing's loops and lines. */
     LoopProfile *loops;
-    CostSum *lines;
-    Breakdown *line_breakdowns, *function_breakdowns; /* null without `breakdowns` */
-    CostSum whole, selected;                          /* all functions, and the selected ones */
+    CostSum *lines, *compiled_lines;
+    Breakdown *line_breakdowns, *compiled_line_breakdowns,
+        *function_breakdowns; /* null without `breakdowns` */
+    CostSum whole, selected;  /* all functions, and the selected ones */
     Breakdown whole_breakdown;
     Basis basis; /* of `selected`, as is `lower` */
     unsigned lower;

@@ -196,6 +196,10 @@ static inline uint32_t program_shown_line(const Program *program, const Instruct
                                                                              : instruction->line;
 }
 
+/* An instruction's source line or, if that lies in a header of the toolchain, the line of the user's own code
+ * at which it was inlined. `outer` gives the calls that this line was inlined through in turn. */
+InlinedCall instruction_user_frame(const Program *program, const Instruction *instruction);
+
 /* A register as that instruction's text names it, or else as "$5", made in `arena`. */
 const char *program_register_name(Arena *arena, const Program *program, uint32_t instruction,
                                   unsigned number);

@@ -32,7 +32,11 @@ typedef struct {
     uint32_t first_instruction;
     uint64_t instructions, cycles, stall_cycles; /* in one pass */
     uint64_t waited, made_wait; /* dependency cycles: its own, and those that its results cost */
+    uint32_t inlined;      /* its costliest instruction that was inlined from or to elsewhere, or NO_INDEX */
+    bool is_inlined_twice; /* the line itself was inlined at more than one place */
 } LineCost;
+
+typedef VECTOR(LineCost) LineCosts;
 
 typedef struct {
     Arena arena;
@@ -43,9 +47,14 @@ typedef struct {
     Slot *slots;               /* by instruction */
     FunctionTiming *functions; /* by function */
     Totals totals;
-    VECTOR(LineCost) lines; /* by file and line; or the labels, in file order */
+    /* By file and line, with the code from the toolchain's headers charged to the user's own line; or the
+     * labels, in file order. */
+    LineCosts lines;
     bool lines_are_labels;
     uint32_t *line_of; /* by instruction: an index into `lines` */
+    /* The same by the lines that the compiler named, headers too. */
+    LineCosts compiled_lines;
+    uint32_t *compiled_line_of;
 
     /* The rest is empty for a classic machine. Loops are grouped by function. */
     VECTOR(LoopTiming) loops;

@@ -45,9 +45,9 @@ static void warn(Diagnostics *diag, const Timing *timing, const Advice *advice, 
 
     where.text = NULL;
     const char *source = "";
-    if (instruction->source.line)
-        source = arena_printf(arena, " (from %s:%u)", program->source_files.items[instruction->source.file],
-                              instruction->source.line);
+    SourcePlace own = instruction_user_frame(program, instruction).source;
+    if (own.line)
+        source = arena_printf(arena, " (from %s:%u)", program->source_files.items[own.file], own.line);
     diag_report(diag, SEVERITY_NOTE, where, "%s%s", advice->cure, source);
     if (where.line != instruction->line || where.path != program->path)
         diag_report(diag, SEVERITY_NOTE, (Location){.path = program->path, .line = instruction->line},

@@ -53,6 +53,7 @@ void timing_compute(Timing *timing, const Program *program, const TimingOptions 
 void timing_free(Timing *timing)
 {
     free(timing->lines.items);
+    free(timing->compiled_lines.items);
     free(timing->loops.items);
     profile_free(&timing->estimate);
     free(timing->advice.items);

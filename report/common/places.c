@@ -33,7 +33,7 @@ const char *place_of_instruction(Arena *arena, const Program *program, uint32_t 
 {
     const Instruction *at = &program->instructions.items[instruction];
     if (at->source.line)
-        return source_place(arena, program, at->source);
+        return source_place(arena, program, instruction_user_frame(program, at).source);
     if (at->body_line && at->body_path != program->path)
         return arena_printf(arena, "%s:%u (from %s:%u)", at->body_path, at->body_line, program->path,
                             at->line);
@@ -52,6 +52,27 @@ const char *place_of_cost(Arena *arena, const Program *program, const LineCost *
     if (!cost->source.line)
         return "(no source line)";
     return source_place(arena, program, cost->source);
+}
+
+const char *inlining_of_line(Arena *arena, const Program *program, const LineCost *cost)
+{
+    if (cost->inlined == NO_INDEX || !cost->source.line)
+        return "";
+    const Instruction *instruction = &program->instructions.items[cost->inlined];
+    const InlinedCall *caller = instruction_user_frame(program, instruction).outer;
+    if (caller)
+        return arena_printf(arena, "inlined at %s%s", source_place(arena, program, caller->source),
+                            cost->is_inlined_twice ? " and elsewhere" : "");
+    const char *header = program->source_files.items[instruction->source.file];
+    return arena_printf(arena, "%s:%u is inlined at this line", strrchr(header, '/') + 1,
+                        instruction->source.line);
+}
+
+const char *place_with_inlining(Arena *arena, const Program *program, const LineCost *cost)
+{
+    const char *inlining = inlining_of_line(arena, program, cost),
+               *place = place_of_cost(arena, program, cost);
+    return *inlining ? arena_printf(arena, "%s (%s)", place, inlining) : place;
 }
 
 const char *name_of_loop(Arena *arena, const Timing *timing, const LoopTiming *loop)

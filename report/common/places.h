@@ -4,10 +4,14 @@
 
 #include "timing.h"
 
-/* "FILE:LINE" in the source, else in the input; else "FUNCTION+OFFSET". */
+/* "FILE:LINE" in the user's own source, else in the input; else "FUNCTION+OFFSET". */
 const char *place_of_instruction(Arena *arena, const Program *program, uint32_t instruction);
 /* "FILE:LINE", or the label. */
 const char *place_of_cost(Arena *arena, const Program *program, const LineCost *cost);
+/* "inlined at FILE:LINE", or which header's code the line holds; empty if nothing of it was inlined. */
+const char *inlining_of_line(Arena *arena, const Program *program, const LineCost *cost);
+/* Those two together. */
+const char *place_with_inlining(Arena *arena, const Program *program, const LineCost *cost);
 /* "LOOP in FUNCTION". */
 const char *name_of_loop(Arena *arena, const Timing *timing, const LoopTiming *loop);
 /* The callee's demangled name, or words for one that is not known. */

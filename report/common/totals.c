@@ -13,8 +13,9 @@
 
 static const char *describe_estimate(Arena *arena, const Timing *timing)
 {
-    const char *text = arena_printf(arena, "%s%s cycles", figure(timing->estimate.selected.cycles).text,
-                                    timing->estimate.lower ? "+" : "");
+    const char *text =
+        arena_printf(arena, "%s%s cycle%s", figure(timing->estimate.selected.cycles).text,
+                     timing->estimate.lower ? "+" : "", plural(timing->estimate.selected.cycles));
     if (timing->estimate.basis != BASIS_NONE)
         text = arena_printf(arena, "%s, with %s trip counts", text, basis_name(timing->estimate.basis));
     const char *separator = "; + marks a lower estimate, because of ";
@@ -29,8 +30,9 @@ static const char *describe_estimate(Arena *arena, const Timing *timing)
 static const char *describe_stretch(Arena *arena, const Program *program, const Schedule *stretch)
 {
     enum { MOST_RUNS = 12 };
-    const char *text = arena_printf(arena, "%s cycles (%s) along", figure(stretch->cycles).text,
-                                    describe_causes(arena, stretch->causes.cycles, 0));
+    const char *text =
+        arena_printf(arena, "%s cycle%s (%s) along", figure(stretch->cycles).text, plural(stretch->cycles),
+                     describe_causes(arena, stretch->causes.cycles, 0));
     for (uint32_t i = 0; i < stretch->path.run_count && i < MOST_RUNS; i++)
         text = arena_printf(arena, "%s 0x%x-0x%x", text,
                             program->instructions.items[stretch->path.runs[i].first].address,

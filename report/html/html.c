@@ -63,8 +63,9 @@ static void write_instruction(Json *json, const Timing *timing, int32_t section,
     json_instruction_text(json, NULL, program, section, instruction);
     json_integer(json, NULL, instruction->address);
     json_integer(json, NULL, instruction->line);
-    json_integer(json, NULL, instruction->source.line ? instruction->source.file : 0);
-    json_integer(json, NULL, instruction->source.line);
+    SourcePlace source = instruction_user_frame(program, instruction).source;
+    json_integer(json, NULL, source.line ? source.file : 0);
+    json_integer(json, NULL, source.line);
     json_integer(json, NULL, opcode_pipe(instruction->opcode));
     json_integer(json, NULL, instruction->opcode->latency[timing->machine.march]);
     json_integer(json, NULL, instruction_may_block(instruction));

@@ -209,13 +209,16 @@ void json_run_of_loop(Json *json, const Timing *timing, uint32_t index)
     json_end_object(json);
 }
 
-void json_run_of_line(Json *json, const Timing *timing, uint32_t index)
+void json_run_of_line(Json *json, const Timing *timing, uint32_t index, bool by_user_line)
 {
     if (!timing->run)
         return;
+    const Profile *run = timing->run;
+    const CostSum *cost = &(by_user_line ? run->lines : run->compiled_lines)[index];
     json_object(json, "run");
-    json_number(json, "count", timing->run->lines[index].most_runs);
-    write_cost_members(json, &timing->run->lines[index], &timing->run->line_breakdowns[index]);
+    json_number(json, "count", cost->most_runs);
+    write_cost_members(json, cost,
+                       &(by_user_line ? run->line_breakdowns : run->compiled_line_breakdowns)[index]);
     json_end_object(json);
 }
 

@@ -68,7 +68,7 @@ static void list_function(const Listing *listing, Arena *arena, const Function *
             put_label(listing, label->name, NULL);
         uint32_t line = timing->line_of[i];
         if (!timing->lines_are_labels && (i == function->first || line != timing->line_of[i - 1]))
-            put_source_line(listing, place_of_cost(arena, timing->program, &timing->lines.items[line]),
+            put_source_line(listing, place_with_inlining(arena, timing->program, &timing->lines.items[line]),
                             texts[line]);
         put_row(listing, function, i);
     }

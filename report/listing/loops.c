@@ -57,8 +57,8 @@ static void put_path_detail(const Listing *listing, const LoopTiming *loop)
 static void put_path_cost(const Listing *listing, const char *which, bool is_certain, const PathCost *cost)
 {
     begin_detail(listing, which);
-    fprintf(listing->out, " path%s: %s cycles, ", is_certain ? "" : " found",
-            cycles_figure(cost->cycles).text);
+    fprintf(listing->out, " path%s: %s cycle%s, ", is_certain ? "" : " found",
+            cycles_figure(cost->cycles).text, plural(cost->cycles));
     put_path(listing, &cost->path, UINT32_MAX);
     fputc('\n', listing->out);
 }
@@ -94,6 +94,7 @@ static void put_details(const Listing *listing, const LoopTiming *loop)
 /* These rows begin with a space, so that no script takes them for the one pass's. */
 static void put_schedule(const Listing *listing, const Schedule *schedule)
 {
+    Arena arena = {0};
     for (uint32_t i = 0; i < schedule->period * schedule->path.instruction_count; i++) {
         uint32_t index = schedule->instructions[i];
         const Slot *slot = &schedule->slots[i];
@@ -102,11 +103,14 @@ static void put_schedule(const Listing *listing, const Schedule *schedule)
         put_instruction(listing, index);
         fprintf(listing->out, "\t# %s", place_figure(listing, index).text);
         if (slot->cycles[CAUSE_DEPENDENCY])
-            fprintf(listing->out, ", waits for $%u from %s", slot->awaited,
-                    place_figure(listing, slot->producer).text);
+            text_print(listing->out, arena_printf(&arena, ", waits for %s from %s",
+                                                  program_register_name(&arena, listing->timing->program,
+                                                                        index, slot->awaited),
+                                                  place_figure(listing, slot->producer).text));
         fputc('\n', listing->out);
         put_annotation(listing, DETAIL_INDENT, listed(listing, index), slot);
     }
+    arena_free(&arena);
 }
 
 static void put_loop(const Listing *listing, const LoopTiming *loop)
@@ -164,7 +168,7 @@ void list_stretch(const Listing *listing)
     if (!stretch)
         return;
     put_heading(listing, "Stretch, once, from an idle pipeline");
-    fprintf(listing->out, "%10s  cycles for ", cycles_figure(stretch->cycles).text);
+    fprintf(listing->out, "%10s  cycle%s for ", cycles_figure(stretch->cycles).text, plural(stretch->cycles));
     put_path(listing, &stretch->path, UINT32_MAX);
     fputc('\n', listing->out);
     put_causes(listing, &stretch->causes);

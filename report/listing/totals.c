@@ -55,6 +55,7 @@ static void put_line_cost(const Listing *listing, const LineCost *cost)
 static void list_lines(const Listing *listing)
 {
     const Timing *timing = listing->timing;
+    const LineCosts *lines = listing->options->compact ? &timing->lines : &timing->compiled_lines;
     if (!timing->lines_are_labels) {
         put_heading(listing, "Source lines, for one pass");
         fputs("    cycles  stalled   share  line\n", listing->out);
@@ -62,8 +63,8 @@ static void list_lines(const Listing *listing)
         put_heading(listing, "Labels, for one pass (compile with -g to get source lines)");
         fputs("    cycles  stalled   share  label\n", listing->out);
     }
-    for (uint32_t i = 0; i < timing->lines.count; i++)
-        put_line_cost(listing, &timing->lines.items[i]);
+    for (uint32_t i = 0; i < lines->count; i++)
+        put_line_cost(listing, &lines->items[i]);
 }
 
 static void put_item(const Listing *listing, const char *subject, const char *sentence)

@@ -23,41 +23,24 @@ typedef struct {
     uint32_t *next_on_line;
 } Annotator;
 
-typedef struct {
-    uint64_t line; /* its file and its number */
-    uint32_t instruction;
-} Placed;
-
-static int by_line(const void *left, const void *right)
-{
-    const Placed *a = left, *b = right;
-    return a->line != b->line ? ORDER(a->line, b->line) : ORDER(a->instruction, b->instruction);
-}
-
-/* Without line information all are on one line, and a label's count says where its own end. */
 static uint32_t *link_by_line(const Timing *timing)
 {
     const Program *program = timing->program;
-    VECTOR(Placed) placed = {0};
-    for (uint32_t f = 0; f < program->functions.count; f++) {
-        const Function *function = &program->functions.items[f];
-        for (uint32_t i = function->first;
-             timing->functions[f].selected && i < function->first + function->count; i++) {
-            SourcePlace source = program->instructions.items[i].source;
-            VECTOR_PUSH(placed, (Placed){source.line ? (uint64_t)source.file << 32 | source.line : 0, i});
-        }
-    }
-    sort_items(placed.items, placed.count, sizeof(Placed), by_line);
     uint32_t *next = alloc_zeroed(program->instructions.count, sizeof *next);
-    for (uint32_t i = 0; i < placed.count; i++) {
-        bool continues = i + 1 < placed.count && placed.items[i + 1].line == placed.items[i].line;
-        next[placed.items[i].instruction] = continues ? placed.items[i + 1].instruction : NO_INDEX;
+    uint32_t *last = alloc_zeroed(timing->lines.count, sizeof *last);
+    for (uint32_t i = 0; i < program->instructions.count; i++) {
+        if (!timing->functions[program_function_of(program, i)].selected)
+            continue;
+        uint32_t line = timing->line_of[i];
+        if (i != timing->lines.items[line].first_instruction)
+            next[last[line]] = i;
+        next[last[line] = i] = NO_INDEX;
     }
-    free(placed.items);
+    free(last);
     return next;
 }
 
-static const char *describe_stalls(Arena *arena, const Program *program, const Slot *slot)
+static const char *describe_stalls(Arena *arena, const Program *program, uint32_t id, const Slot *slot)
 {
     const char *text = "";
     for (Cause cause = (Cause)FIRST_WAIT; cause < CAUSE_COUNT; cause++) {
@@ -66,7 +49,8 @@ static const char *describe_stalls(Arena *arena, const Program *program, const S
         text =
             arena_printf(arena, "%s%s%s %u", text, *text ? ", " : "", cause_name(cause), slot->cycles[cause]);
         if (cause == CAUSE_DEPENDENCY && slot->producer != NO_INDEX)
-            text = arena_printf(arena, "%s on $%u from %s at %s", text, slot->awaited,
+            text = arena_printf(arena, "%s on %s from %s at %s", text,
+                                program_register_name(arena, program, id, slot->awaited),
                                 program->instructions.items[slot->producer].opcode->mnemonic,
                                 place_of_instruction(arena, program, slot->producer));
     }
@@ -81,8 +65,8 @@ static void print_instruction(const Annotator *annotator, Arena *arena, uint32_t
     const Slot *slot = &timing->slots[id];
     const Function *function = &program->functions.items[program_function_of(program, id)];
     const char *statement = instruction_statement(arena, program, function->section, id);
-    const char *stalls =
-        timing->run ? describe_runs(arena, program, timing->run, id) : describe_stalls(arena, program, slot);
+    const char *stalls = timing->run ? describe_runs(arena, program, timing->run, id)
+                                     : describe_stalls(arena, program, id, slot);
     size_t width = text_width(statement);
 
     /* These figures stay out of the margin, whose columns add up to the total. */
@@ -122,6 +106,10 @@ static void print_line(const Annotator *annotator, SourceLine line)
     fputs(is_hot ? "\033[0m" : "", out);
     fputs(line.length ? " " : "", out);
     text_print_bytes(out, line.text, line.length);
+    Arena arena = {0};
+    const char *inlining = cost ? inlining_of_line(&arena, timing->program, cost) : "";
+    text_print(out, *inlining ? arena_printf(&arena, "    [%s]", inlining) : "");
+    arena_free(&arena);
     fputc('\n', out);
     if (cost && annotator->next_on_line)
         print_instructions(annotator, cost);

@@ -92,7 +92,7 @@ static void add_line(Table *table, const Timing *timing, uint32_t index)
     table_cycles(table, cost->most_runs);
     table_cycles(table, timing->run->line_breakdowns[index].made_wait);
     add_worst_stall(table, &timing->run->line_breakdowns[index], cost->cycles);
-    table_text(table, place_of_cost(&table->arena, timing->program, &timing->lines.items[index]));
+    table_text(table, place_with_inlining(&table->arena, timing->program, &timing->lines.items[index]));
 }
 
 static void add_branch(Table *table, const Timing *timing, uint32_t index)

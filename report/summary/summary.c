@@ -116,7 +116,7 @@ static void add_line(Table *table, const Timing *timing, uint32_t index)
     table_cycles(table, (double)line->stall_cycles);
     table_cycles(table, (double)line->waited);
     table_cycles(table, (double)line->made_wait);
-    table_text(table, place_of_cost(&table->arena, timing->program, line));
+    table_text(table, place_with_inlining(&table->arena, timing->program, line));
 }
 
 static void print_lines(FILE *out, const Timing *timing, const ReportOptions *options)

@@ -27,15 +27,18 @@ static void advise_on_stall(const TimedPath *timed, uint32_t position)
     const Slot *slot = &timed->schedule->slots[position];
     uint32_t index = timed->schedule->instructions[position];
     unsigned cycles = slot->cycles[CAUSE_DEPENDENCY];
-    advise(context, (Advice){.kind = ADVICE_STALL,
-                             .instruction = index,
-                             .related = slot->producer,
-                             .cycles = cycles,
-                             .problem = SAY(context, "%s waits for $%u from the %s at %s",
-                                            context->instructions[index].opcode->mnemonic, slot->awaited,
-                                            context->instructions[slot->producer].opcode->mnemonic,
-                                            describe_place(context, slot->producer)),
-                             .cure = stall_cure(timed->loop, index)});
+    advise(context,
+           (Advice){.kind = ADVICE_STALL,
+                    .instruction = index,
+                    .related = slot->producer,
+                    .cycles = cycles,
+                    .problem = SAY(context, "%s waits for %s from the %s at %s",
+                                   context->instructions[index].opcode->mnemonic,
+                                   program_register_name(&context->timing->arena, context->timing->program,
+                                                         index, slot->awaited),
+                                   context->instructions[slot->producer].opcode->mnemonic,
+                                   describe_place(context, slot->producer)),
+                    .cure = stall_cure(timed->loop, index)});
 }
 
 void advise_on_longest_stalls(const TimedPath *timed)

@@ -7,7 +7,7 @@
 
 /* Instructions in a row that have the same source line. */
 typedef struct {
-    uint64_t key;
+    SourcePlace source;
     uint32_t first, end;
 } LineRun;
 
@@ -19,10 +19,11 @@ static uint64_t line_key(SourcePlace source)
 static int compare_runs(const void *left, const void *right)
 {
     const LineRun *a = left, *b = right;
-    return a->key != b->key ? ORDER(a->key, b->key) : ORDER(a->first, b->first);
+    int order = ORDER(line_key(a->source), line_key(b->source));
+    return order ? order : ORDER(a->first, b->first);
 }
 
-static void group_by_line(Timing *timing, uint32_t *group_of)
+static void group_by_line(const Timing *timing, bool by_user_line, LineCosts *lines, uint32_t *group_of)
 {
     const Program *program = timing->program;
     VECTOR(LineRun) runs = {0};
@@ -30,25 +31,28 @@ static void group_by_line(Timing *timing, uint32_t *group_of)
         const Function *function = &program->functions.items[f];
         for (uint32_t i = function->first;
              timing->functions[f].selected && i < function->first + function->count; i++) {
-            uint64_t key = line_key(program->instructions.items[i].source);
-            if (i == function->first || runs.items[runs.count - 1].key != key)
-                VECTOR_PUSH(runs, (LineRun){key, i, i});
+            const Instruction *instruction = &program->instructions.items[i];
+            SourcePlace source =
+                by_user_line ? instruction_user_frame(program, instruction).source : instruction->source;
+            if (i == function->first || line_key(runs.items[runs.count - 1].source) != line_key(source))
+                VECTOR_PUSH(runs, (LineRun){source, i, i});
             runs.items[runs.count - 1].end++;
         }
     }
     sort_items(runs.items, runs.count, sizeof(LineRun), compare_runs);
-    for (uint32_t r = 0; r < runs.count && runs.items[0].key != UINT64_MAX; r++) {
+    for (uint32_t r = 0; r < runs.count && runs.items[0].source.line; r++) {
         const LineRun *run = &runs.items[r];
-        if (!r || run[-1].key != run->key)
-            VECTOR_PUSH(timing->lines, (LineCost){.source = program->instructions.items[run->first].source,
-                                                  .first_instruction = run->first});
+        if (!r || line_key(run[-1].source) != line_key(run->source))
+            VECTOR_PUSH(
+                *lines,
+                (LineCost){.source = run->source, .first_instruction = run->first, .inlined = NO_INDEX});
         for (uint32_t i = run->first; i < run->end; i++)
-            group_of[i] = timing->lines.count - 1;
+            group_of[i] = lines->count - 1;
     }
     free(runs.items);
 }
 
-static void group_by_label(Timing *timing, const Function *function, uint32_t *group_of)
+static void group_by_label(Timing *timing, const Function *function, LineCosts *lines, uint32_t *group_of)
 {
     const Program *program = timing->program;
     uint32_t next = program_first_label(program, function->section, function->address + 1);
@@ -67,9 +71,23 @@ static void group_by_label(Timing *timing, const Function *function, uint32_t *g
         if (name && *name >= '0' && *name <= '9')
             name = place_name(&timing->arena, program, i);
         if (name)
-            VECTOR_PUSH(timing->lines, (LineCost){.label = name, .first_instruction = i});
-        group_of[i] = timing->lines.count - 1;
+            VECTOR_PUSH(*lines, (LineCost){.label = name, .first_instruction = i, .inlined = NO_INDEX});
+        group_of[i] = lines->count - 1;
     }
+}
+
+static void note_inlining(const Timing *timing, LineCost *cost, uint32_t index)
+{
+    const Program *program = timing->program;
+    const Instruction *instructions = program->instructions.items;
+    if (cost->inlined != NO_INDEX) {
+        const InlinedCall *old = instruction_user_frame(program, &instructions[cost->inlined]).outer;
+        const InlinedCall *new = instruction_user_frame(program, &instructions[index]).outer;
+        cost->is_inlined_twice |= old && new &&line_key(old->source) != line_key(new->source);
+    }
+    if (cost->inlined == NO_INDEX ||
+        slot_cycles(&timing->slots[index]) > slot_cycles(&timing->slots[cost->inlined]))
+        cost->inlined = index;
 }
 
 static void add_function(const Timing *timing, const Function *function, const uint32_t *group_of,
@@ -78,6 +96,8 @@ static void add_function(const Timing *timing, const Function *function, const u
     for (uint32_t i = function->first; i < function->first + function->count; i++) {
         const Slot *slot = &timing->slots[i];
         LineCost *cost = &groups[group_of[i]];
+        if (timing->program->instructions.items[i].inlined_at)
+            note_inlining(timing, cost, i);
         cost->instructions++;
         cost->cycles += slot_cycles(slot);
         cost->stall_cycles += slot_stall_cycles(slot);
@@ -87,16 +107,23 @@ static void add_function(const Timing *timing, const Function *function, const u
     }
 }
 
-void sum_lines(Timing *timing)
+static uint32_t *sum_groups(Timing *timing, bool by_user_line, LineCosts *lines)
 {
     const Program *program = timing->program;
-    timing->line_of = ARENA_NEW(&timing->arena, uint32_t, program->instructions.count);
-    group_by_line(timing, timing->line_of);
-    timing->lines_are_labels = !timing->lines.count;
+    uint32_t *group_of = ARENA_NEW(&timing->arena, uint32_t, program->instructions.count);
+    group_by_line(timing, by_user_line, lines, group_of);
+    timing->lines_are_labels = !lines->count;
     for (uint32_t f = 0; f < program->functions.count && timing->lines_are_labels; f++)
         if (timing->functions[f].selected)
-            group_by_label(timing, &program->functions.items[f], timing->line_of);
+            group_by_label(timing, &program->functions.items[f], lines, group_of);
     for (uint32_t f = 0; f < program->functions.count; f++)
         if (timing->functions[f].selected)
-            add_function(timing, &program->functions.items[f], timing->line_of, timing->lines.items);
+            add_function(timing, &program->functions.items[f], group_of, lines->items);
+    return group_of;
+}
+
+void sum_lines(Timing *timing)
+{
+    timing->compiled_line_of = sum_groups(timing, false, &timing->compiled_lines);
+    timing->line_of = sum_groups(timing, true, &timing->lines);
 }

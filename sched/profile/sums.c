@@ -83,6 +83,16 @@ void profile_sum_lines(const Profile *profile, const Timing *timing, const uint3
     }
 }
 
+/* Gives the costs of the selected functions' lines, and their breakdowns if the profile has any. */
+static CostSum *sum_by_line(Profile *profile, const Timing *timing, uint32_t count, const uint32_t *line_of,
+                            Breakdown **breakdowns)
+{
+    CostSum *sums = ARENA_NEW(&profile->arena, CostSum, count);
+    *breakdowns = profile->breakdowns ? ARENA_NEW(&profile->arena, Breakdown, count) : NULL;
+    profile_sum_lines(profile, timing, line_of, sums, *breakdowns);
+    return sums;
+}
+
 static bool loop_holds(const Timing *timing, uint32_t loop, uint32_t instruction)
 {
     uint32_t inner = timing->loop_of[instruction];
@@ -152,17 +162,17 @@ void profile_sum(Profile *profile, const Timing *timing)
 {
     uint32_t function_count = timing->program->functions.count;
     profile->loops = ARENA_NEW(&profile->arena, LoopProfile, timing->loops.count);
-    profile->lines = ARENA_NEW(&profile->arena, CostSum, timing->lines.count);
-    if (profile->breakdowns) {
-        profile->line_breakdowns = ARENA_NEW(&profile->arena, Breakdown, timing->lines.count);
+    profile->lines =
+        sum_by_line(profile, timing, timing->lines.count, timing->line_of, &profile->line_breakdowns);
+    profile->compiled_lines = sum_by_line(profile, timing, timing->compiled_lines.count,
+                                          timing->compiled_line_of, &profile->compiled_line_breakdowns);
+    if (profile->breakdowns)
         profile->function_breakdowns = ARENA_NEW(&profile->arena, Breakdown, function_count);
-    }
     for (uint32_t f = 0; f < function_count; f++) {
         profile->functions[f].call_count = 0;
         sum_function(profile, timing, f);
     }
     sum_calls(profile, timing);
-    profile_sum_lines(profile, timing, timing->line_of, profile->lines, profile->line_breakdowns);
     count_trips(profile, timing);
     if (profile->is_run)
         divide_by_calls(profile, timing);

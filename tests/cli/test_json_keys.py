@@ -8,6 +8,11 @@ from support import COMPILED, ROOT, Case
 PAGE = ROOT / "docs/json.md"
 RELEASE = ROOT / "tests/releases/0.1.0"
 RUNS = [
+    ["--run", ROOT / "samples/programs/sort.s"],
+    ["--run=f", "--trace", "stalls.s"],
+    ["--run=f", "deep.s"],
+    ["--run=g", "deep.s"],
+    ["--run=h", "deep.s"],
     ["--from=scale", "--to=.Lloop", RELEASE / "kernels.s"],
     ["--keep-going", RELEASE / "partial.s"],
     ["--compare", RELEASE / "kernels.s", RELEASE / "optimized.s"],
@@ -20,6 +25,12 @@ f:  rdch $3,$ch8; rchcnt $4,$ch29; rchcnt $5,$ch29
     .align 6
     .rept 200; lqd $4,0($1); .endr
     bi $lr
+"""
+BAD_ENDS = """
+.global f, g, h
+f:  ai $3,$3,1; heqi $3,200; brsl $0,f
+g:  stop 7
+h:  il $3,3; wrch $ch19,$3; il $3,64; wrch $ch21,$3
 """
 
 
@@ -39,6 +50,7 @@ def disagreement(keys, page):
 class JsonKeys(Case):
     def test_the_page_and_the_output_agree(self):
         self.write("stalls.s", STALLS)
+        self.write("deep.s", BAD_ENDS)
         outputs = [self.run_tool("--format=json", *run, status=(0, 1)).stdout for run in RUNS]
         keys, page = keys_of([json.loads(output) for output in outputs]), PAGE.read_text()
         self.maxDiff = None
