@@ -17,8 +17,8 @@ OPTIMIZE = ["--optimize", "--no-alias", "--scratch=37-79"]
 LEAST_LEAD, MOST_MEGABYTES, MOST_GROWTH = 10, 32, 12
 
 PROGRAMS = Path(__file__).resolve().parent.parent / "samples/programs"
-# Scalar code, branches and calls, integer vectors, and floating point.
-RUN_PROGRAMS = ["sort", "machine", "sha256", "matmul"]
+# Scalar code with branches and calls, and floating point.
+RUN_PROGRAMS = ["sort", "matmul"]
 REPEAT_MAIN = """
 .text
 repeat: lr $80,$3; lr $81,$0

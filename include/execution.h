@@ -66,7 +66,7 @@ typedef struct Execution {
     Program program;
     Profile profile;
 
-    uint32_t entry; /* the function that it began in */
+    uint32_t entry; /* the function that it began in; NO_INDEX if its first word was no instruction */
     RunEnd end;
     const char *message;             /* what happened, in words; null if it returned */
     int32_t status;                  /* for END_EXITED; for END_STOPPED, the stop's code */

@@ -98,7 +98,7 @@ static uint8_t peek(const Formatter *formatter)
     return formatter->at < LOCAL_STORE_SIZE ? formatter->spu->store[formatter->at] : 0;
 }
 
-static bool accept(Formatter *formatter, char character)
+static bool accept(Formatter *formatter, uint8_t character)
 {
     bool matches = peek(formatter) == character;
     formatter->at += matches;

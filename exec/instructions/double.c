@@ -124,7 +124,7 @@ static uint64_t round_magnitude(IeeeNumber x, IeeeFormat format, DoubleLane *lan
 
 static uint64_t pack(IeeeNumber x, IeeeFormat format, DoubleLane *lane)
 {
-    uint64_t sign = (uint64_t)x.is_negative << (format.fraction_bits + format.exponent_bits);
+    uint64_t sign = x.is_negative ? UINT64_C(1) << (format.fraction_bits + format.exponent_bits) : 0;
     uint64_t quiet_nan = infinity(format) | UINT64_C(1) << (format.fraction_bits - 1);
     if (x.kind == CLASS_NAN)
         return lane->march == MARCH_CELL

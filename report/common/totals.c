@@ -43,7 +43,8 @@ static const char *describe_stretch(Arena *arena, const Program *program, const 
 static const char *describe_end(Arena *arena, const Execution *execution)
 {
     const uint32_t *result = execution->result;
-    const char *name = execution->program.functions.items[execution->entry].display_name;
+    const char *name =
+        execution->entry == NO_INDEX ? "" : execution->program.functions.items[execution->entry].display_name;
     if (execution->end == END_RETURNED)
         return arena_printf(arena, "%s returned, with $3 = %08x %08x %08x %08x", name, result[0], result[1],
                             result[2], result[3]);

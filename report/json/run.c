@@ -52,7 +52,9 @@ static void write_backtrace(Json *json, const Program *program, const Backtrace 
 
 static void write_end(Json *json, const Execution *execution)
 {
-    json_string(json, "function", execution->program.functions.items[execution->entry].name);
+    json_string(json, "function",
+                execution->entry == NO_INDEX ? NULL
+                                             : execution->program.functions.items[execution->entry].name);
     json_string(json, "end", end_keys[execution->end]);
     json_string(json, "message", execution->message);
     if (execution->end == END_EXITED)

@@ -38,6 +38,11 @@ class Endings(RunCase):
             "--march=celledp",
         )
 
+    def test_a_run_of_no_instructions_has_every_report(self):
+        self.assertEqual(self.ran("main: .long 0x00800000\nbi $0", status=1)["end"], "invalid_instruction")
+        for name in ("summary", "listing", "source", "html", "callgrind"):
+            self.assertTrue(self.run_tool("--run", f"--format={name}", "-o-", "a.s", status=1).stdout)
+
     def test_stop(self):
         self.assertEqual(self.fails("stop 0x123", "stopped", "0x123")["stop_code"], 0x123)
 

@@ -78,7 +78,7 @@ static void report_all(FILE *out, Diagnostics *diag, const Timing *timing, bool 
     for (size_t i = 0; i < COUNT_OF(reports); i++)
         reports[i](out, timing, 1, &options);
     report_warnings(diag, timing);
-    report_comparison(out, timing, 1, timing, 1, is_detailed);
+    report_comparison(out, timing, 1, timing, 1, is_detailed, is_detailed);
 }
 
 int fuzz_input(FuzzReader reader, const uint8_t *data, size_t size)
