@@ -6,7 +6,7 @@ PYTHON_FILES = $(call tree,.ci tests bench samples,-name '*.py')
 RUFF ?= ruff
 
 .PHONY: lint format lint-format lint-shell lint-python lint-layers lint-circles lint-types lint-tidy
-lint: lint-format lint-shell lint-python lint-layers lint-types lint-tidy
+lint: lint-format lint-shell lint-python lint-layers lint-types lint-tidy lint-circles
 
 format:
 	clang-format -i $(C_FILES)

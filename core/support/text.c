@@ -20,11 +20,13 @@ typedef struct {
 
 static Character next_character(const char *text, size_t length)
 {
+    if ((unsigned char)*text < 0x80)
+        return (Character){*text, text, 1, 1};
     wchar_t code;
     size_t size = mbrtowc(&code, text, length, &(mbstate_t){0});
     if (size > length || code > LAST_CODE_POINT)
         return (Character){L'\ufffd', REPLACEMENT, REPLACEMENT_SIZE, 1};
-    return (Character){code, text, MAXIMUM(size, 1), MAXIMUM(size, 1)};
+    return (Character){code, text, size, size};
 }
 
 void text_make_valid(TextBuffer *valid, const char *text, size_t length)

@@ -2,11 +2,10 @@
  */
 #include "listing.h"
 
-#include <inttypes.h>
 #include <string.h>
 
 /* Draws leftwards, from the column before `*column`, which goes round. */
-static void draw_wait(char *chart, int32_t *column, uint64_t length, char mark)
+static void draw_wait(char *chart, unsigned *column, uint64_t length, char mark)
 {
     for (uint64_t i = 0; i < MINIMUM(length, CHART_WIDTH); i++) {
         *column = (*column + CHART_WIDTH - 1) % CHART_WIDTH;
@@ -17,7 +16,7 @@ static void draw_wait(char *chart, int32_t *column, uint64_t length, char mark)
 
 static void draw(char *chart, unsigned latency, const Slot *slot, const Slot *previous)
 {
-    int32_t column = (int32_t)(slot->issue % CHART_WIDTH);
+    unsigned start = (unsigned)(slot->issue % CHART_WIDTH), column = start;
     draw_wait(chart, &column, slot->blocked, 'w');
     draw_wait(chart, &column, slot->cycles[CAUSE_FP_CONFLICT], '-');
     draw_wait(chart, &column, slot->cycles[CAUSE_CHANNEL_RETRY], 'c');
@@ -30,7 +29,8 @@ static void draw(char *chart, unsigned latency, const Slot *slot, const Slot *pr
         draw_wait(chart, &column, previous->cycles[CAUSE_BRANCH_MISS], 'b');
         draw_wait(chart, &column, previous->cycles[CAUSE_CHANNEL_READ], 'r');
     }
-    for (int64_t at = slot->issue; at < slot->issue + MAXIMUM(latency, 1); at++)
+    /* The width is a multiple of ten, so a column always has the same digit. */
+    for (unsigned at = start; at < start + MAXIMUM(latency, 1); at++)
         chart[at % CHART_WIDTH] = (char)('0' + at % 10);
 }
 
@@ -52,10 +52,21 @@ static void put_colored(const Listing *listing, const char *chart, unsigned pipe
     put_color(listing, "0");
 }
 
+static int count_width(const Listing *listing)
+{
+    return listing->count_digits ? listing->count_digits + 1 : 0;
+}
+
 void put_chart(const Listing *listing, const Instruction *instruction, const Slot *slot, const Slot *previous)
 {
-    if (listing->count_digits)
-        fprintf(listing->out, "%0*" PRId64 " ", listing->count_digits, slot->issue);
+    /* Every row has a count, and printf would take a tenth of the whole run. */
+    Figure count;
+    int64_t rest = slot->issue;
+    count.text[listing->count_digits] = ' ';
+    for (int digit = listing->count_digits; digit--; rest /= 10)
+        count.text[digit] = (char)('0' + rest % 10);
+    fwrite(count.text, 1, (size_t)count_width(listing), listing->out);
+
     char row[TEXT_START];
     memset(row, ' ', TEXT_START);
     unsigned pipe = opcode_pipe(instruction->opcode);
@@ -69,11 +80,6 @@ void put_chart(const Listing *listing, const Instruction *instruction, const Slo
     fwrite(row, 1, CHART_START, listing->out);
     put_colored(listing, row + CHART_START, pipe);
     fputc(' ', listing->out);
-}
-
-static int count_width(const Listing *listing)
-{
-    return listing->count_digits ? listing->count_digits + 1 : 0;
 }
 
 void put_blank_chart(const Listing *listing)
@@ -127,9 +133,9 @@ static const char *describe_branch(Arena *arena, const Listing *listing, const I
 
 void put_annotation(const Listing *listing, int indent, const Instruction *instruction, const Slot *slot)
 {
-    Arena arena = {0};
-    if (listing->timing->machine.classic)
+    if (listing->timing->machine.classic || instruction->opcode->kind == KIND_PLAIN)
         return;
+    Arena arena = {0};
     if (opcode_is_branch(instruction->opcode))
         put_note(listing, indent, describe_branch(&arena, listing, instruction, slot));
     else if (instruction_may_block(instruction))

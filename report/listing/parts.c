@@ -26,7 +26,11 @@ Figure fixed_figure(double number, int decimals)
 
 Figure cycles_figure(double cycles)
 {
-    return fixed_figure(cycles, cycles == floor(cycles) ? 0 : 2);
+    if (cycles != floor(cycles) || cycles > UINT32_MAX)
+        return fixed_figure(cycles, cycles == floor(cycles) ? 0 : 2);
+    Figure result;
+    snprintf(result.text, sizeof result.text, "%u", (unsigned)cycles);
+    return result;
 }
 
 Figure place_figure(const Listing *listing, uint32_t index)

@@ -105,15 +105,17 @@ statement
     | error END                         { yyerrok; RUN(@2); }
     ;
 
+/* Most operands are registers, so each of those takes one reduction. */
 operands
-    : operand
+    : REGISTER                          { ADD($1, @1, .form = FORM_REGISTER); }
+    | operands ',' REGISTER             { ADD($3, @3, .form = FORM_REGISTER); }
+    | operand
     | operands ',' operand
     | operands ','                      { ADD(ABSENT, .text = {@2.end, @2.end}); }
     ;
 
 operand
-    : REGISTER                          { ADD($1, @$, .form = FORM_REGISTER); }
-    | '$' expression                    { ADD($2, @$, .form = FORM_DOLLAR); }
+    : '$' expression                    { ADD($2, @$, .form = FORM_DOLLAR); }
     | STRING                            { ADD(ABSENT, @$, .form = FORM_STRING); }
     | immediate
     | immediate '(' base ')'
