@@ -31,9 +31,9 @@ KNOWS = {
 
 # The layer that each header of include/ belongs to.
 HEADERS = {
-    "core": "alloc diag instruction opcode portable program relocation statement text",
+    "core": "alloc diag instruction name_index opcode portable program relocation statement text",
     "lexer": "lexer",
-    "analysis": "alias flow liveness registers ssa value_tracker",
+    "analysis": "alias code_addresses flow liveness registers ssa value_tracker",
     "sched": "advice chart compute_timing flame loop_timing named_place pipeline profile schedule slot timing",
     "exec": "execution run",
     "optimize": "optimize",
