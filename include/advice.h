@@ -20,6 +20,7 @@ typedef enum {
     ADVICE_FETCH,
     ADVICE_CHANNEL_RETRY,
     ADVICE_HANG,
+    ADVICE_BRANCH_MISS,
     ADVICE_KIND_COUNT
 } AdviceKind;
 

@@ -22,7 +22,8 @@ static void analyse_flow(const ProgramContext *whole)
     estimate_program(timing);
     if (whole->options->run)
         profile_sum(whole->options->run, timing);
-    rank_advice(timing);
+    if (whole->options->advice)
+        rank_advice(timing);
     if (whole->options->from)
         time_stretch(whole);
 }

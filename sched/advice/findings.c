@@ -2,8 +2,6 @@
 #include "sched/advice/findings.h"
 #include "sched/passes.h"
 
-enum { TRIFLE_SHARE = 50 }; /* a finding must be worth one part in this many of its function's cycles */
-
 const char *advice_key(AdviceKind kind)
 {
     static const char *const keys[ADVICE_KIND_COUNT] = {
@@ -22,6 +20,7 @@ const char *advice_key(AdviceKind kind)
         [ADVICE_FETCH] = "fetch",
         [ADVICE_CHANNEL_RETRY] = "channel-retry",
         [ADVICE_HANG] = "hang",
+        [ADVICE_BRANCH_MISS] = "branch-miss",
     };
     return keys[kind];
 }
@@ -77,5 +76,7 @@ void rank_advice(Timing *timing)
         advice->estimated_cycles *= estimate->calls;
         advice->basis = basis_least_sure(advice->basis, estimate->calls_basis);
     }
+    if (timing->run)
+        hold_against_run(timing);
     sort_items(timing->advice.items, timing->advice.count, sizeof(Advice), compare_advice);
 }

@@ -7,6 +7,8 @@
 
 #define SAY(context, ...) arena_printf(&(context)->timing->arena, __VA_ARGS__)
 
+enum { TRIFLE_SHARE = 50 }; /* a finding must be worth one part in this many of its function's cycles */
+
 /* One timed path. Only the instructions whose innermost loop is `loop` are judged by it. */
 typedef struct {
     const FunctionContext *context;
@@ -23,6 +25,8 @@ void advise(const FunctionContext *context, Advice advice);
 /* "line 12" in assembly, or else a label. */
 const char *describe_place(const FunctionContext *context, uint32_t instruction);
 
+/* run.c */
+void hold_against_run(Timing *timing);
 /* stalls.c */
 void advise_on_waits(const TimedPath *timed, uint32_t position);
 void advise_on_longest_stalls(const TimedPath *timed);

@@ -108,3 +108,14 @@ class Advice(TimedCase):
         warnings = self.run_tool("--advice", stdin=code).stderr
         self.assertEqual(warnings.count("warning:"), 20)
         self.assertIn("10 smaller pieces", warnings)
+
+    def test_a_run_ranks_by_the_cycles_lost_and_spares_code_that_never_ran(self):
+        code = (
+            "il $3,100; hbrr back,top; top: andi $4,$3,1; data: brz $4,1f; ai $5,$5,1; 1: ai $3,$3,-1;"
+            f"{pad(8)} back: brnz $3,top; brnz $3,cold; bi $lr; cold: lqa $4,0; fsm $5,$4; br cold"
+        )
+        timing = self.timing("--run=f", stdin=assembly(code))
+        first = timing["advice"][0]
+        self.assertEqual((first["kind"], first["instruction"]), ("branch-miss", 3))
+        self.assertEqual(first["estimated_cycles"], 50 * 17)
+        self.assertLess(max(a["instruction"] for a in timing["advice"]), 17)
