@@ -28,16 +28,17 @@ static void print_frame(FILE *out, const Program *program, uint32_t index, const
 {
     const Instruction *instruction = &program->instructions.items[index];
     const Function *function = &program->functions.items[program_function_of(program, index)];
+    SourcePlace source = instruction_user_frame(program, instruction).source;
     fprintf(out, "  %s ", lead);
     text_print(out, function->display_name);
     fprintf(out, "+0x%x", instruction->address - function->address);
-    if (instruction->source.line) {
+    if (source.line) {
         fputs(" at ", out);
-        text_print(out, program->source_files.items[instruction->source.file]);
-        fprintf(out, ":%u", instruction->source.line);
+        text_print(out, program->source_files.items[source.file]);
+        fprintf(out, ":%u", source.line);
     }
     if (program->text && instruction->line) {
-        fputs(instruction->source.line ? ", " : " at ", out);
+        fputs(source.line ? ", " : " at ", out);
         text_print(out, program->path);
         fprintf(out, ":%u", instruction->line);
     } else {
@@ -69,9 +70,10 @@ static void tell(Diagnostics *diag, Severity severity, const Program *program, c
     Location where = {.path = program->path};
     if (backtrace->count) {
         const Instruction *instruction = &program->instructions.items[backtrace->instructions[0]];
-        where = instruction->source.line
-                    ? (Location){.path = program->source_files.items[instruction->source.file],
-                                 .line = instruction->source.line}
+        SourcePlace source = instruction_user_frame(program, instruction).source;
+        where = source.line
+                    ? (Location){.path = program->source_files.items[source.file],
+                                 .line = source.line}
                     : input_location(program, instruction);
     }
     diag_report(diag, severity, where, "%s", message);

@@ -91,6 +91,7 @@ class Endings(RunCase):
             (PROGRAMS / "dma.s").read_bytes(), "--run=misaligned", "--main-buffer=d=4096", "--arg=d", status=1
         )
         self.assertEqual((run["end"], [f["kind"] for f in run["findings"]]), ("dma_error", ["dma_alignment"]))
+        self.assertRegex(self.stderr, r"^dma\.c:87: error:")
 
     def test_limit(self):
         run = self.fails("br .", "limit", "--max-cycles", arguments=["--max-cycles=1000"])
