@@ -72,8 +72,7 @@ static void tell(Diagnostics *diag, Severity severity, const Program *program, c
         const Instruction *instruction = &program->instructions.items[backtrace->instructions[0]];
         SourcePlace source = instruction_user_frame(program, instruction).source;
         where = source.line
-                    ? (Location){.path = program->source_files.items[source.file],
-                                 .line = source.line}
+                    ? (Location){.path = program->source_files.items[source.file], .line = source.line}
                     : input_location(program, instruction);
     }
     diag_report(diag, severity, where, "%s", message);
