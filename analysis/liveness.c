@@ -4,15 +4,18 @@
 #include "worklist.h"
 
 /* What other code may read when the instruction has run. */
-static Registers seen_after(const Instruction *instruction, Registers visible)
+static Registers seen_after(const Instruction *instruction, VisibleRegisters visible)
 {
     if (instruction_may_call_host(instruction))
         return ALL_REGISTERS;
-    return instruction_calls_out(instruction) || opcode_is_indirect(instruction->opcode) ? visible
-                                                                                         : NO_REGISTERS;
+    if (instruction_calls_out(instruction))
+        return visible.to_callees;
+    if (instruction_is_computed_jump(instruction))
+        return registers_union(visible.to_callees, visible.to_callers);
+    return opcode_is_indirect(instruction->opcode) ? visible.to_callers : NO_REGISTERS;
 }
 
-static Registers live_before(const Flow *flow, const Block *block, Registers live, Registers visible)
+static Registers live_before(const Flow *flow, const Block *block, Registers live, VisibleRegisters visible)
 {
     for (uint32_t i = block->first + block->count; i-- > block->first;) {
         const Instruction *instruction = &flow->instructions[i];
@@ -25,16 +28,19 @@ static Registers live_before(const Flow *flow, const Block *block, Registers liv
     return live;
 }
 
-LiveRegisters *find_live_registers(const Flow *flow, Registers visible)
+LiveRegisters *find_live_registers(const Flow *flow, VisibleRegisters visible)
 {
     LiveRegisters *live = alloc_zeroed(flow->block_count, sizeof *live);
     Worklist due = worklist_of_all(flow->block_count);
     for (uint32_t b = 0; b < flow->block_count; b++) {
         const Block *block = &flow->blocks[b];
-        live[b].out = seen_after(&flow->instructions[block_last(block)], visible);
+        const Instruction *last = &flow->instructions[block_last(block)];
+        live[b].out = seen_after(last, visible);
         for (uint32_t e = 0; e < block->edge_count; e++)
-            if (block->edges[e].to == NO_INDEX)
-                live[b].out = registers_union(live[b].out, visible);
+            if (block->edges[e].to == NO_INDEX &&
+                !(block->edges[e].taken && opcode_is_indirect(last->opcode)))
+                live[b].out =
+                    registers_union(live[b].out, registers_union(visible.to_callees, visible.to_callers));
     }
     while (due.count) {
         uint32_t b = flow->block_count - 1 - worklist_take(&due); /* the last block comes first */

@@ -95,6 +95,8 @@ const Option option_table[] = {
      .needs = "run", .excludes = "optimize"},
     {"optimize", "", read_flag, FIELD(wants_optimization), "write the assembly rescheduled, to standard output",
      .excludes = "classic, expand"},
+    {"abi", "", read_flag, FIELD(optimize.abi), "promise that the code follows the ABI, as a compiler's does",
+     .needs = "optimize"},
     {"scratch", "=LIST", read_registers, FIELD(optimize.scratch),
      "registers that it may overwrite, as in 2,37-79", .needs = "optimize"},
     {"no-alias", "", read_flag, FIELD(optimize.no_alias), "promise that every pointer argument is as if restrict",

@@ -9,8 +9,13 @@ typedef struct {
     Registers in, out;
 } LiveRegisters;
 
-/* `visible` are the registers that callers and callees may read; the host may read all. A call is not taken
- * to write any. The result is by block; release it with free(). */
-LiveRegisters *find_live_registers(const Flow *flow, Registers visible);
+/* What other code may read. A jump to another function shows both sets, since its target returns for it. */
+typedef struct {
+    Registers to_callees, to_callers;
+} VisibleRegisters;
+
+/* The host may read all registers. A call is not taken to write any. The result is by block; release it with
+ * free(). */
+LiveRegisters *find_live_registers(const Flow *flow, VisibleRegisters visible);
 
 #endif

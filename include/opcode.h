@@ -8,6 +8,8 @@
 
 enum { REGISTER_COUNT = 128, NO_REGISTER = REGISTER_COUNT, MAX_OPERANDS = 4 };
 enum { LINK_REGISTER = 0, STACK_REGISTER = 1, FIRST_PRESERVED_REGISTER = 80 };
+/* By the ABI. Results come back in the argument registers; a nested function gets its environment in $2. */
+enum { ENVIRONMENT_REGISTER = 2, FIRST_ARGUMENT_REGISTER = 3, LAST_ARGUMENT_REGISTER = 74 };
 enum { WORD_NOP = 0x40200000, WORD_LNOP = 0x00200000 };
 
 /* OP_A, OP_ABSDB ...: the rows of opcode_table. An alias has its own, so `lr` is OP_LR and not OP_ORI. */

@@ -7,7 +7,7 @@
 typedef struct {
     const TimingOptions *timing; /* the machine, the selected functions, and counts to weigh loops by */
     bool scratch[REGISTER_COUNT];
-    bool no_alias;
+    bool abi, no_alias;
     const char *heading; /* the comment on the first line of the output */
 
     /* Reads rewritten text as the input was read, quietly. The text outlives the program. */

@@ -48,6 +48,7 @@ typedef struct {
 typedef struct {
     const FunctionParameter *parameters;
     uint32_t count;
+    uint32_t result_size; /* in bytes; 0 for void, and UINT32_MAX if it is not known */
     bool is_variadic;
 } Signature;
 

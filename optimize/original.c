@@ -4,6 +4,7 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "optimize/legality/abi.h"
 #include "optimize/legality/obstacles.h"
 #include "optimize/legality/promises.h"
 
@@ -23,8 +24,8 @@ void original_init(Original *original, const Program *program, const OptimizeOpt
     statement_index_build(&original->statements, program);
 }
 
-/* Decides what may be rewritten, and under which of the user's promises. */
-static void check_legality(Original *original, bool *is_entered, Optimized *result)
+/* Decides what may be rewritten, and under which of the user's promises. Release the result with free(). */
+static VisibleRegisters *check_legality(Original *original, bool *is_entered, Optimized *result)
 {
     const Program *program = original->program;
     Obstacle *obstacles = alloc_zeroed(program->functions.count, sizeof *obstacles);
@@ -35,9 +36,10 @@ static void check_legality(Original *original, bool *is_entered, Optimized *resu
                 arena_printf(&result->arena, "%s (line %u)", obstacles[f].reason, obstacles[f].line);
     free(obstacles);
     original->for_function = *original->options;
-    narrow_scratch(original->for_function.scratch, program, is_entered, result);
+    Registers passed = narrow_scratch(original->for_function.scratch, program, is_entered, result);
     original->for_part = original->for_function;
     original->for_part.no_alias = false;
+    return find_visible_registers(program, &original->for_function, passed);
 }
 
 static void count_own_loops(Original *original)
@@ -74,7 +76,7 @@ void original_survey(Original *original, Optimized *result)
     bool is_draft = original->input != original;
     bool *is_entered = alloc_zeroed(program->instructions.count, sizeof *is_entered);
     bool *is_part = find_function_parts(program);
-    check_legality(original, is_entered, result);
+    VisibleRegisters *visible = check_legality(original, is_entered, result);
 
     TimingOptions all = *original->options->timing;
     all.functions.count = 0;
@@ -89,10 +91,11 @@ void original_survey(Original *original, Optimized *result)
     for (uint32_t f = 0; f < program->functions.count; f++)
         if (!original->reasons[f] &&
             function_is_selected(&program->functions.items[f], original->options->timing))
-            plan_start(&original->plans[f], &original->plain, f, is_entered, preserved,
+            plan_start(&original->plans[f], &original->plain, f, is_entered, preserved, visible[f],
                        is_part[f] ? &original->for_part : &original->for_function, original->guides);
     all.guides = original->guides;
     timing_compute(&original->timing, program, &all);
+    free(visible);
     free(preserved);
     free(is_entered);
     free(is_part);

@@ -34,7 +34,7 @@ static bool is_proved(Version *version, const Original *original, FunctionCheck 
                                                   version->program.functions.items[f].first + piece->start});
         }
     }
-    Promises promises = {original->options->scratch, original->options->no_alias};
+    Promises promises = {original->options->scratch, original->options->no_alias, original->options->abi};
     bool agrees = check_programs(before, &version->program, claims, promises, check, version->faults);
     for (uint32_t f = 0; f < before->functions.count; f++)
         free(claims[f].items);

@@ -117,6 +117,10 @@ const Signature *read_signature(Arena *arena, Dwarf_Die *function)
     /* With -g1, and from the assembler's own -g, a function has an entry but its parameters have none. */
     if (status < 0 || (!signature.count && !dwarf_hasattr_integrate(function, DW_AT_prototyped)))
         return NULL;
+    if (dwarf_hasattr_integrate(function, DW_AT_type)) {
+        uint32_t size = read_parameter(arena, function).size;
+        signature.result_size = size ? size : UINT32_MAX;
+    }
     signature.parameters = arena_copy(arena, parameters, signature.count, sizeof(FunctionParameter));
     return arena_copy(arena, &signature, 1, sizeof signature);
 }

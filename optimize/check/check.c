@@ -13,7 +13,7 @@ bool check_programs(const Program *before, const Program *after, const Claim *cl
     address_map_build(&map, before, after, claims);
     bool agrees = same_object(&map);
     RegisterUse use;
-    register_use_build(&use, before, promises.scratch);
+    register_use_build(&use, before, promises);
     for (uint32_t f = 0; agrees && f < before->functions.count; f++)
         faults[f] = claims[f].count ? check(&map, &use, f, promises.no_alias) : check_unchanged(&map, f);
     register_use_free(&use);

@@ -15,7 +15,7 @@ typedef VECTOR(CutPoint) Claim;
 
 typedef struct {
     const bool *scratch; /* by register */
-    bool no_alias;
+    bool no_alias, abi;
 } Promises;
 
 #endif

@@ -6,6 +6,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "optimize/check/abi.h"
+
 static LiveSet joined(LiveSet a, LiveSet b)
 {
     return (LiveSet){{a.bits[0] | b.bits[0], a.bits[1] | b.bits[1]}};
@@ -55,13 +57,29 @@ static void link_program(RegisterUse *use)
                        ENTRY_BY_CALL);
 }
 
+/* Code that is jumped or run into is both a callee, and returns for this function. */
+static LiveSet seen_outside(const RegisterUse *use, uint32_t index)
+{
+    const Instruction *at = &use->program->instructions.items[index];
+    VisibleSets visible = use->visible[program_function_of(use->program, index)];
+    if (opcode_ends_flow(at->opcode) || use->next[index] != NO_INDEX) {
+        if (instruction_calls_out(at))
+            return visible.at_calls;
+        if (opcode_is_indirect(at->opcode) && !instruction_is_computed_jump(at))
+            return visible.at_returns;
+    }
+    return joined(visible.at_calls, visible.at_returns);
+}
+
 static LiveSet live_after(const RegisterUse *use, uint32_t index, LiveSet seen_by_host)
 {
     const Instruction *at = &use->program->instructions.items[index];
     uint32_t next = use->next[index], target = use->target[index];
     bool leaves =
         (hands_over(at) && target == NO_INDEX) || (!opcode_ends_flow(at->opcode) && next == NO_INDEX);
-    LiveSet live = instruction_may_call_host(at) ? seen_by_host : leaves ? use->visible : (LiveSet){0};
+    LiveSet live = instruction_may_call_host(at) ? seen_by_host
+                   : leaves                      ? seen_outside(use, index)
+                                                 : (LiveSet){0};
     if (next != NO_INDEX)
         live = joined(live, use->live_in[next]);
     return target == NO_INDEX ? live : joined(live, use->live_in[target]);
@@ -127,20 +145,25 @@ static LiveSet passed_between_functions(const RegisterUse *use)
 
 static const LiveSet all_live = {{UINT64_MAX, UINT64_MAX}};
 
-void register_use_build(RegisterUse *use, const Program *program, const bool scratch[REGISTER_COUNT])
+void register_use_build(RegisterUse *use, const Program *program, Promises promises)
 {
     uint32_t count = program->instructions.count;
     *use = (RegisterUse){.program = program,
                          .next = alloc_zeroed(count, sizeof(uint32_t)),
                          .target = alloc_zeroed(count, sizeof(uint32_t)),
                          .entries = alloc_zeroed(count, sizeof(uint8_t)),
-                         .live_in = alloc_zeroed(count, sizeof(LiveSet))};
+                         .live_in = alloc_zeroed(count, sizeof(LiveSet)),
+                         .visible = alloc_zeroed(program->functions.count, sizeof(VisibleSets))};
     link_program(use);
     solve(use, (LiveSet){0});
-    use->visible = passed_between_functions(use);
+    LiveSet passed = passed_between_functions(use), visible = passed;
     for (size_t r = 0; r < REGISTER_COUNT; r++)
-        if (!scratch[r] || r == LINK_REGISTER || r == STACK_REGISTER)
-            set_live(&use->visible, r, true);
+        if (!promises.scratch[r] || r == LINK_REGISTER || r == STACK_REGISTER)
+            set_live(&visible, r, true);
+    for (uint32_t f = 0; f < program->functions.count; f++)
+        use->visible[f] = (VisibleSets){visible, visible};
+    if (promises.abi)
+        hide_volatile_registers(use, passed);
     solve(use, all_live);
 }
 
@@ -150,6 +173,7 @@ void register_use_free(RegisterUse *use)
     free(use->target);
     free(use->entries);
     free(use->live_in);
+    free(use->visible);
 }
 
 LiveSet live_at_end(const RegisterUse *use, uint32_t last)

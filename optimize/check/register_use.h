@@ -3,11 +3,16 @@
 #ifndef OPTIMIZE_CHECK_REGISTER_USE_H
 #define OPTIMIZE_CHECK_REGISTER_USE_H
 
-#include "program.h"
+#include "optimize/check/claim.h"
 
 typedef struct {
     uint64_t bits[REGISTER_COUNT / 64];
 } LiveSet;
+
+/* What other code may read. */
+typedef struct {
+    LiveSet at_calls, at_returns;
+} VisibleSets;
 
 /* The ways in which code outside a function comes to one of its instructions. */
 enum { ENTRY_BY_CALL = 1, ENTRY_BY_JUMP = 2, ENTRY_BY_POINTER = 4 };
@@ -18,12 +23,12 @@ typedef struct {
     uint32_t *next, *target;
     uint8_t *entries;
     LiveSet *live_in;
-    LiveSet visible; /* to other functions */
+    VisibleSets *visible; /* by function */
 } RegisterUse;
 
 /* A scratch register counts as visible if the program itself passes a value in it from one function to
  * another. */
-void register_use_build(RegisterUse *use, const Program *program, const bool scratch[REGISTER_COUNT]);
+void register_use_build(RegisterUse *use, const Program *program, Promises promises);
 void register_use_free(RegisterUse *use);
 /* What must be right at the end of a block whose last instruction this is, apart from a branch's operands. */
 LiveSet live_at_end(const RegisterUse *use, uint32_t last);

@@ -70,11 +70,12 @@ static Registers never_read(const Program *program, const Function *function)
     return unread;
 }
 
-static void check_function(bool scratch[REGISTER_COUNT], const Flow *flow, Optimized *result)
+/* Returns the registers that the function takes from other code. */
+static Registers check_function(bool scratch[REGISTER_COUNT], const Flow *flow, Optimized *result)
 {
     const Instruction *code = flow->program->instructions.items;
-    LiveRegisters *live = find_live_registers(flow, NO_REGISTERS);
-    Registers unread = never_read(flow->program, flow->function);
+    LiveRegisters *live = find_live_registers(flow, (VisibleRegisters){0});
+    Registers unread = never_read(flow->program, flow->function), passed = NO_REGISTERS;
     for (uint32_t b = 0; b < flow->block_count; b++) {
         const Block *block = &flow->blocks[b];
         const Instruction *last = &code[block_last(block)];
@@ -87,8 +88,9 @@ static void check_function(bool scratch[REGISTER_COUNT], const Flow *flow, Optim
             {block->is_entry, live[b].in, "takes", "from the code that comes here", code[block->first].line},
             {instruction_calls_out(last), live[b].out, "keeps", "across this call", last->line}};
         for (size_t i = 0; i < COUNT_OF(uses); i++) {
-            Registers withheld =
-                uses[i].applies ? withhold(scratch, registers_without(uses[i].live, unread)) : NO_REGISTERS;
+            Registers taken = uses[i].applies ? registers_without(uses[i].live, unread) : NO_REGISTERS;
+            Registers withheld = withhold(scratch, taken);
+            passed = registers_union(passed, taken);
             if (registers_count(withheld))
                 VECTOR_PUSH(
                     result->warnings,
@@ -99,19 +101,22 @@ static void check_function(bool scratch[REGISTER_COUNT], const Flow *flow, Optim
         }
     }
     free(live);
+    return passed;
 }
 
-void narrow_scratch(bool scratch[REGISTER_COUNT], const Program *program, const bool *is_entered,
-                    Optimized *result)
+Registers narrow_scratch(bool scratch[REGISTER_COUNT], const Program *program, const bool *is_entered,
+                         Optimized *result)
 {
     check_against_abi(scratch, result);
+    Registers passed = NO_REGISTERS;
     for (uint32_t f = 0; f < program->functions.count; f++) {
         Flow flow;
         flow_build_with(&flow, program, &program->functions.items[f],
                         (FlowCuts){.after_calls = true, .is_entered = is_entered});
-        check_function(scratch, &flow, result);
+        passed = registers_union(passed, check_function(scratch, &flow, result));
         flow_free(&flow);
     }
+    return passed;
 }
 
 /* The ways in which other functions come to one. */

@@ -81,17 +81,18 @@ static HangGuard guard_at(const Body *body, const Region *region, const Guide *g
 }
 
 void plan_start(Plan *plan, const Timing *timing, uint32_t function, const bool *is_entered,
-                const Registers *preserved, const OptimizeOptions *options, Guide *guides)
+                const Registers *preserved, VisibleRegisters visible, const OptimizeOptions *options,
+                Guide *guides)
 {
     *plan = (Plan){.options = options};
     Body *body = &plan->body;
     body_build(body, timing, function, is_entered);
     for (uint32_t i = 0; i < body->count; i++)
         plan->calls_host |= instruction_may_call_host(region_last(body, &body->regions[i]));
-    for (unsigned r = 0; r < REGISTER_COUNT; r++)
-        if (options->scratch[r] && !plan->calls_host)
-            registers_add(&body->scratch, r);
-    body->live = find_live_registers(&body->flow, registers_without(ALL_REGISTERS, body->scratch));
+    if (plan->calls_host)
+        visible = (VisibleRegisters){ALL_REGISTERS, ALL_REGISTERS};
+    body->scratch = registers_without(ALL_REGISTERS, registers_union(visible.to_callees, visible.to_callers));
+    body->live = find_live_registers(&body->flow, visible);
     body->aliases = find_aliases(&body->flow, preserved);
 
     plan->notes = ARENA_NEW(&body->flow.arena, RegionNotes, body->count);

@@ -84,7 +84,8 @@ static inline const Op *branch_of(const Piece *piece)
 
 /* Sets those guides of the function's instructions that are not yet set, by which the plan is timed too. */
 void plan_start(Plan *plan, const Timing *timing, uint32_t function, const bool *is_entered,
-                const Registers *preserved, const OptimizeOptions *options, Guide *guides);
+                const Registers *preserved, VisibleRegisters visible, const OptimizeOptions *options,
+                Guide *guides);
 void plan_free(Plan *plan);
 /* A copy of the pieces, which plan_restore puts back in place of all edits. */
 Plan plan_save(const Plan *plan);

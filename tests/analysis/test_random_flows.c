@@ -129,7 +129,7 @@ static void live_registers_are_those_that_a_way_reads(void **state)
     for (uint64_t seed = 0; seed < FUNCTIONS; seed++) {
         Sample sample;
         sample_open(&sample, seed);
-        LiveRegisters *live = find_live_registers(&sample.flow, NO_REGISTERS);
+        LiveRegisters *live = find_live_registers(&sample.flow, (VisibleRegisters){0});
         for (uint32_t b = 0; b < sample.flow.block_count; b++)
             for (unsigned reg = FIRST_USED; reg < FIRST_USED + USED; reg++)
                 assert_int_equal(

@@ -27,23 +27,29 @@ static bool read_text(const char *text, Program *program)
 /* Blocks, written by hand. $70 is scratch. */
 
 /* Only the first function is said to be rewritten, with a cut point at its start and after each syscall. */
-static bool accepts_file(const char *before, const char *after, bool no_alias)
+static bool accepts_under(const char *before, const char *after, Promises promises)
 {
     Program old = {0}, new = {0};
     assert_true(read_text(before, &old));
     assert_true(read_text(after, &new));
     const bool scratch[REGISTER_COUNT] = {[70] = true};
+    promises.scratch = scratch;
     Claim claims[4] = {0};
     const char *faults[COUNT_OF(claims)] = {0};
     VECTOR_PUSH(claims[0], (CutPoint){0, 0});
     for (uint32_t i = 0; i < old.instructions.count; i++)
         if (instruction_is(&old.instructions.items[i], OP_SYSCALL))
             VECTOR_PUSH(claims[0], (CutPoint){i + 1, i + 1});
-    bool agrees = check_programs(&old, &new, claims, (Promises){scratch, no_alias}, check_rewritten, faults);
+    bool agrees = check_programs(&old, &new, claims, promises, check_rewritten, faults);
     free(claims[0].items);
     program_free(&old);
     program_free(&new);
     return agrees && !faults[0] && !faults[1];
+}
+
+static bool accepts_file(const char *before, const char *after, bool no_alias)
+{
+    return accepts_under(before, after, (Promises){.no_alias = no_alias});
 }
 
 static bool accepts(const char *before, const char *after, bool no_alias)
@@ -102,6 +108,42 @@ static void only_scratch_registers_may_be_lost(void **state)
     assert_false(accepts("ai $5,$3,1", "ai $5,$3,2", false));
     assert_false(accepts("ila $5,x", "ila $5,y", false));
     assert_false(accepts("stqd $5,0($3)", "lnop", false));
+}
+
+static void the_abi_frees_no_argument_or_result(void **state)
+{
+    (void)state;
+    static const struct {
+        const char *name, *ending;
+        int reg;
+        bool is_free;
+    } cases[] = {
+        {"f", "bi $lr", 2, true},
+        {"f", "bi $lr", 74, false},
+        {"f", "bi $lr", 75, true},
+        {"f", "bi $lr", 79, true},
+        {"f", "bi $lr", 80, false},
+        {"main", "bi $lr", 3, false},
+        {"main", "bi $lr", 6, true},
+        {"main", "br other", 2, false},
+        {"main", "br other", 74, false},
+        {"main", "br other", 75, true},
+        {"main", "bi $9", 6, false},
+        {"main", "iret", 75, false},
+        {"main", "br g; .type g,@function; g: bi $lr", 6, true},
+        {"main", "br g; .type g,@function; g: lr $3,$6; bi $lr", 6, false},
+        {"main", "br g; .type g,@function; g: br other", 6, false},
+        {"main", "br g; .type g,@function; .weak g; g: bi $lr", 6, false},
+    };
+    Arena arena = {0};
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        const char *name = cases[i].name, *ending = cases[i].ending;
+        const char *after = arena_printf(&arena, "%s: il $%d,1; %s\n", name, cases[i].reg, ending);
+        if (accepts_under(arena_printf(&arena, "%s: nop; %s\n", name, ending), after,
+                          (Promises){.abi = true}) != cases[i].is_free)
+            fail_msg("%s", after);
+    }
+    arena_free(&arena);
 }
 
 static void control_flow_must_stay(void **state)
@@ -273,6 +315,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(only_independent_instructions_may_swap),
         cmocka_unit_test(addresses_less_than_a_quadword_apart_may_overlap),
+        cmocka_unit_test(the_abi_frees_no_argument_or_result),
         cmocka_unit_test(control_flow_must_stay),
         cmocka_unit_test(only_scratch_registers_may_be_lost),
         cmocka_unit_test(partial_stores_may_share_a_quadword),
