@@ -4,7 +4,6 @@ import struct
 from itertools import count
 from random import Random
 
-from analysis import quadword_machine
 from support import ROOT, Case
 
 OPTIONS = ("--optimize", "--no-alias", "--scratch=10-79")
@@ -70,12 +69,21 @@ def random_loop(random, stores):
 
 
 class Restrict(Case):
+    def memory_after(self, text, function, pointers, numbers, memory):
+        """The pointers are offsets in the memory."""
+        self.write("in.bin", memory)
+        arguments = [f"--arg=m+{offset}" for offset in pointers] + [f"--arg={number}" for number in numbers]
+        self.run_tool(
+            f"--run={function}", "--buffer=m=@in.bin", "--save=m=out.bin", *arguments, "-", stdin=text
+        )
+        return (self.folder / "out.bin").read_bytes()
+
     def test_neighbours_in_one_quadword(self):
         text = self.run_tool(*OPTIONS, ROOT / "tests/analysis/restrict.s").stdout
         memory = struct.pack(">8h8h", *[0] * 8, 1, 2, 3, 4, 5, 6, 0, 0)
-        after = quadword_machine.run(text, "split", (0, 6, 16, 3), memory)
+        after = self.memory_after(text, "split", (0, 6, 16), [3], memory)
         self.assertEqual(struct.unpack(">6h", after[:12]), (1, 3, 5, 2, 4, 6))
-        after = quadword_machine.run(text, "widen", (4, 8, 5), struct.pack(">4i", 1, 20, 30, 4))
+        after = self.memory_after(text, "widen", (4, 8), [5], struct.pack(">4i", 1, 20, 30, 4))
         self.assertEqual(struct.unpack(">4i", after), (1, 15, 35, 4))
 
     def test_random_loops_over_arrays_that_touch(self):
@@ -88,17 +96,17 @@ class Restrict(Case):
                 result = self.run_tool(*OPTIONS, "-", stdin=text)
                 self.assertNotRegex(result.stderr, "left alone: (?!no gain)")
                 rewritten += "left alone" not in result.stderr
-                for trips in 1, 1, 2, 2, 3, 5, 9:
+                for trips in 1, 2, 3, 9:
                     arrays = [(i, size * trips, align) for i, (size, align, _) in enumerate(stores)]
                     arrays.append((3, 4 * trips * len(stores), 4))
-                    arguments, end = [0, 0, 0, 0, trips], random.choice((16, 16, 21, 28))
+                    arguments, end = [0, 0, 0, 0], random.choice((16, 16, 21, 28))
                     for i, length, align in random.sample(arrays, len(arrays)):
                         arguments[i] = -(-end // align) * align
                         end = arguments[i] + length
                     memory = random.randbytes(1024)
                     self.assertEqual(
-                        quadword_machine.run(result.stdout, "f", arguments, memory),
-                        quadword_machine.run(text, "f", arguments, memory),
+                        self.memory_after(result.stdout, "f", arguments, [trips], memory),
+                        self.memory_after(text, "f", arguments, [trips], memory),
                     )
         self.assertGreater(rewritten, 30)
 

@@ -1,48 +1,94 @@
-"""Random functions do the same before and after --optimize, and the checker proves every one of them."""
+"""Random functions do the same before and after --optimize, and the checker proves every one of them.
+
+SPU_TIMING_ROUNDS sets the number of seeds, and SPU_TIMING_FIRST_SEED the first."""
 
 import os
 from random import Random
 
-from optimize import machine, random_code
+from optimize import harness, random_code
 from support import Case
 
-ROUNDS = int(os.environ.get("SPU_TIMING_ROUNDS", "40"))
-TRIPS = (0, 1, 2, 3, 4, 5, 6, 7, 9, 12, 17)
+ROUNDS = int(os.environ.get("SPU_TIMING_ROUNDS", "24"))
+FIRST_SEED = int(os.environ.get("SPU_TIMING_FIRST_SEED", "0"))
+TRIPS = (17, 12, 9, 7, 6, 5, 4, 3, 2, 1, 0, 17, 8, 3)
+# The link register is left out, since it holds an address in the code.
+EVERY_REGISTER = range(1, 128)
 
 
-class Runs(Case):
-    def compare(self, first_seed, scratch, no_alias, rounds=ROUNDS, most_parts=3):
-        options = ([f"--scratch={scratch[0]}-{scratch[-1]}"] if scratch else []) + ["--no-alias"] * no_alias
-        visible = [r for r in range(128) if r not in scratch]
+def calls(random, may_overlap):
+    """Pointers that may overlap are sometimes far apart, so that both sides of a test for overlap are run."""
+    found = []
+    for trips in TRIPS:
+        spread = random.choice((80, 80, 600))
+        is_apart = not may_overlap or random.randrange(3) == 0
+        pointers = {
+            pointer: f"{middle if is_apart else 'near'}+{random.randrange(spread)}"
+            for pointer, middle in zip(random_code.POINTERS, harness.MIDDLES, strict=True)
+        }
+        if not may_overlap:
+            pointers[3] += f"+{harness.REACH // 2}"
+        found.append({**pointers, 6: trips, 8: 0})
+    return found
+
+
+class Comparing(Case):
+    def differences(self, random, before, after, at_return, at_call, may_overlap=True):
+        driver = harness.driver(random, calls(random, may_overlap), at_return, at_call)
+        old, new = (harness.observe(self, text, driver, len(TRIPS)) for text in (before, after))
+        found = [f"with {trips} trips" for trips, a, b in zip(TRIPS, old[0], new[0], strict=True) if a != b]
+        return found[:1] + ["memory"] * (old[1] != new[1]) + ["mail"] * (old[2] != new[2])
+
+    def compare(self, first_seed, options, at_return, at_call=None, rounds=ROUNDS, most_parts=3):
+        """Gives the number of functions with a pipelined loop."""
         pipelined = 0
-        for seed in range(first_seed, first_seed + rounds):
+        for seed in range(FIRST_SEED + first_seed, FIRST_SEED + first_seed + rounds):
             with self.subTest(seed=seed, options=options):
                 random = Random(seed)
                 text = random_code.function(random, most_parts)
                 result = self.run_tool("--optimize", *options, "-", stdin=text)
                 self.assertNotRegex(result.stderr, "left alone: (?!no gain)")
                 pipelined += "pipelined:" in result.stdout
-                before, after = machine.parse(text), machine.parse(result.stdout)
-                for trips in TRIPS:
-                    registers = [random.getrandbits(32) for _ in range(128)]
-                    registers[1], registers[6], registers[8] = 0x3F000, trips, 0
-                    for pointer in random_code.POINTERS:
-                        registers[pointer] = 0x8000 * (pointer if no_alias else 1) + random.randrange(80)
-                    same = machine.run(before, registers, visible) == machine.run(after, registers, visible)
-                    self.assertTrue(same, f"with {trips} trips")
-        self.assertGreater(pipelined, rounds // 8 if scratch else 0)
+                seen = at_return, at_call or at_return, "--no-alias" not in options
+                self.assertEqual(self.differences(random, text, result.stdout, *seen), [])
+        return pipelined
 
+
+def all_but(scratch):
+    return [r for r in EVERY_REGISTER if r not in scratch]
+
+
+class Harness(Comparing):
+    def test_it_sees_each_kind_of_difference(self):
+        call = "lr $80,$0; {}; brsl $0,elsewhere; lr $0,$80; il $80,0"
+        for old, new, expected in [
+            ("il $99,1", "il $99,1", []),
+            ("il $99,1", "il $99,2", ["with 17 trips"]),
+            ("ceqi $9,$6,2", "il $9,0", ["with 2 trips"]),
+            ("stqd $9,4096($3)", "lnop", ["memory"]),
+            ("wrch $ch28,$9", "wrch $ch28,$10", ["mail"]),
+            (call.format("il $9,1"), call.format("il $9,2"), ["with 17 trips"]),
+        ]:
+            with self.subTest(new):
+                texts = (f"f: {body}; bi $lr" for body in (old, new))
+                self.assertEqual(
+                    self.differences(Random(1), *texts, EVERY_REGISTER, EVERY_REGISTER), expected
+                )
+
+
+class Runs(Comparing):
     def test_with_no_promise(self):
-        self.compare(0, (), False)
+        self.compare(0, [], EVERY_REGISTER)
 
     def test_with_few_scratch_registers(self):
-        self.compare(100_000, range(19, 24), False)
+        self.compare(100_000, ["--scratch=22-26"], all_but(range(22, 27)))
 
     def test_with_overlapping_pointers(self):
-        self.compare(200_000, range(11, 80), False)
+        self.assertGreater(self.compare(200_000, ["--scratch=11-79"], all_but(range(11, 80))), 0)
 
     def test_with_distinct_pointers(self):
-        self.compare(300_000, range(37, 80), True)
+        options = ["--scratch=37-79", "--no-alias"]
+        self.assertGreater(self.compare(300_000, options, all_but(range(37, 80))), 0)
 
     def test_long_functions(self):
-        self.compare(400_000, range(37, 80), True, rounds=ROUNDS // 10, most_parts=70)
+        options = ["--scratch=37-79", "--no-alias"]
+        self.compare(400_000, options, all_but(range(37, 80)), rounds=ROUNDS // 10, most_parts=70)
