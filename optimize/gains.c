@@ -1,5 +1,6 @@
 /* The table of what was gained, and the notes on what its figures assume. */
 #include <math.h>
+#include <stdlib.h>
 
 #include "optimize/modulo/loop.h"
 #include "optimize/version.h"
@@ -192,4 +193,12 @@ void fill_rows(Optimized *result, const Original *original, const Version *versi
         }
     }
     add_notes(result, original, version);
+}
+
+void optimized_free(Optimized *result)
+{
+    free(result->rows.items);
+    free(result->warnings.items);
+    free((void *)result->notes.items);
+    arena_free(&result->arena);
 }

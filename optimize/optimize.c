@@ -229,11 +229,3 @@ void optimize(Optimized *result, const Program *program, const OptimizeOptions *
     original_free(&optimizer.input);
     free(optimizer.is_wanted);
 }
-
-void optimized_free(Optimized *result)
-{
-    free(result->rows.items);
-    free(result->warnings.items);
-    free((void *)result->notes.items);
-    arena_free(&result->arena);
-}

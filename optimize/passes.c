@@ -7,12 +7,18 @@
 
 #include "optimize/block/order.h"
 #include "optimize/block/regions.h"
+#include "optimize/branches/branches.h"
+#include "optimize/check/paths.h"
 #include "optimize/hints/hints.h"
 #include "optimize/modulo/loop.h"
 
 Draft *transform(Original *input, const bool *skips_rounds)
 {
-    return run_rounds(input, NULL, 0, skips_rounds);
+    static const Round rounds[] = {
+        {"branches made selects", make_selects, check_paths},
+        {"exits of a loop merged", merge_exits, check_paths},
+    };
+    return run_rounds(input, rounds, COUNT_OF(rounds), skips_rounds);
 }
 
 void improve_plan(Plan *plan, uint32_t *loops_tried, void (*advance)(void *context, uint32_t instructions),

@@ -76,8 +76,16 @@ static bool ends_alike(const AddressMap *map, uint32_t function)
            end_before_padding(map->after, new) == map->end[function] + map->shift[function];
 }
 
-static const char *check_ending(const AddressMap *map, const Instruction *old, const SymbolicState *old_state,
-                                const Instruction *new, const SymbolicState *new_state)
+const char *check_outline(const AddressMap *map, uint32_t function)
+{
+    if (!is_unbroken(map->before, &map->before->functions.items[function]) ||
+        !is_unbroken(map->after, &map->after->functions.items[function]))
+        return "data lies between its instructions";
+    return ends_alike(map, function) ? NULL : "it runs on into other code";
+}
+
+const char *check_ending(const AddressMap *map, const Instruction *old, const SymbolicState *old_state,
+                         const Instruction *new, const SymbolicState *new_state)
 {
     if (!same_operation(map, old, new) || (instruction_may_call_host(old) && old->word != new->word))
         return "a branch differs";
@@ -130,10 +138,9 @@ const char *check_rewritten(const AddressMap *map, const RegisterUse *use, uint3
     FunctionProof proof = {map, use, old, new, no_alias && !is_part, .block_count = claim->count};
     if (claim->items[0].before != old->first || claim->items[0].after != new->first)
         return "its start moved";
-    if (!is_unbroken(map->before, old) || !is_unbroken(map->after, new))
-        return "data lies between its instructions";
-    if (!ends_alike(map, function))
-        return "it runs on into other code";
+    const char *fault = check_outline(map, function);
+    if (fault)
+        return fault;
 
     proof.blocks = alloc_zeroed(claim->count, sizeof(ProofBlock));
     CutPoint end = {old->first + old->count, new->first + new->count};
@@ -142,7 +149,6 @@ const char *check_rewritten(const AddressMap *map, const RegisterUse *use, uint3
         proof.blocks[i] = (ProofBlock){
             .first = from.before, .end = to.before, .new_first = from.after, .new_end = to.after};
     }
-    const char *fault = NULL;
     for (uint32_t i = 0; !fault && i < claim->count; i++)
         fault = link_block(&proof, &proof.blocks[i]);
     if (!fault)

@@ -75,14 +75,6 @@ static bool same_ops(const Ops *a, const Ops *b)
     return same;
 }
 
-static const Opcode *negation_of(const Instruction *test)
-{
-    bool on_nonzero = instruction_has(test, OPCODE_ON_NONZERO);
-    if (instruction_has(test, OPCODE_ON_HALFWORD))
-        return &opcode_table[on_nonzero ? OP_BRHZ : OP_BRHNZ];
-    return &opcode_table[on_nonzero ? OP_BRZ : OP_BRNZ];
-}
-
 /* Each but the last ends in a jump over those after it. */
 static void schedule_epilogues(LoopExpansion *expansion, Epilogue *epilogues, uint32_t count)
 {
@@ -121,10 +113,10 @@ static bool put_epilogues(LoopExpansion *expansion)
         }
         Ops *tested = &plan->pieces.items[expansion->tests.items[test]].ops;
         Op *branch = &tested->items[tested->count - 1];
-        branch->taken = test + 1 == expansion->tests.count;
-        branch->piece = branch->taken ? expansion->kernel : to;
-        if (!branch->taken)
-            branch->code.opcode = negation_of(&branch->code);
+        branch->taken = true;
+        branch->piece = expansion->kernel;
+        if (test + 1 < expansion->tests.count)
+            op_negate(branch, to);
     }
     if (fits)
         schedule_epilogues(expansion, epilogues, count);

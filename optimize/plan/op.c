@@ -30,6 +30,17 @@ Op op_with_number(OpcodeId id, uint8_t writes, uint8_t a, int32_t number)
     return op;
 }
 
+void op_negate(Op *test, uint32_t piece)
+{
+    bool on_nonzero = instruction_has(&test->code, OPCODE_ON_NONZERO);
+    if (instruction_has(&test->code, OPCODE_ON_HALFWORD))
+        test->code.opcode = &opcode_table[on_nonzero ? OP_BRHZ : OP_BRHNZ];
+    else
+        test->code.opcode = &opcode_table[on_nonzero ? OP_BRZ : OP_BRNZ];
+    test->piece = piece;
+    test->taken = !test->taken;
+}
+
 void ops_insert(Ops *ops, uint32_t at, Op op)
 {
     VECTOR_PUSH(*ops, op);

@@ -31,6 +31,8 @@ Op op_make(OpcodeId id);
 Op op_on_registers(OpcodeId id, uint8_t writes, uint8_t a, uint8_t b, uint8_t c);
 /* Such as `ai $3,$4,16`; or `il $3,16`, with NO_REGISTER for `a`. */
 Op op_with_number(OpcodeId id, uint8_t writes, uint8_t a, int32_t number);
+/* Makes a conditional branch go to a piece just when it used to run on. */
+void op_negate(Op *test, uint32_t piece);
 void ops_insert(Ops *ops, uint32_t at, Op op);
 void ops_remove(Ops *ops, uint32_t at, uint32_t count);
 Ops ops_copy(const Ops *ops);

@@ -71,7 +71,8 @@ class Barriers(Case):
 
         def regions(text):
             parts = " ".join(mnemonics(text)).split("rdch")
-            return [sorted(name for name in part.split() if not name.startswith("hbr")) for part in parts]
+            work_names = [form.split()[0] for form in forms]
+            return [sorted(name for name in part.split() if name in work_names) for part in parts]
 
         text = "".join(
             f".type f{n},@function\nf{n}:\n{work()}rdch $10,$ch8\n{work()}brz $3,.L{n}\n{work()}.L{n}:\n"

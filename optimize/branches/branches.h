@@ -1,0 +1,12 @@
+/* The rounds that change control flow. Each is a Round's `edit`, and check_paths proves it. */
+#ifndef OPTIMIZE_BRANCHES_BRANCHES_H
+#define OPTIMIZE_BRANCHES_BRANCHES_H
+
+#include "optimize/plan/plan.h"
+
+/* Runs both arms of a short branch, and selects between their results. */
+bool make_selects(Plan *plan);
+/* Makes one block of a loop that has several exits, so that it can be pipelined. */
+bool merge_exits(Plan *plan);
+
+#endif

@@ -1,0 +1,48 @@
+/* The ways between the pieces of a plan, while a round changes them. They lead past pieces that do nothing
+ * but run on or jump. */
+#ifndef OPTIMIZE_BRANCHES_ROUTES_H
+#define OPTIMIZE_BRANCHES_ROUTES_H
+
+#include "optimize/plan/plan.h"
+
+/* What a mispredicted branch costs (B3). */
+enum { MISS_CYCLES = 18 };
+
+typedef struct {
+    Plan *plan;
+    /* By region. Something other than a direct branch or the piece before leads to a fixed one. */
+    bool *is_fixed;
+    uint32_t *ways_in;
+} Routes;
+
+/* Where a piece goes on to. */
+typedef struct {
+    uint32_t to[2];    /* if its branch is not taken, and if it is; regions, or NO_INDEX */
+    uint32_t jumps[2]; /* the branches that are taken on the way there */
+} Ways;
+
+void routes_begin(Routes *routes, Plan *plan);
+/* Drops the pieces that nothing leads to any more, and the jumps that are not needed. */
+void routes_end(Routes *routes);
+
+Ways ways_from(const Routes *routes, uint32_t piece);
+/* Its last op, if that is a conditional branch with both ways in the function; or null. */
+const Op *test_of(const Routes *routes, uint32_t piece);
+/* Whether only one way leads to a region. */
+bool is_private(const Routes *routes, uint32_t region);
+
+/* Takes the ops of some regions away, with the ways that they have. */
+void routes_absorb(Routes *routes, const uint32_t *regions, uint32_t count);
+/* Gives an absorbed or a new piece its ops, which it takes over, and then a jump to a region. The ops may end
+ * in a test. Returns the piece that holds the jump. */
+uint32_t routes_fill(Routes *routes, uint32_t piece, Ops ops, uint32_t to);
+
+static inline Registers live_into(const Routes *routes, uint32_t region)
+{
+    return routes->plan->body.live[region].in;
+}
+
+/* How often a test is taken, from 0 to 1. Without a run, it is as likely as not. */
+double taken_share_of(const Op *test);
+
+#endif

@@ -1,0 +1,73 @@
+#include "optimize/branches/speculation.h"
+
+MergedBlock merged_block(Registers busy)
+{
+    return (MergedBlock){.free = registers_without(LENDABLE_REGISTERS, busy)};
+}
+
+uint8_t merged_take_register(MergedBlock *block)
+{
+    uint8_t r = 0;
+    while (r < REGISTER_COUNT - 1 && !registers_have(&block->free, r))
+        r++;
+    block->has_failed |= !registers_have(&block->free, r);
+    registers_drop(&block->free, r);
+    registers_add(&block->taken, r);
+    return r;
+}
+
+uint8_t merged_add(MergedBlock *block, Op op)
+{
+    op.code.writes = merged_take_register(block);
+    VECTOR_PUSH(block->ops, op);
+    return op.code.writes;
+}
+
+uint8_t merged_copy(MergedBlock *block, uint8_t from)
+{
+    return merged_add(block, op_with_number(OP_ORI, NO_REGISTER, from, 0));
+}
+
+uint8_t merged_flag(MergedBlock *block, const Op *test, uint8_t tested, bool taken)
+{
+    if (instruction_has(&test->code, OPCODE_ON_HALFWORD))
+        tested = merged_add(block, op_on_registers(OP_XSHW, NO_REGISTER, tested, NO_REGISTER, NO_REGISTER));
+    if (instruction_has(&test->code, OPCODE_ON_NONZERO) != taken)
+        tested = merged_add(block, op_with_number(OP_CEQI, NO_REGISTER, tested, 0));
+    return tested;
+}
+
+bool may_speculate(const Plan *plan, const Op *op)
+{
+    const Instruction *code = &op->code;
+    return (code->opcode->kind == KIND_PLAIN || code->opcode->kind == KIND_LOAD) && !is_barrier(code) &&
+           code->writes > STACK_REGISTER && code->writes != NO_REGISTER &&
+           !instruction_has(code, OPCODE_SPECIAL_REGISTER | (plan->body.reads_flags ? OPCODE_FLOATING : 0));
+}
+
+Registers registers_named_by(const Ops *ops)
+{
+    Registers named = NO_REGISTERS;
+    for (uint32_t i = 0; i < ops->count; i++) {
+        registers_add(&named, ops->items[i].code.writes);
+        for (size_t k = 0; k < COUNT_OF(ops->items[i].code.reads); k++)
+            registers_add(&named, ops->items[i].code.reads[k]);
+    }
+    return named;
+}
+
+double cycles_of(const Plan *plan, const Op *ops, uint32_t count)
+{
+    Machine machine = plan->options->timing->machine;
+    uint32_t ready[REGISTER_COUNT + 1] = {0}, load[2] = {0}, longest = 0;
+    for (uint32_t i = 0; i < count; i++) {
+        const Instruction *code = &ops[i].code;
+        uint32_t issue =
+            MAXIMUM(ready[code->reads[0]], MAXIMUM(ready[code->reads[1]], ready[code->reads[2]]));
+        if (code->writes != NO_REGISTER)
+            ready[code->writes] = issue + code->opcode->latency[machine.march];
+        load[opcode_pipe(code->opcode)] += machine_issue_cycles(machine, code->opcode);
+        longest = MAXIMUM(longest, MAXIMUM(issue + 1, ready[code->writes]));
+    }
+    return MAXIMUM(longest, MAXIMUM(load[0], load[1]));
+}

@@ -1,0 +1,29 @@
+/* Builds one run of ops out of several blocks, of which some then run although the original would skip them.
+ */
+#ifndef OPTIMIZE_BRANCHES_SPECULATION_H
+#define OPTIMIZE_BRANCHES_SPECULATION_H
+
+#include "optimize/plan/plan.h"
+
+typedef struct {
+    Ops ops;
+    Registers free, taken; /* for intermediate values */
+    bool has_failed;       /* too few were free */
+} MergedBlock;
+
+/* `busy` hold values, or are named by the ops that will be added. */
+MergedBlock merged_block(Registers busy);
+uint8_t merged_take_register(MergedBlock *block);
+/* Adds an op that writes a free register instead of its own, and gives that. */
+uint8_t merged_add(MergedBlock *block, Op op);
+uint8_t merged_copy(MergedBlock *block, uint8_t from);
+/* A register whose preferred word is not zero if a test of `tested` goes this way, and else is zero. */
+uint8_t merged_flag(MergedBlock *block, const Op *test, uint8_t tested, bool taken);
+
+/* Whether running it in vain changes nothing but its result. A load cannot fault. */
+bool may_speculate(const Plan *plan, const Op *op);
+Registers registers_named_by(const Ops *ops);
+/* About the cycles that the ops take at best. */
+double cycles_of(const Plan *plan, const Op *ops, uint32_t count);
+
+#endif

@@ -1,0 +1,233 @@
+/* From each cut point, every path of the original is run up to the next, and what its branches found is
+ * noted. That must decide each branch and each new select of the rewritten code, which must then arrive at
+ * the same cut point in the same state. */
+#include "optimize/check/paths.h"
+
+#include <stdlib.h>
+
+#include "optimize/check/conditions.h"
+
+enum { MAX_PATHS = 1024, MAX_FORKS = 32, MAX_STEPS = 4096 };
+
+typedef struct {
+    FunctionProof function;
+    const Program *before, *after;
+    VECTOR(CutPoint) cuts; /* in order */
+    bool watches_flags;
+} PathProof;
+
+/* One path through both versions. */
+typedef struct {
+    const PathProof *proof;
+    TermTable table;
+    Conditions conditions;
+    uint64_t ways; /* a bit for each branch that the conditions before it leave open: whether it is taken */
+    uint32_t forks;
+    uint32_t old_terms; /* those that the original's run made */
+} PathRun;
+
+/* Where one version's run is. `at` is NO_INDEX after the function's last instruction. */
+typedef struct {
+    SymbolicState state;
+    uint32_t at, last, steps;
+} Walker;
+
+static int compare_cuts(const void *left, const void *right)
+{
+    const CutPoint *a = left, *b = right;
+    return a->before != b->before ? ORDER(a->before, b->before) : ORDER(a->after, b->after);
+}
+
+static bool is_cut(const PathProof *proof, uint32_t before, uint32_t after)
+{
+    return bsearch(&(CutPoint){before, after}, proof->cuts.items, proof->cuts.count, sizeof(CutPoint),
+                   compare_cuts);
+}
+
+static uint32_t next_in(const Function *function, uint32_t at)
+{
+    return at + 1 < function->first + function->count ? at + 1 : NO_INDEX;
+}
+
+/* Where a jump or a conditional branch goes within its function, or NO_INDEX. */
+static uint32_t target_in(const Program *program, const Function *function, const Instruction *branch)
+{
+    bool is_direct = branch->opcode->kind == KIND_JUMP || branch->opcode->kind == KIND_COND;
+    return is_direct && branch->immediate.section == function->section
+               ? program_instruction_at(program, function, (uint32_t)branch->immediate.value)
+               : NO_INDEX;
+}
+
+/* A select that the original has too stays a term, since it is one there. */
+static void run_plain(PathRun *run, Walker *walker, const Program *program)
+{
+    const Instruction *code = &program->instructions.items[walker->at];
+    uint32_t *registers = walker->state.registers;
+    Truth mask = program == run->proof->after && instruction_is(code, OP_SELB)
+                     ? truth_of_mask(&run->conditions, registers[code->reads[2]])
+                     : TRUTH_UNKNOWN;
+    uint32_t chosen = registers[code->reads[mask == TRUTH_NONZERO]], terms = run->table.terms.count;
+    run_straight(&run->table, &walker->state, program, walker->at, walker->at + 1);
+    if (code->writes == NO_REGISTER)
+        return;
+    if (mask != TRUTH_UNKNOWN && registers[code->writes] >= run->old_terms)
+        registers[code->writes] = chosen;
+    else if (registers[code->writes] >= terms)
+        conditions_note_maker(&run->conditions, registers[code->writes], code);
+}
+
+/* Whether a branch is taken. Only the original's may go a way that is not yet decided. */
+static Truth way_of(PathRun *run, const Walker *walker, const Instruction *branch, bool may_fork)
+{
+    if (branch->opcode->kind == KIND_JUMP)
+        return TRUTH_NONZERO;
+    Condition test = {walker->state.registers[branch->reads[0]], instruction_has(branch, OPCODE_ON_HALFWORD),
+                      TRUTH_UNKNOWN};
+    test.truth = truth_of(&run->conditions, test.term, test.on_halfword);
+    if (test.truth == TRUTH_UNKNOWN) {
+        if (!may_fork || run->forks == MAX_FORKS)
+            return TRUTH_UNKNOWN;
+        test.truth = run->ways >> run->forks++ & 1 ? TRUTH_NONZERO : TRUTH_ZERO;
+        VECTOR_PUSH(run->conditions.known, test);
+    }
+    return (test.truth == TRUTH_NONZERO) == instruction_has(branch, OPCODE_ON_NONZERO) ? TRUTH_NONZERO
+                                                                                       : TRUTH_ZERO;
+}
+
+typedef enum { STEP_DONE, STEP_HANDS_OVER, STEP_LOST } StepResult;
+
+static StepResult step(PathRun *run, Walker *walker, const Program *program, const Function *function)
+{
+    const Instruction *code = &program->instructions.items[walker->at];
+    uint32_t target = target_in(program, function, code);
+    Truth taken = TRUTH_ZERO;
+    if (target != NO_INDEX)
+        taken = way_of(run, walker, code, program == run->proof->before);
+    else if (hands_over(code))
+        return STEP_HANDS_OVER;
+    else
+        run_plain(run, walker, program);
+    walker->last = walker->at;
+    walker->at = taken == TRUTH_NONZERO ? target : next_in(function, walker->at);
+    return taken == TRUTH_UNKNOWN || ++walker->steps > MAX_STEPS ? STEP_LOST : STEP_DONE;
+}
+
+/* Both are at an instruction after which other code runs. If that comes back, it must be to a cut point. */
+static const char *check_handover(const PathProof *proof, const Walker *old, const Walker *new)
+{
+    const FunctionProof *function = &proof->function;
+    const Instruction *code = &proof->before->instructions.items[old->at];
+    const char *fault = state_difference(&old->state, &new->state, live_at_end(function->use, old->at));
+    if (!fault)
+        fault = check_ending(function->map, code, &old->state, &proof->after->instructions.items[new->at],
+                             &new->state);
+    uint32_t old_next = next_in(function->function, old->at),
+             new_next = next_in(function->new_function, new->at);
+    if (fault || opcode_ends_flow(code->opcode) || (old_next == NO_INDEX && new_next == NO_INDEX))
+        return fault;
+    return is_cut(proof, old_next, new_next) ? NULL : "a call returns to another place";
+}
+
+/* Each loop has a path that goes backward. The new code may not stand still on that, or it could leave a loop
+ * that never ends. */
+static bool has_arrived(const PathProof *proof, CutPoint from, const Walker *old, const Walker *new)
+{
+    return is_cut(proof, old->at, new->at) && (new->steps || old->at > from.before);
+}
+
+static const char *follow(PathRun *run, CutPoint from, Walker *old, Walker *new)
+{
+    const PathProof *proof = run->proof;
+    const FunctionProof *function = &proof->function;
+    StepResult old_end, new_end = STEP_DONE;
+    do
+        old_end = step(run, old, proof->before, function->function);
+    while (old_end == STEP_DONE && old->at != NO_INDEX && function->map->cut_at[old->at] == NO_INDEX);
+    if (old_end == STEP_LOST)
+        return "a path between its cut points is too long";
+    run->old_terms = run->table.terms.count;
+    while (new_end == STEP_DONE && new->at != NO_INDEX &&
+           !(old_end == STEP_DONE && has_arrived(proof, from, old, new)))
+        new_end = step(run, new, proof->after, function->new_function);
+    if (new_end != old_end || (old->at == NO_INDEX) != (new->at == NO_INDEX))
+        return "a path goes elsewhere";
+    if (old_end == STEP_HANDS_OVER)
+        return check_handover(proof, old, new);
+    return state_difference(&old->state, &new->state,
+                            old->at == NO_INDEX ? live_at_end(function->use, old->last)
+                                                : function->use->live_in[old->at]);
+}
+
+/* Gives the number of forks on the path. */
+static uint32_t check_path(PathProof *proof, CutPoint from, uint64_t ways, const char **fault)
+{
+    PathRun run = {.proof = proof, .ways = ways};
+    const ProofBlock anywhere = {0};
+    term_table_init(&run.table, &proof->function, &anywhere);
+    run.table.watches_flags = proof->watches_flags;
+    run.conditions.table = &run.table;
+    Walker old = {.state = state_at(&run.table, &anywhere), .at = from.before};
+    Walker new = {.state = state_like(&run.table, &old.state, proof->function.use->live_in[from.before]),
+                  .at = from.after};
+    *fault = follow(&run, from, &old, &new);
+    state_free(&old.state);
+    state_free(&new.state);
+    conditions_free(&run.conditions);
+    term_table_free(&run.table);
+    return run.forks;
+}
+
+/* Goes through the paths depth first: the last fork that has gone only its first way goes the other. */
+static const char *check_cut(PathProof *proof, CutPoint from)
+{
+    const char *fault = NULL;
+    uint64_t ways = 0;
+    for (uint32_t paths = 0; paths < MAX_PATHS; paths++) {
+        uint32_t forks = check_path(proof, from, ways, &fault);
+        while (forks && ways >> (forks - 1) & 1)
+            forks--;
+        if (fault || !forks)
+            return fault;
+        uint64_t fork = UINT64_C(1) << (forks - 1);
+        ways = (ways & (fork - 1)) | fork;
+    }
+    return "it has too many paths between its cut points";
+}
+
+static const char *check_cuts(PathProof *proof)
+{
+    const FunctionProof *function = &proof->function;
+    const Function *old = function->function, *new = function->new_function;
+    if (!is_cut(proof, old->first, new->first))
+        return "its start moved";
+    for (uint32_t i = old->first; i < old->first + old->count; i++) {
+        proof->watches_flags |=
+            instruction_has(&proof->before->instructions.items[i], OPCODE_SPECIAL_REGISTER);
+        if (function->use->entries[i] && function->map->cut_at[i] == NO_INDEX)
+            return "code moved across an entry";
+    }
+    const char *fault = NULL;
+    for (uint32_t i = 0; !fault && i < proof->cuts.count; i++)
+        fault = proof->cuts.items[i].after - new->first < new->count ? check_cut(proof, proof->cuts.items[i])
+                                                                     : "a cut point lies outside it";
+    return fault;
+}
+
+const char *check_paths(const AddressMap *map, const RegisterUse *use, uint32_t function, bool no_alias)
+{
+    (void)no_alias; /* accesses keep their order */
+    PathProof proof = {.function = {.map = map,
+                                    .use = use,
+                                    .function = &map->before->functions.items[function],
+                                    .new_function = &map->after->functions.items[function]},
+                       .before = map->before,
+                       .after = map->after};
+    for (uint32_t i = 0; i < map->claims[function].count; i++)
+        VECTOR_PUSH(proof.cuts, map->claims[function].items[i]);
+    sort_items(proof.cuts.items, proof.cuts.count, sizeof(CutPoint), compare_cuts);
+    const char *fault = check_outline(map, function);
+    if (!fault)
+        fault = check_cuts(&proof);
+    free(proof.cuts.items);
+    return fault;
+}

@@ -1,0 +1,150 @@
+/* Mutation tests of the proof for merged, copied and moved blocks. */
+#include <setjmp.h>
+#include <stdarg.h>
+#include <stddef.h>
+#include <stdint.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include <cmocka.h>
+
+#include "lexer.h"
+#include "optimize/check/check.h"
+#include "optimize/check/paths.h"
+
+static Program program_of(const char *text)
+{
+    ProgramList programs = {0};
+    Input input = {.path = "test.s", .bytes = text, .size = strlen(text)};
+    assert_true(read_programs(&input, &(ReadOptions){0}, &(Diagnostics){0}, &programs));
+    Program program = programs.items[--programs.count];
+    program_list_free(&programs);
+    return program;
+}
+
+/* Labels such as .Lc1 and .Lc1b, whose first four characters are the same, mark a cut point. $70 to $79 are
+ * scratch. */
+static bool accepts(const char *before, const char *after)
+{
+    Program old = program_of(before), new = program_of(after);
+    bool scratch[REGISTER_COUNT] = {0};
+    memset(scratch + 70, true, 10);
+    Claim claim = {0};
+    VECTOR_PUSH(claim, (CutPoint){0, 0});
+    for (const Symbol *a = old.symbols.items; a < old.symbols.items + old.symbols.count; a++)
+        for (const Symbol *b = new.symbols.items; b < new.symbols.items + new.symbols.count; b++)
+            if (!strncmp(a->name, ".Lc", 3) && !strncmp(a->name, b->name, 4))
+                VECTOR_PUSH(claim, (CutPoint){a->address / 4, b->address / 4});
+    const char *fault = NULL;
+    assert_true(check_programs(&old, &new, &claim, (Promises){.scratch = scratch}, check_paths, &fault));
+    free(claim.items);
+    program_free(&old);
+    program_free(&new);
+    return !fault;
+}
+
+/* `spoils` holds pairs: a part of the right rewrite, and something wrong in its place. */
+static void accepts_only(const char *before, const char *after, const char *const *spoils)
+{
+    assert_true(accepts(before, after));
+    Arena arena = {0};
+    for (; *spoils; spoils += 2) {
+        const char *at = strstr(after, spoils[0]);
+        assert_non_null(at);
+        const char *spoilt =
+            arena_printf(&arena, "%.*s%s%s", (int)(at - after), after, spoils[1], at + strlen(spoils[0]));
+        if (accepts(before, spoilt))
+            fail_msg("%s", spoilt);
+    }
+    arena_free(&arena);
+}
+
+#define SPOILS(...) ((const char *const[]){__VA_ARGS__, NULL})
+
+static void a_select_must_take_the_arm_that_counts(void **state)
+{
+    (void)state;
+    accepts_only(
+        "f: brz $4,.La; a $3,$3,$5; br .Lc1; .La: sf $3,$5,$3; .Lc1: bi $lr",
+        "f: a $70,$3,$5; sf $71,$5,$3; ceqi $72,$4,0; fsm $73,$72; selb $3,$70,$71,$73; .Lc1: bi $lr",
+        SPOILS("$3,$70,$71", "$3,$71,$70", "ceqi $72,$4,0", "ceqi $72,$4,1", "ceqi", "ceqhi", "ceqi", "ceqbi",
+               "ceqi", "cgti", "$72,$4", "$72,$5", "fsm $73,$72", "fsm $73,$4", "fsm", "fsmh", "$71,$73",
+               "$71,$72", "a $70,$3,$5;", "a $70,$3,$5; il $6,0;", "selb $3", "selb $74"));
+}
+
+static void a_comparison_is_a_mask_only_as_far_as_it_is_tested(void **state)
+{
+    (void)state;
+    static const struct {
+        const char *comparison, *branch;
+        bool is_right;
+    } cases[] = {{"cgt", "brz", true},   {"fcgt", "brhz", true},  {"cgth", "brhz", true},
+                 {"cgth", "brz", false}, {"cgtb", "brhz", false}, {"and", "brz", false}};
+    Arena arena = {0};
+    for (size_t i = 0; i < COUNT_OF(cases); i++)
+        assert_int_equal(
+            accepts(arena_printf(&arena, "f: %s $6,$4,$5; %s $6,.Lc1; ai $3,$3,1; .Lc1: bi $lr",
+                                 cases[i].comparison, cases[i].branch),
+                    arena_printf(&arena,
+                                 "f: %s $6,$4,$5; fsm $70,$6; ai $71,$3,1; selb $3,$3,$71,$70; .Lc1: bi $lr",
+                                 cases[i].comparison)),
+            cases[i].is_right);
+    arena_free(&arena);
+}
+
+static void only_loads_and_arithmetic_may_run_in_vain(void **state)
+{
+    (void)state;
+    accepts_only(
+        "f: brz $4,.Lc1; lqd $70,0($5); stqd $70,0($6); .Lc1: bi $lr",
+        "f: lqd $70,0($5); brz $4,.Lc1; stqd $70,0($6); .Lc1: bi $lr",
+        SPOILS("brz $4,.Lc1; stqd $70,0($6)", "stqd $70,0($6); brz $4,.Lc1", "brz", "brnz", "brz", "brhz"));
+    assert_false(accepts("f: brz $4,.Lc1; rdch $70,$ch3; .Lc1: bi $lr", "f: rdch $70,$ch3; .Lc1: bi $lr"));
+    assert_false(accepts("f: brz $4,.Lc1; heqi $5,0; .Lc1: bi $lr", "f: heqi $5,0; .Lc1: bi $lr"));
+    assert_true(accepts("f: brz $4,.Lc1; fa $70,$5,$5; .Lc1: bi $lr", "f: fa $70,$5,$5; .Lc1: bi $lr"));
+    assert_false(accepts("f: brz $4,.Lc1; fa $70,$5,$5; .Lc1: fscrrd $3; bi $lr",
+                         "f: fa $70,$5,$5; .Lc1: fscrrd $3; bi $lr"));
+}
+
+static void merged_exits_must_leave_as_the_first_that_is_due(void **state)
+{
+    (void)state;
+    accepts_only(
+        "f: lqd $70,0($3); brhz $70,.Lc1; ai $3,$3,16; ceq $71,$3,$4; brz $71,f; il $3,0; .Lc1: bi $lr",
+        "f: lqd $70,0($3); xshw $72,$70; ceqi $73,$72,0; ori $74,$3,0; ai $3,$3,16; ceq $71,$3,$4;"
+        "or $75,$73,$71; brz $75,f; brz $73,.Lb; ori $3,$74,0; br .Lc1; .Lb: il $3,0; .Lc1: bi $lr",
+        SPOILS("xshw", "xsbh", "$73,$72", "$73,$70", "or $75", "and $75", "or $75", "xor $75", "brz $75",
+               "brz $71", "brz $73", "brnz $71", "ori $3,$74,0", "nop", "br .Lc1", "nop"));
+}
+
+static void a_copied_block_must_go_on_like_its_model(void **state)
+{
+    (void)state;
+    accepts_only("f: brz $4,.La; il $3,1; br .Lc1; .La: il $3,2; .Lc1: ai $5,$5,-1; brnz $5,f; .Lc2: bi $lr",
+                 "f: brz $4,.La; il $3,1; .Lc1b: ai $5,$5,-1; brnz $5,f; br .Lc2;"
+                 ".La: il $3,2; .Lc1: ai $5,$5,-1; brnz $5,f; .Lc2: bi $lr",
+                 SPOILS("br .Lc2", "nop", "$5,-1", "$5,-2", "brnz $5,f", "brnz $5,.La", "bi $lr", "bi $3"));
+}
+
+static void calls_and_endless_loops_stay(void **state)
+{
+    (void)state;
+    accepts_only("f: il $3,1; brsl $lr,g; .Lc1: br .Lc1; .Lc2: bi $lr",
+                 "f: il $3,1; brsl $lr,g; .Lc1: br .Lc1; .Lc2: bi $lr",
+                 SPOILS("br .Lc1;", "nop;", "br .Lc1;", "", "brsl $lr,g", "nop", "$lr,g", "$lr,h",
+                        "il $3,1; brsl $lr,g;", "brsl $lr,g; il $3,1;", "brsl $lr,g;",
+                        "brsl $lr,g; il $3,1;"));
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_select_must_take_the_arm_that_counts),
+        cmocka_unit_test(a_comparison_is_a_mask_only_as_far_as_it_is_tested),
+        cmocka_unit_test(only_loads_and_arithmetic_may_run_in_vain),
+        cmocka_unit_test(merged_exits_must_leave_as_the_first_that_is_due),
+        cmocka_unit_test(a_copied_block_must_go_on_like_its_model),
+        cmocka_unit_test(calls_and_endless_loops_stay),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
