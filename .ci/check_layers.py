@@ -15,7 +15,8 @@ from pathlib import Path
 
 # The headers that declare results or look things up in them, and those that these need.
 RESULT_TYPES = """advice.h chart.h compute_timing.h execution.h flame.h flow.h loop_timing.h named_place.h
-optimize.h pipeline.h profile.h schedule.h slot.h timing.h""".split()
+optimize.h pipeline.h profile.h schedule.h slot.h timing.h
+memory_model.h transfers.h""".split()
 
 # What each layer may include besides its own: other layers whole, or single headers of include/.
 KNOWS = {
@@ -23,7 +24,7 @@ KNOWS = {
     "lexer": ["core"],
     "analysis": ["core"],
     "sched": ["core", "analysis", "execution.h"],
-    "exec": ["core", "pipeline.h", "slot.h", "profile.h"],
+    "exec": ["core", "pipeline.h", "slot.h", "profile.h", "memory_model.h", "transfers.h"],
     "optimize": ["core", "analysis", "sched"],
     "report": ["core", *RESULT_TYPES],
     "cli": ["core", "lexer", "analysis", "sched", "exec", "optimize", "report"],
@@ -31,10 +32,11 @@ KNOWS = {
 
 # The layer that each header of include/ belongs to.
 HEADERS = {
-    "core": "alloc diag instruction name_index opcode portable program relocation statement text",
+    "core": "alloc diag instruction mfc_command name_index opcode portable program relocation statement text",
     "lexer": "lexer",
     "analysis": "alias code_addresses flow liveness registers ssa value_tracker",
-    "sched": "advice chart compute_timing flame loop_timing named_place pipeline profile schedule slot timing",
+    "sched": "advice chart compute_timing flame loop_timing memory_model named_place "
+    "pipeline profile schedule slot timing transfers",
     "exec": "execution run",
     "optimize": "optimize",
     "report": "compare report",

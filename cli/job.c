@@ -34,6 +34,7 @@ bool time_programs(Job *job)
     for (uint32_t p = 0; p < count; p++) {
         Execution *execution = job->executions ? &job->executions[p] : NULL;
         options.run = execution ? &execution->profile : NULL;
+        options.transfers = execution ? &execution->transfers : NULL;
         timing_compute(&job->timings[p], execution ? &execution->program : &job->programs.items[p], &options);
         job->timings[p].execution = execution;
     }

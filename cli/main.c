@@ -55,6 +55,9 @@ int main(int argc, char **argv)
     } else {
         Job job = {.options = &options, .diag = &diag};
         run_passes(&job);
+        if (options.fatal_warnings && diag.warnings && !diag.errors)
+            diag_error(&diag, NULL, "--fatal-warnings makes the warning%s above an error",
+                       plural(diag.warnings));
         failure = job.is_misused ? EXIT_USAGE : EXIT_FAILURE;
         job_free(&job);
     }

@@ -143,6 +143,8 @@ static void check_combination(const OptionParser *parser)
         diag_error(diag, NULL, "--run takes one file; link several, and run the linked program");
     if (options->run.wants_trace && (options->format == FORMAT_HTML || options->format == FORMAT_CALLGRIND))
         diag_error(diag, NULL, "--trace goes with the formats summary, listing, source and json");
+    if (options->wants_timeline && options->format != FORMAT_JSON && options->format != FORMAT_HTML)
+        diag_error(diag, NULL, "--timeline goes with --format=json; --format=html draws it");
     if (options->wants_comparison && options->inputs.count != 2)
         diag_error(diag, NULL, "--compare takes two files: the old and the new");
     if (options->wants_comparison && find_in_force(parser, "format") && options->format != FORMAT_JSON)
@@ -159,6 +161,9 @@ static void derive_settings(Options *options, const char *command)
     timing->advice = options->advice || (options->format != FORMAT_LISTING && !options->wants_comparison);
     timing->loop_details = timing->advice || options->report.loop_charts;
     options->report.trace = options->run.wants_trace;
+    options->run.memory = timing->memory;
+    if (options->format == FORMAT_HTML || options->wants_timeline)
+        options->run.timeline_limit = MAX_PAGE_EVENTS;
     options->read.straight_line = timing->machine.classic;
     options->read.keep_statements = options->wants_expansion;
     options->read.preprocess = preprocess;

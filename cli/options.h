@@ -34,7 +34,7 @@ typedef struct {
     ColorChoice color;
     HelpChoice help;
     bool wants_version, wants_expansion, wants_comparison, wants_optimization;
-    bool advice;
+    bool advice, fatal_warnings, wants_timeline;
     VECTOR(Budget) budgets;
     bool wants_run;
     RunOptions run;

@@ -84,8 +84,11 @@ void tell_how_it_ran(Diagnostics *diag, const Execution *execution)
     const Program *program = &execution->program;
     for (uint32_t i = 0; i < execution->findings.count; i++) {
         const Finding *finding = &execution->findings.items[i];
-        if (finding->kind == FINDING_MISSING_WAIT)
-            tell(diag, SEVERITY_WARNING, program, finding->message, &finding->backtrace);
+        if (finding->kind != FINDING_MISSING_WAIT)
+            continue;
+        uint32_t other = finding->other;
+        tell(diag, SEVERITY_WARNING, program, finding->message, &finding->backtrace);
+        tell(diag, SEVERITY_NOTE, program, "that command was given here", &(Backtrace){&other, 1, 0});
     }
     if (execution_ended_well(execution))
         return;

@@ -131,6 +131,25 @@ const char *read_count(const OptionValue *value, void *field)
     return parse_count(value->text, field) ? NULL : COUNT_WANTED;
 }
 
+static bool parse_up_to(const char *text, unsigned most, unsigned *field)
+{
+    uint64_t count;
+    if (!parse_count(text, &count) || count < 1 || count > most)
+        return false;
+    *field = (unsigned)count;
+    return true;
+}
+
+const char *read_spu_count(const OptionValue *value, void *field)
+{
+    return parse_up_to(value->text, 16, field) ? NULL : "a number from 1 to 16";
+}
+
+const char *read_latency(const OptionValue *value, void *field)
+{
+    return parse_up_to(value->text, 1000000, field) ? NULL : "a number of cycles from 1 to 1000000";
+}
+
 const char *read_share(const OptionValue *value, void *field)
 {
     double *share = field;

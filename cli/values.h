@@ -19,6 +19,7 @@ ValueReader read_flag;                              /* bool */
 ValueReader read_text, read_path;                   /* const char * */
 ValueReader read_word, read_march, read_graph_view; /* an enum */
 ValueReader read_count;                             /* uint64_t */
+ValueReader read_spu_count, read_latency;           /* unsigned */
 ValueReader read_raw_address;                       /* ReadOptions */
 ValueReader read_share;                             /* double, in percent */
 ValueReader read_registers;                         /* bool[REGISTER_COUNT] */

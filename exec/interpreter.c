@@ -179,6 +179,12 @@ static void access_store(Interpreter *interpreter, const DecodedWord *decoded, b
     uint32_t base = has_base ? operation->a->word[0] : 0, address = base + operation->b->word[0];
     if (is_undefined(interpreter, address, is_load ? "reads" : "writes"))
         return;
+    if (interpreter->channels->has_transfers) {
+        /* The second of a pair issues a cycle early. */
+        int64_t taken = mfc_access(interpreter->channels->mfc, address & DATA_MASK,
+                                   is_load ? NULL : operation->c, interpreter->pipeline.cycle - 1);
+        interpreter->outcome.port_free_at = taken == NEVER ? 0 : taken + 1;
+    }
     if (is_load)
         *operation->result = quadword_load(spu->store + (address & DATA_MASK));
     else if (operation->a == &spu->registers[STACK_REGISTER] && has_base &&
@@ -257,8 +263,7 @@ static void stop(Interpreter *interpreter, const DecodedWord *decoded)
     interpreter->next_poll = 0;
 }
 
-/* Gives the cycle in which it issues. */
-static inline int64_t issue(Interpreter *interpreter, const DecodedWord *decoded)
+static inline Slot issue(Interpreter *interpreter, const DecodedWord *decoded)
 {
     Slot slot;
     int64_t before = interpreter->pipeline.cycle;
@@ -266,7 +271,13 @@ static inline int64_t issue(Interpreter *interpreter, const DecodedWord *decoded
                    &slot);
     profiler_count(interpreter->profiler, &slot, (uint64_t)(interpreter->pipeline.cycle - before));
     interpreter->instructions++;
-    return slot.issue;
+    return slot;
+}
+
+static bool is_interrupted(const Interpreter *interpreter, int64_t cycle)
+{
+    return interpreter->spu->interrupts_enabled &&
+           channels_count(interpreter->channels, CHANNEL_RD_EVENT_STAT, cycle);
 }
 
 /* Issues a read or write once its channel is ready. False if an interrupt or the limit comes first, after
@@ -275,23 +286,33 @@ static bool wait_for_channel(Interpreter *interpreter, const DecodedWord *decode
                              int64_t *cycle)
 {
     Channels *channels = interpreter->channels;
-    int64_t now = interpreter->pipeline.cycle;
-    int64_t ready = channels_ready(channels, channel, decoded->operation.id == OP_WRCH, now), until = ready;
-    if (interpreter->spu->interrupts_enabled)
-        until = MINIMUM(until, channels_ready(channels, CHANNEL_RD_EVENT_STAT, false, now));
-    if (until == NEVER) {
-        SPU_END(interpreter->spu, END_DEADLOCK, "the program waits for ever on channel %u, %s: %s", channel,
-                channel_name(channel), channels_explain_deadlock(channel));
-        return false;
+    bool is_write = decoded->operation.id == OP_WRCH;
+    int64_t until = interpreter->pipeline.cycle;
+    bool is_ready = channels_are_ready(channels, channel, is_write, until);
+    if (is_ready) {
+        *cycle = issue(interpreter, decoded).issue;
+        return true;
     }
-    until = MINIMUM(until, interpreter->max_cycles);
-    interpreter->outcome.blocked_until = until > now ? until : 0;
-    interpreter->outcome.blocked_by = mfc_has_channel(channel) ? CAUSE_DMA_WAIT : CAUSE_CHANNEL_WAIT;
-    *cycle = issue(interpreter, decoded);
+    channels_begin_wait(channels, until);
+    while (!is_ready && until < interpreter->max_cycles && !is_interrupted(interpreter, until)) {
+        int64_t next = channels_next_change(channels, channel);
+        if (next == NEVER) {
+            SPU_END(interpreter->spu, END_DEADLOCK, "the program waits for ever on channel %u, %s: %s",
+                    channel, channel_name(channel), channels_explain_deadlock(channel));
+            return false;
+        }
+        until = MINIMUM(next, interpreter->max_cycles);
+        is_ready = channels_are_ready(channels, channel, is_write, until);
+    }
+    interpreter->outcome.blocked_until = until;
+    interpreter->outcome.blocked_by = channels_wait_cause(channels, channel);
+    Slot slot = issue(interpreter, decoded);
     interpreter->outcome.blocked_until = 0;
-    if (ready > until)
+    channels_end_wait(channels, channel, is_ready, &slot);
+    *cycle = slot.issue;
+    if (!is_ready)
         interpreter->next_pc = interpreter->spu->pc;
-    return ready <= until;
+    return is_ready;
 }
 
 /* What a channel gives depends on the cycle, so its instruction is timed first. */
@@ -302,7 +323,8 @@ static void access_channel(Interpreter *interpreter, const DecodedWord *decoded)
     unsigned channel = instruction_channel(&decoded->instruction);
     int64_t cycle;
     if (operation->id == OP_RCHCNT) {
-        *operation->result = (Quadword){{channels_count(channels, channel, issue(interpreter, decoded))}};
+        *operation->result =
+            (Quadword){{channels_poll(channels, channel, issue(interpreter, decoded).issue)}};
     } else if (wait_for_channel(interpreter, decoded, channel, &cycle)) {
         if (operation->id == OP_RDCH)
             *operation->result = (Quadword){{channels_read(channels, channel, cycle)}};
@@ -391,8 +413,7 @@ static const Instruction *run(Interpreter *interpreter)
     for (const DecodedWord *decoded; !spu->has_ended && (decoded = fetch(interpreter));) {
         reach(interpreter, decoded);
         last = decoded;
-        if (spu->interrupts_enabled &&
-            channels_count(interpreter->channels, CHANNEL_RD_EVENT_STAT, interpreter->pipeline.cycle)) {
+        if (is_interrupted(interpreter, interpreter->pipeline.cycle)) {
             take_interrupt(interpreter);
             continue;
         }
@@ -424,7 +445,9 @@ void interpret(const Loader *loader, March march, Channels *channels, Profiler *
     };
     decoder_init(&interpreter.decoder);
     pipeline_init(&interpreter.pipeline, (Machine){.march = march}, 0, 0);
+    profiler->cycle = &interpreter.pipeline.cycle;
     const Instruction *last = run(&interpreter);
+    profiler->cycle = NULL;
     if (!execution_ended_well(spu->execution))
         show_registers(spu, last);
     spu->execution->whole_cycles = (uint64_t)interpreter.pipeline.cycle;

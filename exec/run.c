@@ -38,17 +38,17 @@ static void run_loaded(const Loader *loader, March march)
     spu->profiler = &profiler;
     Host *host = alloc_zeroed(1, sizeof *host);
     host_init(host, spu, &loader->mail);
-    Mfc *mfc = mfc_new(spu, &loader->memory);
+    Mfc *mfc = mfc_new(spu, &loader->memory, memory_model_complete(loader->options->memory));
     Channels channels;
     channels_init(&channels, spu, mfc, host);
 
     interpret(loader, march, &channels, &profiler);
+    mfc_finish(mfc, (int64_t)spu->execution->whole_cycles);
 
     memcpy(spu->execution->result, spu->registers[3].word, sizeof spu->execution->result);
     add_notes(spu, &profiler);
     profiler_finish(&profiler);
     spu->profiler = NULL;
-    mfc_free(mfc);
     free(host);
     profiler_free(&profiler);
 }
@@ -73,6 +73,10 @@ void execution_free(Execution *execution)
     profile_free(&execution->profile);
     free(execution->registers.items);
     free(execution->findings.items);
+    free(execution->transfers.commands.items);
+    free(execution->transfers.timeline.spans.events.items);
+    free(execution->transfers.timeline.waits.events.items);
+    free(execution->transfers.timeline.transfers.events.items);
     free(execution->output.items);
     free(execution->mail.items);
     free(execution->trace.items);

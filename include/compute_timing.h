@@ -4,6 +4,7 @@
 
 #include "diag.h"
 #include "timing.h"
+#include "transfers.h"
 
 enum { DEFAULT_TRIPS = 100 };
 
@@ -25,9 +26,11 @@ typedef struct {
     VECTOR(const char *) functions; /* globs; none selects all */
     VECTOR(Setting) branches;
     VECTOR(Setting) trips;
-    uint64_t default_trips; /* 0: DEFAULT_TRIPS */
-    const char *from, *to;  /* a stretch to time; both or neither */
-    Profile *run;           /* what a run of the program counted, or null; the timing adds the sums */
+    uint64_t default_trips;     /* 0: DEFAULT_TRIPS */
+    const char *from, *to;      /* a stretch to time; both or neither */
+    Profile *run;               /* what a run of the program counted, or null; the timing adds the sums */
+    const Transfers *transfers; /* those of that run, or null */
+    MemoryModel memory;         /* a field that is 0 has its default */
     bool advice;
     bool loop_details; /* fill in each loop's `cheapest`, `dearest` and `moved_*` */
 } TimingOptions;

@@ -22,6 +22,7 @@ typedef struct {
     FILE *stream; /* null: count, and print nothing */
     bool color;
     uint32_t errors; /* all of them, though only DIAG_MAX_ERRORS are printed */
+    uint32_t warnings;
 } Diagnostics;
 
 /* Long messages and lines are clipped, and control characters in them are defused. */

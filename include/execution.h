@@ -3,6 +3,7 @@
 #define EXECUTION_H
 
 #include "profile.h"
+#include "transfers.h"
 
 enum { MAX_PROGRAM_OUTPUT = 1024 * 1024, MAX_TRACE_STEPS = 100000, MAX_BACKTRACE = 64, MAX_MAIL = 1024 };
 
@@ -45,6 +46,7 @@ typedef struct {
     FindingKind kind;
     const char *message;
     Backtrace backtrace; /* of at least one instruction */
+    uint32_t other;      /* of a missing wait, the command that may still be under way; else NO_INDEX */
 } Finding;
 
 /* An instruction as it ran. Slots are joined, and count cycles from the start of the run. */
@@ -74,6 +76,7 @@ typedef struct Execution {
     Backtrace backtrace;             /* empty if it returned */
     VECTOR(RegisterValue) registers; /* those involved in a bad end */
     VECTOR(Finding) findings;
+    Transfers transfers;
 
     /* Of what was profiled. The causes add up to the cycles, and so does the profile. */
     uint64_t instructions, cycles, causes[CAUSE_COUNT];

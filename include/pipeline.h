@@ -40,6 +40,8 @@ typedef struct {
      */
     int64_t blocked_until;
     Cause blocked_by;
+    /* For a load or store: a transfer takes the local store's port in the cycle before this one. */
+    int64_t port_free_at;
 } Outcome;
 
 typedef struct {

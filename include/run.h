@@ -46,6 +46,8 @@ typedef struct {
     /* Record the profiled instructions that issue in these cycles, both included. */
     bool wants_trace;
     uint64_t trace_first, trace_last;
+    MemoryModel memory;      /* a field that is 0 has its default */
+    uint32_t timeline_limit; /* the events of each series; 0 records none */
     RunObserver observer;
 } RunOptions;
 

@@ -53,6 +53,7 @@ static void quote_line(const Diagnostics *diag, Location where)
 
 void diag_vreport(Diagnostics *diag, Severity severity, Location where, const char *format, va_list arguments)
 {
+    diag->warnings += severity == SEVERITY_WARNING;
     static const char *const names[] = {"note", "warning", "error"};
     static const char *const colors[] = {"1;36", "1;35", "1;31"};
 

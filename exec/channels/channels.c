@@ -1,6 +1,8 @@
 /* Events, the decrementer, and the way to the mailboxes and the MFC. */
 #include "channels.h"
 
+#include "exec/profile/timeline.h"
+
 enum {
     EVENT_INBOUND_MAIL = 0x10,
     EVENT_TIMER = 0x20,
@@ -85,17 +87,50 @@ uint32_t channels_count(Channels *channels, unsigned channel, int64_t cycle)
     }
 }
 
-int64_t channels_ready(Channels *channels, unsigned channel, bool is_write, int64_t cycle)
+uint32_t channels_poll(Channels *channels, unsigned channel, int64_t cycle)
 {
-    if (!has_effect(channel, is_write))
-        return cycle;
-    if (mfc_has_channel(channel))
-        return mfc_ready(channels->mfc, channel, cycle);
-    if (channels_count(channels, channel, cycle))
-        return cycle;
-    if (channel == CHANNEL_RD_EVENT_STAT && (channels->event_mask & EVENT_TIMER))
-        return channels->decrementer.event_cycle;
-    return NEVER;
+    uint32_t count = channels_count(channels, channel, cycle);
+    if (mfc_has_channel(channel) ||
+        (channel == CHANNEL_RD_EVENT_STAT && channels->event_mask & MFC_WAIT_EVENTS))
+        mfc_polled(channels->mfc, channel, count, cycle);
+    return count;
+}
+
+bool channels_are_ready(Channels *channels, unsigned channel, bool is_write, int64_t cycle)
+{
+    return !has_effect(channel, is_write) || channels_count(channels, channel, cycle);
+}
+
+int64_t channels_next_change(const Channels *channels, unsigned channel)
+{
+    bool heeds_timer = channels->event_mask & EVENT_TIMER &&
+                       (channel == CHANNEL_RD_EVENT_STAT || channels->spu->interrupts_enabled);
+    return MINIMUM(mfc_next_change(channels->mfc), heeds_timer ? channels->decrementer.event_cycle : NEVER);
+}
+
+void channels_begin_wait(Channels *channels, int64_t cycle)
+{
+    channels->events_before_wait = channels->pending_events;
+    mfc_block(channels->mfc, cycle);
+}
+
+Cause channels_wait_cause(const Channels *channels, unsigned channel)
+{
+    uint32_t raised = channels->pending_events & ~channels->events_before_wait & channels->event_mask;
+    bool is_for_mfc = channel == CHANNEL_RD_EVENT_STAT ? raised & MFC_WAIT_EVENTS : mfc_has_channel(channel);
+    return is_for_mfc && channels->has_transfers ? CAUSE_DMA_WAIT : CAUSE_CHANNEL_WAIT;
+}
+
+void channels_end_wait(Channels *channels, unsigned channel, bool is_over, const Slot *slot)
+{
+    bool is_for_mfc = slot->blocked_by == CAUSE_DMA_WAIT;
+    mfc_unblock(channels->mfc, channel, is_over, is_for_mfc ? slot->blocked : 0, slot->issue);
+    const Profiler *profiler = channels->spu->profiler;
+    Timeline *timeline = &channels->spu->execution->transfers.timeline;
+    if (!is_for_mfc && slot->blocked && profiler->is_counting)
+        timeline_add(timeline, &timeline->waits,
+                     (TimelineEvent){slot->issue - (int64_t)slot->blocked, slot->issue, 1, slot->blocked, 0,
+                                     NO_INDEX, profiler->instruction, NO_INDEX});
 }
 
 const char *channels_explain_deadlock(unsigned channel)
@@ -128,6 +163,7 @@ uint32_t channels_read(Channels *channels, unsigned channel, int64_t cycle)
     switch (channel) {
     case CHANNEL_RD_EVENT_STAT:
         channels->has_event = false;
+        mfc_events_seen(channels->mfc, channels->pending_events & channels->event_mask);
         return channels->pending_events & channels->event_mask;
     case CHANNEL_RD_EVENT_MASK:
         return channels->event_mask;
@@ -157,6 +193,7 @@ void channels_write(Channels *channels, unsigned channel, uint32_t value, int64_
     if (!has_effect(channel, true))
         return;
     if (mfc_has_channel(channel)) {
+        channels->has_transfers |= channel == CHANNEL_CMD;
         mfc_write(channels->mfc, channel, value, cycle);
         return;
     }

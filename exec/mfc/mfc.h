@@ -1,24 +1,17 @@
-/* The memory flow controller: DMA commands, tag groups and reservations, behind channels 9, 12 and 16 to 27.
- * Each function is told the cycle, which never goes back. */
+/* The memory flow controller as the SPU sees it: channels 9, 12 and 16 to 27, and a rival for the local
+ * store. A function that is told the cycle first lets all happen that is due by then. */
 #ifndef EXEC_MFC_H
 #define EXEC_MFC_H
 
-#include "exec/spu.h"
-#include "main_memory.h"
+#include "queue.h"
 
-/* The events that it raises, as channel 0 shows them. */
-enum {
-    EVENT_TAG_STATUS = 1,
-    EVENT_LIST_STALL = 2,
-    EVENT_QUEUE_ROOM = 8,
-    EVENT_RESERVATION_LOST = 0x400,
-    EVENT_MULTISOURCE_SYNC = 0x1000
-};
+enum { MFC_WAIT_EVENTS = EVENT_TAG_STATUS | EVENT_LIST_STALL | EVENT_QUEUE_ROOM };
 
 typedef struct Mfc Mfc;
 
-Mfc *mfc_new(Spu *spu, const MainMemory *memory);
-void mfc_free(Mfc *mfc);
+Mfc *mfc_new(Spu *spu, const MainMemory *memory, MemoryModel model);
+/* Completes the execution's transfers at the end of the run, and frees the MFC. */
+void mfc_finish(Mfc *mfc, int64_t cycle);
 
 static inline bool mfc_has_channel(unsigned channel)
 {
@@ -27,13 +20,25 @@ static inline bool mfc_has_channel(unsigned channel)
 }
 
 uint32_t mfc_count(Mfc *mfc, unsigned channel, int64_t cycle);
-/* The first cycle, from `cycle` on, in which a channel's count is not 0; or NEVER. */
-int64_t mfc_ready(Mfc *mfc, unsigned channel, int64_t cycle);
 /* The count must not be 0. */
 uint32_t mfc_read(Mfc *mfc, unsigned channel, int64_t cycle);
 void mfc_write(Mfc *mfc, unsigned channel, uint32_t value, int64_t cycle);
 
 /* The events that were raised since it was last asked. */
 uint32_t mfc_take_events(Mfc *mfc, int64_t cycle);
+/* The cycle of the next thing that happens if the SPU does nothing; or NEVER. */
+int64_t mfc_next_change(const Mfc *mfc);
+
+/* The program has been told a channel's count. Channel 0 stands for the MFC's events, here and below. */
+void mfc_polled(Mfc *mfc, unsigned channel, uint32_t count, int64_t cycle);
+/* It has been told of these events. */
+void mfc_events_seen(Mfc *mfc, uint32_t events);
+/* The SPU blocks from this cycle; and it was blocked on the MFC for `blocked` cycles up to this one. */
+void mfc_block(Mfc *mfc, int64_t cycle);
+void mfc_unblock(Mfc *mfc, unsigned channel, bool is_over, uint64_t blocked, int64_t cycle);
+
+/* A load, or a store of that value, is about to issue, in this cycle at the earliest. Gives the next cycle in
+ * which a request takes the port (M14), or NEVER. */
+int64_t mfc_access(Mfc *mfc, uint32_t address, const Quadword *stored, int64_t cycle);
 
 #endif

@@ -4,6 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "timeline.h"
+
 void profiler_init(Profiler *profiler, Execution *execution, const Program *program,
                    const uint32_t *section_offsets, const RunOptions *options)
 {
@@ -16,7 +18,10 @@ void profiler_init(Profiler *profiler, Execution *execution, const Program *prog
         .is_counting = !stretch->from.count,
         .function = NO_INDEX,
         .instruction = NO_INDEX,
+        .span_function = NO_INDEX,
     };
+    execution->transfers.timeline =
+        (Timeline){.is_recorded = options->timeline_limit, .limit = options->timeline_limit};
     execution->stretch_passes = profiler->is_counting;
     code_map_init(&profiler->code, program, section_offsets);
     for (uint32_t i = 0; i < stretch->from.count; i++)
@@ -63,6 +68,20 @@ static void follow_stretch(Profiler *profiler, uint32_t instruction, bool is_in_
     }
 }
 
+static void begin_span(Profiler *profiler, uint32_t function, int64_t now)
+{
+    Timeline *timeline = &profiler->execution->transfers.timeline;
+    int64_t start = profiler->span_start;
+    if (function == profiler->span_function)
+        return;
+    if (profiler->span_function != NO_INDEX && now > start)
+        timeline_add(timeline, &timeline->spans,
+                     (TimelineEvent){start, now, 1, (uint64_t)(now - start), 0, profiler->span_function,
+                                     NO_INDEX, NO_INDEX});
+    profiler->span_function = function;
+    profiler->span_start = now;
+}
+
 void profiler_follow(Profiler *profiler, uint32_t instruction, Arrival *arrival)
 {
     bool is_local_jump = false;
@@ -82,6 +101,8 @@ void profiler_follow(Profiler *profiler, uint32_t instruction, Arrival *arrival)
         follow_stretch(profiler, instruction, !is_local_jump);
     if (profiler->is_counting && profiler->stack.counted < profiler->stack.frames.count)
         call_stack_count(&profiler->stack);
+    if (profiler->options->timeline_limit)
+        begin_span(profiler, profiler->is_counting ? profiler->function : NO_INDEX, *profiler->cycle);
 }
 
 void profiler_trace(Profiler *profiler, const Slot *slot)
@@ -185,8 +206,18 @@ void profiler_finish(Profiler *profiler)
     memcpy(execution->causes, totals->causes, sizeof execution->causes);
 
     renumber_backtrace(code, &execution->backtrace);
-    for (uint32_t i = 0; i < execution->findings.count; i++)
-        renumber_backtrace(code, &execution->findings.items[i].backtrace);
+    for (uint32_t i = 0; i < execution->findings.count; i++) {
+        Finding *finding = &execution->findings.items[i];
+        renumber_backtrace(code, &finding->backtrace);
+        finding->other = code_map_final_index(code, finding->other);
+    }
+    for (uint32_t i = 0; i < execution->transfers.commands.count; i++) {
+        CommandProfile *command = &execution->transfers.commands.items[i];
+        command->instruction = code_map_final_index(code, command->instruction);
+        command->waiter = code_map_final_index(code, command->waiter);
+    }
+    begin_span(profiler, NO_INDEX, (int64_t)execution->whole_cycles);
+    timeline_finish(&execution->transfers.timeline, code);
     for (uint32_t i = 0; i < execution->trace.count; i++) {
         TraceStep *step = &execution->trace.items[i];
         step->instruction = code_map_final_index(code, step->instruction);

@@ -28,6 +28,11 @@ typedef struct {
     /* The last instruction, if it was counted, and the cause of the cycle that it issued in. */
     InstructionTally *last;
     Cause last_cause;
+
+    /* For the timeline: the pipeline's clock, and the function whose span is open, or NO_INDEX. */
+    const int64_t *cycle;
+    uint32_t span_function;
+    int64_t span_start;
 } Profiler;
 
 void profiler_init(Profiler *profiler, Execution *execution, const Program *program,

@@ -56,6 +56,13 @@ void json_place(Json *json, const Program *program, uint32_t id)
     json_end_array(json);
 }
 
+void json_instruction(Json *json, const Program *program, uint32_t id)
+{
+    json_string(json, "function", program->functions.items[program_function_of(program, id)].name);
+    json_integer(json, "instruction", id);
+    json_place(json, program, id);
+}
+
 void json_slot(Json *json, const Instruction *instruction, const Slot *slot)
 {
     json_integer(json, "issue", slot->issue);

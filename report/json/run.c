@@ -1,6 +1,7 @@
 /* What a run adds to the JSON report. docs/json.md describes every key. */
 #include "run.h"
 
+#include "dma.h"
 #include "execution.h"
 #include "members.h"
 
@@ -31,19 +32,12 @@ static void write_quadword(Json *json, const char *key, const uint32_t words[4])
     json_string(json, key, digits);
 }
 
-static void write_frame_members(Json *json, const Program *program, uint32_t instruction)
-{
-    json_string(json, "function", program->functions.items[program_function_of(program, instruction)].name);
-    json_integer(json, "instruction", instruction);
-    json_place(json, program, instruction);
-}
-
 static void write_backtrace(Json *json, const Program *program, const Backtrace *backtrace)
 {
     json_array(json, "backtrace");
     for (uint32_t i = 0; i < backtrace->count; i++) {
         json_object(json, NULL);
-        write_frame_members(json, program, backtrace->instructions[i]);
+        json_instruction(json, program, backtrace->instructions[i]);
         json_end_object(json);
     }
     json_end_array(json);
@@ -82,9 +76,14 @@ static void write_findings(Json *json, const Execution *execution)
         const Finding *finding = &execution->findings.items[i];
         json_object(json, NULL);
         json_string(json, "kind", finding_keys[finding->kind]);
-        write_frame_members(json, &execution->program, finding->backtrace.instructions[0]);
+        json_instruction(json, &execution->program, finding->backtrace.instructions[0]);
         json_string(json, "message", finding->message);
         write_backtrace(json, &execution->program, &finding->backtrace);
+        if (finding->other != NO_INDEX) {
+            json_object(json, "other");
+            json_instruction(json, &execution->program, finding->other);
+            json_end_object(json);
+        }
         json_end_object(json);
     }
     json_end_array(json);
@@ -148,6 +147,7 @@ void json_run_of_input(Json *json, const Timing *timing)
     json_integer(json, "whole_cycles", (int64_t)execution->whole_cycles);
     json_integer(json, "stretch_passes", (int64_t)execution->stretch_passes);
     write_findings(json, execution);
+    json_transfers(json, execution);
     write_output(json, execution);
     json_strings(json, "notes", execution->notes.items, execution->notes.count);
     write_stacks(json, timing->run);

@@ -267,6 +267,17 @@ static void take_port(Pipeline *pipeline, int64_t issue)
         pipeline->missing_lines |= 1 << 2;
 }
 
+/* M14: a transfer's request goes ahead of a load or store, and of fetch. */
+static void wait_for_port(Pipeline *pipeline, const Instruction *instruction, const Outcome *outcome,
+                          Slot *slot)
+{
+    if (slot->issue + 1 != outcome->port_free_at || !instruction_accesses_memory(instruction))
+        return;
+    take_port(pipeline, slot->issue);
+    slot->blocked = (uint64_t)delay(pipeline, slot, outcome->port_free_at);
+    slot->blocked_by = CAUSE_DMA_WAIT;
+}
+
 /* Channels */
 
 static bool channel_is_busy(const Pipeline *pipeline, uint32_t channel, int64_t issue)
@@ -319,6 +330,7 @@ static void wait_for_front_end(Pipeline *pipeline, const Instruction *instructio
         wait_for_channel(pipeline, instruction, outcome, slot);
     if (is_new_line)
         request_line(pipeline, slot->issue);
+    wait_for_port(pipeline, instruction, outcome, slot);
 }
 
 /* What an instruction does to those after it, beside writing its result. H6: hbrp does nothing here. */

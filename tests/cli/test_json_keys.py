@@ -7,8 +7,10 @@ from support import COMPILED, ROOT, Case
 
 PAGE = ROOT / "docs/json.md"
 RELEASE = ROOT / "tests/releases/0.1.0"
+DMA = ROOT / "samples/programs/dma.s"
 RUNS = [
     ["--run", ROOT / "samples/programs/sort.s"],
+    ["--run=wrong_mask", "--main-buffer=m=4096", "--arg=m", "--arg=1", "--arg=1", "--timeline", DMA],
     ["--run=f", "--trace", "stalls.s"],
     ["--run=f", "deep.s"],
     ["--run=g", "deep.s"],

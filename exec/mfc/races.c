@@ -1,0 +1,307 @@
+/* Each 128-byte line of both memories has a list of the claims on it. Claims that no longer hold are dropped
+ * when their line is next looked at, so the work and the memory go with the lines and not with the commands.
+ */
+#include "races.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "source_places.h"
+
+enum { STORE_LINES = LOCAL_STORE_SIZE / MFC_LINE, NO_CLAIM = 0 };
+
+typedef struct {
+    uint64_t number;
+    uint32_t next, instruction;
+    uint8_t first, end; /* offsets in the line */
+    uint8_t lane, code;
+    bool is_write, is_of_list;
+} Claim;
+
+/* The bytes that a command touches in one memory. */
+typedef struct {
+    const MainBuffer *buffer; /* null for the local store */
+    uint64_t address;
+    uint32_t size;
+    bool is_write, is_of_list;
+} Footprint;
+
+struct Races {
+    Spu *spu;
+    const MainMemory *memory;
+    VECTOR(Claim) claims; /* the first is not used */
+    uint32_t free_claim;
+    uint32_t local_lines[STORE_LINES];
+    uint32_t **main_lines; /* by buffer, from its first use */
+    /* The commands up to these numbers are known to have ended: in each lane, and in those of all tags. */
+    uint64_t seen[ATOMIC_LANE + 1], seen_all;
+    uint64_t barred; /* the latest barrier command comes after those up to this number */
+
+    bool *is_reported; /* by instruction */
+    SourcePlaces places;
+    PairIndex reported_places;
+};
+
+Races *races_new(Spu *spu, const MainMemory *memory)
+{
+    Races *races = alloc_zeroed(1, sizeof *races);
+    races->spu = spu;
+    races->memory = memory;
+    races->main_lines = (uint32_t **)alloc_zeroed(memory->count, sizeof(uint32_t *));
+    races->is_reported =
+        alloc_zeroed((size_t)spu->profiler->code.program->instructions.count + STORE_WORDS, sizeof(bool));
+    VECTOR_PUSH(races->claims, (Claim){0});
+    return races;
+}
+
+void races_free(Races *races)
+{
+    for (uint32_t i = 0; i < races->memory->count; i++)
+        free(races->main_lines[i]);
+    free((void *)races->main_lines);
+    free(races->claims.items);
+    free(races->is_reported);
+    source_places_free(&races->places);
+    pair_index_free(&races->reported_places);
+    free(races);
+}
+
+/* Claims */
+
+static uint32_t *line_at(Races *races, const MainBuffer *buffer, uint64_t address)
+{
+    if (!buffer)
+        return &races->local_lines[address / MFC_LINE % STORE_LINES];
+    uint32_t **lines = &races->main_lines[buffer - races->memory->items];
+    if (!*lines)
+        *lines = alloc_zeroed(buffer->size / MFC_LINE + 1, sizeof(uint32_t));
+    return &(*lines)[(address - buffer->address) / MFC_LINE];
+}
+
+static void drop(Races *races, uint32_t *link)
+{
+    uint32_t index = *link;
+    *link = races->claims.items[index].next;
+    races->claims.items[index].next = races->free_claim;
+    races->free_claim = index;
+}
+
+/* The first claim from a link on that still holds, or null. */
+static Claim *holding(Races *races, uint32_t *link)
+{
+    while (*link != NO_CLAIM) {
+        Claim *claim = &races->claims.items[*link];
+        if (claim->number > races->seen[claim->lane] &&
+            (claim->lane == ATOMIC_LANE || claim->number > races->seen_all))
+            return claim;
+        drop(races, link);
+    }
+    return NULL;
+}
+
+static void add(Races *races, uint32_t *line, Claim claim)
+{
+    claim.next = *line;
+    if (races->free_claim == NO_CLAIM) {
+        *line = races->claims.count;
+        VECTOR_PUSH(races->claims, claim);
+    } else {
+        *line = races->free_claim;
+        races->free_claim = races->claims.items[*line].next;
+        races->claims.items[*line] = claim;
+    }
+}
+
+static bool overlaps(const Claim *claim, unsigned first, unsigned end)
+{
+    return claim->first < end && first < claim->end;
+}
+
+/* Findings */
+
+/* True the first time that it is asked about a place. */
+static bool is_new_place(Races *races, uint32_t instruction)
+{
+    if (races->is_reported[instruction])
+        return false;
+    races->is_reported[instruction] = true;
+    uint32_t place = source_place_number(&races->places, races->spu->profiler->code.program, instruction);
+    if (pair_index_find(&races->reported_places, place, 0) != NO_INDEX)
+        return false;
+    pair_index_add(&races->reported_places, place, 0);
+    return true;
+}
+
+/* `who` and `access` are the later party, and `claim` the earlier one. */
+static void report(Races *races, const char *who, Footprint access, const Claim *claim, bool can_fence,
+                   Backtrace backtrace)
+{
+    Execution *execution = races->spu->execution;
+    Arena *arena = &execution->arena;
+    const char *name = mfc_opcode_find(claim->code)->name;
+    const char *where =
+        access.buffer
+            ? arena_printf(arena, "main address 0x%llx (offset %llu of '%s')",
+                           (unsigned long long)access.address,
+                           (unsigned long long)(access.address - access.buffer->address), access.buffer->name)
+            : arena_printf(arena, "local address 0x%x", (uint32_t)access.address & STORE_MASK);
+    const char *other = arena_printf(arena, "a %s", name), *cure = "read MFC_RdAtomicStat first";
+    if (claim->lane != ATOMIC_LANE) {
+        other = arena_printf(arena, "a %s with tag %u", name, claim->lane);
+        cure = arena_printf(arena, "wait for that tag (mask 0x%x) first%s", 1U << claim->lane,
+                            can_fence ? ", or use that tag and a fence" : "");
+    }
+    const char *doing = claim->is_write ? "filling" : claim->is_of_list ? "reading as its list" : "reading";
+    const char *message = arena_printf(arena, "missing wait: this %s %s %s, which %s may still be %s; %s",
+                                       who, access.is_write ? "writes" : "reads", where, other, doing, cure);
+    VECTOR_PUSH(execution->findings, (Finding){FINDING_MISSING_WAIT, message, backtrace, claim->instruction});
+}
+
+/* Commands */
+
+static bool is_ordered(const Races *races, const MfcCommand *command, const Claim *claim)
+{
+    uint64_t number = command->stamp.number;
+    /* A list's later segment may meet commands that were given after it. They have the benefit of the doubt
+     * wherever a fence or a barrier could hold them. */
+    if (claim->number >= number)
+        return claim->lane == command->stamp.lane || number <= races->barred;
+    return command_follows(command, claim->number, claim->lane);
+}
+
+static void claim_line(Races *races, const MfcCommand *command, Footprint part)
+{
+    uint8_t first = part.address % MFC_LINE, end = (uint8_t)(first + part.size);
+    uint32_t *line = line_at(races, part.buffer, part.address), *link = line;
+    for (Claim *claim; (claim = holding(races, link));) {
+        if (overlaps(claim, first, end) && (claim->is_write || part.is_write) &&
+            !is_ordered(races, command, claim) && is_new_place(races, command->instruction)) {
+            Footprint shared = part;
+            shared.address += MAXIMUM(first, claim->first) - (unsigned)first;
+            report(races, command->opcode->name, shared, claim, !mfc_is_atomic(command->opcode),
+                   command_backtrace(command, races->spu));
+        }
+        /* Whatever waits for this command waits for an earlier one of its tag too, so one claim does for
+         * both. */
+        if (claim->lane == command->stamp.lane && claim->number <= command->stamp.number &&
+            claim->is_write == part.is_write && first <= claim->first && claim->end <= end &&
+            (!command_has_more_segments(command) || claim->number == command->stamp.number))
+            drop(races, link);
+        else
+            link = &claim->next;
+    }
+    add(races, line,
+        (Claim){command->stamp.number, NO_CLAIM, command->instruction, first, end,
+                (uint8_t)command->stamp.lane, (uint8_t)command->opcode->code, part.is_write,
+                part.is_of_list});
+}
+
+static void release_line(Races *races, const MfcCommand *command, Footprint part)
+{
+    uint32_t *link = line_at(races, part.buffer, part.address);
+    for (Claim *claim; (claim = holding(races, link));) {
+        if (claim->number == command->stamp.number)
+            drop(races, link);
+        else
+            link = &claim->next;
+    }
+}
+
+typedef void LineVisitor(Races *races, const MfcCommand *command, Footprint part);
+
+static void visit_lines(Races *races, const MfcCommand *command, Footprint whole, LineVisitor *visit)
+{
+    Footprint part = whole;
+    for (uint32_t left = whole.size; left; left -= part.size, part.address += part.size) {
+        part.size = MINIMUM(left, MFC_LINE - (uint32_t)(part.address % MFC_LINE));
+        visit(races, command, part);
+    }
+}
+
+static void visit_segment(Races *races, const MfcCommand *command, LineVisitor *visit)
+{
+    const MfcOpcode *opcode = command->opcode;
+    bool is_get = mfc_is_get(opcode);
+    /* Signals and atomic commands are made for meeting others in main memory. */
+    bool may_meet =
+        mfc_is_atomic(opcode) || opcode->action == MFC_SIGNAL || opcode->action == MFC_QUEUED_LINE_PUT;
+    uint32_t list = command->parameters.low - command->list_bytes;
+    visit_lines(races, command, (Footprint){NULL, list, command->list_bytes, false, true}, visit);
+    for (uint32_t i = 0; i < command->extents.count; i++) {
+        Extent extent = command->extents.items[i];
+        if (opcode->action != MFC_ZERO)
+            visit_lines(races, command, (Footprint){NULL, extent.local, extent.size, is_get, false}, visit);
+        if (!may_meet)
+            visit_lines(races, command,
+                        (Footprint){extent.buffer, extent.address, extent.size, !is_get, false}, visit);
+    }
+}
+
+void races_claim(Races *races, const MfcCommand *command)
+{
+    races->barred = MAXIMUM(races->barred, command->after_all);
+    visit_segment(races, command, claim_line);
+}
+
+bool races_is_being_filled(Races *races, uint32_t local, uint32_t size)
+{
+    for (uint32_t part; size; size -= part, local += part) {
+        unsigned first = local % MFC_LINE;
+        part = MINIMUM(size, MFC_LINE - first);
+        uint32_t *link = line_at(races, NULL, local);
+        for (Claim *claim; (claim = holding(races, link)); link = &claim->next)
+            if (claim->is_write && overlaps(claim, first, first + part))
+                return true;
+    }
+    return false;
+}
+
+/* What the program knows */
+
+static void see(Races *races, uint32_t lane, uint64_t number, uint64_t after_all)
+{
+    races->seen[lane] = MAXIMUM(races->seen[lane], number);
+    races->seen_all = MAXIMUM(races->seen_all, after_all);
+}
+
+void races_see_idle(Races *races, uint64_t lanes, const LatestCommands *latest)
+{
+    for (uint32_t lane = 0; lanes >> lane; lane++)
+        if (lanes >> lane & 1)
+            see(races, lane, latest->lanes[lane].number, latest->lanes[lane].after_all);
+}
+
+void races_see_stall(Races *races, const MfcCommand *list)
+{
+    see(races, list->stamp.lane, list->after_tag, list->after_all);
+    visit_segment(races, list, release_line);
+}
+
+/* Loads and stores */
+
+/* A scalar is stored by writing its whole quadword back. That does no harm to a put of the bytes beside it.
+ */
+static bool spares(const Races *races, const Claim *claim, uint32_t address, const Quadword *stored)
+{
+    unsigned offset = address % MFC_LINE;
+    unsigned first = MAXIMUM(claim->first, offset) - offset,
+             end = MINIMUM(claim->end - offset, (unsigned)QUADWORD_BYTES);
+    if (end - first == QUADWORD_BYTES)
+        return false;
+    uint8_t bytes[QUADWORD_BYTES];
+    quadword_store(bytes, *stored);
+    return !memcmp(bytes + first, races->spu->store + address + first, end - first);
+}
+
+void races_check_access(Races *races, uint32_t address, const Quadword *stored)
+{
+    unsigned first = address % MFC_LINE;
+    uint32_t *link = line_at(races, NULL, address);
+    for (Claim *claim; (claim = holding(races, link)); link = &claim->next)
+        if (overlaps(claim, first, first + QUADWORD_BYTES) &&
+            (claim->is_write || (stored && !spares(races, claim, address, stored))) &&
+            is_new_place(races, races->spu->profiler->instruction))
+            report(races, stored ? "store" : "load",
+                   (Footprint){.address = address, .is_write = stored != NULL}, claim, false,
+                   spu_backtrace(races->spu));
+}
