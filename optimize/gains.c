@@ -55,6 +55,10 @@ static OptimizeRow function_row(Arena *arena, const Original *original, const Ve
     else if (version->plans[index])
         row.remark = block_remark(arena, plan);
     row.remark = join(arena, original->rounds[index].remark, row.remark);
+    const char *fault = original->input->rounds[index].fault;
+    if (fault)
+        row.remark =
+            join(arena, row.remark, arena_printf(arena, "the checker could not prove one step (%s)", fault));
     if (old->loop_count && is_partly_timed(original, index))
         row.remark = join(arena, row.remark, "lower estimates, as part of it could not be counted");
     return row;

@@ -9,6 +9,7 @@
 typedef struct {
     const char *remark; /* for the table; null if they have done nothing */
     double unseen_gain; /* see Plan */
+    const char *fault;  /* only the input has it: why the checker rejected a round, or null */
 } RoundNotes;
 
 /* What all versions are made from. It must not move. */

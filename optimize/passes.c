@@ -17,6 +17,8 @@ Draft *transform(Original *input, const bool *skips_rounds)
     static const Round rounds[] = {
         {"branches made selects", make_selects, check_paths},
         {"exits of a loop merged", merge_exits, check_paths},
+        {"likely paths straightened", straighten_paths, check_paths},
+        {"work moved above branches", hoist_work, check_paths},
     };
     return run_rounds(input, rounds, COUNT_OF(rounds), skips_rounds);
 }

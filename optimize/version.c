@@ -119,7 +119,11 @@ static bool write_and_prove(Version *version, Original *original, const bool *is
 
 bool version_draft(Version *version, Original *original, const bool *is_wanted, FunctionCheck *check)
 {
-    return write_and_prove(version, original, is_wanted, SPACING_DRAFT, check);
+    bool is_fit = write_and_prove(version, original, is_wanted, SPACING_DRAFT, check);
+    for (uint32_t f = 0; f < original->program->functions.count; f++)
+        if (version->faults[f] && is_wanted[f])
+            original->input->rounds[f].fault = version->faults[f];
+    return is_fit;
 }
 
 bool version_make(Version *version, Original *original, const bool *is_wanted, bool is_tight)

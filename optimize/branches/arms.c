@@ -83,7 +83,7 @@ static uint8_t same_in_first(const ArmMerger *merger, const Instruction *code)
     uint8_t found = NO_REGISTER;
     for (uint32_t i = 0; i < merger->first_count; i++) {
         const Instruction *other = &merger->block->ops.items[i].code;
-        if (other->writes == found || other->opcode->kind == KIND_STORE)
+        if (other->writes == found)
             found = NO_REGISTER;
         else if (other->opcode == code->opcode && code->opcode->kind == KIND_PLAIN &&
                  other->flags == code->flags && immediate_equal(other->immediate, code->immediate) &&
@@ -103,12 +103,41 @@ static bool is_own_value(const ArmMerger *merger, unsigned arm, uint8_t value)
            !registers_have(&merger->first_taken, value);
 }
 
-static void add_op(ArmMerger *merger, unsigned arm, Op op)
+bool may_divert(const Op *op)
+{
+    const Instruction *code = &op->code;
+    const OperandField *field = &operand_fields[OPERAND_S10];
+    return instruction_is(code, OP_STQX) ||
+           (instruction_is(code, OP_STQD) && code->immediate.section == SECTION_CONSTANT &&
+            code->immediate.value % QUADWORD_BYTES == 0 && code->immediate.value >= field->low &&
+            code->immediate.value <= field->high);
+}
+
+/* Storing the old contents again would be wrong if a transfer were changing them. */
+static void add_store(ArmMerger *merger, unsigned arm, int32_t idle_slot, const Instruction *store)
+{
+    MergedBlock *block = merger->block;
+    uint8_t addresses[2];
+    addresses[arm] = store->reads[1];
+    if (instruction_is(store, OP_STQX))
+        addresses[arm] = merged_add(
+            block, op_on_registers(OP_A, NO_REGISTER, store->reads[1], store->reads[2], NO_REGISTER));
+    else if (store->immediate.value)
+        addresses[arm] =
+            merged_add(block, op_with_number(OP_AI, NO_REGISTER, store->reads[1], store->immediate.value));
+    addresses[!arm] = merged_add(block, op_with_number(OP_AI, NO_REGISTER, STACK_REGISTER, idle_slot));
+    uint8_t address = merged_add(block, select_between(merger, NO_REGISTER, addresses));
+    VECTOR_PUSH(block->ops, op_on_registers(OP_STQD, NO_REGISTER, store->reads[0], address, NO_REGISTER));
+}
+
+static void add_op(ArmMerger *merger, unsigned arm, int32_t idle_slot, Op op)
 {
     uint8_t *value_of = merger->value_of[arm], *result = &value_of[op.code.writes];
     for (size_t k = 0; k < COUNT_OF(op.code.reads); k++)
         op.code.reads[k] = value_of[op.code.reads[k]];
-    if (is_copy(&op.code)) {
+    if (op.code.opcode->kind == KIND_STORE) {
+        add_store(merger, arm, idle_slot, &op.code);
+    } else if (is_copy(&op.code)) {
         *result = op.code.reads[0];
     } else if (is_tied(&op.code)) {
         if (!is_own_value(merger, arm, *result))
@@ -221,7 +250,7 @@ void merge_arms(MergedBlock *block, const Routes *routes, uint32_t head, const A
         for (unsigned r = 0; r <= REGISTER_COUNT; r++)
             merger.value_of[arm][r] = (uint8_t)r;
         for (uint32_t i = 0; i < arms[arm]->count; i++)
-            add_op(&merger, arm, arms[arm]->ops[i]);
+            add_op(&merger, arm, arms[arm]->idle_slot, arms[arm]->ops[i]);
         live[arm] = registers_union(live_into(routes, arms[arm]->to[0]), live_into(routes, arms[arm]->to[1]));
     }
     Op test = arms[1]->test ? merge_tests(&merger, arms, live) : op_make(OP_NOP), moves[REGISTER_COUNT];

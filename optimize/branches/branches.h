@@ -8,5 +8,9 @@
 bool make_selects(Plan *plan);
 /* Makes one block of a loop that has several exits, so that it can be pipelined. */
 bool merge_exits(Plan *plan);
+/* Lets the likely way out of a loop's block run on, by moving or copying blocks. */
+bool straighten_paths(Plan *plan);
+/* Moves work up into the cycles in which a test waits. */
+bool hoist_work(Plan *plan);
 
 #endif

@@ -29,7 +29,7 @@ static uint32_t destination(const Routes *routes, uint32_t id, uint32_t *jumps)
     return id < routes->plan->body.count ? id : NO_INDEX;
 }
 
-static uint32_t runs_on_to(const Piece *piece)
+uint32_t runs_on_to(const Piece *piece)
 {
     const Op *branch = branch_of(piece);
     return branch && opcode_ends_flow(branch->code.opcode) ? NO_INDEX : piece->next;
@@ -128,10 +128,15 @@ uint32_t routes_fill(Routes *routes, uint32_t piece, Ops ops, uint32_t to)
     return last;
 }
 
-double taken_share_of(const Op *test)
+/* A loop is likelier to go on than to end. */
+double taken_share_of(const Routes *routes, uint32_t region)
 {
-    (void)test;
-    return 0.5;
+    const Flow *flow = &routes->plan->body.flow;
+    uint32_t loop = flow->blocks[region].loop;
+    Ways ways = ways_from(routes, region);
+    if (loop == NO_INDEX)
+        return 0.5;
+    return 0.5 + 0.4 * (flow_loop_holds(flow, loop, ways.to[1]) - flow_loop_holds(flow, loop, ways.to[0]));
 }
 
 static void drop_unreached(Routes *routes)

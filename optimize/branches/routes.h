@@ -42,7 +42,9 @@ static inline Registers live_into(const Routes *routes, uint32_t region)
     return routes->plan->body.live[region].in;
 }
 
-/* How often a test is taken, from 0 to 1. Without a run, it is as likely as not. */
-double taken_share_of(const Op *test);
+/* How often the test that ends a region is taken, from 0 to 1. */
+double taken_share_of(const Routes *routes, uint32_t region);
+/* The next piece, unless the flow ends with this one. */
+uint32_t runs_on_to(const Piece *piece);
 
 #endif

@@ -5,6 +5,7 @@
 
 #include "optimize/branches/arms.h"
 #include "optimize/branches/branches.h"
+#include "optimize/branches/idle_slot.h"
 
 /* An innermost loop may then be pipelined, which hides the latency of what is added. */
 static const double tolerance_in_loop = 1.5;
@@ -21,7 +22,8 @@ static bool extend(Arm *arm, const Routes *routes, uint32_t region)
         arm->region_count == MAX_ARM_REGIONS)
         return false;
     for (uint32_t i = 0; i < count; i++)
-        if (!may_speculate(routes->plan, &piece->ops.items[i]))
+        if (!may_speculate(routes->plan, &piece->ops.items[i]) &&
+            !(arm->idle_slot && may_divert(&piece->ops.items[i])))
             return false;
     for (uint32_t i = 0; i < count; i++)
         arm->ops[arm->count++] = piece->ops.items[i];
@@ -34,10 +36,12 @@ static bool extend(Arm *arm, const Routes *routes, uint32_t region)
 }
 
 /* The arm up to any test that follows it, and the same with that test. */
-static void find_arm(const Routes *routes, uint32_t head, bool taken, Arm *before_test, Arm *with_test)
+static void find_arm(const Routes *routes, uint32_t head, bool taken, int32_t idle_slot, Arm *before_test,
+                     Arm *with_test)
 {
     Ways ways = ways_from(routes, head);
-    *with_test = (Arm){.to = {ways.to[taken], ways.to[taken]}, .jumps = ways.jumps[taken] - taken};
+    *with_test = (Arm){
+        .idle_slot = idle_slot, .to = {ways.to[taken], ways.to[taken]}, .jumps = ways.jumps[taken] - taken};
     do
         *before_test = *with_test;
     while (with_test->to[0] != head && extend(with_test, routes, with_test->to[0]) && !with_test->test);
@@ -82,10 +86,13 @@ static bool leaves_loop(const Plan *plan, uint32_t head, const Arm *arm)
 }
 
 /* Says whether the block is the faster, and notes what the timed path will not show of that. */
-static bool pays(Plan *plan, uint32_t head, const Arm *arms[2], bool is_first_taken, const Ops *merged)
+static bool pays(const Routes *routes, uint32_t head, const Arm *arms[2], bool is_first_taken,
+                 const Ops *merged)
 {
+    Plan *plan = routes->plan;
     const Op *branch = branch_of(plan_piece(plan, head));
-    double share = is_first_taken ? taken_share_of(branch) : 1 - taken_share_of(branch), cycles[2];
+    double share = is_first_taken ? taken_share_of(routes, head) : 1 - taken_share_of(routes, head),
+           cycles[2];
     for (size_t i = 0; i < 2; i++)
         cycles[i] = 1 + cycles_of(plan, arms[i]->ops, arms[i]->count) + MISS_CYCLES * arms[i]->jumps;
     /* A test that remains takes over some of the misses. */
@@ -123,20 +130,20 @@ static bool try_arms(Routes *routes, uint32_t head, const Arm *first, const Arm 
         return false;
     MergedBlock block = merged_block(busy_registers(routes, head, arms));
     merge_arms(&block, routes, head, arms, is_first_taken);
-    bool is_made = !block.has_failed && pays(routes->plan, head, arms, is_first_taken, &block.ops);
+    bool is_made = !block.has_failed && pays(routes, head, arms, is_first_taken, &block.ops);
     if (is_made)
         replace(routes, head, arms, is_first_taken, &block.ops);
     free(block.ops.items);
     return is_made;
 }
 
-static bool convert(Routes *routes, uint32_t head)
+static bool convert(Routes *routes, uint32_t head, int32_t idle_slot)
 {
     if (!test_of(routes, head))
         return false;
     Arm plain[2], tested[2];
     for (size_t taken = 0; taken < 2; taken++)
-        find_arm(routes, head, taken, &plain[taken], &tested[taken]);
+        find_arm(routes, head, taken, idle_slot, &plain[taken], &tested[taken]);
     return try_arms(routes, head, &plain[0], &plain[1], false) ||
            try_arms(routes, head, &tested[1], &tested[0], true) ||
            try_arms(routes, head, &plain[1], &tested[0], true) ||
@@ -148,9 +155,10 @@ bool make_selects(Plan *plan)
 {
     Routes routes;
     routes_begin(&routes, plan);
+    int32_t idle_slot = find_idle_slot(plan);
     bool has_changed = false;
     for (uint32_t rank = plan->body.count; rank--;)
-        while (convert(&routes, plan->body.flow.order[rank]))
+        while (convert(&routes, plan->body.flow.order[rank], idle_slot))
             has_changed = true;
     routes_end(&routes);
     return has_changed;

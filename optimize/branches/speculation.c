@@ -56,18 +56,33 @@ Registers registers_named_by(const Ops *ops)
     return named;
 }
 
+uint32_t issue_cycle(const IssueModel *model, const Op *op)
+{
+    uint32_t cycle = instruction_accesses_memory(&op->code) ? model->last_store : 0;
+    for (size_t k = 0; k < COUNT_OF(op->code.reads); k++)
+        cycle = MAXIMUM(cycle, model->ready[op->code.reads[k]]);
+    return cycle;
+}
+
+void issue_op(IssueModel *model, const Op *op)
+{
+    const Opcode *opcode = op->code.opcode;
+    uint32_t cycle = issue_cycle(model, op);
+    if (op->code.writes != NO_REGISTER)
+        model->ready[op->code.writes] = cycle + opcode->latency[model->machine.march];
+    if (opcode->kind == KIND_STORE)
+        model->last_store = cycle + 1;
+    model->load[opcode_pipe(opcode)] += machine_issue_cycles(model->machine, opcode);
+}
+
 double cycles_of(const Plan *plan, const Op *ops, uint32_t count)
 {
-    Machine machine = plan->options->timing->machine;
-    uint32_t ready[REGISTER_COUNT + 1] = {0}, load[2] = {0}, longest = 0;
+    IssueModel model = {.machine = plan->options->timing->machine};
+    uint32_t longest = 0;
     for (uint32_t i = 0; i < count; i++) {
-        const Instruction *code = &ops[i].code;
-        uint32_t issue =
-            MAXIMUM(ready[code->reads[0]], MAXIMUM(ready[code->reads[1]], ready[code->reads[2]]));
-        if (code->writes != NO_REGISTER)
-            ready[code->writes] = issue + code->opcode->latency[machine.march];
-        load[opcode_pipe(code->opcode)] += machine_issue_cycles(machine, code->opcode);
-        longest = MAXIMUM(longest, MAXIMUM(issue + 1, ready[code->writes]));
+        longest = MAXIMUM(longest, issue_cycle(&model, &ops[i]) + 1);
+        issue_op(&model, &ops[i]);
+        longest = MAXIMUM(longest, model.ready[ops[i].code.writes]);
     }
-    return MAXIMUM(longest, MAXIMUM(load[0], load[1]));
+    return MAXIMUM(longest, MAXIMUM(model.load[0], model.load[1]));
 }

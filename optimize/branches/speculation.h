@@ -23,6 +23,16 @@ uint8_t merged_flag(MergedBlock *block, const Op *test, uint8_t tested, bool tak
 /* Whether running it in vain changes nothing but its result. A load cannot fault. */
 bool may_speculate(const Plan *plan, const Op *op);
 Registers registers_named_by(const Ops *ops);
+
+/* A rough schedule, in which each op issues as soon as its operands and any earlier store allow. */
+typedef struct {
+    Machine machine;
+    uint32_t ready[REGISTER_COUNT + 1], last_store;
+    uint32_t load[2]; /* the cycles for which each pipe is busy */
+} IssueModel;
+
+uint32_t issue_cycle(const IssueModel *model, const Op *op);
+void issue_op(IssueModel *model, const Op *op);
 /* About the cycles that the ops take at best. */
 double cycles_of(const Plan *plan, const Op *ops, uint32_t count);
 

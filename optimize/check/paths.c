@@ -14,6 +14,7 @@ typedef struct {
     const Program *before, *after;
     VECTOR(CutPoint) cuts; /* in order */
     bool watches_flags;
+    int32_t stack_floor; /* from the stack pointer: nothing is kept below it; or INT32_MIN */
 } PathProof;
 
 /* One path through both versions. */
@@ -56,6 +57,40 @@ static uint32_t target_in(const Program *program, const Function *function, cons
     return is_direct && branch->immediate.section == function->section
                ? program_instruction_at(program, function, (uint32_t)branch->immediate.value)
                : NO_INDEX;
+}
+
+/* By the ABI, no other function keeps anything below the stack pointer, and one with a frame addresses its
+ * variables within that. Code that is jumped to may be a part of another function. */
+static int32_t find_stack_floor(const FunctionProof *proof)
+{
+    int32_t floor = 0;
+    bool is_whole = proof->use->abi, has_frame = false, has_other_use = false;
+    for (uint32_t i = proof->function->first; i < proof->function->first + proof->function->count; i++) {
+        const Instruction *code = &proof->map->before->instructions.items[i];
+        bool is_based =
+            (instruction_is(code, OP_LQD) || instruction_is(code, OP_STQD) || instruction_is(code, OP_AI)) &&
+            operand_decode(OPERAND_RA, code->word) == STACK_REGISTER &&
+            code->immediate.section == SECTION_CONSTANT;
+        is_whole &= !(proof->use->entries[i] & ENTRY_BY_JUMP);
+        has_frame |= code->writes == STACK_REGISTER;
+        for (size_t k = 0; k < COUNT_OF(code->reads); k++)
+            has_other_use |= code->reads[k] == STACK_REGISTER && (!is_based || instruction_is(code, OP_AI));
+        if (is_based && code->writes != STACK_REGISTER)
+            floor = MINIMUM(floor, code->immediate.value);
+    }
+    return is_whole && (has_frame || !has_other_use) ? floor : INT32_MIN;
+}
+
+/* Whether it stores to the first quadword below the floor, where no one will look. */
+static bool is_idle_store(const PathRun *run, const Walker *walker, const Instruction *code)
+{
+    if (!instruction_is(code, OP_STQD) || code->immediate.section != SECTION_CONSTANT ||
+        code->immediate.value || run->proof->stack_floor == INT32_MIN)
+        return false;
+    const Term *address = &run->table.terms.items[walker->state.registers[code->reads[1]]];
+    const Term *stack = &run->table.terms.items[walker->state.registers[STACK_REGISTER]];
+    return address->base == stack->base && (int32_t)(address->offset - stack->offset) ==
+                                               (run->proof->stack_floor & -QUADWORD_BYTES) - QUADWORD_BYTES;
 }
 
 /* A select that the original has too stays a term, since it is one there. */
@@ -105,7 +140,7 @@ static StepResult step(PathRun *run, Walker *walker, const Program *program, con
         taken = way_of(run, walker, code, program == run->proof->before);
     else if (hands_over(code))
         return STEP_HANDS_OVER;
-    else
+    else if (program == run->proof->before || !is_idle_store(run, walker, code))
         run_plain(run, walker, program);
     walker->last = walker->at;
     walker->at = taken == TRUTH_NONZERO ? target : next_in(function, walker->at);
@@ -222,6 +257,7 @@ const char *check_paths(const AddressMap *map, const RegisterUse *use, uint32_t 
                                     .new_function = &map->after->functions.items[function]},
                        .before = map->before,
                        .after = map->after};
+    proof.stack_floor = find_stack_floor(&proof.function);
     for (uint32_t i = 0; i < map->claims[function].count; i++)
         VECTOR_PUSH(proof.cuts, map->claims[function].items[i]);
     sort_items(proof.cuts.items, proof.cuts.count, sizeof(CutPoint), compare_cuts);

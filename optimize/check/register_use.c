@@ -149,6 +149,7 @@ void register_use_build(RegisterUse *use, const Program *program, Promises promi
 {
     uint32_t count = program->instructions.count;
     *use = (RegisterUse){.program = program,
+                         .abi = promises.abi,
                          .next = alloc_zeroed(count, sizeof(uint32_t)),
                          .target = alloc_zeroed(count, sizeof(uint32_t)),
                          .entries = alloc_zeroed(count, sizeof(uint8_t)),

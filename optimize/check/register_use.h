@@ -23,6 +23,7 @@ typedef struct {
     uint32_t *next, *target;
     uint8_t *entries;
     LiveSet *live_in;
+    bool abi;
     VisibleSets *visible; /* by function */
 } RegisterUse;
 

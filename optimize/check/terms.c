@@ -301,7 +301,8 @@ static void execute(TermTable *table, SymbolicState *state, const Program *progr
     if (effect.kind <= ACCESS_STORE) {
         bool stores = effect.kind == ACCESS_STORE;
         effect.address = address_term(table, instruction, key.arguments + stores, symbol);
-        key = (TermKey){opcode->base_word, {stores ? key.arguments[0] : NOTHING, effect.address}};
+        key = (TermKey){opcode_table[stores ? OP_STQD : OP_LQD].base_word,
+                        {stores ? key.arguments[0] : NOTHING, effect.address}};
     }
     /* Code between two reads of the decrementer is being timed, so even arithmetic may not pass one. */
     key.arguments[4] = effect.kind == ACCESS_NONE

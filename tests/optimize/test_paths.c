@@ -24,7 +24,7 @@ static Program program_of(const char *text)
 
 /* Labels such as .Lc1 and .Lc1b, whose first four characters are the same, mark a cut point. $70 to $79 are
  * scratch. */
-static bool accepts(const char *before, const char *after)
+static bool accepts_with(const char *before, const char *after, bool abi)
 {
     Program old = program_of(before), new = program_of(after);
     bool scratch[REGISTER_COUNT] = {0};
@@ -36,11 +36,17 @@ static bool accepts(const char *before, const char *after)
             if (!strncmp(a->name, ".Lc", 3) && !strncmp(a->name, b->name, 4))
                 VECTOR_PUSH(claim, (CutPoint){a->address / 4, b->address / 4});
     const char *fault = NULL;
-    assert_true(check_programs(&old, &new, &claim, (Promises){.scratch = scratch}, check_paths, &fault));
+    assert_true(
+        check_programs(&old, &new, &claim, (Promises){.scratch = scratch, .abi = abi}, check_paths, &fault));
     free(claim.items);
     program_free(&old);
     program_free(&new);
     return !fault;
+}
+
+static bool accepts(const char *before, const char *after)
+{
+    return accepts_with(before, after, false);
 }
 
 /* `spoils` holds pairs: a part of the right rewrite, and something wrong in its place. */
@@ -95,15 +101,47 @@ static void a_comparison_is_a_mask_only_as_far_as_it_is_tested(void **state)
 static void only_loads_and_arithmetic_may_run_in_vain(void **state)
 {
     (void)state;
-    accepts_only(
-        "f: brz $4,.Lc1; lqd $70,0($5); stqd $70,0($6); .Lc1: bi $lr",
-        "f: lqd $70,0($5); brz $4,.Lc1; stqd $70,0($6); .Lc1: bi $lr",
-        SPOILS("brz $4,.Lc1; stqd $70,0($6)", "stqd $70,0($6); brz $4,.Lc1", "brz", "brnz", "brz", "brhz"));
+    accepts_only("f: brz $4,.Lc1; lqd $70,0($5); stqd $70,0($6); .Lc1: bi $lr",
+                 "f: lqd $70,0($5); brz $4,.Lc1; stqd $70,0($6); .Lc1: bi $lr",
+                 SPOILS("brz $4,.Lc1; stqd $70,0($6)", "stqd $70,0($6); brz $4,.Lc1", "brz", "brnz",
+                        "lqd $70,0($5); brz $4,.Lc1; stqd $70", "lqd $7,0($5); brz $4,.Lc1; stqd $7", "brz",
+                        "brhz"));
     assert_false(accepts("f: brz $4,.Lc1; rdch $70,$ch3; .Lc1: bi $lr", "f: rdch $70,$ch3; .Lc1: bi $lr"));
     assert_false(accepts("f: brz $4,.Lc1; heqi $5,0; .Lc1: bi $lr", "f: heqi $5,0; .Lc1: bi $lr"));
     assert_true(accepts("f: brz $4,.Lc1; fa $70,$5,$5; .Lc1: bi $lr", "f: fa $70,$5,$5; .Lc1: bi $lr"));
     assert_false(accepts("f: brz $4,.Lc1; fa $70,$5,$5; .Lc1: fscrrd $3; bi $lr",
                          "f: fa $70,$5,$5; .Lc1: fscrrd $3; bi $lr"));
+}
+
+static void an_idle_store_goes_below_all_that_the_function_keeps(void **state)
+{
+    (void)state;
+    static const struct {
+        const char *start, *slot, *choice;
+        bool abi, is_right;
+    } cases[] = {
+        {"nop", "$sp,-16", "$71,$73", true, true},
+        {"nop", "$sp,-16", "$71,$73", false, false},
+        {"nop", "$sp,-16", "$73,$71", true, false},
+        {"nop", "$sp,0", "$71,$73", true, false},
+        {"nop", "$5,-16", "$71,$73", true, false},
+        {"stqd $80,-16($sp)", "$sp,-16", "$71,$73", true, false},
+        {"stqd $80,-16($sp)", "$sp,-32", "$71,$73", true, true},
+        {"stqx $80,$sp,$7", "$sp,-16", "$71,$73", true, false},
+        {"ori $7,$sp,0", "$sp,-16", "$71,$73", true, false},
+    };
+    Arena arena = {0};
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        const char *before =
+            arena_printf(&arena, "f: %s; brz $4,.Lc1; stqx $3,$5,$6; .Lc1: bi $lr", cases[i].start);
+        const char *after = arena_printf(&arena,
+                                         "f: %s; ceqi $75,$4,0; fsm $76,$75; a $71,$5,$6; ai $73,%s;"
+                                         "selb $77,%s,$76; stqd $3,0($77); .Lc1: bi $lr",
+                                         cases[i].start, cases[i].slot, cases[i].choice);
+        if (accepts_with(before, after, cases[i].abi) != cases[i].is_right)
+            fail_msg("%s", after);
+    }
+    arena_free(&arena);
 }
 
 static void merged_exits_must_leave_as_the_first_that_is_due(void **state)
@@ -142,6 +180,7 @@ int main(void)
         cmocka_unit_test(a_select_must_take_the_arm_that_counts),
         cmocka_unit_test(a_comparison_is_a_mask_only_as_far_as_it_is_tested),
         cmocka_unit_test(only_loads_and_arithmetic_may_run_in_vain),
+        cmocka_unit_test(an_idle_store_goes_below_all_that_the_function_keeps),
         cmocka_unit_test(merged_exits_must_leave_as_the_first_that_is_due),
         cmocka_unit_test(a_copied_block_must_go_on_like_its_model),
         cmocka_unit_test(calls_and_endless_loops_stay),

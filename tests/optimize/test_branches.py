@@ -1,0 +1,80 @@
+"""Each change of control flow is made where it should be, and the function still does the same."""
+
+from random import Random
+
+from optimize import test_optimize_runs
+
+SEEN = [1, 3, *range(80, 128)]
+SELECTS, EXITS = "branches made selects", "exits of a loop merged"
+STRAIGHT, HOISTED = "likely paths straightened", "work moved above branches"
+
+
+def in_loop(body, aside=""):
+    """$10 is the next word of the data, and $11 the result."""
+    return (
+        "il $11,0; brz $6,end; loop: lqd $10,0($3); rotqby $10,$10,$3; ai $3,$3,4;"
+        f"{body}; next: ai $6,$6,-1; brnz $6,loop; end: ori $3,$11,0; bi $lr; {aside}"
+    )
+
+
+class Branches(test_optimize_runs.Comparing):
+    def rewrite(self, code, remark, options=("--abi", "--scratch=4-79")):
+        """Gives the table. `remark` is the step that must be in it, if any."""
+        text = f".align 3\n.type f,@function\nf: {code}\n.size f,.-f\n".replace(";", "\n")
+        result = self.run_tool("--optimize", *options, "-", stdin=text)
+        self.assertNotIn("could not prove", result.stderr)
+        if remark:
+            self.assertIn(remark, result.stderr)
+        self.assertEqual(self.differences(Random(1), text, result.stdout, SEEN, SEEN), [])
+        return result.stderr
+
+    def test_short_arms_become_selects(self):
+        for body, aside in [
+            ("andi $2,$10,1; brz $2,next; a $11,$11,$10", ""),
+            ("andi $2,$10,1; brhnz $2,odd; a $11,$11,$10", "odd: sf $11,$10,$11; br next"),
+            ("andi $2,$10,1; brz $2,next; ilhu $12,7; iohl $12,9; xor $11,$11,$12; iohl $11,1", ""),
+            ("andi $2,$10,1; brz $2,next; ai $11,$11,1; andi $2,$10,2; brz $2,next; xor $11,$11,$10", ""),
+            ("andi $2,$10,1; brz $2,odd; ai $11,$11,1", "odd: ai $6,$6,-1; brnz $6,loop; br end"),
+            (
+                "andi $2,$10,1; brz $2,odd; ai $11,$11,1",
+                "odd: ai $6,$6,-1; ceqi $7,$6,0; brhnz $7,end; br loop",
+            ),
+            ("andi $2,$10,1; brz $2,next; stqd $10,16($4); ai $4,$4,16", ""),
+        ]:
+            with self.subTest(body=body, aside=aside):
+                self.assertNotIn("several blocks", self.rewrite(in_loop(body, aside), SELECTS))
+
+    def test_two_tests_with_one_target_become_one(self):
+        body = "andi $2,$10,1; brz $2,next; andi $7,$10,2; brhnz $7,next; stqa $10,near; wrch $ch28,$10"
+        self.rewrite(in_loop(body), SELECTS)
+
+    def test_what_cannot_be_undone_stays_behind_its_branch(self):
+        for arm in "wrch $ch28,$10", "heqi $2,0", "stqa $10,near", "stqd $10,0($4)":
+            with self.subTest(arm):
+                body = f"andi $2,$10,1; brz $2,next; {arm}"
+                self.assertNotIn(SELECTS, self.rewrite(in_loop(body), None, ["--scratch=4-79"]))
+
+    def test_a_loop_with_two_exits_is_pipelined(self):
+        for body, aside in [
+            ("a $11,$11,$10; andi $2,$10,7; brz $2,end", ""),
+            ("andi $2,$10,7; brhz $2,end; a $11,$11,$10", ""),
+            ("stqd $11,0($4); andi $2,$10,7; brz $2,found; ai $11,$11,3", "found: a $3,$11,$6; bi $lr"),
+        ]:
+            with self.subTest(body):
+                self.assertNotIn("several blocks", self.rewrite(in_loop(body, aside), EXITS))
+
+    def test_a_store_after_an_exit_keeps_the_exits_apart(self):
+        self.assertNotIn(EXITS, self.rewrite(in_loop("andi $2,$10,7; brz $2,end; stqd $10,0($4)"), None))
+
+    def test_a_jump_gives_way_to_the_end_of_the_loop(self):
+        self.rewrite(
+            in_loop("andi $2,$10,1; brz $2,odd; wrch $ch28,$10", "odd: stqa $10,near; br next"), STRAIGHT
+        )
+
+    def test_the_way_that_stays_in_the_loop_runs_on(self):
+        aside = "stay: stqd $10,0($4); ai $6,$6,-1; brnz $6,loop; br end"
+        self.rewrite(in_loop("andi $2,$10,7; brnz $2,stay; ai $11,$11,1; br end", aside), STRAIGHT)
+
+    def test_loads_fill_the_wait_for_a_condition(self):
+        body = "andi $2,$10,1; brz $2,next; lqd $12,0($5); rotqby $12,$12,$5; a $11,$11,$12; wrch $ch28,$11"
+        self.rewrite(in_loop(body), HOISTED)
