@@ -163,6 +163,10 @@ typedef VECTOR(Program) ProgramList;
 bool symbol_is_debugging(const Symbol *symbol);
 /* Whether it holds tables for a debugger or an unwinder. */
 bool section_describes_code(const Section *section);
+/* Whether it tells the unwinder which calls have which handlers of exceptions. */
+bool section_lists_handlers(const Section *section);
+/* Whether it is one of the labels that GCC puts around the calls that share a handler. */
+bool mention_bounds_calls(const Mention *mention);
 
 /* Fills `labels` and `functions_by_address`, and sorts `code_pointers` and `relocations`. */
 void program_index(Program *program);
@@ -187,6 +191,8 @@ uint32_t program_first_label(const Program *program, int32_t section, uint32_t a
 const Symbol *program_label_at(const Program *program, int32_t section, uint32_t address);
 /* The kernel that starts at an address, or null. */
 const Kernel *program_kernel_at(const Program *program, int32_t section, uint32_t address);
+/* The relocation of a word that holds an address in its own section, as in a jump table; or null. */
+const Relocation *program_table_word(const Program *program, int32_t section, uint32_t address);
 /* The position in `code_pointers` of the first whose target is at or after an address. */
 uint32_t program_first_pointer(const Program *program, int32_t section, uint32_t target);
 

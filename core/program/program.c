@@ -39,6 +39,16 @@ bool section_describes_code(const Section *section)
     return !section->is_code && ((is_debug && !section->is_allocated) || !strcmp(section->name, ".eh_frame"));
 }
 
+bool section_lists_handlers(const Section *section)
+{
+    return !section->is_code && !strncmp(section->name, ".gcc_except_table", strlen(".gcc_except_table"));
+}
+
+bool mention_bounds_calls(const Mention *mention)
+{
+    return mention->name && !strncmp(mention->name, ".LEH", strlen(".LEH"));
+}
+
 /* GCC names its debugging labels .L, capitals and a number, and its branch targets .L and a number. */
 bool symbol_is_debugging(const Symbol *symbol)
 {
@@ -197,6 +207,21 @@ uint32_t program_function_at(const Program *program, int32_t section, uint32_t a
     const Function *function = &program->functions.items[index];
     uint32_t last = program->instructions.items[function->first + function->count - 1].address;
     return function->section == section && address <= last ? index : NO_INDEX;
+}
+
+static uint64_t relocation_place(const Program *program, uint32_t position)
+{
+    return place_of(program->relocations.items[position].section, program->relocations.items[position].address);
+}
+
+const Relocation *program_table_word(const Program *program, int32_t section, uint32_t address)
+{
+    uint64_t place = place_of(section, address);
+    uint32_t position = lower_bound(program, relocation_place, 0, program->relocations.count, place);
+    if (position == program->relocations.count || relocation_place(program, position) != place)
+        return NULL;
+    const Relocation *found = &program->relocations.items[position];
+    return found->type == RELOCATION_ADDR32 && found->target.section == section ? found : NULL;
 }
 
 static uint64_t instruction_address(const Program *program, uint32_t position)

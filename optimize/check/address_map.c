@@ -14,6 +14,22 @@ uint32_t end_before_padding(const Program *program, const Function *function)
     return last->address + 4;
 }
 
+static void find_moved_tables(AddressMap *map, uint32_t function)
+{
+    const Function *old = &map->before->functions.items[function], *new = &map->after->functions.items[function];
+    uint32_t free_address = end_before_padding(map->after, new);
+    for (uint32_t at = old->address; at < map->end[function]; at += 4) {
+        uint32_t start = at;
+        while (program_instruction_at(map->before, old, at) == NO_INDEX && program_table_word(map->before, old->section, at))
+            at += 4;
+        if (at == start)
+            continue;
+        free_address += (start - free_address) % QUADWORD_BYTES;
+        VECTOR_PUSH(map->tables, (MovedTable){old->section, start, at, free_address});
+        free_address += at - start;
+    }
+}
+
 void address_map_build(AddressMap *map, const Program *before, const Program *after, const Claim *claims)
 {
     uint32_t count = before->functions.count;
@@ -22,7 +38,7 @@ void address_map_build(AddressMap *map, const Program *before, const Program *af
                         claims,
                         alloc_zeroed(before->instructions.count, sizeof(uint32_t)),
                         alloc_zeroed(count, sizeof(uint32_t)),
-                        alloc_zeroed(count, sizeof(uint32_t))};
+                        alloc_zeroed(count, sizeof(uint32_t)), {0}};
     memset(map->cut_at, 0xff, before->instructions.count * sizeof(uint32_t));
     int32_t section = SECTION_UNMAPPED;
     for (uint32_t position = count, shift = 0; position--;) {
@@ -39,6 +55,9 @@ void address_map_build(AddressMap *map, const Program *before, const Program *af
         for (uint32_t i = 0; i < claims[f].count; i++)
             map->cut_at[claims[f].items[i].before] = claims[f].items[i].after;
     }
+    for (uint32_t position = 0; position < count; position++)
+        if (claims[before->functions_by_address.items[position]].count)
+            find_moved_tables(map, before->functions_by_address.items[position]);
 }
 
 void address_map_free(AddressMap *map)
@@ -46,6 +65,7 @@ void address_map_free(AddressMap *map)
     free(map->cut_at);
     free(map->end);
     free(map->shift);
+    free(map->tables.items);
 }
 
 /* The last function of a section that starts at or before an address, or NO_INDEX. */
@@ -67,6 +87,22 @@ bool is_replacement(const AddressMap *map, int32_t section, uint32_t new)
 {
     uint32_t f = function_from(map->after, section, new);
     return f != NO_INDEX && map->claims[f].count && new < map->end[f] + map->shift[f];
+}
+
+static int compare_with_table(const void *left, const void *right)
+{
+    const MovedTable *word = left, *table = right;
+    if (word->section != table->section)
+        return ORDER(word->section, table->section);
+    return (word->start >= table->end) - (word->start < table->start);
+}
+
+uint32_t moved_table_word(const AddressMap *map, int32_t section, uint32_t old)
+{
+    MovedTable word = {.section = section, .start = old};
+    const MovedTable *table =
+        map->tables.count ? bsearch(&word, map->tables.items, map->tables.count, sizeof word, compare_with_table) : NULL;
+    return table ? table->new_start + (old - table->start) : NO_INDEX;
 }
 
 uint32_t shifted_address(const AddressMap *map, int32_t section, uint32_t old)
@@ -92,6 +128,10 @@ Immediate map_old_address(const AddressMap *map, Immediate old)
     if (!is_replaced(map, old.section, address)) {
         old.value = (int32_t)shifted_address(map, old.section, address);
         return map_new_address(map, old);
+    }
+    if (moved_table_word(map, old.section, address) != NO_INDEX) {
+        old.value = (int32_t)moved_table_word(map, old.section, address);
+        return old;
     }
     uint32_t index = program_instruction_in(map->before, old.section, address);
     if (index == NO_INDEX || map->cut_at[index] == NO_INDEX)

@@ -7,12 +7,20 @@
 /* The section of an address that has no counterpart. */
 enum { SECTION_UNMAPPED = -3 };
 
+/* A jump table that lay between a function's instructions. It must now follow them, at its old place in a
+ * quadword. */
+typedef struct {
+    int32_t section;
+    uint32_t start, end, new_start;
+} MovedTable;
+
 typedef struct {
     const Program *before, *after;
     const Claim *claims;
     uint32_t *cut_at; /* by instruction of `before`: the one that a cut point pairs it with, or NO_INDEX */
     uint32_t *end;    /* by function: its end before padding */
     uint32_t *shift;  /* by function: how far what follows that address has moved */
+    VECTOR(MovedTable) tables; /* by section and address */
 } AddressMap;
 
 /* The address after a function's last instruction that is not the padding of an alignment. */
@@ -24,6 +32,8 @@ void address_map_free(AddressMap *map);
 /* Whether an address of the original, or of the result, lies in a rewritten function. */
 bool is_replaced(const AddressMap *map, int32_t section, uint32_t old);
 bool is_replacement(const AddressMap *map, int32_t section, uint32_t new);
+/* The new address of a word of a table in a rewritten function, or NO_INDEX. */
+uint32_t moved_table_word(const AddressMap *map, int32_t section, uint32_t old);
 /* For an address of the original that is not replaced. */
 uint32_t shifted_address(const AddressMap *map, int32_t section, uint32_t old);
 

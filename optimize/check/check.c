@@ -2,6 +2,7 @@
 #include "optimize/check/check.h"
 
 #include "optimize/check/function.h"
+#include "optimize/check/inner_addresses.h"
 #include "optimize/check/object.h"
 
 bool check_programs(const Program *before, const Program *after, const Claim *claims, Promises promises,
@@ -14,8 +15,12 @@ bool check_programs(const Program *before, const Program *after, const Claim *cl
     bool agrees = same_object(&map);
     RegisterUse use;
     register_use_build(&use, before, promises);
-    for (uint32_t f = 0; agrees && f < before->functions.count; f++)
-        faults[f] = claims[f].count ? check(&map, &use, f, promises.no_alias) : check_unchanged(&map, f);
+    for (uint32_t f = 0; agrees && f < before->functions.count; f++) {
+        faults[f] = (claims[f].count ? check_inner_addresses : check_unchanged)(&map, f);
+        if (claims[f].count && !faults[f])
+            faults[f] = check(&map, &use, f, promises.no_alias);
+    }
+    agrees = agrees && check_exception_tables(&map, faults);
     register_use_free(&use);
     address_map_free(&map);
     return agrees;

@@ -78,8 +78,7 @@ static bool ends_alike(const AddressMap *map, uint32_t function)
 
 const char *check_outline(const AddressMap *map, uint32_t function)
 {
-    if (!is_unbroken(map->before, &map->before->functions.items[function]) ||
-        !is_unbroken(map->after, &map->after->functions.items[function]))
+    if (!is_unbroken(map->after, &map->after->functions.items[function]))
         return "data lies between its instructions";
     return ends_alike(map, function) ? NULL : "it runs on into other code";
 }

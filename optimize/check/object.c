@@ -25,6 +25,12 @@ bool same_outline(const Program *before, const Program *after)
     return true;
 }
 
+/* These follow the code, so their bytes change. */
+static bool is_about_code(const Section *section)
+{
+    return section_describes_code(section) || section_lists_handlers(section);
+}
+
 /* Bytes */
 
 /* For bytes of the original that all have the same shift. */
@@ -111,7 +117,7 @@ static const Relocation *next_relocation(const AddressMap *map, const Program *p
         const Relocation *at = &program->relocations.items[(*position)++];
         bool is_rewritten =
             (program == map->before ? is_replaced : is_replacement)(map, at->section, at->address);
-        if (!section_describes_code(&program->sections.items[at->section]) &&
+        if (!is_about_code(&program->sections.items[at->section]) &&
             !(is_rewritten && belongs_to_operand(program, at)))
             return at;
     }
@@ -132,9 +138,8 @@ static bool same_relocations(const AddressMap *map)
                          *new = next_relocation(map, map->after, &j);
         if (!old || !new)
             return !old && !new;
-        if (old->type != new->type || old->section != new->section ||
-            is_replaced(map, old->section, old->address) ||
-            shifted_address(map, old->section, old->address) != new->address ||
+        uint32_t moved = (is_replaced(map, old->section, old->address) ? moved_table_word : shifted_address)(map, old->section, old->address);
+        if (old->type != new->type || old->section != new->section || moved != new->address ||
             !same_address(map, old->target, new->target) ||
             strcmp(global_name(map->before, old->target), global_name(map->after, new->target)) != 0)
             return false;
@@ -183,7 +188,7 @@ static bool same_symbol(const AddressMap *map, const Symbol *old, const Symbol *
         return false;
     if (old->section < 0)
         return old->address == new->address && old->size == new->size;
-    return section_describes_code(&map->before->sections.items[old->section]) ||
+    return is_about_code(&map->before->sections.items[old->section]) ||
            (has_followed(map, old->section, old->address, new->address, old->is_global) &&
             has_followed(map, old->section, old->address + old->size, new->address + new->size, false));
 }
@@ -202,7 +207,7 @@ static bool same_symbols(const AddressMap *map)
 bool same_object(const AddressMap *map)
 {
     for (uint32_t i = 0; i < map->before->sections.count; i++)
-        if (!section_describes_code(&map->before->sections.items[i]) && !same_section(map, (int32_t)i))
+        if (!is_about_code(&map->before->sections.items[i]) && !same_section(map, (int32_t)i))
             return false;
     return same_relocations(map) && same_symbols(map);
 }

@@ -43,6 +43,19 @@ static void link_function(RegisterUse *use, const Function *function)
     }
 }
 
+static void link_handlers(RegisterUse *use, const Statement *statement)
+{
+    const Program *program = use->program;
+    for (uint32_t i = 0; i < statement->operand_count; i++) {
+        const WrittenOperand *operand = &program->written_operands.items[statement->first_operand + i];
+        for (uint32_t m = operand->first_mention; m < operand->first_mention + operand->mention_count; m++) {
+            const Mention *label = &program->mentions.items[m];
+            if (!mention_bounds_calls(label))
+                mark_entry(use, label->value.section, (uint32_t)label->value.value, ENTRY_BY_POINTER);
+        }
+    }
+}
+
 static void link_program(RegisterUse *use)
 {
     const Program *program = use->program;
@@ -51,6 +64,11 @@ static void link_program(RegisterUse *use)
     for (uint32_t i = 0; i < program->code_pointers.count; i++)
         mark_entry(use, program->code_pointers.items[i].target_section,
                    program->code_pointers.items[i].target, ENTRY_BY_POINTER);
+    for (uint32_t i = 0; i < program->statements.count; i++) {
+        const Statement *statement = &program->statements.items[i];
+        if (statement->section >= 0 && section_lists_handlers(&program->sections.items[statement->section]))
+            link_handlers(use, statement);
+    }
     for (uint32_t i = 0; i < program->symbols.count; i++)
         if (program->symbols.items[i].is_global)
             mark_entry(use, program->symbols.items[i].section, program->symbols.items[i].address,
@@ -132,7 +150,7 @@ static LiveSet passed_between_functions(const RegisterUse *use)
     for (uint32_t f = 0; f < program->functions.count; f++)
         passed = joined(passed, use->live_in[program->functions.items[f].first]);
     for (uint32_t i = 0; i < program->instructions.count; i++) {
-        if (use->entries[i] & (ENTRY_BY_CALL | ENTRY_BY_JUMP))
+        if (use->entries[i])
             passed = joined(passed, use->live_in[i]);
         if (instruction_calls_out(&program->instructions.items[i])) {
             LiveSet kept = live_after(use, i, (LiveSet){0});

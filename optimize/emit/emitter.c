@@ -1,6 +1,17 @@
 /* Copies statements and their comments. */
 #include "optimize/emit/emitter.h"
 
+#include <ctype.h>
+
+uint32_t missing_dollar(const Program *program, const Statement *statement)
+{
+    if (statement->kind != STATEMENT_INSTRUCTION || statement->operand_count != 1)
+        return NO_INDEX;
+    uint32_t index = program_instruction_in(program, statement->section, statement->address);
+    uint32_t start = program->written_operands.items[statement->first_operand].start;
+    return index != NO_INDEX && instruction_is(&program->instructions.items[index], OP_NOP) && isdigit((unsigned char)statement->text[start]) ? start : NO_INDEX;
+}
+
 void emit_copy(Emitter *emitter, uint32_t start, uint32_t end)
 {
     fwrite(emitter->index->program->text + start, 1, end - start, emitter->out);
@@ -39,7 +50,10 @@ void emit_statement(Emitter *emitter, uint32_t index)
     if (statement->kind == STATEMENT_CONTROL && statement->directive != DIRECTIVE_MACRO_SETTING)
         return;
     emit_indent(emitter, index);
-    if (statement->kind != STATEMENT_DEFINITION)
+    uint32_t dollar = missing_dollar(emitter->index->program, statement);
+    if (dollar != NO_INDEX)
+        fprintf(emitter->out, "%.*s$%.*s", (int)dollar, statement->text, (int)(statement->length - dollar), statement->text + dollar);
+    else if (statement->kind != STATEMENT_DEFINITION)
         fwrite(statement->text, 1, statement->length, emitter->out);
     else if (statement->offset != NO_INDEX)
         emit_copy(emitter, statement->offset, statement->around.end);

@@ -22,9 +22,11 @@ typedef struct {
     Plan *plan;
     const Function *function;
     StatementRange range;
+    uint32_t address; /* of the new code */
     uint32_t next;       /* the first statement that is not yet passed */
     uint32_t loc;        /* the .loc in force */
     PieceLabels *labels; /* by piece */
+    IndexVector tables; /* the statements of jump tables, which are written after the code */
     Arena arena;
 } FunctionWriter;
 
@@ -106,6 +108,21 @@ static void name_labels(FunctionWriter *writer, const Ops *words)
     }
 }
 
+/* The word that a label names, or the last that a directive fills. */
+static uint32_t word_of(const Statement *statement)
+{
+    return statement->address - (statement->kind == STATEMENT_LABEL ? 0 : 4);
+}
+
+static bool is_of_jump_table(const FunctionWriter *writer, const Statement *statement)
+{
+    if (statement->section != writer->function->section || !program_table_word(writer->program, statement->section, word_of(statement)))
+        return false;
+    while (statement->kind == STATEMENT_LABEL)
+        statement++;
+    return statement->directive == DIRECTIVE_DATA;
+}
+
 /* Writes the statements up to an address. Instructions are written by the plan, and .loc lines with them; but
  * a .loc that defines a view number stays, since the number belongs to one place. */
 static void pass_until(FunctionWriter *writer, uint32_t address)
@@ -123,6 +140,8 @@ static void pass_until(FunctionWriter *writer, uint32_t address)
                     ->opcode;
             if (opcode_is_nop(opcode) || opcode->unit == UNIT_HBR)
                 emit_lead(writer->emitter, writer->next);
+        } else if (is_of_jump_table(writer, statement)) {
+            VECTOR_PUSH(writer->tables, writer->next);
         } else if (statement->directive == DIRECTIVE_FILE_NUMBER ||
                    (is_here && statement->directive == DIRECTIVE_ALIGNMENT) ||
                    (is_loc && statement->head_length == statement->length)) {
@@ -149,6 +168,18 @@ static void put_loc(FunctionWriter *writer, uint32_t index)
     fputs(writer->emitter->newline, writer->emitter->out);
 }
 
+/* What replaces an instruction's last operand, or null. An `ila` of `.+8` names the end of its block. */
+static const char *new_operand(FunctionWriter *writer, const Op *op)
+{
+    if (has_new_target(writer, op))
+        return writer->labels[op->piece].start;
+    Immediate address = op->code.immediate;
+    if (!instruction_is(&op->code, OP_ILA) || address.section != writer->function->section || address.symbol != NO_INDEX)
+        return NULL;
+    const Piece *piece = plan_piece(writer->plan, writer->plan->body.region_of[op->origin - writer->function->first]);
+    return arena_printf(&writer->arena, ".+%d", (int32_t)(writer->address + 4 * piece->end - op->code.address));
+}
+
 static void put_copy(FunctionWriter *writer, const Op *op)
 {
     Emitter *emitter = writer->emitter;
@@ -156,7 +187,7 @@ static void put_copy(FunctionWriter *writer, const Op *op)
     emit_lead(emitter, statement);
     put_loc(writer, emitter->index->loc_of[op->origin]);
     emit_indent(emitter, statement);
-    emit_instruction_text(emitter, op, has_new_target(writer, op) ? writer->labels[op->piece].start : NULL);
+    emit_instruction_text(emitter, op, new_operand(writer, op));
     emit_comment(emitter, statement);
 }
 
@@ -279,11 +310,32 @@ static void put_heading(FunctionWriter *writer)
     }
 }
 
+/* Each table keeps its place in a quadword. Gives the address after them. */
+static uint32_t put_tables(FunctionWriter *writer, uint32_t address)
+{
+    for (uint32_t i = 0, old_end = 0; i < writer->tables.count; i++) {
+        const Statement *statement = &writer->statements[writer->tables.items[i]];
+        if (word_of(statement) >= old_end) {
+            uint32_t start = word_of(statement);
+            while (program_table_word(writer->program, statement->section, start - 4))
+                start -= 4;
+            uint32_t padding = (start - address) % QUADWORD_BYTES;
+            if (padding)
+                put_line(writer, arena_printf(&writer->arena, ".space\t%u", padding));
+            for (old_end = start; program_table_word(writer->program, statement->section, old_end);)
+                old_end += 4;
+            address += padding + old_end - start;
+        }
+        emit_statement(writer->emitter, writer->tables.items[i]);
+    }
+    return address;
+}
+
 /* What follows a function moves by a multiple of this. */
 static uint32_t unit_of_shift(const FunctionWriter *writer, uint32_t old_end, bool runs_on)
 {
     const Section *section = &writer->program->sections.items[writer->function->section];
-    uint32_t least = writer->emitter->spacing == SPACING_TIGHT || runs_on ? QUADWORD_BYTES : LINE_BYTES;
+    uint32_t least = writer->emitter->spacing != SPACING_LINES || runs_on ? QUADWORD_BYTES : LINE_BYTES;
     if (section_is_open_ended(writer->program, writer->function->section))
         least = LINE_BYTES;
     else if (section->size - old_end < section->alignment && section->data_end <= old_end)
@@ -296,7 +348,7 @@ static void keep_following(FunctionWriter *writer, const Ops *words)
     uint32_t old_end = writer->statements[writer->range.last].address + 4;
     bool runs_on = !words->count || !opcode_ends_flow(words->items[words->count - 1].code.opcode);
     uint32_t *shift = &writer->emitter->sections[writer->function->section].shift;
-    *shift += 4 * words->count - (old_end - writer->function->address);
+    *shift = put_tables(writer, writer->address + 4 * words->count) - old_end;
     uint32_t padding = -*shift % unit_of_shift(writer, old_end, runs_on);
     *shift += padding;
     if (padding && !runs_on)
@@ -312,7 +364,8 @@ static void pad_draft(FunctionWriter *writer, Ops *words)
     Plan *plan = writer->plan;
     uint32_t old_end = writer->statements[writer->range.last].address + 4, count = words->count;
     uint32_t unit = MAXIMUM(writer->program->sections.items[writer->function->section].alignment, LINE_BYTES);
-    while ((writer->function->address + 4 * words->count - old_end) % unit)
+    bool has_tables = region_last(&plan->body, &plan->body.regions[plan->body.count - 1])->address != writer->function->address + 4 * (writer->function->count - 1);
+    while (!has_tables && (writer->function->address + 4 * words->count - old_end) % unit)
         ops_insert(words, words->count - 1, op_make(OP_LNOP));
     FOR_EACH_PIECE (id, plan, whole_of(plan)) {
         Piece *piece = plan_piece(plan, id);
@@ -334,10 +387,11 @@ void emit_function(Emitter *emitter, Plan *plan, StatementRange range)
                              .plan = plan,
                              .function = function,
                              .range = range,
+.address = function->address + emitter->sections[function->section].shift,
                              .next = range.first,
                              .loc = emitter->index->loc_of[function->first],
                              .labels = alloc_zeroed(plan->pieces.count, sizeof(PieceLabels))};
-    Ops words = lay_out(plan, whole_of(plan), function->address + emitter->sections[function->section].shift);
+    Ops words = lay_out(plan, whole_of(plan), writer.address);
     if (emitter->spacing == SPACING_DRAFT)
         pad_draft(&writer, &words);
     name_labels(&writer, &words);
@@ -348,5 +402,6 @@ void emit_function(Emitter *emitter, Plan *plan, StatementRange range)
     keep_following(&writer, &words);
     free(words.items);
     free(writer.labels);
+    free(writer.tables.items);
     arena_free(&writer.arena);
 }

@@ -96,24 +96,38 @@ static void emit_expanded(Emitter *emitter, const Outline *outline, Plan *const 
         keep_macro_count(emitter, first, end);
 }
 
+/* Gives how far the text is copied. */
+static uint32_t mend_nop(Emitter *emitter, const Statement *statement, uint32_t copied)
+{
+    uint32_t dollar = missing_dollar(emitter->index->program, statement);
+    if (dollar == NO_INDEX || statement->offset == NO_INDEX || statement->offset < copied)
+        return copied;
+    emit_copy(emitter, copied, statement->offset + dollar);
+    fputc('$', emitter->out);
+    return statement->offset + dollar;
+}
+
 static void emit_text(Emitter *emitter, const Outline *outline, Plan *const *plans)
 {
     const WrittenStatement *written = outline->written.items;
     uint32_t copied = 0;
     for (uint32_t i = 0; i < outline->written.count; i++) {
         int32_t open = written[i].opened;
-        if (open <= 0)
-            continue;
         uint32_t first = written[i].first;
+        if (open <= 0) {
+            if (first < written[i].end)
+                copied = mend_nop(emitter, &outline->statements[first], copied);
+            continue;
+        }
         const Surroundings *around = &outline->statements[first].around;
         emit_copy(emitter, copied, around->indent);
         if (!around->starts_line)
             fputs(emitter->newline, emitter->out);
         emitter->has_lead_out[first] = true;
-        while (open)
-            open += written[++i].opened;
-        emit_expanded(emitter, outline, plans, first, written[i].first);
-        copied = outline->statements[written[i - 1].first].around.end;
+        while (open += written[i + 1].opened)
+            i++;
+        emit_expanded(emitter, outline, plans, first, written[i].end);
+        copied = outline->statements[written[i].first].around.end;
     }
     emit_copy(emitter, copied, (uint32_t)emitter->index->program->text_size);
 }

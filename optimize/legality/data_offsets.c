@@ -2,11 +2,11 @@
  * the function. */
 #include "optimize/legality/data_offsets.h"
 
-void check_data_address(Pins *pins, Immediate address, uint32_t line)
+void check_data_address(Pins *pins, const Entries *entries, Immediate address, uint32_t line)
 {
     const Program *program = pins->program;
-    /* Data within a function, such as a jump table, pins that function already. */
-    if (address.section < 0 ||
+    /* An index stays within its jump table, and other data within a function pins that function already. */
+    if (address.section < 0 || is_in_jump_table(entries, address) ||
         program_function_at(program, address.section, (uint32_t)address.value & ~3U) != NO_INDEX)
         return;
     const Section *section = &program->sections.items[address.section];

@@ -14,7 +14,7 @@ typedef struct {
     Pins pins;
     const Program *program;
     AddressUses uses;
-    bool *is_entered;
+    Entries entries;
     const Instruction *highest_absolute; /* gives the highest plain number that is branched to, or null */
 } ObstacleSearch;
 
@@ -75,7 +75,7 @@ static void check_branch(ObstacleSearch *search, uint32_t from, const Instructio
     if (target == NO_INDEX)
         pin_function(&search->pins, to, (Obstacle){"a branch leads to data in it", branch->line});
     else if (to != from || branch->opcode->kind == KIND_CALL)
-        search->is_entered[target] = true;
+        search->entries.is_entered[target] = true;
 }
 
 static void check_hint(ObstacleSearch *search, uint32_t function, const Instruction *hint)
@@ -93,6 +93,10 @@ static void check_immediate(ObstacleSearch *search, uint32_t function, const Ins
 {
     Pins *pins = &search->pins;
     Immediate address = at->immediate;
+    if (search->entries.is_load_offset[at - search->program->instructions.items]) {
+        search->entries.is_entered[instruction_holding(search->program, address)] = true;
+        return;
+    }
     /* `br 8` and `lqr $3,16` count from the instruction, as does one that is written as a .long. */
     if (address.symbol == NO_INDEX && address.section == search->program->functions.items[function].section) {
         pin_function(pins, function, (Obstacle){"it depends on its own address", at->line});
@@ -103,7 +107,7 @@ static void check_immediate(ObstacleSearch *search, uint32_t function, const Ins
         check_branch(search, function, at);
     } else if (!instruction_accesses_memory(at)) {
         check_taken_address(pins, &search->uses, address, at->line);
-        check_data_address(pins, address, at->line);
+        check_data_address(pins, &search->entries, address, at->line);
     } else if (kind_of_address(search->program, address)) {
         pin_around(pins, address, (Obstacle){"code in or near it is read or written as data", at->line});
     }
@@ -134,6 +138,9 @@ static void check_instructions(ObstacleSearch *search, uint32_t index)
         const char *fault = fault_of(at, is_reached);
         if (fault)
             pin_function(&search->pins, index, (Obstacle){fault, at->line});
+        if (at < last && at[1].address != at->address + 4 &&
+            !(opcode_ends_flow(at->opcode) && opcode_ends_flow(last->opcode)))
+            pin_function(&search->pins, index, (Obstacle){"data lies between its instructions", at->line});
         is_reached &= !opcode_ends_flow(at->opcode);
         (at->opcode->kind == KIND_HINT ? check_hint : check_immediate)(search, index, at);
         if (opcode_is_indirect(at->opcode) && at->opcode->kind != KIND_IRET)
@@ -152,7 +159,8 @@ void find_obstacles(const StatementIndex *index, Obstacle *obstacles, bool *is_e
 {
     const Program *program = index->program;
     ObstacleSearch search = {
-        .program = program, .uses = find_address_uses(program), .is_entered = is_entered};
+        .program = program, .uses = find_address_uses(program)};
+    entries_start(&search.entries, program, is_entered);
     pins_start(&search.pins, program, obstacles);
     for (uint32_t i = 0; i < program->labels.count; i++) {
         const Symbol *label = &program->symbols.items[program->labels.items[i]];
@@ -164,9 +172,10 @@ void find_obstacles(const StatementIndex *index, Obstacle *obstacles, bool *is_e
     for (uint32_t f = 0; f < program->functions.count; f++)
         check_instructions(&search, f);
     pin_below_absolute_target(&search);
-    check_references(&search.pins, &search.uses);
+    check_references(&search.pins, &search.entries, &search.uses);
     for (uint32_t f = 0; f < program->functions.count; f++)
-        check_function_text(&search.pins, index, f);
+        check_function_text(&search.pins, &search.entries, index, f);
     pins_finish(&search.pins);
+    entries_finish(&search.entries);
     free(search.uses.moves_return);
 }

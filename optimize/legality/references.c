@@ -1,5 +1,5 @@
 /* A place in code may be named in four ways that survive a rewrite: by a branch or hint to a label, as the
- * plain address of a function's start, in a .size, and in a table for debugging or unwinding. Any other
+ * plain address of a function's start or of an entry, in a .size, and in a table for debugging or unwinding. Any other
  * expression pins the code that it names or measures, whether it is data, an operand, a condition or a repeat
  * count. */
 #include "optimize/legality/references.h"
@@ -16,6 +16,7 @@ typedef struct {
 
 typedef struct {
     Pins *pins;
+    Entries *entries;
     const Program *program;
     const AddressUses *uses;
     NamedAddress *latest; /* by section */
@@ -39,8 +40,6 @@ void check_taken_address(Pins *pins, const AddressUses *uses, Immediate address,
 {
     if (!is_in_code(pins->program, address))
         return;
-    pin_function(pins, function_around(pins->program, address),
-                 (Obstacle){"it may be entered at a computed address", line});
     if ((kind_of_address(pins->program, address) & uses->calculated) || uses->jumps_blindly)
         pin_around(pins, address,
                    (Obstacle){"it may be entered at a computed address, from one near it", line});
@@ -80,7 +79,7 @@ static bool check_distance(const ReferenceCheck *check, const WrittenOperand *op
 }
 
 static void check_mention(const ReferenceCheck *check, const Statement *statement, const Mention *mention,
-                          bool is_branch)
+                          const Instruction *instruction)
 {
     const Program *program = check->program;
     Immediate address = mention->value;
@@ -90,10 +89,12 @@ static void check_mention(const ReferenceCheck *check, const Statement *statemen
                          ? program_function_at(program, address.section, (uint32_t)address.value)
                          : function_around(program, address),
                      (Obstacle){"it depends on its own address", statement->line});
-    if (is_branch)
+    if (instruction && opcode_is_branch(instruction->opcode))
         return;
-    pin_function(check->pins, function_around(program, address),
-                 (Obstacle){"it may be entered at a computed address", statement->line});
+    /* An assignment takes a label's value as it stands, so the symbol might not follow a table that moves. */
+    uint32_t around = function_around(program, address);
+    if (around != NO_INDEX && (statement->directive == DIRECTIVE_ASSIGNMENT || !admit_inner_address(check->entries, address, instruction)))
+        pin_function(check->pins, around, (Obstacle){"it may be entered at a computed address", statement->line});
     check_end_label(check, address, statement->line);
 }
 
@@ -108,7 +109,7 @@ static void check_operand(const ReferenceCheck *check, const Statement *statemen
         if (!is_in_code(check->program, mention->value))
             continue;
         is_distance |= check_distance(check, operand, mention->value, statement->line);
-        check_mention(check, statement, mention, instruction && opcode_is_branch(instruction->opcode));
+        check_mention(check, statement, mention, instruction);
         code_mention = mention;
     }
     if (is_in_code(check->program, operand->value)) {
@@ -118,7 +119,7 @@ static void check_operand(const ReferenceCheck *check, const Statement *statemen
                          (Obstacle){"it may be entered at a computed address", statement->line});
         if (!instruction && statement->directive != DIRECTIVE_ASSIGNMENT) {
             check_taken_address(check->pins, check->uses, operand->value, statement->line);
-            check_data_address(check->pins, operand->value, statement->line);
+            check_data_address(check->pins, check->entries, operand->value, statement->line);
         }
     } else if (code_mention && code_mention->name && !is_distance) {
         /* As in `.long f+8-.` in a data section, where we cannot tell which place is meant. */
@@ -160,6 +161,16 @@ static void check_directive(const ReferenceCheck *check, const Statement *statem
                     (Obstacle){"a .brinfo describes one of its instructions", statement->line});
 }
 
+static void admit_handlers(const ReferenceCheck *check, const Statement *statement)
+{
+    const Program *program = check->program;
+    for (uint32_t i = 0; i < statement->operand_count; i++) {
+        const WrittenOperand *operand = &program->written_operands.items[statement->first_operand + i];
+        for (uint32_t m = 0; m < operand->mention_count; m++)
+            admit_exception_label(check->entries, &program->mentions.items[operand->first_mention + m]);
+    }
+}
+
 static void check_statement(const ReferenceCheck *check, const Statement *statement)
 {
     const Program *program = check->program;
@@ -167,6 +178,10 @@ static void check_statement(const ReferenceCheck *check, const Statement *statem
         if (statement->directive == DIRECTIVE_DATA &&
             section_describes_code(&program->sections.items[statement->section]))
             return;
+        if (section_lists_handlers(&program->sections.items[statement->section])) {
+            admit_handlers(check, statement);
+            return;
+        }
         check_directive(check, statement);
     }
     if (statement->directive == DIRECTIVE_SIZE) {
@@ -177,17 +192,17 @@ static void check_statement(const ReferenceCheck *check, const Statement *statem
                          ? program_instruction_in(program, statement->section, statement->address)
                          : NO_INDEX;
     const Instruction *instruction = index == NO_INDEX ? NULL : &program->instructions.items[index];
-    if (instruction && instruction->opcode->kind == KIND_HINT)
+    if (instruction && (instruction->opcode->kind == KIND_HINT || check->entries->is_load_offset[index]))
         return;
     for (uint32_t i = 0; i < statement->operand_count; i++)
         check_operand(check, statement, &program->written_operands.items[statement->first_operand + i],
                       instruction);
 }
 
-void check_references(Pins *pins, const AddressUses *uses)
+void check_references(Pins *pins, Entries *entries, const AddressUses *uses)
 {
     const Program *program = pins->program;
-    ReferenceCheck check = {pins, program, uses, alloc_zeroed(program->sections.count, sizeof(NamedAddress))};
+    ReferenceCheck check = {pins, entries, program, uses, alloc_zeroed(program->sections.count, sizeof(NamedAddress))};
     for (uint32_t i = 0; i < program->statements.count; i++)
         check_statement(&check, &program->statements.items[i]);
     free(check.latest);

@@ -43,7 +43,7 @@ static const char *fault_of(const Program *program, uint32_t function, const Sta
     return may_stand_among_code(statement) ? NULL : "it holds a directive that must stay at its address";
 }
 
-void check_function_text(Pins *pins, const StatementIndex *index, uint32_t function)
+void check_function_text(Pins *pins, const Entries *entries, const StatementIndex *index, uint32_t function)
 {
     const Program *program = index->program;
     const Function *code = &program->functions.items[function];
@@ -57,6 +57,11 @@ void check_function_text(Pins *pins, const StatementIndex *index, uint32_t funct
     }
     uint32_t expected = code->address;
     for (const Statement *at = &index->statements[range.first]; at <= &index->statements[range.last]; at++) {
+        if (at->directive == DIRECTIVE_DATA && at->section == code->section &&
+            is_in_jump_table(entries, (Immediate){(int32_t)at->address - 4, at->section, NO_INDEX})) {
+            expected = at->address;
+            continue;
+        }
         const char *fault = fault_of(program, function, at, expected);
         if (fault) {
             pin_function(pins, function, (Obstacle){fault, at->line});

@@ -28,6 +28,7 @@ CONDITIONS = (
     ("andi $2,{a},6", "brhz"),
     ("andi $2,$9,2", "brnz"),
 )
+SHAPES = ("block", "choice", "call", "loop", "loop", "loop", "nest")
 KEPT = {3: 80, 4: 81, 5: 82, 6: 83}
 
 
@@ -66,6 +67,18 @@ def choice(random, label, sizes):
     return [*lines, f"br {label}_end", f"{label}:", *straight(random, random.choice(sizes)), f"{label}_end:"]
 
 
+def switch(random, label):
+    """A jump table as GCC writes it, in the code or apart."""
+    table = [f"{label}_table:", *(f".long {label}_case{random.randrange(3)}" for _ in range(4))]
+    if random.randrange(3) == 0:
+        table = [".section .rodata", ".align 2", *table, ".text"]
+    lines = [f"andi $2,${random.choice(VALUES)},12", f"ila $22,{label}_table", "lqx $23,$22,$2", "a $22,$22,$2"]
+    lines += ["rotqby $23,$23,$22", "il $22,0", "bi $23", ".align 2", *table]
+    for case in range(3):
+        lines += [f"{label}_case{case}:", "il $23,0", *straight(random, 4), *[f"br {label}_end"] * random.randrange(2)]
+    return [*lines, f"{label}_end:"]
+
+
 def counting(random):
     """What sets a loop up, its step, and its test."""
     tests = (["brnz $9,{}"], ["brhnz $9,{}"], ["ceqi $2,$9,0", "brz $2,{}"])
@@ -86,8 +99,8 @@ def loop(random, label):
     extras = [[step]]
     for register in random.sample((*POINTERS, 8), random.randint(0, 4)):
         extras.append([f"ai ${register},${register},{random.choice((16, 16, 32, -16, 4))}"])
-    extras += [choice(random, f"{label}_if{i}", (1, 2, 4)) for i in range(random.choice((0, 0, 0, 1, 2)))]
-    if not random.randrange(5):
+    extras += [choice(random, f"{label}_if{i}", (1, 2, 4)) for i in range(random.choice((0, 0, 0, 0, 1, 2)))]
+    if not random.randrange(6):
         extras.append([f"andi $2,${random.choice(VALUES)},28", f"brz $2,{label}_end"])
     aside = []
     if not random.randrange(6):
@@ -104,11 +117,13 @@ def arguments_again():
     return [f"ori ${argument},${kept},0" for argument, kept in KEPT.items()] + ["il $8,0"]
 
 
-def part(random, label):
-    shape = random.choice(("block", "choice", "call", "loop", "loop", "loop", "nest"))
+def part(random, label, shapes=SHAPES):
+    shape = random.choice(shapes)
     lines = straight(random, random.choice((2, 8, 30)))
     if shape == "choice":
         return choice(random, label, (1, 2, 8, 30))
+    if shape == "switch":
+        return switch(random, label)
     if shape == "call":
         reloads = [f"lqd ${r},{16 * (r % 7)}(${random.choice(POINTERS)})" for r in (9, *VALUES)]
         call = [*lines, "ori $3,$10,0", "ori $4,$11,0", "brsl $lr,elsewhere"]
@@ -129,13 +144,14 @@ def with_frame(lines):
     return [*enter, *lines, "ai $sp,$sp,96", *(f"lqd {r},{offset}($sp)" for r, offset in saved.items())]
 
 
-def function(random, most_parts):
+def function(random, name, most_parts, shapes=SHAPES):
     """It returns the sum of some of its values. In a long one the pointers start afresh, so that they stay in bounds."""
     lines = ["stqd $10,-32($sp)"]
     for index in range(random.randint(1, most_parts)):
-        lines += arguments_again() * (index > 2) + part(random, f".L{index}")
+        lines += arguments_again() * (index > 2) + part(random, f".L{index}", shapes)
     lines += ["il $3,0", *(f"a $3,$3,${r}" for r in random.sample(VALUES, random.choice((1, 4, 12))))]
     if "ori $3,$80,0" in lines:
         lines = with_frame(lines)
     body = "".join(line + "\n" if line.endswith(":") else f"\t{line}\n" for line in [*lines, "bi $lr"])
-    return f"\t.text\n\t.align 3\n\t.global f\n\t.type f,@function\nf:\n{body}\t.size f,.-f\n"
+    head = f"\t.text\n\t.align 3\n\t.global {name}\n\t.type {name},@function\n{name}:\n"
+    return f"{head}{body}\t.size {name},.-{name}\n" + f"f = {name}\n" * (name != "f")

@@ -146,6 +146,63 @@ static void the_abi_frees_no_argument_or_result(void **state)
     arena_free(&arena);
 }
 
+/* Whether the first function's rewrite is proved, with a cut point after each branch. */
+static bool accepts_blocks(const char *before, const char *after)
+{
+    Program programs[2] = {0};
+    IndexVector starts[2] = {0};
+    for (size_t p = 0; p < 2; p++) {
+        assert_true(read_text(p ? after : before, &programs[p]));
+        for (uint32_t i = 0; i < programs[p].functions.items[0].count; i++)
+            if (!i || opcode_is_branch(programs[p].instructions.items[i - 1].opcode))
+                VECTOR_PUSH(starts[p], i);
+    }
+    Claim claims[2] = {0};
+    for (uint32_t i = 0; i < MINIMUM(starts[0].count, starts[1].count); i++)
+        VECTOR_PUSH(claims[0], (CutPoint){starts[0].items[i], starts[1].items[i]});
+    const char *faults[2] = {0};
+    const bool scratch[REGISTER_COUNT] = {[70] = true};
+    bool agrees = check_programs(programs, programs + 1, claims, (Promises){.scratch = scratch}, check_rewritten, faults);
+    free(claims[0].items);
+    for (size_t p = 0; p < 2; p++) {
+        free(starts[p].items);
+        program_free(&programs[p]);
+    }
+    return agrees && !faults[0];
+}
+
+static void inner_addresses_must_follow(void **state)
+{
+    (void)state;
+#define JUMP ".type f,@function; f: ila $5,.Lt; lqx $5,$5,$3; "
+#define CASES ".L1: lr $3,$70; bi $0; .L2: il $3,2; bi $0; "
+#define SWITCH JUMP "il $70,1; bi $5; .Lt: .long .L1,.L2; " CASES ".size f,.-f"
+#define PIC "sf $9,$8,$9; bi $0"
+#define HANDLER "bi $0; .L3: lr $3,$70; bi $0; .size f,.-f; .section .gcc_except_table; .uleb128 .LEHB0-f,.L3-f"
+#define THROWS ".type f,@function; f: il $70,1; .LEHB0: brsl $0,g; " HANDLER
+    static const struct {
+        const char *before, *after;
+        bool is_right;
+    } cases[] = {
+        {SWITCH, JUMP "il $70,1; bi $5; " CASES ".Lt: .long .L1,.L2; .size f,.-f", true},
+        {SWITCH, JUMP "il $70,1; bi $5; " CASES ".Lt: .long .L2,.L1; .size f,.-f", false},
+        {SWITCH, JUMP "il $70,1; bi $5; " CASES ".long .L1; .Lt: .long .L2; .size f,.-f", false},
+        {SWITCH, JUMP "il $70,1; bi $5; " CASES ".Lt: .long .L1,0; .size f,.-f", false},
+        {SWITCH, JUMP "il $70,2; bi $5; " CASES ".Lt: .long .L1,.L2; .size f,.-f", false},
+        {SWITCH, JUMP "il $70,1; nop; bi $5; " CASES ".Lt: .long .L1,.L2; .size f,.-f", false},
+        {"f: ila $8,.+8; brsl $9,4; " PIC, "f: ila $8,.+12; lnop; brsl $9,4; nop; " PIC, true},
+        {"f: ila $8,.+8; brsl $9,4; " PIC, "f: ila $8,.+8; lnop; brsl $9,4; nop; " PIC, false},
+        {"f: ila $8,.+8; brsl $9,4; " PIC, "f: ila $8,.+16; lnop; brsl $9,4; nop; " PIC, false},
+        {"f: ila $8,.+8; brsl $9,4; " PIC, "f: ila $8,.+8; brsl $9,8; nop; " PIC, false},
+        {THROWS, ".type f,@function; f: .LEHB0: nop; il $70,1; brsl $0,g; " HANDLER, true},
+        {THROWS, ".type f,@function; f: il $70,1; brsl $0,g; .LEHB0: " HANDLER, false},
+        {THROWS, ".type f,@function; f: il $70,2; .LEHB0: brsl $0,g; " HANDLER, false},
+    };
+    for (size_t i = 0; i < COUNT_OF(cases); i++)
+        if (accepts_blocks(cases[i].before, cases[i].after) != cases[i].is_right)
+            fail_msg("%s", cases[i].after);
+}
+
 static void control_flow_must_stay(void **state)
 {
     (void)state;
@@ -316,6 +373,7 @@ int main(void)
         cmocka_unit_test(only_independent_instructions_may_swap),
         cmocka_unit_test(addresses_less_than_a_quadword_apart_may_overlap),
         cmocka_unit_test(the_abi_frees_no_argument_or_result),
+        cmocka_unit_test(inner_addresses_must_follow),
         cmocka_unit_test(control_flow_must_stay),
         cmocka_unit_test(only_scratch_registers_may_be_lost),
         cmocka_unit_test(partial_stores_may_share_a_quadword),

@@ -13,6 +13,7 @@ FIRST_SEED = int(os.environ.get("SPU_TIMING_FIRST_SEED", "0"))
 TRIPS = (17, 12, 9, 7, 6, 5, 4, 3, 2, 1, 0, 17, 8, 3)
 # The link register is left out, since it holds an address in the code.
 EVERY_REGISTER = range(1, 128)
+PRESERVED = range(80, 128)
 
 
 def calls(random, may_overlap):
@@ -38,13 +39,13 @@ class Comparing(Case):
         found = [f"with {trips} trips" for trips, a, b in zip(TRIPS, old[0], new[0], strict=True) if a != b]
         return found[:1] + ["memory"] * (old[1] != new[1]) + ["mail"] * (old[2] != new[2])
 
-    def compare(self, first_seed, options, at_return, at_call=None, rounds=ROUNDS, most_parts=3):
+    def compare(self, first_seed, options, at_return, at_call=None, rounds=ROUNDS, most_parts=3, shapes=random_code.SHAPES, name="f"):
         """Gives the number of functions with a pipelined loop."""
         pipelined = 0
         for seed in range(FIRST_SEED + first_seed, FIRST_SEED + first_seed + rounds):
             with self.subTest(seed=seed, options=options):
                 random = Random(seed)
-                text = random_code.function(random, most_parts)
+                text = random_code.function(random, name, most_parts, shapes)
                 result = self.run_tool("--optimize", *options, "-", stdin=text)
                 self.assertNotRegex(result.stderr, "left alone: (?!no gain)")
                 pipelined += "pipelined:" in result.stdout
@@ -83,11 +84,22 @@ class Runs(Comparing):
         self.compare(100_000, ["--scratch=22-26"], all_but(range(22, 27)))
 
     def test_with_overlapping_pointers(self):
-        self.assertGreater(self.compare(200_000, ["--scratch=11-79"], all_but(range(11, 80))), 0)
+        self.assertGreater(self.compare(200_000, ["--scratch=16-79"], all_but(range(16, 80))), 0)
 
     def test_with_distinct_pointers(self):
         options = ["--scratch=37-79", "--no-alias"]
         self.assertGreater(self.compare(300_000, options, all_but(range(37, 80))), 0)
+
+    def test_with_the_abi(self):
+        self.compare(500_000, ["--abi"], [1, *range(3, 75), *PRESERVED], [*range(1, 75), *PRESERVED])
+
+    def test_with_the_abi_and_a_known_result(self):
+        at_call = [*range(1, 75), *PRESERVED]
+        self.assertGreater(self.compare(600_000, ["--abi"], [1, 3, *PRESERVED], at_call, name="main"), 0)
+
+    def test_with_jump_tables(self):
+        shapes = "switch", "switch", "loop", "call"
+        self.compare(700_000, ["--scratch=24-79"], all_but(range(24, 80)), shapes=shapes, rounds=ROUNDS // 2)
 
     def test_long_functions(self):
         options = ["--scratch=37-79", "--no-alias"]
