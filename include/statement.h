@@ -67,7 +67,7 @@ typedef struct {
     Surroundings around;  /* if it has an offset */
     uint32_t line;        /* of the input file, as for an instruction */
     int32_t section;      /* SECTION_CONSTANT within .struct */
-    uint32_t address; /* of data, that of its end */
+    uint32_t address;     /* of data, that of its end */
     uint32_t first_operand, operand_count; /* in the program's written_operands */
     uint8_t kind;                          /* StatementKind */
     uint8_t directive;                     /* DirectiveKind */

@@ -211,7 +211,8 @@ uint32_t program_function_at(const Program *program, int32_t section, uint32_t a
 
 static uint64_t relocation_place(const Program *program, uint32_t position)
 {
-    return place_of(program->relocations.items[position].section, program->relocations.items[position].address);
+    return place_of(program->relocations.items[position].section,
+                    program->relocations.items[position].address);
 }
 
 const Relocation *program_table_word(const Program *program, int32_t section, uint32_t address)

@@ -16,11 +16,13 @@ uint32_t end_before_padding(const Program *program, const Function *function)
 
 static void find_moved_tables(AddressMap *map, uint32_t function)
 {
-    const Function *old = &map->before->functions.items[function], *new = &map->after->functions.items[function];
+    const Function *old = &map->before->functions.items[function],
+                   *new = &map->after->functions.items[function];
     uint32_t free_address = end_before_padding(map->after, new);
     for (uint32_t at = old->address; at < map->end[function]; at += 4) {
         uint32_t start = at;
-        while (program_instruction_at(map->before, old, at) == NO_INDEX && program_table_word(map->before, old->section, at))
+        while (program_instruction_at(map->before, old, at) == NO_INDEX &&
+               program_table_word(map->before, old->section, at))
             at += 4;
         if (at == start)
             continue;
@@ -38,7 +40,8 @@ void address_map_build(AddressMap *map, const Program *before, const Program *af
                         claims,
                         alloc_zeroed(before->instructions.count, sizeof(uint32_t)),
                         alloc_zeroed(count, sizeof(uint32_t)),
-                        alloc_zeroed(count, sizeof(uint32_t)), {0}};
+                        alloc_zeroed(count, sizeof(uint32_t)),
+                        {0}};
     memset(map->cut_at, 0xff, before->instructions.count * sizeof(uint32_t));
     int32_t section = SECTION_UNMAPPED;
     for (uint32_t position = count, shift = 0; position--;) {
@@ -100,8 +103,9 @@ static int compare_with_table(const void *left, const void *right)
 uint32_t moved_table_word(const AddressMap *map, int32_t section, uint32_t old)
 {
     MovedTable word = {.section = section, .start = old};
-    const MovedTable *table =
-        map->tables.count ? bsearch(&word, map->tables.items, map->tables.count, sizeof word, compare_with_table) : NULL;
+    const MovedTable *table = map->tables.count ? bsearch(&word, map->tables.items, map->tables.count,
+                                                          sizeof word, compare_with_table)
+                                                : NULL;
     return table ? table->new_start + (old - table->start) : NO_INDEX;
 }
 

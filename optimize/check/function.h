@@ -11,8 +11,8 @@ typedef const char *FunctionCheck(const AddressMap *map, const RegisterUse *use,
 /* For code that was scheduled block by block. */
 const char *check_rewritten(const AddressMap *map, const RegisterUse *use, uint32_t function, bool no_alias);
 
-/* Parts of every proof: the result is unbroken code that ends as the original does, and two instructions that hand over
- * control do the same. */
+/* Parts of every proof: the result is unbroken code that ends as the original does, and two instructions that
+ * hand over control do the same. */
 const char *check_outline(const AddressMap *map, uint32_t function);
 const char *check_ending(const AddressMap *map, const Instruction *old, const SymbolicState *old_state,
                          const Instruction *new, const SymbolicState *new_state);

@@ -138,7 +138,8 @@ static bool same_relocations(const AddressMap *map)
                          *new = next_relocation(map, map->after, &j);
         if (!old || !new)
             return !old && !new;
-        uint32_t moved = (is_replaced(map, old->section, old->address) ? moved_table_word : shifted_address)(map, old->section, old->address);
+        uint32_t moved = (is_replaced(map, old->section, old->address) ? moved_table_word : shifted_address)(
+            map, old->section, old->address);
         if (old->type != new->type || old->section != new->section || moved != new->address ||
             !same_address(map, old->target, new->target) ||
             strcmp(global_name(map->before, old->target), global_name(map->after, new->target)) != 0)

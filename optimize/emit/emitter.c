@@ -9,7 +9,10 @@ uint32_t missing_dollar(const Program *program, const Statement *statement)
         return NO_INDEX;
     uint32_t index = program_instruction_in(program, statement->section, statement->address);
     uint32_t start = program->written_operands.items[statement->first_operand].start;
-    return index != NO_INDEX && instruction_is(&program->instructions.items[index], OP_NOP) && isdigit((unsigned char)statement->text[start]) ? start : NO_INDEX;
+    return index != NO_INDEX && instruction_is(&program->instructions.items[index], OP_NOP) &&
+                   isdigit((unsigned char)statement->text[start])
+               ? start
+               : NO_INDEX;
 }
 
 void emit_copy(Emitter *emitter, uint32_t start, uint32_t end)
@@ -52,7 +55,8 @@ void emit_statement(Emitter *emitter, uint32_t index)
     emit_indent(emitter, index);
     uint32_t dollar = missing_dollar(emitter->index->program, statement);
     if (dollar != NO_INDEX)
-        fprintf(emitter->out, "%.*s$%.*s", (int)dollar, statement->text, (int)(statement->length - dollar), statement->text + dollar);
+        fprintf(emitter->out, "%.*s$%.*s", (int)dollar, statement->text, (int)(statement->length - dollar),
+                statement->text + dollar);
     else if (statement->kind != STATEMENT_DEFINITION)
         fwrite(statement->text, 1, statement->length, emitter->out);
     else if (statement->offset != NO_INDEX)

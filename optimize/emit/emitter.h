@@ -27,8 +27,8 @@ typedef struct {
     bool has_failed;
 } Emitter;
 
-/* Where `$` must be put in a statement's text for GNU as 2.40, which takes `nop 127` for 127 bytes of nops; or
- * NO_INDEX. */
+/* Where `$` must be put in a statement's text for GNU as 2.40, which takes `nop 127` for 127 bytes of nops;
+ * or NO_INDEX. */
 uint32_t missing_dollar(const Program *program, const Statement *statement);
 /* Copies the program's text between two offsets. */
 void emit_copy(Emitter *emitter, uint32_t start, uint32_t end);

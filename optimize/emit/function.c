@@ -22,11 +22,11 @@ typedef struct {
     Plan *plan;
     const Function *function;
     StatementRange range;
-    uint32_t address; /* of the new code */
+    uint32_t address;    /* of the new code */
     uint32_t next;       /* the first statement that is not yet passed */
     uint32_t loc;        /* the .loc in force */
     PieceLabels *labels; /* by piece */
-    IndexVector tables; /* the statements of jump tables, which are written after the code */
+    IndexVector tables;  /* the statements of jump tables, which are written after the code */
     Arena arena;
 } FunctionWriter;
 
@@ -116,7 +116,8 @@ static uint32_t word_of(const Statement *statement)
 
 static bool is_of_jump_table(const FunctionWriter *writer, const Statement *statement)
 {
-    if (statement->section != writer->function->section || !program_table_word(writer->program, statement->section, word_of(statement)))
+    if (statement->section != writer->function->section ||
+        !program_table_word(writer->program, statement->section, word_of(statement)))
         return false;
     while (statement->kind == STATEMENT_LABEL)
         statement++;
@@ -174,10 +175,13 @@ static const char *new_operand(FunctionWriter *writer, const Op *op)
     if (has_new_target(writer, op))
         return writer->labels[op->piece].start;
     Immediate address = op->code.immediate;
-    if (!instruction_is(&op->code, OP_ILA) || address.section != writer->function->section || address.symbol != NO_INDEX)
+    if (!instruction_is(&op->code, OP_ILA) || address.section != writer->function->section ||
+        address.symbol != NO_INDEX)
         return NULL;
-    const Piece *piece = plan_piece(writer->plan, writer->plan->body.region_of[op->origin - writer->function->first]);
-    return arena_printf(&writer->arena, ".+%d", (int32_t)(writer->address + 4 * piece->end - op->code.address));
+    const Piece *piece =
+        plan_piece(writer->plan, writer->plan->body.region_of[op->origin - writer->function->first]);
+    return arena_printf(&writer->arena, ".+%d",
+                        (int32_t)(writer->address + 4 * piece->end - op->code.address));
 }
 
 static void put_copy(FunctionWriter *writer, const Op *op)
@@ -364,7 +368,8 @@ static void pad_draft(FunctionWriter *writer, Ops *words)
     Plan *plan = writer->plan;
     uint32_t old_end = writer->statements[writer->range.last].address + 4, count = words->count;
     uint32_t unit = MAXIMUM(writer->program->sections.items[writer->function->section].alignment, LINE_BYTES);
-    bool has_tables = region_last(&plan->body, &plan->body.regions[plan->body.count - 1])->address != writer->function->address + 4 * (writer->function->count - 1);
+    bool has_tables = region_last(&plan->body, &plan->body.regions[plan->body.count - 1])->address !=
+                      writer->function->address + 4 * (writer->function->count - 1);
     while (!has_tables && (writer->function->address + 4 * words->count - old_end) % unit)
         ops_insert(words, words->count - 1, op_make(OP_LNOP));
     FOR_EACH_PIECE (id, plan, whole_of(plan)) {
@@ -387,7 +392,7 @@ void emit_function(Emitter *emitter, Plan *plan, StatementRange range)
                              .plan = plan,
                              .function = function,
                              .range = range,
-.address = function->address + emitter->sections[function->section].shift,
+                             .address = function->address + emitter->sections[function->section].shift,
                              .next = range.first,
                              .loc = emitter->index->loc_of[function->first],
                              .labels = alloc_zeroed(plan->pieces.count, sizeof(PieceLabels))};

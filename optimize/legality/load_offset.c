@@ -24,7 +24,8 @@ static uint32_t next_mention(const Flow *flow, const Block *block, uint32_t from
 
 static bool is_last_read(const Flow *flow, const LiveRegisters *live, uint32_t reader, uint8_t reg)
 {
-    uint32_t block = flow_block_of(flow, reader), next = next_mention(flow, &flow->blocks[block], reader, reg);
+    uint32_t block = flow_block_of(flow, reader),
+             next = next_mention(flow, &flow->blocks[block], reader, reg);
     if (flow->instructions[reader].writes == reg)
         return true;
     return next == NO_INDEX ? !registers_have(&live[block].out, reg)

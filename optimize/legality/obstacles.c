@@ -158,8 +158,7 @@ static void check_instructions(ObstacleSearch *search, uint32_t index)
 void find_obstacles(const StatementIndex *index, Obstacle *obstacles, bool *is_entered)
 {
     const Program *program = index->program;
-    ObstacleSearch search = {
-        .program = program, .uses = find_address_uses(program)};
+    ObstacleSearch search = {.program = program, .uses = find_address_uses(program)};
     entries_start(&search.entries, program, is_entered);
     pins_start(&search.pins, program, obstacles);
     for (uint32_t i = 0; i < program->labels.count; i++) {

@@ -1,7 +1,7 @@
 /* A place in code may be named in four ways that survive a rewrite: by a branch or hint to a label, as the
- * plain address of a function's start or of an entry, in a .size, and in a table for debugging or unwinding. Any other
- * expression pins the code that it names or measures, whether it is data, an operand, a condition or a repeat
- * count. */
+ * plain address of a function's start or of an entry, in a .size, and in a table for debugging or unwinding.
+ * Any other expression pins the code that it names or measures, whether it is data, an operand, a condition
+ * or a repeat count. */
 #include "optimize/legality/references.h"
 
 #include <stdlib.h>
@@ -93,8 +93,10 @@ static void check_mention(const ReferenceCheck *check, const Statement *statemen
         return;
     /* An assignment takes a label's value as it stands, so the symbol might not follow a table that moves. */
     uint32_t around = function_around(program, address);
-    if (around != NO_INDEX && (statement->directive == DIRECTIVE_ASSIGNMENT || !admit_inner_address(check->entries, address, instruction)))
-        pin_function(check->pins, around, (Obstacle){"it may be entered at a computed address", statement->line});
+    if (around != NO_INDEX && (statement->directive == DIRECTIVE_ASSIGNMENT ||
+                               !admit_inner_address(check->entries, address, instruction)))
+        pin_function(check->pins, around,
+                     (Obstacle){"it may be entered at a computed address", statement->line});
     check_end_label(check, address, statement->line);
 }
 
@@ -202,7 +204,8 @@ static void check_statement(const ReferenceCheck *check, const Statement *statem
 void check_references(Pins *pins, Entries *entries, const AddressUses *uses)
 {
     const Program *program = pins->program;
-    ReferenceCheck check = {pins, entries, program, uses, alloc_zeroed(program->sections.count, sizeof(NamedAddress))};
+    ReferenceCheck check = {pins, entries, program, uses,
+                            alloc_zeroed(program->sections.count, sizeof(NamedAddress))};
     for (uint32_t i = 0; i < program->statements.count; i++)
         check_statement(&check, &program->statements.items[i]);
     free(check.latest);

@@ -56,6 +56,31 @@ static uint32_t count_overlaps(const Plan *plan, const Ops *words)
     return count;
 }
 
+static int compare_targets(const void *left, const void *right)
+{
+    return ORDER(((const CodePointer *)left)->target, ((const CodePointer *)right)->target);
+}
+
+/* Gives the window's code the function's jump tables, as far as their cases lie in it. */
+static void add_jump_tables(Program *program, const Plan *plan, uint32_t address)
+{
+    const Body *body = &plan->body;
+    const Program *whole = body->program;
+    for (uint32_t i = program_first_pointer(whole, body->function->section, body->function->address + 1);
+         i < whole->code_pointers.count; i++) {
+        CodePointer pointer = whole->code_pointers.items[i];
+        uint32_t target = program_instruction_at(whole, body->function, pointer.target);
+        if (pointer.target_section != body->function->section || target == NO_INDEX)
+            break;
+        const Piece *piece = plan_piece(plan, body->region_of[target - body->function->first]);
+        pointer.target = address + 4 * piece->start;
+        if (piece->stamp == plan->stamp)
+            VECTOR_PUSH(program->code_pointers, pointer);
+    }
+    sort_items(program->code_pointers.items, program->code_pointers.count, sizeof(CodePointer),
+               compare_targets);
+}
+
 PlanCost plan_cost(Plan *plan, Window window)
 {
     const Program *original = plan->body.program;
@@ -74,13 +99,15 @@ PlanCost plan_cost(Plan *plan, Window window)
     }
     plan_guides(plan, window, guides);
 
+    Program program = *program_of_code(&arena, original, plan->body.function->section, code, words.count);
+    add_jump_tables(&program, plan, code->address);
     Timing timing;
-    timing_compute(&timing,
-                   program_of_code(&arena, original, plan->body.function->section, code, words.count),
+    timing_compute(&timing, &program,
                    &(TimingOptions){.machine = plan->options->timing->machine, .guides = guides});
     PlanCost cost = cost_of_timing(plan, window, &timing);
     cost.overlaps = count_overlaps(plan, &words);
     timing_free(&timing);
+    free(program.code_pointers.items);
     arena_free(&arena);
     free(words.items);
     return cost;

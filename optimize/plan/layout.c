@@ -234,7 +234,8 @@ static void resolve_targets(WindowLayout *layout, bool *is_hinted)
         Op *op = &layout->words.items[i];
         if (op->code.opcode->kind == KIND_HINT)
             resolve_hint(layout, i, is_hinted);
-        else if (opcode_links(op->code.opcode) && !instruction_is_call(&op->code, layout->plan->body.function->section))
+        else if (opcode_links(op->code.opcode) &&
+                 !instruction_is_call(&op->code, layout->plan->body.function->section))
             op->code.immediate.value = (int32_t)(layout->address + 4 * i + 4);
         else if (opcode_is_branch(op->code.opcode))
             op->code.immediate = target_of(layout, op);

@@ -72,10 +72,20 @@ def switch(random, label):
     table = [f"{label}_table:", *(f".long {label}_case{random.randrange(3)}" for _ in range(4))]
     if random.randrange(3) == 0:
         table = [".section .rodata", ".align 2", *table, ".text"]
-    lines = [f"andi $2,${random.choice(VALUES)},12", f"ila $22,{label}_table", "lqx $23,$22,$2", "a $22,$22,$2"]
+    lines = [
+        f"andi $2,${random.choice(VALUES)},12",
+        f"ila $22,{label}_table",
+        "lqx $23,$22,$2",
+        "a $22,$22,$2",
+    ]
     lines += ["rotqby $23,$23,$22", "il $22,0", "bi $23", ".align 2", *table]
     for case in range(3):
-        lines += [f"{label}_case{case}:", "il $23,0", *straight(random, 4), *[f"br {label}_end"] * random.randrange(2)]
+        lines += [
+            f"{label}_case{case}:",
+            "il $23,0",
+            *straight(random, 4),
+            *[f"br {label}_end"] * random.randrange(2),
+        ]
     return [*lines, f"{label}_end:"]
 
 

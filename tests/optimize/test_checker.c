@@ -162,7 +162,8 @@ static bool accepts_blocks(const char *before, const char *after)
         VECTOR_PUSH(claims[0], (CutPoint){starts[0].items[i], starts[1].items[i]});
     const char *faults[2] = {0};
     const bool scratch[REGISTER_COUNT] = {[70] = true};
-    bool agrees = check_programs(programs, programs + 1, claims, (Promises){.scratch = scratch}, check_rewritten, faults);
+    bool agrees = check_programs(programs, programs + 1, claims, (Promises){.scratch = scratch},
+                                 check_rewritten, faults);
     free(claims[0].items);
     for (size_t p = 0; p < 2; p++) {
         free(starts[p].items);
@@ -178,7 +179,8 @@ static void inner_addresses_must_follow(void **state)
 #define CASES ".L1: lr $3,$70; bi $0; .L2: il $3,2; bi $0; "
 #define SWITCH JUMP "il $70,1; bi $5; .Lt: .long .L1,.L2; " CASES ".size f,.-f"
 #define PIC "sf $9,$8,$9; bi $0"
-#define HANDLER "bi $0; .L3: lr $3,$70; bi $0; .size f,.-f; .section .gcc_except_table; .uleb128 .LEHB0-f,.L3-f"
+#define HANDLER                                                                                              \
+    "bi $0; .L3: lr $3,$70; bi $0; .size f,.-f; .section .gcc_except_table; .uleb128 .LEHB0-f,.L3-f"
 #define THROWS ".type f,@function; f: il $70,1; .LEHB0: brsl $0,g; " HANDLER
     static const struct {
         const char *before, *after;

@@ -39,7 +39,17 @@ class Comparing(Case):
         found = [f"with {trips} trips" for trips, a, b in zip(TRIPS, old[0], new[0], strict=True) if a != b]
         return found[:1] + ["memory"] * (old[1] != new[1]) + ["mail"] * (old[2] != new[2])
 
-    def compare(self, first_seed, options, at_return, at_call=None, rounds=ROUNDS, most_parts=3, shapes=random_code.SHAPES, name="f"):
+    def compare(
+        self,
+        first_seed,
+        options,
+        at_return,
+        at_call=None,
+        rounds=ROUNDS,
+        most_parts=3,
+        shapes=random_code.SHAPES,
+        name="f",
+    ):
         """Gives the number of functions with a pipelined loop."""
         pipelined = 0
         for seed in range(FIRST_SEED + first_seed, FIRST_SEED + first_seed + rounds):
