@@ -64,7 +64,8 @@ class Reach(Optimizing):
         self.rewrite("f:\n" + SLOW.replace("lqd $5", "lqd $(4+1)"))
 
     def test_nop_127_is_spelled_for_gnu_as(self):
-        text = f"g: nop 127; lnop; NOP\t127 # idle\nnop $127\nbi $lr\n.global f\nf: nop 127\n{SLOW}.global h\nh: nop 127\nbi $lr\n"
+        text = "g: nop 127; lnop; NOP\t127 # idle\nnop $127\nbi $lr\n"
+        text += f".global f\nf: nop 127\n{SLOW}.global h\nh: nop 127\nbi $lr\n"
         output, _ = self.optimize(text, "--function=f")
         self.assertTrue(output.startswith("g: nop $127; lnop; NOP\t$127 # idle\nnop $127\n"), output)
         self.assertIn("h: nop $127\n", output)
