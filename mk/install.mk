@@ -32,4 +32,5 @@ test-dist: dist
 	@tests/dist.sh $(BUILD)/$(DIST).tar.gz
 
 demo: all
-	$(PROGRAM) --running-count --function=saxpy -o - samples/compiled/saxpy.s
+	$(PROGRAM) --compact --function=saxpy -o - samples/compiled/saxpy.s
+	$(PROGRAM) --run samples/programs/cull.s
