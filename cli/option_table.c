@@ -9,8 +9,8 @@
 const Option option_table[] = {
     {.help = "Output"},
     {"output", "=PATH", read_path, FIELD(output), "write there; - is standard output", .letter = 'o'},
-    {"format", "=NAME", read_word, FIELD(format), "listing, json, summary, source, html or callgrind",
-     .words = "listing, json, summary, source, html, callgrind", .excludes = "optimize, expand"},
+    {"format", "=NAME", read_word, FIELD(format), "listing, json, summary, source, html, callgrind, trace-event",
+     .words = "listing, json, summary, source, html, callgrind, trace-event", .excludes = "optimize, expand"},
     {"function", "=GLOB", add_text, FIELD(timing.functions), "only these functions (repeatable)"},
     {"compact", "", read_flag, FIELD(report.compact), "listing: only the instructions, under their C lines",
      .needs = "format=listing", .excludes = "optimize, expand"},

@@ -143,6 +143,8 @@ static void check_combination(const OptionParser *parser)
         diag_error(diag, NULL, "--run takes one file; link several, and run the linked program");
     if (options->run.wants_trace && (options->format == FORMAT_HTML || options->format == FORMAT_CALLGRIND))
         diag_error(diag, NULL, "--trace goes with the formats summary, listing, source and json");
+    if (options->format == FORMAT_TRACE_EVENT && (!options->wants_run || options->run.wants_trace))
+        diag_error(diag, NULL, "--format=trace-event writes the timeline of a run: it needs --run, and takes no --trace");
     if (options->wants_timeline && options->format != FORMAT_JSON && options->format != FORMAT_HTML)
         diag_error(diag, NULL, "--timeline goes with --format=json; --format=html draws it");
     if (options->wants_comparison && options->inputs.count != 2)
@@ -164,6 +166,8 @@ static void derive_settings(Options *options, const char *command)
     options->run.memory = timing->memory;
     if (options->format == FORMAT_HTML || options->wants_timeline)
         options->run.timeline_limit = MAX_PAGE_EVENTS;
+    if (options->format == FORMAT_TRACE_EVENT)
+        options->run.timeline_limit = MAX_TRACE_EVENTS;
     options->read.straight_line = timing->machine.classic;
     options->read.keep_statements = options->wants_expansion;
     options->read.preprocess = preprocess;

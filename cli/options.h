@@ -17,7 +17,8 @@ typedef enum {
     FORMAT_SUMMARY,
     FORMAT_SOURCE,
     FORMAT_HTML,
-    FORMAT_CALLGRIND
+    FORMAT_CALLGRIND,
+    FORMAT_TRACE_EVENT
 } Format;
 typedef enum { HELP_COMMON, HELP_ALL, HELP_NONE } HelpChoice;
 

@@ -30,6 +30,7 @@ static void write_report(const Job *job, const char *path, uint32_t first, uint3
     static Report *const formats[] = {
         [FORMAT_LISTING] = report_listing, [FORMAT_JSON] = report_json, [FORMAT_SUMMARY] = report_summary,
         [FORMAT_SOURCE] = report_source,   [FORMAT_HTML] = report_html, [FORMAT_CALLGRIND] = report_callgrind,
+[FORMAT_TRACE_EVENT] = report_trace_events,
     };
     const Options *options = job->options;
     const Timing *timings = job->timings + first;

@@ -4,7 +4,6 @@
 
 #include "diag.h"
 #include "timing.h"
-#include "transfers.h"
 
 enum { DEFAULT_TRIPS = 100 };
 

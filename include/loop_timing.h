@@ -21,6 +21,13 @@ typedef struct {
     double cycles;
 } PathCost;
 
+/* The DMA commands of one iteration, taken to be aligned to 128 bytes at both ends. */
+typedef struct {
+    uint32_t count, uncounted; /* those of a constant size, and the rest */
+    uint64_t bytes;
+    double one_by_one, overlapped; /* cycles, if each is waited for at once, and in a stream that never pauses */
+} LoopTransfers;
+
 typedef struct {
     uint32_t function;
     uint32_t header;      /* an instruction */
@@ -38,6 +45,7 @@ typedef struct {
     const char *problem;
     Schedule steady;
     Bounds bounds;
+    LoopTransfers transfers;
     uint32_t first_iteration; /* its cycles, as it is entered from the code before it */
     bool has_exit;
     uint32_t last_iteration; /* from the header until the first instruction outside could issue */

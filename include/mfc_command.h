@@ -35,6 +35,9 @@ typedef struct {
 /* Null if the code is no command. */
 const MfcOpcode *mfc_opcode_find(uint32_t code);
 
+/* get, put, getl or putl. */
+const MfcOpcode *mfc_plain_opcode(bool is_get, bool is_list);
+
 static inline bool mfc_is_atomic(const MfcOpcode *opcode)
 {
     return opcode->action >= MFC_GETLLAR;

@@ -25,6 +25,7 @@ typedef struct {
 typedef void Report(FILE *out, const Timing *timings, size_t count, const ReportOptions *options);
 
 Report report_listing, report_json, report_summary, report_source, report_html, report_callgrind;
+Report report_trace_events; /* only for runs */
 
 /* The instructions of a run as they issued, in the listing's form. */
 void report_trace(FILE *out, const Timing *timing, const ReportOptions *options);

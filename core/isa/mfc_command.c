@@ -40,3 +40,11 @@ const MfcOpcode *mfc_opcode_find(uint32_t code)
             return &opcodes[i];
     return NULL;
 }
+
+const MfcOpcode *mfc_plain_opcode(bool is_get, bool is_list)
+{
+    const MfcOpcode *opcode = opcodes;
+    while (opcode->action != (is_get ? MFC_GET : MFC_PUT) || opcode->is_list != is_list)
+        opcode++;
+    return opcode;
+}

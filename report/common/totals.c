@@ -8,8 +8,8 @@
 #include "places.h"
 #include "table.h"
 #include "text.h"
+#include "verdict.h"
 
-#define CLOCK_HERTZ 3.2e9
 
 static const char *describe_estimate(Arena *arena, const Timing *timing)
 {
@@ -89,6 +89,8 @@ void print_run_totals(FILE *out, const char *prefix, const Timing *timing)
                                      "the functions that --function names take %.0f of these cycles "
                                      "themselves; shares are of that",
                                      timing->run->selected.cycles));
+    if (execution->transfers.commands.count)
+        print_paragraph(out, prefix, "Transfers:", transfers_verdict(&arena, execution));
     print_paragraph(out, prefix, "End:", describe_end(&arena, execution));
     arena_free(&arena);
 }

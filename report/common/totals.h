@@ -4,6 +4,8 @@
 
 #include "timing.h"
 
+#define CLOCK_HERTZ 3.2e9
+
 /* The input's name, and its totals: those of the run, or else for one pass and as estimated. */
 void print_totals(FILE *out, bool color, const Timing *timing);
 /* A run's totals and how it ended. Every line starts with `prefix`. */

@@ -3,6 +3,7 @@
 
 #include <string.h>
 
+#include "dma.h"
 #include "members.h"
 #include "report.h"
 #include "run.h"
@@ -183,6 +184,7 @@ static void write_loop(Json *json, const Timing *timing, uint32_t id, bool with_
         json_null(json, "causes");
     } else {
         write_loop_cycles(json, timing->program, loop);
+        json_loop_transfers(json, &loop->transfers);
         write_schedule(json, timing->program, &loop->steady, with_instructions);
     }
     json_end_object(json);

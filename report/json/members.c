@@ -27,9 +27,8 @@ void json_file_and_line(Json *json, const Program *program, SourcePlace source)
     json_integer(json, "line", source.line);
 }
 
-void json_place(Json *json, const Program *program, uint32_t id)
+static void write_place(Json *json, const Program *program, const Instruction *instruction, InlinedCall frame)
 {
-    const Instruction *instruction = &program->instructions.items[id];
     json_integer(json, "address", instruction->address);
     json_index(json, "line", instruction->line ? instruction->line : NO_INDEX);
     if (instruction->body_line) {
@@ -38,17 +37,17 @@ void json_place(Json *json, const Program *program, uint32_t id)
         json_integer(json, "line", instruction->body_line);
         json_end_object(json);
     }
-    if (!instruction->source.line) {
+    if (!frame.source.line) {
         json_null(json, "source");
         return;
     }
     json_object(json, "source");
-    json_file_and_line(json, program, instruction->source);
+    json_file_and_line(json, program, frame.source);
     json_end_object(json);
-    if (!instruction->inlined_at)
+    if (!frame.outer)
         return;
     json_array(json, "inlined_at");
-    for (const InlinedCall *call = instruction->inlined_at; call; call = call->outer) {
+    for (const InlinedCall *call = frame.outer; call; call = call->outer) {
         json_object(json, NULL);
         json_file_and_line(json, program, call->source);
         json_end_object(json);
@@ -56,11 +55,18 @@ void json_place(Json *json, const Program *program, uint32_t id)
     json_end_array(json);
 }
 
+void json_place(Json *json, const Program *program, uint32_t id)
+{
+    const Instruction *instruction = &program->instructions.items[id];
+    write_place(json, program, instruction, (InlinedCall){.source = instruction->source, .outer = instruction->inlined_at});
+}
+
 void json_instruction(Json *json, const Program *program, uint32_t id)
 {
     json_string(json, "function", program->functions.items[program_function_of(program, id)].name);
     json_integer(json, "instruction", id);
-    json_place(json, program, id);
+    const Instruction *instruction = &program->instructions.items[id];
+    write_place(json, program, instruction, instruction_user_frame(program, instruction));
 }
 
 void json_slot(Json *json, const Instruction *instruction, const Slot *slot)

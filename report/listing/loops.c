@@ -1,5 +1,6 @@
 /* The listing's table of loops, and the charts of a steady state or a stretch. */
 #include "listing.h"
+#include "report/common/verdict.h"
 
 #include <inttypes.h>
 
@@ -52,6 +53,17 @@ static void put_path_detail(const Listing *listing, const LoopTiming *loop)
             loop->has_side_entry ? "; also entered in the middle" : "",
             loop->hint_varies ? "; its hint depends on the way in" : "",
             loop->has_other_paths && !listing->options->loop_charts ? "; there are others (--loops)" : "");
+}
+
+static void put_transfers(const Listing *listing, const LoopTiming *loop)
+{
+    Arena arena = {0};
+    const char *text = describe_loop_transfers(&arena, &loop->transfers);
+    if (text) {
+        begin_detail(listing, "transfers: ");
+        fprintf(listing->out, "%s\n", text);
+    }
+    arena_free(&arena);
 }
 
 static void put_path_cost(const Listing *listing, const char *which, bool is_certain, const PathCost *cost)
@@ -127,6 +139,7 @@ static void put_loop(const Listing *listing, const LoopTiming *loop)
 
     put_causes(listing, &loop->steady.causes);
     put_path_detail(listing, loop);
+    put_transfers(listing, loop);
     if (loop->bounds.chain_length &&
         (listing->options->loop_charts || loop->bounds.binding == BOUND_RECURRENCE))
         put_recurrence(listing, &loop->bounds);

@@ -8,6 +8,7 @@
 #include "report/common/totals.h"
 #include "run_tables.h"
 #include "text.h"
+#include "transfer_table.h"
 
 enum { FITTING_INPUTS = 10, FITTING_FUNCTIONS = 7, FITTING_LOOPS = 4, FITTING_LINES = 4, FITTING_ADVICE = 2 };
 
@@ -51,6 +52,15 @@ static void add_worst_stall(Table *table, const Causes *causes)
         table_blanks(table, 1);
 }
 
+static const char *transfer_remark(Arena *arena, const LoopTiming *loop)
+{
+    const LoopTransfers *transfers = &loop->transfers;
+    if (!transfers->count)
+        return loop->may_block ? "; may block" : "";
+    return arena_printf(arena, "; transfers take %s%.0f, or %.0f overlapped", transfers->uncounted ? "over " : "",
+                        transfers->one_by_one, transfers->overlapped);
+}
+
 static const char *loop_remarks(Arena *arena, const LoopTiming *loop)
 {
     if (loop->problem)
@@ -60,7 +70,7 @@ static const char *loop_remarks(Arena *arena, const LoopTiming *loop)
         paths = arena_printf(arena, "; paths %s to %s", figure(loop->cheapest.cycles).text,
                              figure(loop->dearest.cycles).text);
     return arena_printf(arena, "%s%s%s%s", paths, loop->has_inner_loops ? "; inner loops once" : "",
-                        loop->has_calls ? "; without callees" : "", loop->may_block ? "; may block" : "");
+                        loop->has_calls ? "; without callees" : "", transfer_remark(arena, loop));
 }
 
 static void add_loop(Table *table, const Timing *timing, uint32_t index)
@@ -200,6 +210,7 @@ void report_summary(FILE *out, const Timing *timings, size_t count, const Report
         if (options->graph != GRAPH_NONE && !timing->machine.classic) {
             print_call_graph(out, timing, options);
         } else if (timing->run) {
+            print_transfers(out, timing, options);
             print_run_tables(out, timing, options);
             print_advice(out, timing, options);
         } else {

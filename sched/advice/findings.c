@@ -1,6 +1,7 @@
 /* Collects and ranks the findings. */
 #include "sched/advice/findings.h"
 #include "sched/passes.h"
+#include "sched/transfers/transfer_advice.h"
 
 const char *advice_key(AdviceKind kind)
 {
@@ -21,6 +22,12 @@ const char *advice_key(AdviceKind kind)
         [ADVICE_CHANNEL_RETRY] = "channel-retry",
         [ADVICE_HANG] = "hang",
         [ADVICE_BRANCH_MISS] = "branch-miss",
+        [ADVICE_TWO_BUFFERS] = "two-buffers",
+        [ADVICE_WAIT_LATER] = "wait-later",
+        [ADVICE_LARGER_TRANSFERS] = "larger-transfers",
+        [ADVICE_USE_LIST] = "use-list",
+        [ADVICE_ALIGN_TRANSFERS] = "align-transfers",
+        [ADVICE_TRANSFER_BOUND] = "transfer-bound",
     };
     return keys[kind];
 }
@@ -78,5 +85,6 @@ void rank_advice(Timing *timing)
     }
     if (timing->run)
         hold_against_run(timing);
+    advise_on_transfers(timing);
     sort_items(timing->advice.items, timing->advice.count, sizeof(Advice), compare_advice);
 }

@@ -1,6 +1,7 @@
 /* Times each loop of a function: its first iteration, its steady state and its exit. */
 #include "sched/loops/loops.h"
 
+#include "sched/transfers/loop_transfers.h"
 #include "value_tracker.h"
 
 #include <stdlib.h>
@@ -238,6 +239,8 @@ void time_loops(FunctionContext *context)
         }
         AcyclicRegion region = region_of_loop(context, l, &work.blocks);
         loop->problem = time_loop(context, &region, &work, loop);
+        if (!loop->problem && loop->may_block)
+            time_loop_transfers(context, &tracker, loop);
         if (!context->whole->is_joined[context->index])
             set_derived_trips(context, loop, tracker_trip_count(&tracker, l));
     }

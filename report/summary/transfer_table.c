@@ -1,0 +1,63 @@
+/* A row for each command in the source, and the missing waits. */
+#include "transfer_table.h"
+
+#include "execution.h"
+#include "ranking.h"
+#include "report/common/places.h"
+#include "report/common/totals.h"
+#include "text.h"
+
+enum { FITTING_COMMANDS = 8, FITTING_WARNINGS = 4 };
+
+static void add_command(Table *table, const Timing *timing, uint32_t index)
+{
+    const CommandProfile *command = &timing->transfers->commands.items[index];
+    Arena *arena = &table->arena;
+    table_share(table, (double)command->waited, timing->run->whole.cycles);
+    table_cycles(table, (double)command->waited);
+    table_cycles(table, (double)command->count);
+    table_cycles(table, (double)command->bytes);
+    TABLE_PRINTF(table, "%.1f", command_rate(command) * CLOCK_HERTZ / 1e9);
+    TABLE_PRINTF(table, "%.0f%%", 100 * command_hidden_share(command));
+    TABLE_PRINTF(table, "%s, %s", command->opcode->name, place_of_instruction(arena, timing->program, command->instruction));
+    table_text(table, command->waiter == NO_INDEX ? "" : place_of_instruction(arena, timing->program, command->waiter));
+}
+
+/* Standard error has them in full. */
+static void print_missing_waits(FILE *out, const Timing *timing, const ReportOptions *options)
+{
+    const Execution *execution = timing->execution;
+    Arena arena = {0};
+    uint32_t count = 0;
+    for (uint32_t i = 0; i < execution->findings.count; i++) {
+        const Finding *finding = &execution->findings.items[i];
+        if (finding->kind != FINDING_MISSING_WAIT || (count++ >= FITTING_WARNINGS && options->threshold != 0))
+            continue;
+        if (count == 1)
+            print_heading(out, options->color, "Missing waits (the results may be wrong)");
+        text_print(out, arena_printf(&arena, "  %s races with the command at %s",
+                                     place_of_instruction(&arena, timing->program, finding->backtrace.instructions[0]),
+                                     place_of_instruction(&arena, timing->program, finding->other)));
+        fputc('\n', out);
+    }
+    if (count > FITTING_WARNINGS && options->threshold != 0)
+        fprintf(out, "  %u more; --threshold=0 shows all\n", count - FITTING_WARNINGS);
+    arena_free(&arena);
+}
+
+void print_transfers(FILE *out, const Timing *timing, const ReportOptions *options)
+{
+    const Transfers *transfers = timing->transfers;
+    Ranking ranking = {0};
+    print_missing_waits(out, timing, options);
+    for (uint32_t i = 0; i < transfers->commands.count; i++) {
+        const CommandProfile *command = &transfers->commands.items[i];
+        bool is_selected = timing->functions[program_function_of(timing->program, command->instruction)].selected;
+        if (is_selected && (command->count || command->waited))
+            VECTOR_PUSH(ranking.rows, (Ranked){i, (double)command->waited, (double)command->waited, NULL});
+    }
+    ranking_cut(&ranking, timing->run->whole.cycles, options, FITTING_COMMANDS);
+    print_ranking(out, timing, options, &ranking,
+                  (RankedTable){"Transfers (cycles waited for each command; how much of it was hidden behind computing)",
+                                "Share|Waited|Count|Bytes|GB/s|Hidden|<Command|<Waited for at", add_command});
+}

@@ -1,0 +1,133 @@
+"""The errors in a command, and missing waits: each is found whatever the timing, and right code gets none."""
+
+from .mfc_programs import (
+    ANY, BARRIER, GET, GETB, GETF, GETL, GETLF, GETLLAR, IMMEDIATE, MAIN_ADDRESS, PUT, PUTB, PUTF, PUTL, PUTLLC, SNDSIG, STALL, SYNC,
+    MfcCase, ask, dma, dma_list, idle, wait,
+)
+from support import COMPILED, PROGRAMS
+
+LOAD, STORE = "lqa $5,b\n", "stqa $5,b\n"
+LISTS = dma_list("plain", (128, 0), (128, 1024)) + dma_list("stalling", (STALL | 128, 0), (128, 1024))
+STALLED = dma(GETL, main="stalling", size=16) + "rdch $5,$ch25\n"
+ACKNOWLEDGE = "il $5,0; wrch $ch26,$5\n"
+# Puts a list into m, and gets it back to b+4096 with no wait.
+FETCH_LIST = dma(PUT, local="plain", main=8192, size=16) + wait(1) + dma(GET, local="b+4096", main=8192, size=16)
+
+WRONG = {
+    "load under a get": dma(GET) + LOAD,
+    "store under a get": dma(GET) + STORE,
+    "long after the get is over": dma(GET) + idle(2000) + LOAD,
+    "store under a put, of the same value": dma(PUT) + LOAD + STORE,
+    "store that changes a small put": dma(PUT, size=4) + "il $5,1\n" + STORE,
+    "the wrong tag": dma(GET, tag=1) + idle(2000) + wait(1) + LOAD,
+    "status not read": dma(GET) + ask(1) + idle(2000) + LOAD,
+    "update asked for before the get": dma(GET, local="b+128") + ask(1) + dma(GET) + "rdch $5,$ch24\n" + LOAD,
+    "the other tag of an any": dma(GET, local="b+128", tag=1) + dma(GET, size=128, tag=2) + wait(6, ANY) + LOAD,
+    "get over a put": dma(PUT) + dma(GET, main=128),
+    "put from under a get": dma(GET) + dma(PUT, main=128),
+    "two gets": dma(GET) + dma(GET, local="b+112", main=1024 + 112, size=16),
+    "get of what a put writes": dma(PUT) + dma(GET, local="b+128"),
+    "two puts to one place": dma(PUT) + dma(PUT, local="b+128"),
+    "a fence with another tag": dma(PUT) + dma(GETF, tag=1),
+    "a fence does not hold later ones": dma(PUT) + dma(GETF, local="b+128", main=128) + dma(GET, main=256),
+    "a barrier form does not hold later ones behind itself": dma(PUTB) + dma(GET, main=128),
+    "a list changed under way": dma(GETL, main="plain", size=16) + "stqa $5,plain\n",
+    "a list's second element": dma(GETL, main="plain", size=16) + "lqa $5,b+128\n",
+    "past a stall": STALLED + ACKNOWLEDGE + "lqa $5,b+128\n",
+    "a list that is still coming": FETCH_LIST + dma(GETL, main="b+4096", size=16),
+    "getllar": dma(GETLLAR) + idle(2000) + LOAD,
+    "round the end of the store": dma(PUT, local=0x3FF80, size=256) + "lqa $5,0; stqa $5,0\n",
+}
+RIGHT = {
+    "waited": dma(GET) + wait(1) + LOAD + STORE,
+    "load under a put": dma(PUT) + LOAD,
+    "beside a get": dma(GET, local="b+16", main=16, size=16) + LOAD + STORE + "lqa $5,b+32\n",
+    "a scalar beside a small put": dma(PUT, size=4) + "fsmbi $5,0x00ff\n" + STORE,
+    "two small gets in a quadword": dma(GET, size=4) + dma(GET, local="b+4", main=4, size=4),
+    "two puts from one buffer": dma(PUT) + dma(PUT, main=128),
+    "two gets of one place": dma(GET) + dma(GET, local="b+128"),
+    "fences": dma(GET) + dma(PUTF) + dma(GETF),
+    "a barrier form": dma(PUT) + dma(GETB, local="b+128", main=128) + dma(GET),
+    "mfcsync": dma(PUT) + dma(SYNC) + dma(GET),
+    "the barrier command": dma(PUT) + dma(BARRIER, tag=1) + dma(GET, tag=2),
+    "waiting for a barrier": dma(GET) + dma(BARRIER, tag=1) + wait(2) + LOAD,
+    "waiting for one behind a barrier": dma(GET) + dma(BARRIER) + dma(GET, local="b+128", tag=1) + wait(2) + LOAD,
+    "polling": dma(GET) + "1:" + wait(1, IMMEDIATE) + "brz $18,1b\n" + LOAD,
+    "polling the count": dma(GET) + ask(1) + "1: rchcnt $5,$ch24; brz $5,1b\n" + LOAD + "rdch $5,$ch24\n",
+    "the idle tag of an any": dma(GET, tag=1) + dma(GET, local="b+128", size=4096, tag=2) + wait(6, ANY) + LOAD,
+    "up to a stall": STALLED + LOAD + STORE + "lqa $5,stalling; stqa $5,stalling\n" + ACKNOWLEDGE,
+    "a put of what came before a stall": STALLED + dma(PUT, tag=1) + ACKNOWLEDGE,
+    "a list behind the get that brings it": FETCH_LIST + dma(GETLF, main="b+4096", size=16) + wait(1) + LOAD,
+    "reading a list under way": dma(PUTL, main="plain", size=16) + "lqa $5,plain\n",
+    "atomics": dma(GETLLAR) + "rdch $5,$ch27\n" + STORE + dma(PUTLLC) + "rdch $5,$ch27\n" + STORE,
+}
+
+
+class MissingWaits(MfcCase):
+    def kinds(self, body, *options):
+        return [finding["kind"] for finding in self.mfc(body + wait(7), *options, data=LISTS)["findings"]]
+
+    def test_wrong_code(self):
+        for name, body in WRONG.items():
+            with self.subTest(name):
+                self.assertEqual(self.kinds(body), ["missing_wait"])
+
+    def test_right_code(self):
+        for name, body in RIGHT.items():
+            for latency in (1, 465, 5000):
+                with self.subTest(name, latency=latency):
+                    self.assertEqual(self.kinds(body, f"--get-latency={latency}"), [])
+
+    def stream(self, function, *options, status=0):
+        arguments = ("--main-buffer=m=floats:65536", "--arg=m", "--arg=16", "--arg=1", PROGRAMS / "dma.s")
+        return self.timing(f"--run={function}", *options, *arguments, status=status)["run"]["findings"]
+
+    def test_compiled_streams_name_both_places_once(self):
+        def places(function):
+            return [(f["source"]["line"], f["other"]["source"]["line"]) for f in self.stream(function)]
+
+        for function in ("one_buffer", "two_buffers", "by_list"):
+            self.assertEqual(places(function), [])
+        self.assertEqual(places("wrong_mask"), [(13, 64), (67, 64)])
+        self.assertEqual(places("no_fence"), [(76, 79)])
+        self.assertEqual([frame["function"] for frame in self.stream("wrong_mask")[0]["backtrace"]], ["square", "wrong_mask"])
+        whole = ("--run", "--main-buffer=m=floats:131072", "--arg=0ll", "--arg=m", "--mailbox=8", COMPILED / "stream.s")
+        self.assertEqual(self.timing(*whole)["run"]["findings"], [])
+
+    def test_warnings_can_fail_a_build(self):
+        self.assertTrue(self.stream("no_fence", "--fatal-warnings", status=1))
+        self.stream("two_buffers", "--fatal-warnings")
+
+
+class Errors(MfcCase):
+    def test_each_rule(self):
+        lists = dma_list("odd", (16, 0), (24, 128)) + dma_list("far", (16, 1 << 20))
+        for body, kind, words in [
+            (dma(GET, size=24), "dma_size", "24 bytes"),
+            (dma(GET, size=3), "dma_size", "3 bytes"),
+            (dma(PUT, size=16400), "dma_size", "up to 16384"),
+            (dma(SNDSIG, size=8), "dma_size", "a signal has 4"),
+            (dma(GETL, main="odd", size=12), "dma_size", "a list of 12 bytes"),
+            (dma(GETL, main="odd", size=16), "dma_size", "the element at"),
+            (dma(GET, local="b+4", main=4), "dma_alignment", "multiples of 16"),
+            (dma(GET, local="b+4", size=4), "dma_alignment", "low four bits"),
+            (dma(GET, local="b+2", main=2, size=4), "dma_alignment", "multiples of 4"),
+            (dma(GETL, main="odd+4", size=8), "dma_alignment", "multiples of 8"),
+            (dma(GET, tag=32), "dma_command", "tag 32"),
+            (dma(0x48), "dma_command", "0x48"),
+            (dma(0x43), "dma_command", "0x43"),
+            (dma(GET, main=(1 << 20) - 16, size=32), "dma_address", "offset 1048560 of 'm'"),
+            (dma(GETL, main="far", size=8), "dma_address", hex(MAIN_ADDRESS + (1 << 20))),
+        ]:
+            with self.subTest(body):
+                run = self.mfc(body + idle(100), data=lists, status=1)
+                [finding] = run["findings"]
+                self.assertEqual((run["end"], finding["kind"]), ("dma_error", kind))
+                self.assertIn(words, finding["message"])
+                self.assertEqual(self.by_name["main"]["instructions"][finding["instruction"]]["mnemonic"], "wrch")
+
+    def test_a_bad_element_after_a_stall_is_reported_at_the_command(self):
+        lists = dma_list("stalling", (STALL | 16, 0), (24, 128))
+        run = self.mfc(STALLED + ACKNOWLEDGE + wait(1), "--save=b=out", data=lists, status=1, memory="{1,2,3,4}")
+        self.assertEqual(run["backtrace"][0]["instruction"], run["dma"]["commands"][0]["instruction"])
+        self.assertEqual((self.folder / "out").read_bytes()[:4], bytes([0, 0, 0, 1]))
