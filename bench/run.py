@@ -15,6 +15,8 @@ OPTIMIZE = ["--optimize", "--no-alias", "--scratch=37-79"]
 
 # The goals: for a full local store against llvm-mca, and for ten times any input.
 LEAST_LEAD, MOST_MEGABYTES, MOST_GROWTH = 10, 32, 12
+# Checking for races may make a run that streams this much slower.
+MOST_CHECKING = 2
 
 PROGRAMS = Path(__file__).resolve().parent.parent / "samples/programs"
 # Scalar code with branches and calls, and floating point.
@@ -163,6 +165,22 @@ class Bench:
             cells = f"{rate:.0f} | {mca_rate:.1f} | {rate / mca_rate:.0f} | {memory}"
             print(f"| {name} | {cells} | {verdict(rate >= LEAST_LEAD * mca_rate)} |", flush=True)
 
+    def streaming(self) -> None:
+        """The same squaring of 4 KB blocks, on a buffer in the local store and streamed through two."""
+        blocks, source = 16384, PROGRAMS / "dma.s"
+        still: Command = ["--run=square", "--buffer=v=4096", "--arg=v", f"--arg={blocks}"]
+        streamed: Command = [
+            "--run=two_buffers",
+            f"--main-buffer=m={4096 * blocks}",
+            "--arg=m",
+            f"--arg={blocks}",
+            "--arg=1",
+        ]
+        alone, checked = self.measure([[self.program, *run, source] for run in (still, streamed)], runs=5)
+        ratio = checked.milliseconds / alone.milliseconds
+        print(f"| Without transfers | Streamed, timed and checked | Times as long | Goal |\n{'|---' * 4}|")
+        print(f"| {show(alone)} | {show(checked)} | {ratio:.2f} | {verdict(ratio <= MOST_CHECKING)} |")
+
 
 def verdict(is_met: bool) -> str:
     return "met" if is_met else "missed"
@@ -177,7 +195,14 @@ def main(program: str, binutils: str, folder: str, *parts: str) -> None:
     bench.folder.mkdir(parents=True, exist_ok=True)
     known = {
         part.__name__: part
-        for part in (bench.peers, bench.formats, bench.awkward, bench.optimizer, bench.running)
+        for part in (
+            bench.peers,
+            bench.formats,
+            bench.awkward,
+            bench.optimizer,
+            bench.running,
+            bench.streaming,
+        )
     }
     for part in parts or known:
         name, _, bench.only_row = part.partition(":")

@@ -9,7 +9,7 @@
 const Option option_table[] = {
     {.help = "Output"},
     {"output", "=PATH", read_path, FIELD(output), "write there; - is standard output", .letter = 'o'},
-    {"format", "=NAME", read_word, FIELD(format), "listing, json, summary, source, html, callgrind, trace-event",
+    {"format", "=NAME", read_word, FIELD(format), "listing, json, summary, source, html, callgrind, ...",
      .words = "listing, json, summary, source, html, callgrind, trace-event", .excludes = "optimize, expand"},
     {"function", "=GLOB", add_text, FIELD(timing.functions), "only these functions (repeatable)"},
     {"compact", "", read_flag, FIELD(report.compact), "listing: only the instructions, under their C lines",
@@ -105,7 +105,7 @@ const Option option_table[] = {
      .needs = "run", .excludes = "optimize"},
     {"optimize", "", read_flag, FIELD(wants_optimization), "write the assembly rescheduled, to standard output",
      .excludes = "classic, expand"},
-    {"abi", "", read_flag, FIELD(optimize.abi), "promise that the code follows the ABI, as a compiler's does",
+    {"abi", "", read_flag, FIELD(optimize.abi), "promise that the code keeps the ABI, as GCC's does",
      .needs = "optimize"},
     {"scratch", "=LIST", read_registers, FIELD(optimize.scratch),
      "registers that it may overwrite, as in 2,37-79", .needs = "optimize"},

@@ -144,7 +144,8 @@ static void check_combination(const OptionParser *parser)
     if (options->run.wants_trace && (options->format == FORMAT_HTML || options->format == FORMAT_CALLGRIND))
         diag_error(diag, NULL, "--trace goes with the formats summary, listing, source and json");
     if (options->format == FORMAT_TRACE_EVENT && (!options->wants_run || options->run.wants_trace))
-        diag_error(diag, NULL, "--format=trace-event writes the timeline of a run: it needs --run, and takes no --trace");
+        diag_error(diag, NULL,
+                   "--format=trace-event writes the timeline of a run: it needs --run, and takes no --trace");
     if (options->wants_timeline && options->format != FORMAT_JSON && options->format != FORMAT_HTML)
         diag_error(diag, NULL, "--timeline goes with --format=json; --format=html draws it");
     if (options->wants_comparison && options->inputs.count != 2)

@@ -28,9 +28,13 @@ static void tell_written(const char *path, const Timing *timings, size_t count, 
 static void write_report(const Job *job, const char *path, uint32_t first, uint32_t end)
 {
     static Report *const formats[] = {
-        [FORMAT_LISTING] = report_listing, [FORMAT_JSON] = report_json, [FORMAT_SUMMARY] = report_summary,
-        [FORMAT_SOURCE] = report_source,   [FORMAT_HTML] = report_html, [FORMAT_CALLGRIND] = report_callgrind,
-[FORMAT_TRACE_EVENT] = report_trace_events,
+        [FORMAT_LISTING] = report_listing,
+        [FORMAT_JSON] = report_json,
+        [FORMAT_SUMMARY] = report_summary,
+        [FORMAT_SOURCE] = report_source,
+        [FORMAT_HTML] = report_html,
+        [FORMAT_CALLGRIND] = report_callgrind,
+        [FORMAT_TRACE_EVENT] = report_trace_events,
     };
     const Options *options = job->options;
     const Timing *timings = job->timings + first;

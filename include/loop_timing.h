@@ -25,7 +25,8 @@ typedef struct {
 typedef struct {
     uint32_t count, uncounted; /* those of a constant size, and the rest */
     uint64_t bytes;
-    double one_by_one, overlapped; /* cycles, if each is waited for at once, and in a stream that never pauses */
+    double one_by_one,
+        overlapped; /* cycles, if each is waited for at once, and in a stream that never pauses */
 } LoopTransfers;
 
 typedef struct {

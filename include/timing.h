@@ -62,7 +62,7 @@ typedef struct {
     uint32_t *loop_of; /* by instruction: the innermost loop that holds it, or NO_INDEX */
     Profile estimate;
     const Profile *run;                /* null without one */
-    const Transfers *transfers; /* likewise */
+    const Transfers *transfers;        /* likewise */
     const struct Execution *execution; /* how that run went, which cli/ sets for the reports */
     uint64_t default_trips;
     VECTOR(Advice) advice;       /* the costliest first; only for selected functions */

@@ -71,9 +71,11 @@ static void state_estimates(const ProgramContext *whole)
 
     bool has_transfers = false;
     for (uint32_t l = 0; l < timing->loops.count; l++)
-        has_transfers |= timing->loops.items[l].transfers.count && timing->functions[timing->loops.items[l].function].selected;
+        has_transfers |= timing->loops.items[l].transfers.count &&
+                         timing->functions[timing->loops.items[l].function].selected;
     assume(timing, has_transfers,
-           "A loop's transfers are aligned to 128 bytes, and timed by a model fitted to one console in the best case.");
+           "A loop's transfers are aligned to 128 bytes, and timed by a model fitted to one console in the "
+           "best case.");
     stress(timing, has_transfers && !timing->run, "aligned transfers, in the best case");
 
     unsigned lower = timing->estimate.lower;

@@ -33,7 +33,7 @@ void timing_compute(Timing *timing, const Program *program, const TimingOptions 
     *timing = (Timing){.program = program,
                        .machine = options->machine,
                        .run = options->run,
-.transfers = options->transfers,
+                       .transfers = options->transfers,
                        .default_trips = options->default_trips ? options->default_trips : DEFAULT_TRIPS};
     timing->slots = ARENA_NEW(&timing->arena, Slot, program->instructions.count);
     profile_init(&timing->estimate, program, false);

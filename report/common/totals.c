@@ -10,7 +10,6 @@
 #include "text.h"
 #include "verdict.h"
 
-
 static const char *describe_estimate(Arena *arena, const Timing *timing)
 {
     const char *text =

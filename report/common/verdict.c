@@ -17,11 +17,15 @@ const char *transfers_verdict(Arena *arena, const Execution *execution)
 
 const char *describe_loop_transfers(Arena *arena, const LoopTransfers *transfers)
 {
-    const char *uncounted = arena_printf(arena, "%u command%s not counted (a list, an atomic or no constant size)",
-                                         transfers->uncounted, plural(transfers->uncounted));
+    const char *uncounted =
+        arena_printf(arena, "%u command%s not counted (a list, an atomic or no constant size)",
+                     transfers->uncounted, plural(transfers->uncounted));
     if (!transfers->count)
         return transfers->uncounted ? uncounted : NULL;
-    return arena_printf(arena, "%llu bytes in %u command%s take %.0f cycles one by one, %.0f overlapped, if aligned to 128%s%s",
-                        (unsigned long long)transfers->bytes, transfers->count, plural(transfers->count), transfers->one_by_one,
-                        transfers->overlapped, transfers->uncounted ? "; " : "", transfers->uncounted ? uncounted : "");
+    return arena_printf(
+        arena,
+        "%llu bytes in %u command%s take %.0f cycles one by one, %.0f overlapped, if aligned to 128%s%s",
+        (unsigned long long)transfers->bytes, transfers->count, plural(transfers->count),
+        transfers->one_by_one, transfers->overlapped, transfers->uncounted ? "; " : "",
+        transfers->uncounted ? uncounted : "");
 }

@@ -58,7 +58,8 @@ static void write_place(Json *json, const Program *program, const Instruction *i
 void json_place(Json *json, const Program *program, uint32_t id)
 {
     const Instruction *instruction = &program->instructions.items[id];
-    write_place(json, program, instruction, (InlinedCall){.source = instruction->source, .outer = instruction->inlined_at});
+    write_place(json, program, instruction,
+                (InlinedCall){.source = instruction->source, .outer = instruction->inlined_at});
 }
 
 void json_instruction(Json *json, const Program *program, uint32_t id)

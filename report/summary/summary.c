@@ -57,8 +57,8 @@ static const char *transfer_remark(Arena *arena, const LoopTiming *loop)
     const LoopTransfers *transfers = &loop->transfers;
     if (!transfers->count)
         return loop->may_block ? "; may block" : "";
-    return arena_printf(arena, "; transfers take %s%.0f, or %.0f overlapped", transfers->uncounted ? "over " : "",
-                        transfers->one_by_one, transfers->overlapped);
+    return arena_printf(arena, "; transfers take %s%.0f, or %.0f overlapped",
+                        transfers->uncounted ? "over " : "", transfers->one_by_one, transfers->overlapped);
 }
 
 static const char *loop_remarks(Arena *arena, const LoopTiming *loop)

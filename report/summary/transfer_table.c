@@ -19,8 +19,11 @@ static void add_command(Table *table, const Timing *timing, uint32_t index)
     table_cycles(table, (double)command->bytes);
     TABLE_PRINTF(table, "%.1f", command_rate(command) * CLOCK_HERTZ / 1e9);
     TABLE_PRINTF(table, "%.0f%%", 100 * command_hidden_share(command));
-    TABLE_PRINTF(table, "%s, %s", command->opcode->name, place_of_instruction(arena, timing->program, command->instruction));
-    table_text(table, command->waiter == NO_INDEX ? "" : place_of_instruction(arena, timing->program, command->waiter));
+    TABLE_PRINTF(table, "%s, %s", command->opcode->name,
+                 place_of_instruction(arena, timing->program, command->instruction));
+    table_text(table, command->waiter == NO_INDEX
+                          ? ""
+                          : place_of_instruction(arena, timing->program, command->waiter));
 }
 
 /* Standard error has them in full. */
@@ -35,9 +38,10 @@ static void print_missing_waits(FILE *out, const Timing *timing, const ReportOpt
             continue;
         if (count == 1)
             print_heading(out, options->color, "Missing waits (the results may be wrong)");
-        text_print(out, arena_printf(&arena, "  %s races with the command at %s",
-                                     place_of_instruction(&arena, timing->program, finding->backtrace.instructions[0]),
-                                     place_of_instruction(&arena, timing->program, finding->other)));
+        text_print(out, arena_printf(
+                            &arena, "  %s races with the command at %s",
+                            place_of_instruction(&arena, timing->program, finding->backtrace.instructions[0]),
+                            place_of_instruction(&arena, timing->program, finding->other)));
         fputc('\n', out);
     }
     if (count > FITTING_WARNINGS && options->threshold != 0)
@@ -52,12 +56,15 @@ void print_transfers(FILE *out, const Timing *timing, const ReportOptions *optio
     print_missing_waits(out, timing, options);
     for (uint32_t i = 0; i < transfers->commands.count; i++) {
         const CommandProfile *command = &transfers->commands.items[i];
-        bool is_selected = timing->functions[program_function_of(timing->program, command->instruction)].selected;
+        bool is_selected =
+            timing->functions[program_function_of(timing->program, command->instruction)].selected;
         if (is_selected && (command->count || command->waited))
             VECTOR_PUSH(ranking.rows, (Ranked){i, (double)command->waited, (double)command->waited, NULL});
     }
     ranking_cut(&ranking, timing->run->whole.cycles, options, FITTING_COMMANDS);
-    print_ranking(out, timing, options, &ranking,
-                  (RankedTable){"Transfers (cycles waited for each command; how much of it was hidden behind computing)",
-                                "Share|Waited|Count|Bytes|GB/s|Hidden|<Command|<Waited for at", add_command});
+    print_ranking(
+        out, timing, options, &ranking,
+        (RankedTable){
+            "Transfers (cycles waited for each command; how much of it was hidden behind computing)",
+            "Share|Waited|Count|Bytes|GB/s|Hidden|<Command|<Waited for at", add_command});
 }

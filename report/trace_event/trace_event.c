@@ -1,4 +1,5 @@
-/* --format=trace-event: a run's timeline in the Trace Event format, which Perfetto and chrome://tracing open. */
+/* --format=trace-event: a run's timeline in the Trace Event format, which Perfetto and chrome://tracing open.
+ */
 #include <stdlib.h>
 
 #include "execution.h"
@@ -9,7 +10,13 @@
 #include "report/common/verdict.h"
 
 /* A lane is drawn as threads. The events of a thread must not overlap, so it has as many as it needs. */
-enum { SPAN_LANE, WAIT_LANE, FIRST_TAG_LANE, LANE_COUNT = FIRST_TAG_LANE + ATOMIC_LANE + 1, THREADS_IN_LANE = 1 << 22 };
+enum {
+    SPAN_LANE,
+    WAIT_LANE,
+    FIRST_TAG_LANE,
+    LANE_COUNT = FIRST_TAG_LANE + ATOMIC_LANE + 1,
+    THREADS_IN_LANE = 1 << 22
+};
 
 typedef struct {
     Json *json;
@@ -49,10 +56,11 @@ static void name_thread(TraceWriter *writer, uint32_t lane, int64_t thread)
 {
     begin_metadata(writer, "thread_name", thread);
     json_string(writer->json, "name",
-                lane == SPAN_LANE                      ? "SPU"
-                : lane == WAIT_LANE                    ? "SPU waits"
-                : lane == FIRST_TAG_LANE + ATOMIC_LANE ? "atomic"
-                                                       : arena_printf(&writer->arena, "tag %u", lane - FIRST_TAG_LANE));
+                lane == SPAN_LANE   ? "SPU"
+                : lane == WAIT_LANE ? "SPU waits"
+                : lane == FIRST_TAG_LANE + ATOMIC_LANE
+                    ? "atomic"
+                    : arena_printf(&writer->arena, "tag %u", lane - FIRST_TAG_LANE));
     end_event(writer);
     begin_metadata(writer, "thread_sort_index", thread);
     json_integer(writer->json, "sort_index", thread);
@@ -102,7 +110,8 @@ static void begin_event(TraceWriter *writer, uint32_t lane, const TimelineEvent 
 static void write_command_members(TraceWriter *writer, const TimelineEvent *event)
 {
     json_integer(writer->json, "transfer", (int64_t)event->number);
-    json_string(writer->json, "command_at", place(writer, writer->transfers->commands.items[event->subject].instruction));
+    json_string(writer->json, "command_at",
+                place(writer, writer->transfers->commands.items[event->subject].instruction));
 }
 
 static void write_events(TraceWriter *writer)
@@ -111,7 +120,8 @@ static void write_events(TraceWriter *writer)
     const CommandProfile *commands = writer->transfers->commands.items;
     for (uint32_t i = 0; i < timeline->spans.events.count; i++) {
         const TimelineEvent *span = &timeline->spans.events.items[i];
-        begin_event(writer, SPAN_LANE, span, "function", writer->program->functions.items[span->subject].display_name);
+        begin_event(writer, SPAN_LANE, span, "function",
+                    writer->program->functions.items[span->subject].display_name);
         end_event(writer);
     }
     for (uint32_t i = 0; i < timeline->waits.events.count; i++) {
@@ -126,7 +136,8 @@ static void write_events(TraceWriter *writer)
     }
     for (uint32_t i = 0; i < timeline->transfers.events.count; i++) {
         const TimelineEvent *transfer = &timeline->transfers.events.items[i];
-        begin_event(writer, FIRST_TAG_LANE + transfer->lane, transfer, "transfer", commands[transfer->subject].opcode->name);
+        begin_event(writer, FIRST_TAG_LANE + transfer->lane, transfer, "transfer",
+                    commands[transfer->subject].opcode->name);
         json_integer(writer->json, "bytes", (int64_t)transfer->amount);
         write_command_members(writer, transfer);
         end_event(writer);
@@ -135,7 +146,8 @@ static void write_events(TraceWriter *writer)
 
 static void write_process(Json *json, const Timing *timing, int64_t process)
 {
-    TraceWriter writer = {.json = json, .program = timing->program, .transfers = timing->transfers, .process = process};
+    TraceWriter writer = {
+        .json = json, .program = timing->program, .transfers = timing->transfers, .process = process};
     writer.places = ARENA_NEW(&writer.arena, const char *, timing->program->instructions.count);
     begin_metadata(&writer, "process_name", 0);
     json_string(json, "name", timing->program->path);
@@ -153,7 +165,9 @@ static void write_notes(Json *json, const Execution *execution)
     if (execution->transfers.commands.count)
         json_string(json, NULL, transfers_verdict(&arena, execution));
     if (timeline->spans.grain || timeline->waits.grain || timeline->transfers.grain)
-        json_string(json, NULL, "There were too many events to keep apart: one with the argument 'merged' stands for that many.");
+        json_string(
+            json, NULL,
+            "There were too many events to keep apart: one with the argument 'merged' stands for that many.");
     for (uint32_t i = 0; i < execution->notes.count; i++)
         json_string(json, NULL, execution->notes.items[i]);
     arena_free(&arena);

@@ -1,4 +1,5 @@
-/* What would shorten a run's waits for its transfers, and where faster code would not. docs/dma.md has the rules. */
+/* What would shorten a run's waits for its transfers, and where faster code would not. docs/dma.md has the
+ * rules. */
 #include "sched/transfers/transfer_advice.h"
 
 #include <stdlib.h>
@@ -7,11 +8,12 @@
 enum { SMALL_TRANSFER = MAX_IN_FLIGHT * MFC_LINE, CALL_DEPTH = 8 };
 static const double LEAST_STAKE = 0.01, MOST_EXPOSED = 0.1, LEAST_WAIT = 0.05, MOST = 0.9;
 
-static void add(Timing *timing, const CommandProfile *command, AdviceKind kind, double stake, const char *problem,
-                const char *cure)
+static void add(Timing *timing, const CommandProfile *command, AdviceKind kind, double stake,
+                const char *problem, const char *cure)
 {
     uint32_t function = program_function_of(timing->program, command->instruction);
-    if (timing->functions[function].selected && stake >= 1 && stake >= LEAST_STAKE * timing->run->whole.cycles)
+    if (timing->functions[function].selected && stake >= 1 &&
+        stake >= LEAST_STAKE * timing->run->whole.cycles)
         VECTOR_PUSH(timing->advice, (Advice){.kind = kind,
                                              .function = function,
                                              .instruction = command->instruction,
@@ -43,16 +45,18 @@ static void advise_overlap(Timing *timing, const CommandProfile *command)
     if (command->count == 1)
         stake = MINIMUM(stake, (double)(transfers->free_cycles - command->computed_beside));
     stake = MINIMUM(stake, (double)command->waited);
-    const char *problem = SAY(timing, "the SPU waits %.0f cycles for this %s, with %.0f%% of it hidden behind computing",
-                              (double)command->waited / (double)command->count, command->opcode->name,
-                              100 * command_hidden_share(command));
+    const char *problem =
+        SAY(timing, "the SPU waits %.0f cycles for this %s, with %.0f%% of it hidden behind computing",
+            (double)command->waited / (double)command->count, command->opcode->name,
+            100 * command_hidden_share(command));
     if (command->has_one_buffer && command->count > 1)
         add(timing, command, ADVICE_TWO_BUFFERS, stake, problem,
             "use two buffers, and compute on one while the other is transferred");
     else
         add(timing, command, ADVICE_WAIT_LATER, stake, problem,
-            mfc_is_get(command->opcode) ? "wait later: give it earlier, and wait just before its bytes are used"
-                                        : "wait later: only before its buffer is used again, or at the end");
+            mfc_is_get(command->opcode)
+                ? "wait later: give it earlier, and wait just before its bytes are used"
+                : "wait later: only before its buffer is used again, or at the end");
 }
 
 static void advise_size(Timing *timing, const CommandProfile *command)
@@ -67,13 +71,15 @@ static void advise_size(Timing *timing, const CommandProfile *command)
     if (2 * (command->adjoining + 1) > command->pieces && command->adjoining) {
         double stream = streaming_cycles(memory, mfc_plain_opcode(is_get, false), bytes / MFC_LINE);
         add(timing, command, ADVICE_LARGER_TRANSFERS, (double)command->waited - stream - starts,
-            SAY(timing, "this %s moves %.0f bytes %s, and they follow each other in main memory", command->opcode->name,
-                size, is_list ? "for each element" : "at a time"),
+            SAY(timing, "this %s moves %.0f bytes %s, and they follow each other in main memory",
+                command->opcode->name, size, is_list ? "for each element" : "at a time"),
             "use larger transfers: 2 KB or more, up to 16 KB");
     } else if (!is_list) {
-        double stream = pieces * streaming_cycles(memory, mfc_plain_opcode(is_get, true), (double)command->requests / pieces);
+        double stream = pieces * streaming_cycles(memory, mfc_plain_opcode(is_get, true),
+                                                  (double)command->requests / pieces);
         add(timing, command, ADVICE_USE_LIST, (double)command->waited - stream - starts,
-            SAY(timing, "this %s moves %.0f bytes at a time, at scattered addresses", command->opcode->name, size),
+            SAY(timing, "this %s moves %.0f bytes at a time, at scattered addresses", command->opcode->name,
+                size),
             "use a list, so that many are under way at once");
     }
 }
@@ -82,8 +88,9 @@ static void advise_alignment(Timing *timing, const CommandProfile *command)
 {
     MemoryModel memory = timing->transfers->memory;
     double pieces = (double)command->pieces;
-    double extra = pieces * (streaming_cycles(memory, command->opcode, (double)command->requests / pieces) -
-                             streaming_cycles(memory, command->opcode, (double)command->least_requests / pieces));
+    double extra =
+        pieces * (streaming_cycles(memory, command->opcode, (double)command->requests / pieces) -
+                  streaming_cycles(memory, command->opcode, (double)command->least_requests / pieces));
     /* Its extra requests hold up the commands behind it too. */
     add(timing, command, ADVICE_ALIGN_TRANSFERS, MINIMUM(extra, all_waits(timing->transfers)),
         SAY(timing, "this %s is cut into %llu requests, where %llu would do", command->opcode->name,
@@ -114,7 +121,8 @@ static double exposed_cycles(const StreamSum *sum)
 
 static bool is_bound(const StreamSum *sum)
 {
-    return sum->longest && sum->waited >= LEAST_WAIT * sum->cycles && exposed_cycles(sum) <= MOST_EXPOSED * sum->cycles;
+    return sum->longest && sum->waited >= LEAST_WAIT * sum->cycles &&
+           exposed_cycles(sum) <= MOST_EXPOSED * sum->cycles;
 }
 
 static void tell_bound(Timing *timing, const StreamSum *sum, const char *what)
@@ -122,7 +130,9 @@ static void tell_bound(Timing *timing, const StreamSum *sum, const char *what)
     double exposed = exposed_cycles(sum);
     add(timing, sum->longest, ADVICE_TRANSFER_BOUND, sum->waited,
         SAY(timing, "%s is bound by transfers: making its code faster gains nothing%s", what,
-            exposed > LEAST_STAKE * sum->cycles ? SAY(timing, ", but for %.0f cycles between transfers", exposed) : ""),
+            exposed > LEAST_STAKE * sum->cycles
+                ? SAY(timing, ", but for %.0f cycles between transfers", exposed)
+                : ""),
         "move fewer bytes, or keep more requests in flight");
 }
 
@@ -143,7 +153,8 @@ static bool *find_callees(const Timing *timing, uint32_t loop)
     for (unsigned depth = 0; depth < CALL_DEPTH; depth++) {
         double *cycles = alloc_zeroed(count, sizeof *cycles);
         for (const Call *call = run->calls.items; call != run->calls.items + run->calls.count; call++)
-            if (!call->is_recursive && (is_callee[call->caller] || is_in_loop(timing, call->instruction, loop)))
+            if (!call->is_recursive &&
+                (is_callee[call->caller] || is_in_loop(timing, call->instruction, loop)))
                 cycles[call->callee] += call->total_cycles;
         for (uint32_t f = 0; f < count; f++)
             is_callee[f] = cycles[f] > MOST * run->functions[f].total_inclusive;
@@ -152,7 +163,8 @@ static bool *find_callees(const Timing *timing, uint32_t loop)
     return is_callee;
 }
 
-/* For the first `count` pieces of advice, where they are on that loop's code; NO_INDEX stands for all code. */
+/* For the first `count` pieces of advice, where they are on that loop's code; NO_INDEX stands for all code.
+ */
 static void lower_stakes(Timing *timing, uint32_t count, const StreamSum *sum, uint32_t loop)
 {
     double exposed = exposed_cycles(sum);
@@ -161,12 +173,14 @@ static void lower_stakes(Timing *timing, uint32_t count, const StreamSum *sum, u
     bool *is_callee = find_callees(timing, loop);
     for (uint32_t i = 0; i < count; i++) {
         Advice *advice = &timing->advice.items[i];
-        if (advice->estimated_cycles <= 0 || !(is_callee[advice->function] || is_in_loop(timing, advice->instruction, loop)))
+        if (advice->estimated_cycles <= 0 ||
+            !(is_callee[advice->function] || is_in_loop(timing, advice->instruction, loop)))
             continue;
         double share = exposed / (exposed + sum->beside);
         advice->estimated_cycles = (double)(uint64_t)(advice->estimated_cycles * share);
         advice->cycles *= share;
-        advice->cure = SAY(timing, "%s; but while transfers bind this code, that gains next to nothing", advice->cure);
+        advice->cure =
+            SAY(timing, "%s; but while transfers bind this code, that gains next to nothing", advice->cure);
     }
     free(is_callee);
 }
@@ -179,7 +193,8 @@ static void advise_on_bound_loops(Timing *timing, uint32_t code_advice)
     for (uint32_t i = 0; i < transfers->commands.count; i++) {
         const CommandProfile *command = &transfers->commands.items[i];
         sum_command(&whole, command);
-        for (uint32_t l = timing->loop_of[command->instruction]; l != NO_INDEX; l = timing->loops.items[l].parent)
+        for (uint32_t l = timing->loop_of[command->instruction]; l != NO_INDEX;
+             l = timing->loops.items[l].parent)
             sum_command(&sums[l], command);
     }
     for (uint32_t l = 0; l < timing->loops.count; l++)

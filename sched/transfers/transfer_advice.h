@@ -4,8 +4,8 @@
 
 #include "timing.h"
 
-/* Adds to the timing's advice, and lowers the stakes of that on code which only fills a wait. It needs the run's
- * sums, and the other advice with its final stakes. */
+/* Adds to the timing's advice, and lowers the stakes of that on code which only fills a wait. It needs the
+ * run's sums, and the other advice with its final stakes. */
 void advise_on_transfers(Timing *timing);
 
 #endif

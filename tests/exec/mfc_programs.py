@@ -11,7 +11,11 @@ STALL = 1 << 31
 
 def prepare(code, local="b", main=0, size=128, tag=0):
     """Puts a command's parameters in $10 to $15. `main` is an offset in m, or the name of a list."""
-    low = f"ila $12,{main}" if isinstance(main, str) else f"ilhu $12,{main >> 16}; iohl $12,{main & 0xFFFF}; a $12,$12,$80"
+    low = (
+        f"ila $12,{main}"
+        if isinstance(main, str)
+        else f"ilhu $12,{main >> 16}; iohl $12,{main & 0xFFFF}; a $12,$12,$80"
+    )
     return f"ila $10,{local}; il $11,0; {low}; ila $13,{size}; il $14,{tag}; il $15,{code}\n"
 
 

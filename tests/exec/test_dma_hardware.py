@@ -3,10 +3,19 @@
 import csv
 import statistics
 
-from .mfc_programs import GET, GETL, GETLLAR, GIVE, PUT, PUTL, PUTLLC, PUTLLUC, MfcCase, dma_list, prepare
 from support import ROOT
 
-CODES = {"get": GET, "put": PUT, "getl": GETL, "putl": PUTL, "getllar": GETLLAR, "putllc": PUTLLC, "putlluc": PUTLLUC}
+from .mfc_programs import GET, GETL, GETLLAR, GIVE, PUT, PUTL, PUTLLC, PUTLLUC, MfcCase, dma_list, prepare
+
+CODES = {
+    "get": GET,
+    "put": PUT,
+    "getl": GETL,
+    "putl": PUTL,
+    "getllar": GETLLAR,
+    "putllc": PUTLLC,
+    "putlluc": PUTLLUC,
+}
 RUNS, CYCLES_PER_TICK = 32, 40
 
 

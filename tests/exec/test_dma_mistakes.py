@@ -1,17 +1,42 @@
 """The errors in a command, and missing waits: each is found whatever the timing, and right code gets none."""
 
-from .mfc_programs import (
-    ANY, BARRIER, GET, GETB, GETF, GETL, GETLF, GETLLAR, IMMEDIATE, MAIN_ADDRESS, PUT, PUTB, PUTF, PUTL, PUTLLC, SNDSIG, STALL, SYNC,
-    MfcCase, ask, dma, dma_list, idle, wait,
-)
 from support import COMPILED, PROGRAMS
+
+from .mfc_programs import (
+    ANY,
+    BARRIER,
+    GET,
+    GETB,
+    GETF,
+    GETL,
+    GETLF,
+    GETLLAR,
+    IMMEDIATE,
+    MAIN_ADDRESS,
+    PUT,
+    PUTB,
+    PUTF,
+    PUTL,
+    PUTLLC,
+    SNDSIG,
+    STALL,
+    SYNC,
+    MfcCase,
+    ask,
+    dma,
+    dma_list,
+    idle,
+    wait,
+)
 
 LOAD, STORE = "lqa $5,b\n", "stqa $5,b\n"
 LISTS = dma_list("plain", (128, 0), (128, 1024)) + dma_list("stalling", (STALL | 128, 0), (128, 1024))
 STALLED = dma(GETL, main="stalling", size=16) + "rdch $5,$ch25\n"
 ACKNOWLEDGE = "il $5,0; wrch $ch26,$5\n"
 # Puts a list into m, and gets it back to b+4096 with no wait.
-FETCH_LIST = dma(PUT, local="plain", main=8192, size=16) + wait(1) + dma(GET, local="b+4096", main=8192, size=16)
+FETCH_LIST = (
+    dma(PUT, local="plain", main=8192, size=16) + wait(1) + dma(GET, local="b+4096", main=8192, size=16)
+)
 
 WRONG = {
     "load under a get": dma(GET) + LOAD,
@@ -22,7 +47,10 @@ WRONG = {
     "the wrong tag": dma(GET, tag=1) + idle(2000) + wait(1) + LOAD,
     "status not read": dma(GET) + ask(1) + idle(2000) + LOAD,
     "update asked for before the get": dma(GET, local="b+128") + ask(1) + dma(GET) + "rdch $5,$ch24\n" + LOAD,
-    "the other tag of an any": dma(GET, local="b+128", tag=1) + dma(GET, size=128, tag=2) + wait(6, ANY) + LOAD,
+    "the other tag of an any": dma(GET, local="b+128", tag=1)
+    + dma(GET, size=128, tag=2)
+    + wait(6, ANY)
+    + LOAD,
     "get over a put": dma(PUT) + dma(GET, main=128),
     "put from under a get": dma(GET) + dma(PUT, main=128),
     "two gets": dma(GET) + dma(GET, local="b+112", main=1024 + 112, size=16),
@@ -51,10 +79,17 @@ RIGHT = {
     "mfcsync": dma(PUT) + dma(SYNC) + dma(GET),
     "the barrier command": dma(PUT) + dma(BARRIER, tag=1) + dma(GET, tag=2),
     "waiting for a barrier": dma(GET) + dma(BARRIER, tag=1) + wait(2) + LOAD,
-    "waiting for one behind a barrier": dma(GET) + dma(BARRIER) + dma(GET, local="b+128", tag=1) + wait(2) + LOAD,
+    "waiting for one behind a barrier": dma(GET)
+    + dma(BARRIER)
+    + dma(GET, local="b+128", tag=1)
+    + wait(2)
+    + LOAD,
     "polling": dma(GET) + "1:" + wait(1, IMMEDIATE) + "brz $18,1b\n" + LOAD,
     "polling the count": dma(GET) + ask(1) + "1: rchcnt $5,$ch24; brz $5,1b\n" + LOAD + "rdch $5,$ch24\n",
-    "the idle tag of an any": dma(GET, tag=1) + dma(GET, local="b+128", size=4096, tag=2) + wait(6, ANY) + LOAD,
+    "the idle tag of an any": dma(GET, tag=1)
+    + dma(GET, local="b+128", size=4096, tag=2)
+    + wait(6, ANY)
+    + LOAD,
     "up to a stall": STALLED + LOAD + STORE + "lqa $5,stalling; stqa $5,stalling\n" + ACKNOWLEDGE,
     "a put of what came before a stall": STALLED + dma(PUT, tag=1) + ACKNOWLEDGE,
     "a list behind the get that brings it": FETCH_LIST + dma(GETLF, main="b+4096", size=16) + wait(1) + LOAD,
@@ -90,8 +125,18 @@ class MissingWaits(MfcCase):
             self.assertEqual(places(function), [])
         self.assertEqual(places("wrong_mask"), [(13, 64), (67, 64)])
         self.assertEqual(places("no_fence"), [(76, 79)])
-        self.assertEqual([frame["function"] for frame in self.stream("wrong_mask")[0]["backtrace"]], ["square", "wrong_mask"])
-        whole = ("--run", "--main-buffer=m=floats:131072", "--arg=0ll", "--arg=m", "--mailbox=8", COMPILED / "stream.s")
+        self.assertEqual(
+            [frame["function"] for frame in self.stream("wrong_mask")[0]["backtrace"]],
+            ["square", "wrong_mask"],
+        )
+        whole = (
+            "--run",
+            "--main-buffer=m=floats:131072",
+            "--arg=0ll",
+            "--arg=m",
+            "--mailbox=8",
+            COMPILED / "stream.s",
+        )
         self.assertEqual(self.timing(*whole)["run"]["findings"], [])
 
     def test_warnings_can_fail_a_build(self):
@@ -124,10 +169,14 @@ class Errors(MfcCase):
                 [finding] = run["findings"]
                 self.assertEqual((run["end"], finding["kind"]), ("dma_error", kind))
                 self.assertIn(words, finding["message"])
-                self.assertEqual(self.by_name["main"]["instructions"][finding["instruction"]]["mnemonic"], "wrch")
+                self.assertEqual(
+                    self.by_name["main"]["instructions"][finding["instruction"]]["mnemonic"], "wrch"
+                )
 
     def test_a_bad_element_after_a_stall_is_reported_at_the_command(self):
         lists = dma_list("stalling", (STALL | 16, 0), (24, 128))
-        run = self.mfc(STALLED + ACKNOWLEDGE + wait(1), "--save=b=out", data=lists, status=1, memory="{1,2,3,4}")
+        run = self.mfc(
+            STALLED + ACKNOWLEDGE + wait(1), "--save=b=out", data=lists, status=1, memory="{1,2,3,4}"
+        )
         self.assertEqual(run["backtrace"][0]["instruction"], run["dma"]["commands"][0]["instruction"])
         self.assertEqual((self.folder / "out").read_bytes()[:4], bytes([0, 0, 0, 1]))

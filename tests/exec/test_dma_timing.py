@@ -1,11 +1,31 @@
 """The rules of docs/dma.md, one by one. The expected cycles are worked out from its formula."""
 
+import itertools
 import json
 
-from .mfc_programs import (
-    ALL, ANY, BARRIER, GET, GETB, GETF, GETL, GETLLAR, GIVE, IMMEDIATE, PUT, STALL, MfcCase, ask, dma, dma_list, idle, prepare, wait,
-)
 from support import PROGRAMS
+
+from .mfc_programs import (
+    ALL,
+    ANY,
+    BARRIER,
+    GET,
+    GETB,
+    GETF,
+    GETL,
+    GETLLAR,
+    GIVE,
+    IMMEDIATE,
+    PUT,
+    STALL,
+    MfcCase,
+    ask,
+    dma,
+    dma_list,
+    idle,
+    prepare,
+    wait,
+)
 
 GET_4K = 465 + 15 * 16 + 465
 
@@ -56,7 +76,9 @@ class Rules(MfcCase):
         self.assertIn(stalled[1] - other[1] - 465, range(38, 50))
 
     def test_the_seventeenth_command_waits_for_a_place(self):
-        commands = self.transfers(dma(PUT, size=16384) + (GIVE + "nop\n") * 15 + "rchcnt $3,$ch21\n" + GIVE + wait(1))
+        commands = self.transfers(
+            dma(PUT, size=16384) + (GIVE + "nop\n") * 15 + "rchcnt $3,$ch21\n" + GIVE + wait(1)
+        )
         self.assertEqual(self.last["result"][:8], "00000000")
         self.assertEqual(commands[16][0], commands[0][1])
 
@@ -93,7 +115,11 @@ class Rules(MfcCase):
 
     def test_each_request_takes_the_port_from_dense_loads(self):
         def loop(instruction):
-            return "il $5,200; hbrr 2f,1f; .balign 128\n1: ai $5,$5,-1\n" + f"{instruction}\n" * 28 + "2: brnz $5,1b\n"
+            return (
+                "il $5,200; hbrr 2f,1f; .balign 128\n1: ai $5,$5,-1\n"
+                + f"{instruction}\n" * 28
+                + "2: brnz $5,1b\n"
+            )
 
         loads = self.mfc(dma(GET, size=16384) + loop("lqa $6,b+16384") + wait(1))
         self.assertIn(loads["dma"]["port_cycles"], range(110, 129))
@@ -103,18 +129,26 @@ class Rules(MfcCase):
 
 class Waits(MfcCase):
     def test_a_wait_is_charged_to_its_instruction_and_its_command(self):
-        run = self.mfc(dma(PUT, local="b+8192", main=8192, tag=1) + dma(GET, size=4096) + wait(1), "--timeline")
+        run = self.mfc(
+            dma(PUT, local="b+8192", main=8192, tag=1) + idle(300) + dma(GET, size=4096) + wait(1),
+            "--timeline",
+        )
         put, get = run["dma"]["commands"]
         [read] = [i for i in self.by_name["main"]["instructions"] if i["mnemonic"] == "rdch"]
         waited = read["run"]["causes"]["dma_wait"]
         self.assertIn(waited, range(GET_4K - 10, GET_4K + 10))
-        self.assertEqual((put["waited"], get["waited"], get["waiter"]["instruction"]), (0, waited, read["id"]))
+        self.assertEqual(
+            (put["waited"], get["waited"], get["waiter"]["instruction"]), (0, waited, read["id"])
+        )
         self.assertEqual(run["timeline"]["waits"]["events"][0][3:], [waited, 1, 0, 2, read["id"]])
         self.assertEqual(run["dma"]["free_cycles"], run["cycles"] - waited)
 
     def test_polling_spins_and_counts_as_waiting(self):
         blocked = self.mfc(dma(GET, size=4096) + wait(1))
-        for poll in (ask(1) + "1: rchcnt $5,$ch24; brz $5,1b; rdch $5,$ch24", "1:" + wait(1, IMMEDIATE) + "brz $18,1b"):
+        for poll in (
+            ask(1) + "1: rchcnt $5,$ch24; brz $5,1b; rdch $5,$ch24",
+            "1:" + wait(1, IMMEDIATE) + "brz $18,1b",
+        ):
             run = self.mfc(dma(GET, size=4096) + poll)
             self.assertEqual((run["causes"]["dma_wait"], run["findings"]), (0, []))
             self.assertAlmostEqual(run["cycles"], blocked["cycles"], delta=70)
@@ -132,7 +166,9 @@ class Waits(MfcCase):
 
     def test_the_limit_ends_a_wait(self):
         run = self.mfc(dma(GET, size=16384) + wait(1), "--max-cycles=1000", status=1)
-        self.assertEqual((run["end"], run["dma"]["commands"][0]["waited"]), ("limit", run["causes"]["dma_wait"]))
+        self.assertEqual(
+            (run["end"], run["dma"]["commands"][0]["waited"]), ("limit", run["causes"]["dma_wait"])
+        )
 
 
 class Answers(MfcCase):
@@ -164,7 +200,10 @@ class Answers(MfcCase):
     def test_the_commands_of_the_source(self):
         commands = self.stream("two_buffers", 1)["run"]["dma"]["commands"]
         self.assertEqual(
-            [(c["command"], c["source"]["line"], c["count"], c["bytes"], round(c["hidden_share"])) for c in commands],
+            [
+                (c["command"], c["source"]["line"], c["count"], c["bytes"], round(c["hidden_share"]))
+                for c in commands
+            ],
             [("get", 35, 1, 4096, 0), ("getf", 38, 15, 61440, 1), ("put", 41, 16, 65536, 1)],
         )
         self.assertAlmostEqual(commands[0]["bytes_per_cycle"], 4096 / GET_4K)
@@ -183,7 +222,10 @@ class Answers(MfcCase):
 
     def test_size_lists_alignment_and_waiting_later(self):
         def loop(step, **command):
-            return prepare(GET, **command) + f"il $20,64; il $21,{step}\n1: {GIVE} a $12,$12,$21\n{wait(1)} ai $20,$20,-1; brnz $20,1b"
+            return (
+                prepare(GET, **command)
+                + f"il $20,64; il $21,{step}\n1: {GIVE} a $12,$12,$21\n{wait(1)} ai $20,$20,-1; brnz $20,1b"
+            )
 
         def kinds(advice):
             return set(advice) & {"larger-transfers", "use-list", "align-transfers", "wait-later"}
@@ -201,11 +243,19 @@ class Answers(MfcCase):
             return [loop["transfers"] for loop in loops if "transfers" in loop][0]
 
         cycles = GET_4K + 2 * 285 + 15 * 16
-        known = {"count": 2, "bytes": 8192, "cycles": cycles, "overlapped_cycles": 2 * (465 + 285), "uncounted": 0}
+        known = {
+            "count": 2,
+            "bytes": 8192,
+            "cycles": cycles,
+            "overlapped_cycles": 2 * (465 + 285),
+            "uncounted": 0,
+        }
         self.assertEqual(transfers("one_buffer"), known)
         self.assertEqual(transfers("one_buffer", "--spus=4")["overlapped_cycles"], 4 * 1024)
         self.assertEqual((transfers("by_list")["count"], transfers("by_list")["uncounted"]), (0, 2))
-        unknown = self.functions("-", stdin="f: wrch $ch19,$3; il $5,64; wrch $ch21,$5; br f")["f"]["loops"][0]
+        unknown = self.functions("-", stdin="f: wrch $ch19,$3; il $5,64; wrch $ch21,$5; br f")["f"]["loops"][
+            0
+        ]
         self.assertEqual((unknown["transfers"]["count"], unknown["transfers"]["uncounted"]), (0, 1))
 
 
@@ -222,7 +272,14 @@ class Timeline(MfcCase):
         self.assertNotIn("timeline", self.mfc(dma(GET)))
 
     def test_trace_events(self):
-        arguments = ("--run=two_buffers", "--main-buffer=m=65536", "--arg=m", "--arg=16", "--arg=0", PROGRAMS / "dma.s")
+        arguments = (
+            "--run=two_buffers",
+            "--main-buffer=m=65536",
+            "--arg=m",
+            "--arg=16",
+            "--arg=0",
+            PROGRAMS / "dma.s",
+        )
         run = self.timing(*arguments)["run"]
         events = json.loads(self.run_tool("--format=trace-event", *arguments).stdout)["traceEvents"]
         threads = {e["tid"]: e["args"]["name"] for e in events if e["name"] == "thread_name"}
@@ -235,6 +292,12 @@ class Timeline(MfcCase):
         self.assertEqual(total("wait", "cycles"), run["dma"]["blocked_cycles"])
         self.assertEqual(total("transfer", "bytes"), 2 * 65536)
         for thread in threads:
-            bars = [(round(1000 * e["ts"]), round(1000 * e["dur"])) for e in events if e["ph"] == "X" and e["tid"] == thread]
-            self.assertTrue(all(start + length <= after for (start, length), (after, _) in zip(bars, bars[1:])))
+            bars = [
+                (round(1000 * e["ts"]), round(1000 * e["dur"]))
+                for e in events
+                if e["ph"] == "X" and e["tid"] == thread
+            ]
+            self.assertTrue(
+                all(start + length <= after for (start, length), (after, _) in itertools.pairwise(bars))
+            )
         self.run_tool("--format=trace-event", PROGRAMS / "dma.s", status=2)
