@@ -18,6 +18,7 @@ Draft *transform(Original *input, const bool *skips_rounds)
         {"branches made selects", make_selects, check_paths},
         {"exits of a loop merged", merge_exits, check_paths},
         {"likely paths straightened", straighten_paths, check_paths},
+        {"a loop rotated", rotate_loops, check_paths},
         {"work moved above branches", hoist_work, check_paths},
     };
     return run_rounds(input, rounds, COUNT_OF(rounds), skips_rounds);

@@ -30,8 +30,9 @@ static bool is_proved(Version *version, const Original *original, FunctionCheck 
         FOR_EACH_PIECE (id, plan, whole_of(plan)) {
             const Piece *piece = plan_piece(plan, id);
             if (piece->stands_for != NO_INDEX)
-                VECTOR_PUSH(claims[f], (CutPoint){plan->body.regions[piece->stands_for].first,
-                                                  version->program.functions.items[f].first + piece->start});
+                VECTOR_PUSH(claims[f],
+                            (CutPoint){plan->body.regions[piece->stands_for].first + piece->skipped,
+                                       version->program.functions.items[f].first + piece->start});
         }
     }
     Promises promises = {original->options->scratch, original->options->no_alias, original->options->abi};

@@ -10,6 +10,8 @@ bool make_selects(Plan *plan);
 bool merge_exits(Plan *plan);
 /* Lets the likely way out of a loop's block run on, by moving or copying blocks. */
 bool straighten_paths(Plan *plan);
+/* Moves the first work of a loop to its end, where a branch waits for its hint. */
+bool rotate_loops(Plan *plan);
 /* Moves work up into the cycles in which a test waits. */
 bool hoist_work(Plan *plan);
 

@@ -81,8 +81,8 @@ static bool hoist_from(Hoister *hoister, uint32_t head, bool taken)
     uint32_t from = ways.to[taken];
     Piece *source = plan_piece(plan, from), *target = plan_piece(plan, head);
     if (!is_private(&hoister->routes, from) || hoister->passed[from] == MAX_TESTS ||
-        plan->body.flow.blocks[from].loop != plan->body.flow.blocks[head].loop ||
-        source->ops.count > MAX_OPS || target->ops.count > MAX_OPS)
+        plan->body.regions[from].loop != plan->body.regions[head].loop || source->ops.count > MAX_OPS ||
+        target->ops.count > MAX_OPS)
         return false;
     Host host = host_of(hoister, head, ways.to[!taken]);
     Registers live = hoister->live[from];

@@ -128,15 +128,18 @@ uint32_t routes_fill(Routes *routes, uint32_t piece, Ops ops, uint32_t to)
     return last;
 }
 
+bool loop_holds(const Plan *plan, uint32_t region, uint32_t neighbour)
+{
+    const LoopTiming *loop = plan->body.regions[region].loop, *other = plan->body.regions[neighbour].loop;
+    return loop && other && (other == loop || other->depth > loop->depth);
+}
+
 /* A loop is likelier to go on than to end. */
 double taken_share_of(const Routes *routes, uint32_t region)
 {
-    const Flow *flow = &routes->plan->body.flow;
-    uint32_t loop = flow->blocks[region].loop;
     Ways ways = ways_from(routes, region);
-    if (loop == NO_INDEX)
-        return 0.5;
-    return 0.5 + 0.4 * (flow_loop_holds(flow, loop, ways.to[1]) - flow_loop_holds(flow, loop, ways.to[0]));
+    return 0.5 + 0.4 * (loop_holds(routes->plan, region, ways.to[1]) -
+                        loop_holds(routes->plan, region, ways.to[0]));
 }
 
 static void drop_unreached(Routes *routes)

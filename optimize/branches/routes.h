@@ -42,6 +42,15 @@ static inline Registers live_into(const Routes *routes, uint32_t region)
     return routes->plan->body.live[region].in;
 }
 
+static inline bool is_loop_header(const Plan *plan, uint32_t region)
+{
+    const Region *whole = &plan->body.regions[region];
+    return whole->loop && whole->loop->header == whole->first;
+}
+
+/* Whether a neighbour of a region lies in that region's loop. The plan's own flow cannot tell, since to it
+ * each case of a jump table is an entry. */
+bool loop_holds(const Plan *plan, uint32_t region, uint32_t neighbour);
 /* How often the test that ends a region is taken, from 0 to 1. */
 double taken_share_of(const Routes *routes, uint32_t region);
 /* The next piece, unless the flow ends with this one. */

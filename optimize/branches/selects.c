@@ -79,10 +79,8 @@ static bool is_in_plain_loop(const Plan *plan, uint32_t region)
 /* An exit is seldom taken, and merge_exits deals with it at less cost. */
 static bool leaves_loop(const Plan *plan, uint32_t head, const Arm *arm)
 {
-    const Flow *flow = &plan->body.flow;
-    uint32_t loop = flow->blocks[head].loop;
-    return loop != NO_INDEX && !flow_loop_holds(flow, loop, arm->to[0]) &&
-           !flow_loop_holds(flow, loop, arm->to[1]);
+    return plan->body.regions[head].loop && !loop_holds(plan, head, arm->to[0]) &&
+           !loop_holds(plan, head, arm->to[1]);
 }
 
 /* Says whether the block is the faster, and notes what the timed path will not show of that. */

@@ -20,7 +20,7 @@ static bool may_copy(const Routes *routes, uint32_t region)
     for (uint32_t i = 0; i < piece->ops.count; i++)
         if (is_barrier(&piece->ops.items[i].code) || piece->ops.items[i].code.writes == STACK_REGISTER)
             return false;
-    return !routes->is_fixed[region] && !flow_is_header(&routes->plan->body.flow, region) &&
+    return !routes->is_fixed[region] && !is_loop_header(routes->plan, region) &&
            piece->ops.count <= (is_private(routes, region) ? MAX_MOVE : MAX_COPY) &&
            (ends_region(last) ? whole->target != NO_INDEX || returns : true) &&
            (opcode_ends_flow(last->opcode) || piece->next != NO_INDEX);
@@ -58,9 +58,17 @@ static bool leaves_by_branch(const Routes *routes, uint32_t region)
                                    : runs_on_to(plan_piece(routes->plan, region)) == NO_INDEX;
 }
 
+/* Whether it ends an iteration, and the next is likely to follow in line. */
+static bool runs_into_header(const Routes *routes, uint32_t region)
+{
+    return test_of(routes, region) && taken_share_of(routes, region) < 1 - likely &&
+           is_loop_header(routes->plan, region + 1) &&
+           routes->plan->body.regions[region + 1].loop == routes->plan->body.regions[region].loop;
+}
+
 typedef struct {
     Routes routes;
-    bool *is_touched; /* by region: each takes part in one change at most */
+    bool *is_touched; /* by region: it has been changed or moved */
     uint32_t far;     /* the last piece that does not run on, or NO_INDEX */
 } Straightener;
 
@@ -75,12 +83,19 @@ static bool claim(Straightener *straightener, uint32_t head, uint32_t region)
 /* A jump to a block that is left by a branch anyway gives way to that block. */
 static bool replace_jump(Straightener *straightener, uint32_t head)
 {
-    Plan *plan = straightener->routes.plan;
-    uint32_t to = ways_from(&straightener->routes, head).to[1];
-    if (to == NO_INDEX || !leaves_by_branch(&straightener->routes, to) || !claim(straightener, head, to))
+    const Routes *routes = &straightener->routes;
+    Plan *plan = routes->plan;
+    uint32_t to = ways_from(routes, head).to[1];
+    bool turns = to != NO_INDEX && runs_into_header(routes, to);
+    if (to == NO_INDEX || !(turns || leaves_by_branch(routes, to)) || !claim(straightener, head, to))
         return false;
+    straightener->is_touched[to] = is_private(routes, to);
     plan_piece(plan, head)->ops.count--;
     uint32_t copy = copy_after(plan, head, to);
+    if (turns) {
+        last_op(plan, plan_piece(plan, copy)->next)->piece = last_op(plan, copy)->piece;
+        op_negate(last_op(plan, copy), to + 1);
+    }
     if (head == straightener->far)
         straightener->far =
             runs_on_to(plan_piece(plan, copy)) == NO_INDEX ? copy : plan_piece(plan, copy)->next;

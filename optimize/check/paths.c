@@ -13,6 +13,7 @@ typedef struct {
     FunctionProof function;
     const Program *before, *after;
     VECTOR(CutPoint) cuts; /* in order */
+    uint32_t *partners;    /* by instruction of the function: for its nth call, the nth of the new code */
     bool watches_flags;
     int32_t stack_floor; /* from the stack pointer: nothing is kept below it; or INT32_MIN */
 } PathProof;
@@ -156,6 +157,8 @@ static const char *check_handover(const PathProof *proof, const Walker *old, con
     if (!fault)
         fault = check_ending(function->map, code, &old->state, &proof->after->instructions.items[new->at],
                              &new->state);
+    if (opcode_links(code->opcode) && proof->partners[old->at - function->function->first] != new->at)
+        return "its calls stand in another order";
     uint32_t old_next = next_in(function->function, old->at),
              new_next = next_in(function->new_function, new->at);
     if (fault || opcode_ends_flow(code->opcode) || (old_next == NO_INDEX && new_next == NO_INDEX))
@@ -229,6 +232,21 @@ static const char *check_cut(PathProof *proof, CutPoint from)
     return "it has too many paths between its cut points";
 }
 
+/* The check of a table of exceptions relies on the order of the calls. */
+static uint32_t *pair_calls(const PathProof *proof)
+{
+    const Function *old = proof->function.function, *new = proof->function.new_function;
+    uint32_t *partners = alloc_zeroed(old->count, sizeof *partners), at = new->first;
+    for (uint32_t i = 0; i < old->count; i++) {
+        if (!opcode_links(proof->before->instructions.items[old->first + i].opcode))
+            continue;
+        while (at < new->first + new->count && !opcode_links(proof->after->instructions.items[at].opcode))
+            at++;
+        partners[i] = at++;
+    }
+    return partners;
+}
+
 static const char *check_cuts(PathProof *proof)
 {
     const FunctionProof *function = &proof->function;
@@ -257,6 +275,7 @@ const char *check_paths(const AddressMap *map, const RegisterUse *use, uint32_t 
                                     .new_function = &map->after->functions.items[function]},
                        .before = map->before,
                        .after = map->after};
+    proof.partners = pair_calls(&proof);
     proof.stack_floor = find_stack_floor(&proof.function);
     for (uint32_t i = 0; i < map->claims[function].count; i++)
         VECTOR_PUSH(proof.cuts, map->claims[function].items[i]);
@@ -265,5 +284,6 @@ const char *check_paths(const AddressMap *map, const RegisterUse *use, uint32_t 
     if (!fault)
         fault = check_cuts(&proof);
     free(proof.cuts.items);
+    free(proof.partners);
     return fault;
 }

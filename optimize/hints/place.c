@@ -88,7 +88,8 @@ HintRange hint_range_across_barriers(const Plan *plan, uint32_t id, uint32_t pie
     for (uint32_t i = 0; i < ops->count; i++) {
         const Instruction *code = &ops->items[i].code;
         bool is_own_branch = id == piece && i + 1 == ops->count;
-        bool is_cleared = code->opcode->kind == KIND_SYNC || instruction_calls_out(code);
+        bool is_cleared = code->opcode->kind == KIND_SYNC || instruction_calls_out(code) ||
+                          code->opcode->kind == KIND_JUMP_IND;
         bool is_stale = target != NO_REGISTER && (code->writes == target || opcode_ends_flow(code->opcode));
         if (!is_own_branch && (is_cleared || is_stale))
             range = (HintRange){i + 1 + ops->items[i].pairs, range.last, true};

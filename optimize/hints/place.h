@@ -28,7 +28,8 @@ Op *put_hint(Plan *plan, HintPosition position, uint32_t piece);
 /* Pads the way from a hint to its branch up to HINT_LEAD words (H3). */
 void pad_lead(Plan *plan, HintPosition hint, uint32_t piece);
 
-/* Where in piece `id` a hint would work: after any call or sync, and after the branch's target is set. */
+/* Where in piece `id` a hint would work: after any call, return or sync, and after the branch's target is
+ * set. */
 HintRange hint_range_across_barriers(const Plan *plan, uint32_t id, uint32_t piece);
 /* Narrows a range to the positions that have this many of the ops' barriers after them. */
 HintRange hint_range_between_barriers(const Ops *ops, HintRange range, uint32_t barriers);

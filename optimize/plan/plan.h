@@ -15,6 +15,7 @@ typedef struct {
     /* The region at whose start the original is in the same state as the plan is here; or NO_INDEX. The
      * checker is given these as cut points. */
     uint32_t stands_for;
+    uint32_t skipped; /* the instructions of that region that have run by then */
     Role role;
     double passes;       /* of a loop that starts here, for each entry; or 0 */
     uint32_t iterations; /* of the original, in each of those passes */

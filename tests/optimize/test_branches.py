@@ -7,6 +7,7 @@ from optimize import test_optimize_runs
 SEEN = [1, 3, *range(80, 128)]
 SELECTS, EXITS = "branches made selects", "exits of a loop merged"
 STRAIGHT, HOISTED = "likely paths straightened", "work moved above branches"
+ROTATED = "a loop rotated"
 
 
 def in_loop(body, aside=""):
@@ -78,3 +79,15 @@ class Branches(test_optimize_runs.Comparing):
     def test_loads_fill_the_wait_for_a_condition(self):
         body = "andi $2,$10,1; brz $2,next; lqd $12,0($5); rotqby $12,$12,$5; a $11,$11,$12; wrch $ch28,$11"
         self.rewrite(in_loop(body), HOISTED)
+
+    def test_the_cases_of_a_switch_start_the_next_iteration(self):
+        self.rewrite(
+            "il $11,0; ila $7,.Ltable; brnz $6,loop; br end; next: ai $6,$6,-1; brz $6,end;"
+            "loop: lqd $10,0($3); rotqby $10,$10,$3; andi $2,$10,4; lqx $9,$7,$2; a $2,$7,$2; ai $3,$3,4;"
+            "rotqby $9,$9,$2; bi $9; .Ltable: .word .La; .word .Lb;"
+            ".La: ai $11,$11,5; br next; .Lb: roti $11,$11,3; br next; end: ori $3,$11,0; bi $lr",
+            ROTATED,
+        )
+
+    def test_a_short_end_of_a_loop_starts_the_next_iteration(self):
+        self.rewrite(in_loop("andi $2,$10,1; brz $2,next; wrch $ch28,$10"), ROTATED)

@@ -164,6 +164,26 @@ static void a_copied_block_must_go_on_like_its_model(void **state)
                  SPOILS("br .Lc2", "nop", "$5,-1", "$5,-2", "brnz $5,f", "brnz $5,.La", "bi $lr", "bi $3"));
 }
 
+static void work_that_moves_to_the_end_of_a_loop_must_be_on_every_way_in(void **state)
+{
+    (void)state;
+    accepts_only(
+        "f: il $3,0; .La: lqd $70,0($4); .Lc1: a $3,$3,$70; stqd $3,16($4); ai $4,$4,16; brnz $3,.La; bi $lr",
+        "f: il $3,0; lqd $70,0($4); .Lc1: a $3,$3,$70; stqd $3,16($4); ai $4,$4,16; lqd $70,0($4);"
+        "brnz $3,.Lc1; bi $lr",
+        SPOILS("0; lqd $70,0($4)", "0", "16; lqd $70,0($4)", "16",
+               "stqd $3,16($4); ai $4,$4,16; lqd $70,0($4)", "lqd $70,16($4); stqd $3,16($4); ai $4,$4,16"));
+}
+
+static void calls_keep_their_order(void **state)
+{
+    (void)state;
+    accepts_only("f: brz $4,.La; brsl $lr,g; .Lc1: bi $80; .La: brsl $lr,h; .Lc2: bi $81",
+                 "f: brz $4,.La; brsl $lr,g; .Lc1: bi $80; .La: brsl $lr,h; .Lc2: bi $81",
+                 SPOILS("brz $4,.La; brsl $lr,g; .Lc1: bi $80; .La: brsl $lr,h; .Lc2: bi $81",
+                        "brnz $4,.La; brsl $lr,h; .Lc2: bi $81; .La: brsl $lr,g; .Lc1: bi $80"));
+}
+
 static void calls_and_endless_loops_stay(void **state)
 {
     (void)state;
@@ -183,6 +203,8 @@ int main(void)
         cmocka_unit_test(an_idle_store_goes_below_all_that_the_function_keeps),
         cmocka_unit_test(merged_exits_must_leave_as_the_first_that_is_due),
         cmocka_unit_test(a_copied_block_must_go_on_like_its_model),
+        cmocka_unit_test(work_that_moves_to_the_end_of_a_loop_must_be_on_every_way_in),
+        cmocka_unit_test(calls_keep_their_order),
         cmocka_unit_test(calls_and_endless_loops_stay),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
