@@ -1,57 +1,27 @@
 /* Tells accesses apart: by their offsets if they have one base, and otherwise by their provenance. */
 #include "alias.h"
 
-#include <stdlib.h>
+#include "tracked_run.h"
 
 enum { QUADWORD = 16 };
 
-typedef VECTOR(Instruction) InstructionVector;
-
-/* Copies the instructions that give the run's incoming registers constant values. */
-static void add_constant_loads(const Aliases *aliases, CodeRun run, InstructionVector *code)
-{
-    Registers seen = NO_REGISTERS;
-    for (uint32_t i = 0; i < run.count; i++) {
-        for (unsigned k = 0; k < COUNT_OF(run.code[i].reads) && run.origins[i] != NO_INDEX; k++) {
-            uint32_t load = aliases->constant_loads[run.origins[i] - aliases->flow->function->first][k];
-            uint8_t reg = run.code[i].reads[k];
-            if (load != NO_INDEX && aliases->flow->instructions[load].writes == reg &&
-                !registers_have(&seen, reg))
-                VECTOR_PUSH(*code, aliases->flow->instructions[load]);
-            registers_add(&seen, reg);
-        }
-        registers_add(&seen, run.code[i].writes);
-    }
-}
-
-/* The run is tracked by itself, since the checker must be able to confirm each offset from one block. */
 void describe_accesses(const Aliases *aliases, CodeRun run, MemoryAccess *accesses)
 {
-    InstructionVector code = {0};
-    if (aliases)
-        add_constant_loads(aliases, run, &code);
-    uint32_t start = code.count;
-    for (uint32_t i = 0; i < run.count; i++)
-        VECTOR_PUSH(code, run.code[i]);
-    Flow flow;
-    flow_build_straight(&flow, code.items, code.count, run.is_loop ? start : NO_INDEX);
-    ValueTracker tracker;
-    tracker_init(&tracker, &flow, (SsaOptions){0});
+    TrackedRun tracked;
+    track_run(&tracked, aliases, run);
     for (uint32_t i = 0; i < run.count; i++) {
         if (!instruction_accesses_memory(&run.code[i]))
             continue;
         MemoryAccess *access = &accesses[i];
-        *access = (MemoryAccess){tracker_address(&tracker, start + i),
+        *access = (MemoryAccess){tracker_address(&tracked.tracker, tracked.start + i),
                                  .is_store = run.code[i].opcode->kind == KIND_STORE};
         Induction induction = {0};
-        access->has_step = run.is_loop && tracker_induction(&tracker, 0, access->address, &induction);
+        access->has_step = run.is_loop && tracker_induction(&tracked.tracker, 0, access->address, &induction);
         access->step = induction.step;
         if (aliases && run.origins[i] != NO_INDEX)
             access->provenance = aliases->provenance[run.origins[i] - aliases->flow->function->first];
     }
-    tracker_free(&tracker);
-    flow_free(&flow);
-    free(code.items);
+    tracked_run_free(&tracked);
 }
 
 /* restrict keeps bytes apart, not quadwords. A merge loads a quadword and stores it back with its neighbours'

@@ -197,6 +197,11 @@ Affine tracker_address(ValueTracker *tracker, uint32_t access)
     return sum.base == NO_INDEX ? based_on(tracker, unknown, 1, 0) : sum;
 }
 
+AffineBase tracker_base(const ValueTracker *tracker, uint32_t base)
+{
+    return tracker->bases.items[base]->key;
+}
+
 const Instruction *tracker_base_instruction(const ValueTracker *tracker, Affine value)
 {
     AffineBase base = tracker->bases.items[value.base]->key;

@@ -123,6 +123,9 @@ static inline bool instruction_accesses_memory(const Instruction *instruction)
     return instruction->opcode->kind == KIND_LOAD || instruction->opcode->kind == KIND_STORE;
 }
 
+/* Whether each word of its result is all zeros or all ones. */
+bool instruction_makes_word_mask(const Instruction *instruction);
+
 /* The first of a load's or store's reads that is part of its address. */
 static inline unsigned instruction_base_operand(const Instruction *access)
 {

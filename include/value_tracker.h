@@ -45,6 +45,8 @@ void tracker_free(ValueTracker *tracker);
 Affine tracker_operand(ValueTracker *tracker, uint32_t instruction, unsigned operand);
 /* The address of a load or store, before its low four bits are dropped. */
 Affine tracker_address(ValueTracker *tracker, uint32_t access);
+/* What a base other than NO_BASE is made of. */
+AffineBase tracker_base(const ValueTracker *tracker, uint32_t base);
 /* The instruction whose unknown result is a value's base, or null. */
 const Instruction *tracker_base_instruction(const ValueTracker *tracker, Affine value);
 

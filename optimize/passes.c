@@ -10,6 +10,7 @@
 #include "optimize/branches/branches.h"
 #include "optimize/check/paths.h"
 #include "optimize/hints/hints.h"
+#include "optimize/memory/versioning.h"
 #include "optimize/modulo/loop.h"
 
 Draft *transform(Original *input, const bool *skips_rounds)
@@ -20,6 +21,7 @@ Draft *transform(Original *input, const bool *skips_rounds)
         {"likely paths straightened", straighten_paths, check_paths},
         {"a loop rotated", rotate_loops, check_paths},
         {"work moved above branches", hoist_work, check_paths},
+        {"pointers tested for overlap", version_loops, check_paths},
     };
     return run_rounds(input, rounds, COUNT_OF(rounds), skips_rounds);
 }

@@ -41,3 +41,13 @@ bool instruction_may_block(const Instruction *instruction)
     return instruction->opcode->kind == KIND_CHANNEL && channel_blocks(instruction_channel(instruction)) &&
            instruction->opcode->id != OP_RCHCNT;
 }
+
+bool instruction_makes_word_mask(const Instruction *instruction)
+{
+    static const OpcodeId makers[] = {OP_CEQ,  OP_CEQI, OP_CGT,   OP_CGTI,  OP_CLGT, OP_CLGTI,
+                                      OP_FCEQ, OP_FCGT, OP_FCMEQ, OP_FCMGT, OP_FSM};
+    for (size_t i = 0; i < COUNT_OF(makers); i++)
+        if (instruction_is(instruction, makers[i]))
+            return true;
+    return false;
+}

@@ -169,19 +169,31 @@ static unsigned retry_latency(const Instruction *a, const Instruction *b)
     return MAXIMUM(instruction_channel(a), 2) == MAXIMUM(instruction_channel(b), 2) ? CHANNEL_WINDOW + 1 : 0;
 }
 
+CodeRun code_run_of(Arena *arena, const Op *ops, uint32_t count, bool is_loop)
+{
+    Instruction *code = ARENA_NEW(arena, Instruction, count);
+    uint32_t *origins = ARENA_NEW(arena, uint32_t, count);
+    for (uint32_t i = 0; i < count; i++) {
+        code[i] = ops[i].code;
+        origins[i] = ops[i].origin;
+    }
+    return (CodeRun){code, origins, count, is_loop};
+}
+
 static MemoryAccess *accesses_of(const Task *task)
 {
-    Instruction *code = alloc_zeroed(task->count, sizeof *code);
-    uint32_t *origins = alloc_zeroed(task->count, sizeof *origins);
-    for (uint32_t i = 0; i < task->count; i++) {
-        code[i] = task->ops[i].code;
-        origins[i] = task->ops[i].origin;
-    }
+    Arena arena = {0};
     MemoryAccess *accesses = alloc_zeroed(task->count, sizeof *accesses);
-    describe_accesses(task->aliases, (CodeRun){code, origins, task->count, task->is_loop}, accesses);
-    free(code);
-    free(origins);
+    describe_accesses(task->aliases, code_run_of(&arena, task->ops, task->count, task->is_loop), accesses);
+    arena_free(&arena);
     return accesses;
+}
+
+static uint32_t access_distance(const Task *task, const MemoryAccess *accesses, uint32_t a, uint32_t b)
+{
+    uint32_t distance = conflict_distance(&accesses[a], &accesses[b], task->no_alias, b <= a,
+                                          task->is_loop ? MAX_DISTANCE : 1);
+    return task->tested_distances ? MAXIMUM(distance, task->tested_distances[a * task->count + b]) : distance;
 }
 
 static void add_effect_edges(GraphBuilder *builder)
@@ -199,10 +211,7 @@ static void add_effect_edges(GraphBuilder *builder)
                        false);
             else if (((classes[a] & STORES) && (classes[b] & (LOADS | STORES))) ||
                      ((classes[a] & LOADS) && (classes[b] & STORES)))
-                depend(builder, a, b, 0,
-                       conflict_distance(&accesses[a], &accesses[b], task->no_alias, b <= a,
-                                         task->is_loop ? MAX_DISTANCE : 1),
-                       false);
+                depend(builder, a, b, 0, access_distance(task, accesses, a, b), false);
         }
         /* What cannot be undone waits for the exit test of the iteration before. */
         if (classes[a] & (STORES | ORDERED | STACK | (task->keeps_flags ? FLOATING : 0)))

@@ -12,6 +12,9 @@ typedef struct {
     Registers live_in, live_out;
     const Aliases *aliases; /* null if the ops are not those of one region */
     bool no_alias;
+    /* Of a loop behind an overlap test, by `earlier * count + later`: the fewest iterations after which the
+     * two ops may touch the same quadword. Otherwise null. */
+    const uint8_t *tested_distances;
     bool is_loop;
     bool may_rebase;   /* see OpNode.rebases */
     bool keeps_flags;  /* no floating-point instruction may run ahead of an exit test */
@@ -51,6 +54,9 @@ typedef struct {
     Dependence *out, *in; /* the same edges, by `from` and by `to` */
     uint32_t edge_count;
 } DependenceGraph;
+
+/* The ops as the analyses take them. */
+CodeRun code_run_of(Arena *arena, const Op *ops, uint32_t count, bool is_loop);
 
 void graph_build(DependenceGraph *graph, const Task *task, Registers pinned);
 void graph_free(DependenceGraph *graph);

@@ -10,6 +10,8 @@
 
 #include <stdlib.h>
 
+#include "optimize/check/overlap.h"
+
 /* What tells brz from brnz, and brhz from brhnz. */
 enum { WORD_NEGATION = 0x01000000 };
 
@@ -140,7 +142,9 @@ const char *check_loop(TermTable *table, const ProofBlock *block)
     if (!find_kernel(&loop))
         return "the loop is gone";
     VECTOR_PUSH(loop.iterations, state_at(table, block));
+    OverlapProof *overlap = prove_no_overlap(table, block, loop.iterations.items);
     prove(&loop);
+    overlap_proof_free(overlap);
     for (uint32_t i = 0; i < loop.iterations.count; i++)
         state_free(&loop.iterations.items[i]);
     free(loop.iterations.items);

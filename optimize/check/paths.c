@@ -1,6 +1,6 @@
 /* From each cut point, every path of the original is run up to the next, and what its branches found is
- * noted. That must decide each branch and each new select of the rewritten code, which must then arrive at
- * the same cut point in the same state. */
+ * noted. That must decide each new select of the rewritten code. Whichever way its undecided branches go, it
+ * must then arrive at the same cut point in the same state. */
 #include "optimize/check/paths.h"
 
 #include <stdlib.h>
@@ -112,8 +112,8 @@ static void run_plain(PathRun *run, Walker *walker, const Program *program)
         conditions_note_maker(&run->conditions, registers[code->writes], code);
 }
 
-/* Whether a branch is taken. Only the original's may go a way that is not yet decided. */
-static Truth way_of(PathRun *run, const Walker *walker, const Instruction *branch, bool may_fork)
+/* Whether a branch is taken. One that is not yet decided is a fork, and both its ways get a path. */
+static Truth way_of(PathRun *run, const Walker *walker, const Instruction *branch)
 {
     if (branch->opcode->kind == KIND_JUMP)
         return TRUTH_NONZERO;
@@ -121,7 +121,7 @@ static Truth way_of(PathRun *run, const Walker *walker, const Instruction *branc
                       TRUTH_UNKNOWN};
     test.truth = truth_of(&run->conditions, test.term, test.on_halfword);
     if (test.truth == TRUTH_UNKNOWN) {
-        if (!may_fork || run->forks == MAX_FORKS)
+        if (run->forks == MAX_FORKS)
             return TRUTH_UNKNOWN;
         test.truth = run->ways >> run->forks++ & 1 ? TRUTH_NONZERO : TRUTH_ZERO;
         VECTOR_PUSH(run->conditions.known, test);
@@ -138,7 +138,7 @@ static StepResult step(PathRun *run, Walker *walker, const Program *program, con
     uint32_t target = target_in(program, function, code);
     Truth taken = TRUTH_ZERO;
     if (target != NO_INDEX)
-        taken = way_of(run, walker, code, program == run->proof->before);
+        taken = way_of(run, walker, code);
     else if (hands_over(code))
         return STEP_HANDS_OVER;
     else if (program == run->proof->before || !is_idle_store(run, walker, code))

@@ -6,8 +6,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* Operations that are no instruction. That of an instruction is its bare word, which is far higher. */
-enum { NOTHING, UNKNOWN, PLACE, SUM, SHIFT, ADDRESS, LIST, CHARACTER };
 enum { ACCESS_LOAD, ACCESS_STORE, ACCESS_CHANNEL, ACCESS_STATUS, ACCESS_FLOAT, ACCESS_NONE };
 enum { FIRST_TABLE_SIZE = 1024 };
 
@@ -35,7 +33,7 @@ static uint32_t intern(TermTable *table, TermKey key, PointerOrigin origin)
     uint32_t *slot = slot_of(table, &key);
     if (!*slot) {
         *slot = table->terms.count;
-        VECTOR_PUSH(table->terms, (Term){key, *slot, 0, origin});
+        VECTOR_PUSH(table->terms, (Term){key, *slot, 0, origin, NULL});
     }
     return *slot;
 }
@@ -204,6 +202,8 @@ static bool may_overlap(const TermTable *table, uint32_t first, uint32_t second)
         uint32_t apart = (a->key.arguments[1] - b->key.arguments[1]) % LOCAL_STORE_SIZE;
         return apart < QUADWORD_BYTES || apart > LOCAL_STORE_SIZE - QUADWORD_BYTES;
     }
+    if (table->are_apart && table->are_apart(table->context, first, second))
+        return false;
     /* --no-alias says that the bytes of two roots are distinct. Two partial stores may still share a
      * quadword. */
     PointerOrigin x = a->origin, y = b->origin;
@@ -266,6 +266,7 @@ static void find_linear_form(TermTable *table, const Instruction *instruction, u
     const uint32_t *arguments = table->terms.items[result].key.arguments;
     Term a = table->terms.items[arguments[0]], b = table->terms.items[arguments[1]];
     Term symbol = table->terms.items[arguments[3]];
+    table->terms.items[result].instruction = instruction;
     uint32_t number = (uint32_t)instruction->immediate.value, offset;
     if (arguments[3] && instruction_is(instruction, OP_ILA))
         with_linear_form(table, result, symbol.base, symbol.offset);

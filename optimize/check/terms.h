@@ -4,6 +4,9 @@
 
 #include "optimize/check/provenance.h"
 
+/* Operations that are no instruction. That of an instruction is its bare word, which is far higher. */
+enum { NOTHING, UNKNOWN, PLACE, SUM, SHIFT, ADDRESS, LIST, CHARACTER };
+
 typedef struct {
     uint32_t operation, arguments[5];
 } TermKey;
@@ -12,6 +15,7 @@ typedef struct {
     TermKey key;
     uint32_t base, offset; /* the preferred word is that of the term `base` (0: nothing) plus `offset` */
     PointerOrigin origin;
+    const Instruction *instruction; /* one that calculates it from key.arguments, or null */
 } Term;
 
 /* The terms of one block's proof. */
@@ -21,6 +25,9 @@ typedef struct {
     uint32_t *slots, slot_count; /* a hash table of indexes into `terms` */
     uint32_t unknowns;
     bool watches_flags; /* the code accesses the status register */
+    /* What an overlap test has shown of two addresses; null if there is none. */
+    bool (*are_apart)(void *context, uint32_t first, uint32_t second);
+    void *context;
 } TermTable;
 
 /* Something that an instruction does besides writing a register. */

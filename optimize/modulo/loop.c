@@ -5,6 +5,7 @@
 #include <stdlib.h>
 
 #include "optimize/hints/hints.h"
+#include "optimize/memory/overlap_test.h"
 #include "optimize/modulo/modulo.h"
 
 /* More loops than would fit in the local store once pipelined. */
@@ -93,6 +94,8 @@ static const char *why_not_pipelined(Plan *plan, uint32_t index)
         return "not pipelined: it has over 256 instructions";
     if (region->target != index || loop->has_other_paths || loop->problem)
         return "not pipelined: it has several blocks";
+    if (is_fallback_loop(plan, index))
+        return "not pipelined: it runs only if pointers overlap";
     if (region->next == NO_INDEX)
         return "not pipelined: no code of its function follows it";
     for (uint32_t i = region->first; i < region->first + region->count; i++) {
@@ -128,11 +131,14 @@ void pipeline_loop(Plan *plan, uint32_t region, uint32_t *loops_tried)
     Task task = plan_task(plan, region, &ops);
     task.is_loop = true;
     task.keeps_flags = plan->body.reads_flags;
+    OverlapTest test = overlap_test_before(plan, region);
+    task.tested_distances = test.distances;
     Trial trial;
     Pipelining best = modulo_search(&trial, plan, region, task);
     if (best.cycles > loop_bound(plan->body.program, whole->loop))
         explain(plan, region, task, best.cycles);
     trial_end(&trial, true);
+    overlap_test_free(&test);
     free(ops.items);
     for (uint32_t id = plan->pieces.items[region].next; plan->pieces.items[id].region == region;
          id = plan->pieces.items[id].next)

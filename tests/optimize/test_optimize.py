@@ -100,7 +100,10 @@ class Gains(Optimizing):
 
     def test_what_holds_a_loop_back_is_true(self):
         text = (COMPILED / "saxpy.s").read_bytes()
-        self.assertIn("--no-alias would give 4", self.optimize(text, "--scratch=37-79")[1][".L3"][2])
+        self.assertRegex(
+            self.optimize(text)[1][".L3"][2], r"--no-alias and \d+ scratch registers would give 4"
+        )
+        self.assertEqual(self.optimize(text, "--scratch=37-79")[1][".L3"][1], 4)
         count = int(
             re.search(r"needs (\d+) scratch registers for 4", self.optimize(text, "--no-alias")[1][".L3"][2])[
                 1

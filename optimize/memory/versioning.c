@@ -1,0 +1,112 @@
+/*         test; brnz slow
+ *   loop: ...;  brz  loop
+ *   next: ...
+ *   slow: ...;  brz  slow      behind the function's last instruction
+ *         br next
+ */
+#include "optimize/memory/versioning.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+#include "optimize/memory/overlap_test.h"
+#include "optimize/modulo/modulo.h"
+
+/* The cycles that are saved must be this many times the test's instructions, and this share of the loop's. */
+static const double least_return = 8, least_share = 0.2;
+
+/* The copy is timed as a short loop: long enough to earn a hint, and too short to weigh. */
+enum { FALLBACK_PASSES = 3 };
+
+static bool is_candidate(const Plan *plan, uint32_t index)
+{
+    const Body *body = &plan->body;
+    const Region *region = &body->regions[index];
+    if (!region->loop || region->target != index || region->next == NO_INDEX || !region->is_on_path ||
+        region->count > MAX_KERNEL || body->flow.blocks[index].is_entry ||
+        instruction_calls_out(region_last(body, region - 1)))
+        return false;
+    for (uint32_t i = region->first; i < region->first + region->count; i++)
+        if (is_barrier(&body->flow.instructions[i]))
+            return false;
+    return true;
+}
+
+/* If registers were no object. */
+static double least_interval(Plan *plan, uint32_t region, const uint8_t *tested_distances)
+{
+    Ops ops = plan_written_ops(plan, region);
+    Task task = plan_task(plan, region, &ops);
+    task.is_loop = task.may_rebase = true;
+    task.keeps_flags = plan->body.reads_flags;
+    task.tested_distances = tested_distances;
+    DependenceGraph graph;
+    graph_build(&graph, &task, NO_REGISTERS);
+    int32_t least = modulo_least_interval(&graph, MAX_DISTANCE,
+                                          (int32_t)ceil(plan->body.regions[region].loop->steady.cycles));
+    graph_free(&graph);
+    free(ops.items);
+    return least;
+}
+
+static bool pays(Plan *plan, uint32_t region, const OverlapTest *test)
+{
+    double untested = least_interval(plan, region, NULL);
+    double gain = untested - least_interval(plan, region, test->distances);
+    return gain >= least_share * untested &&
+           gain * (plan_piece(plan, region)->passes - 1) >= least_return * test->ops.count;
+}
+
+/* Returns the last of the two pieces that it adds after `end`. */
+static uint32_t add_fallback(Plan *plan, uint32_t region, uint32_t end)
+{
+    uint32_t copy = plan_add_piece(plan, end, ROLE_REGION), back = plan_add_piece(plan, copy, ROLE_REGION);
+    Piece *slow = plan_piece(plan, copy);
+    slow->ops = ops_copy(&plan_piece(plan, region)->ops);
+    slow->ops.items[slow->ops.count - 1].piece = copy;
+    slow->stands_for = region;
+    slow->passes = FALLBACK_PASSES;
+    slow->iterations = 1;
+    Op jump = op_make(OP_BR);
+    jump.piece = plan->body.regions[region].next;
+    jump.taken = true;
+    VECTOR_PUSH(plan_piece(plan, back)->ops, jump);
+    return back;
+}
+
+/* All ways into the loop must lead through the test. */
+static void add_test(Plan *plan, uint32_t region, Ops test, uint32_t fallback)
+{
+    uint32_t before = region - 1;
+    while (plan_piece(plan, before)->next != region)
+        before = plan_piece(plan, before)->next;
+    uint32_t piece = plan_add_piece(plan, before, ROLE_REGION);
+    test.items[test.count - 1].piece = fallback;
+    plan_piece(plan, piece)->ops = test;
+    const Block *header = &plan->body.flow.blocks[region];
+    for (uint32_t p = 0; p < header->predecessor_count; p++) {
+        Piece *from = plan_piece(plan, header->predecessors[p]);
+        if (header->predecessors[p] != region && branch_of(from) && branch_of(from)->piece == region)
+            from->ops.items[from->ops.count - 1].piece = piece;
+    }
+}
+
+bool version_loops(Plan *plan)
+{
+    const Body *body = &plan->body;
+    uint32_t last = body->count - 1, end = last;
+    if (!opcode_ends_flow(region_last(body, &body->regions[last])->opcode))
+        return false;
+    for (uint32_t region = 1; region < last; region++) {
+        if (!is_candidate(plan, region))
+            continue;
+        OverlapTest test = overlap_test_for(plan, region);
+        if (test.ops.count && pays(plan, region, &test)) {
+            uint32_t fallback = plan->pieces.count;
+            end = add_fallback(plan, region, end);
+            add_test(plan, region, ops_copy(&test.ops), fallback);
+        }
+        overlap_test_free(&test);
+    }
+    return end != last;
+}
