@@ -59,6 +59,15 @@ static bool may_host(const Piece *host, const Piece *hinted)
                                         : hinted->role == ROLE_REGION && host->role == ROLE_REGION);
 }
 
+/* A hint in another loop would displace that loop's own, which a window without the loop's header cannot
+ * show. */
+static bool hides_harm(const Plan *plan, Window window, const Piece *host, const Piece *hinted)
+{
+    const Region *regions = plan->body.regions;
+    const LoopTiming *loop = regions[host->region].loop;
+    return loop && loop != regions[hinted->region].loop && loop->header < regions[window.first].first;
+}
+
 static void find_positions(HintSearch *search, Window window)
 {
     const Plan *plan = search->plan;
@@ -73,6 +82,8 @@ static void find_positions(HintSearch *search, Window window)
     for (uint32_t i = order.count;
          i-- && words < SAFE_RANGE && may_host(plan_piece(plan, order.items[i]), hinted);) {
         uint32_t id = order.items[i];
+        if (hides_harm(plan, window, plan_piece(plan, id), hinted))
+            break;
         HintRange range = hint_range(plan, id, search->piece);
         if (near && range.first <= range.last)
             add_positions(search, id, range, words, cycles);

@@ -1,5 +1,6 @@
 """Each change of control flow is made where it should be, and the function still does the same."""
 
+import re
 from random import Random
 
 from optimize import test_optimize_runs
@@ -91,3 +92,12 @@ class Branches(test_optimize_runs.Comparing):
 
     def test_a_short_end_of_a_loop_starts_the_next_iteration(self):
         self.rewrite(in_loop("andi $2,$10,1; brz $2,next; wrch $ch28,$10"), ROTATED)
+
+    def test_a_long_loop_with_full_pipes_gets_a_hint(self):
+        pairs = ".rept 64; .irp r,0,1,2,3,4,5; fm $1\\r,$1\\r,$40; rotqbyi $2\\r,$2\\r,4; .endr; .endr"
+        text = f".balign 128; f: {pairs}; ai $3,$3,-1; brnz $3,f; bi $lr".replace(";", "\n")
+        table = self.run_tool("--optimize", "-", stdin=text).stderr
+        # 385 cycles of pairs and a miss; then the same with a hint and the two hbrp against the hang.
+        before, after = map(int, re.search(r"iteration +(\d+) +(\d+)", table).groups())
+        self.assertEqual(before, 404)
+        self.assertLessEqual(after, 390)
