@@ -7,7 +7,7 @@
 #include "exec/instructions/operation.h"
 #include "pipeline.h"
 
-enum { POLL_CYCLES = 1 << 18 };
+enum { POLL_CYCLES = 1 << 18, STATUS_REACH = 256 };
 enum { DISABLES_INTERRUPTS = 0x80000, ENABLES_INTERRUPTS = 0x40000, STOPD_CODE = 0x3fff };
 
 /* A word of the local store, decoded when it first runs and again if it has changed. */
@@ -30,6 +30,11 @@ typedef struct {
     uint32_t stack_limit;
     int64_t max_cycles, next_poll;
     uint64_t instructions;
+
+    /* The register of a tag status that the program has yet to look at, and the count of instructions when it
+     * was read; 0 if there is none. */
+    uint8_t status_register;
+    uint64_t status_read_at;
 
     /* Of the instruction that is running. */
     Outcome outcome;
@@ -315,6 +320,17 @@ static bool wait_for_channel(Interpreter *interpreter, const DecodedWord *decode
     return is_ready;
 }
 
+static void read_channel(Interpreter *interpreter, const DecodedWord *decoded, unsigned channel,
+                         int64_t cycle)
+{
+    *decoded->operation.result = (Quadword){{channels_read(interpreter->channels, channel, cycle)}};
+    if (channel == CHANNEL_RD_TAG_STAT && mfc_has_unheeded_status(interpreter->channels->mfc)) {
+        interpreter->status_register = decoded->instruction.writes;
+        interpreter->status_read_at = interpreter->instructions;
+        interpreter->next_poll = 0;
+    }
+}
+
 /* What a channel gives depends on the cycle, so its instruction is timed first. */
 static void access_channel(Interpreter *interpreter, const DecodedWord *decoded)
 {
@@ -327,7 +343,7 @@ static void access_channel(Interpreter *interpreter, const DecodedWord *decoded)
             (Quadword){{channels_poll(channels, channel, issue(interpreter, decoded).issue)}};
     } else if (wait_for_channel(interpreter, decoded, channel, &cycle)) {
         if (operation->id == OP_RDCH)
-            *operation->result = (Quadword){{channels_read(channels, channel, cycle)}};
+            read_channel(interpreter, decoded, channel, cycle);
         else if (channel != CHANNEL_LSA || !is_undefined(interpreter, operation->c->word[0], "transfers"))
             channels_write(channels, channel, operation->c->word[0], cycle);
     }
@@ -391,6 +407,21 @@ static void take_interrupt(Interpreter *interpreter)
     spu->pc = 0;
 }
 
+/* Watches whether a tag status is read before it is overwritten. One that is kept for long counts as read. */
+static void follow_status(Interpreter *interpreter, const Instruction *instruction)
+{
+    uint64_t age = interpreter->instructions - interpreter->status_read_at;
+    bool is_heeded = age >= STATUS_REACH;
+    for (size_t i = 0; i < COUNT_OF(instruction->reads) && instruction->reads[i] != NO_REGISTER; i++)
+        is_heeded |= instruction->reads[i] == interpreter->status_register;
+    if (age && (is_heeded || instruction->writes == interpreter->status_register)) {
+        mfc_settle_status(interpreter->channels->mfc, is_heeded);
+        interpreter->status_read_at = 0;
+    } else {
+        interpreter->next_poll = 0;
+    }
+}
+
 static void check_progress(Interpreter *interpreter)
 {
     const RunObserver *observer = &interpreter->options->observer;
@@ -421,8 +452,11 @@ static const Instruction *run(Interpreter *interpreter)
         interpreter->outcome.taken = false;
         execute(interpreter, decoded);
         spu->pc = interpreter->next_pc & CODE_MASK;
-        if (interpreter->pipeline.cycle >= interpreter->next_poll)
-            check_progress(interpreter);
+        if (interpreter->pipeline.cycle < interpreter->next_poll)
+            continue;
+        check_progress(interpreter);
+        if (interpreter->status_read_at)
+            follow_status(interpreter, &decoded->instruction);
     }
     return last ? &last->instruction : NULL;
 }

@@ -17,6 +17,9 @@ struct Mfc {
     uint32_t tag_mask, tag_status;
     bool has_tag_status;
     TagUpdate asked, answered;
+    /* A status that was read, but tells the program nothing until it looks at the value. */
+    uint32_t unheeded_tags;
+    LatestCommands unheeded;
 };
 
 Mfc *mfc_new(Spu *spu, const MainMemory *memory, MemoryModel model)
@@ -102,13 +105,41 @@ static void see_atomic_status(Mfc *mfc)
     races_see_idle(mfc->queue.races, UINT64_C(1) << ATOMIC_LANE, &mfc->queue.latest);
 }
 
-/* That a status exists is enough, if only one can have been the answer. */
-static void see_that_tag_status_exists(Mfc *mfc)
+/* Whether the update had only one possible answer, so that its value is no news. */
+static bool is_status_certain(const Mfc *mfc)
 {
     uint32_t kind = mfc->answered.kind;
     bool has_one_tag = !(mfc->tag_mask & (mfc->tag_mask - 1));
-    if (mfc->has_tag_status && (kind == UPDATE_ALL || (kind == UPDATE_ANY && has_one_tag)))
+    return kind == UPDATE_ALL || (kind == UPDATE_ANY && has_one_tag);
+}
+
+static void see_that_tag_status_exists(Mfc *mfc)
+{
+    if (mfc->has_tag_status && is_status_certain(mfc))
         races_see_idle(mfc->queue.races, mfc->tag_status, &mfc->answered.latest);
+}
+
+bool mfc_has_unheeded_status(const Mfc *mfc)
+{
+    return mfc->unheeded_tags;
+}
+
+void mfc_settle_status(Mfc *mfc, bool is_heeded)
+{
+    if (is_heeded)
+        races_see_idle(mfc->queue.races, mfc->unheeded_tags, &mfc->unheeded);
+    mfc->unheeded_tags = 0;
+}
+
+static void see_tag_status(Mfc *mfc)
+{
+    /* Only one is followed at a time, so the one before gets the benefit of the doubt. */
+    mfc_settle_status(mfc, true);
+    see_that_tag_status_exists(mfc);
+    if (!is_status_certain(mfc)) {
+        mfc->unheeded_tags = mfc->tag_status;
+        mfc->unheeded = mfc->answered.latest;
+    }
 }
 
 void mfc_events_seen(Mfc *mfc, uint32_t events)
@@ -170,7 +201,7 @@ uint32_t mfc_read(Mfc *mfc, unsigned channel, int64_t cycle)
     uint32_t stalled_tags = queue->stalled_tags;
     switch (channel) {
     case CHANNEL_RD_TAG_STAT:
-        races_see_idle(queue->races, mfc->tag_status, &mfc->answered.latest);
+        see_tag_status(mfc);
         if (mfc->answered.kind == UPDATE_IMMEDIATE)
             ledger_poll(&queue->ledger, find_awaited(mfc, channel), cycle);
         mfc->has_tag_status = false;

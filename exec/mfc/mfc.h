@@ -33,6 +33,10 @@ int64_t mfc_next_change(const Mfc *mfc);
 void mfc_polled(Mfc *mfc, unsigned channel, uint32_t count, int64_t cycle);
 /* It has been told of these events. */
 void mfc_events_seen(Mfc *mfc, uint32_t events);
+/* The status of an immediate or "any" update shows that a tag is idle only to a program that looks at it.
+ * Whether the last one read is such a status; and that the program has looked, or has thrown it away. */
+bool mfc_has_unheeded_status(const Mfc *mfc);
+void mfc_settle_status(Mfc *mfc, bool is_heeded);
 /* The SPU blocks from this cycle; and it was blocked on the MFC for `blocked` cycles up to this one. */
 void mfc_block(Mfc *mfc, int64_t cycle);
 void mfc_unblock(Mfc *mfc, unsigned channel, bool is_over, uint64_t blocked, int64_t cycle);

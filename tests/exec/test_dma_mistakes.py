@@ -50,6 +50,13 @@ WRONG = {
     "the other tag of an any": dma(GET, local="b+128", tag=1)
     + dma(GET, size=128, tag=2)
     + wait(6, ANY)
+    + "brz $18,.\n"
+    + LOAD,
+    "a poll whose answer is ignored": dma(GET) + idle(2000) + wait(1, IMMEDIATE) + LOAD,
+    "an any whose answer is thrown away": dma(GET)
+    + idle(2000)
+    + wait(3, ANY)
+    + "il $18,0; brnz $18,.\n"
     + LOAD,
     "get over a put": dma(PUT) + dma(GET, main=128),
     "put from under a get": dma(GET) + dma(PUT, main=128),
@@ -84,11 +91,13 @@ RIGHT = {
     + dma(GET, local="b+128", tag=1)
     + wait(2)
     + LOAD,
+    "an any for one tag": dma(GET) + wait(1, ANY) + LOAD,
     "polling": dma(GET) + "1:" + wait(1, IMMEDIATE) + "brz $18,1b\n" + LOAD,
     "polling the count": dma(GET) + ask(1) + "1: rchcnt $5,$ch24; brz $5,1b\n" + LOAD + "rdch $5,$ch24\n",
     "the idle tag of an any": dma(GET, tag=1)
     + dma(GET, local="b+128", size=4096, tag=2)
     + wait(6, ANY)
+    + "brz $18,.\n"
     + LOAD,
     "up to a stall": STALLED + LOAD + STORE + "lqa $5,stalling; stqa $5,stalling\n" + ACKNOWLEDGE,
     "a put of what came before a stall": STALLED + dma(PUT, tag=1) + ACKNOWLEDGE,
