@@ -29,6 +29,19 @@ static inline int32_t slot_of(const ModuloSchedule *modulo, uint32_t op, int32_t
     return 2 * (modulo->times[op] + iteration * modulo->interval) + modulo->graph->nodes[op].pipe;
 }
 
+/* The least that a dependence's second op is scheduled after its first. */
+static inline int32_t modulo_delay(const Dependence *edge, int32_t interval, int32_t unroll)
+{
+    return edge->latency - interval * (edge->distance + (edge->grows_with_unrolling ? unroll - 1 : 0));
+}
+
+/* stages.c */
+
+/* Moves each op of a valid schedule to its earliest or its latest stage, and sets `stages`. */
+void modulo_choose_stages(ModuloSchedule *modulo, bool may_be_late);
+/* About the instructions that it takes to write it out. */
+uint32_t modulo_size(const ModuloSchedule *modulo);
+
 /* schedule.c */
 
 /* The least initiation interval below `limit` that the pipes and the recurrences allow, or `limit`. */

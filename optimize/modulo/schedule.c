@@ -9,6 +9,7 @@ enum {
     UNSET = -1,
     PLACINGS_PER_OP = 12,
     MAX_PASSES = 40,
+    OTHER_ORDERS = 10,
     MAX_STAGES = 16,
     MAX_CONFLICTS = 2 * DOUBLE_BLOCK + 4
 };
@@ -21,11 +22,6 @@ typedef struct {
     uint32_t *occupant; /* by row and pipe */
 } ReservationTable;
 
-static int32_t delay_of(const Dependence *edge, int32_t interval, int32_t unroll)
-{
-    return edge->latency - interval * (edge->distance + (edge->grows_with_unrolling ? unroll - 1 : 0));
-}
-
 /* The longest path to each op or, backwards, from it. False if the lengths do not settle, which means that a
  * recurrence is too long for the interval. */
 static bool longest_paths(const DependenceGraph *graph, int32_t interval, int32_t unroll, bool backwards,
@@ -36,7 +32,7 @@ static bool longest_paths(const DependenceGraph *graph, int32_t interval, int32_
         bool grew = false;
         for (uint32_t i = 0; i < graph->edge_count; i++) {
             const Dependence *edge = backwards ? &graph->in[graph->edge_count - 1 - i] : &graph->out[i];
-            int32_t path = length[backwards ? edge->to : edge->from] + delay_of(edge, interval, unroll);
+            int32_t path = length[backwards ? edge->to : edge->from] + modulo_delay(edge, interval, unroll);
             int32_t *known = &length[backwards ? edge->from : edge->to];
             grew |= path > *known;
             *known = MAXIMUM(*known, path);
@@ -130,7 +126,7 @@ static void place(ReservationTable *table, uint32_t op)
     FOR_EACH_EDGE (edge, table->graph, in, op)
         if (times[edge->from] != UNSET)
             earliest =
-                MAXIMUM(earliest, times[edge->from] + delay_of(edge, modulo->interval, modulo->unroll));
+                MAXIMUM(earliest, times[edge->from] + modulo_delay(edge, modulo->interval, modulo->unroll));
     uint32_t conflicts[MAX_CONFLICTS];
     int32_t time = earliest;
     while (time < earliest + modulo->interval && find_conflicts(table, op, time, conflicts))
@@ -142,7 +138,7 @@ static void place(ReservationTable *table, uint32_t op)
     times[op] = table->tried[op] = time;
     occupy(table, op, op);
     FOR_EACH_EDGE (edge, table->graph, out, op)
-        if (times[edge->to] < time + delay_of(edge, modulo->interval, modulo->unroll))
+        if (times[edge->to] < time + modulo_delay(edge, modulo->interval, modulo->unroll))
             displace(table, edge->to);
 }
 
@@ -160,22 +156,7 @@ static bool place_all(ReservationTable *table, const uint32_t *order)
     return false;
 }
 
-/* Shifts the schedule so that the branch ends an interval, and the first op lies in the first. */
-static void normalize(ModuloSchedule *modulo)
-{
-    uint32_t count = modulo->graph->task->count;
-    int32_t shift = modulo->interval - 1 - modulo->times[count - 1] % modulo->interval, first = INT32_MAX;
-    for (uint32_t op = 0; op < count; op++)
-        first = MINIMUM(first, modulo->times[op] + shift);
-    shift -= first - first % modulo->interval;
-    modulo->stages = 0;
-    for (uint32_t op = 0; op < count; op++) {
-        modulo->times[op] += shift;
-        modulo->stages = MAXIMUM(modulo->stages, modulo->times[op] / modulo->interval + 1);
-    }
-}
-
-bool modulo_schedule(ModuloSchedule *modulo, uint32_t attempt)
+static bool schedule_once(ModuloSchedule *modulo, uint32_t attempt, bool may_be_late)
 {
     const DependenceGraph *graph = modulo->graph;
     uint32_t count = graph->task->count;
@@ -198,7 +179,27 @@ bool modulo_schedule(ModuloSchedule *modulo, uint32_t attempt)
         free(order);
     }
     if (is_placed)
-        normalize(modulo);
+        modulo_choose_stages(modulo, may_be_late);
     arena_free(&arena);
     return is_placed && modulo->stages <= MAX_STAGES;
+}
+
+/* Where one order of the ops fits, others are likely to, and some take far fewer stages. Late stages can need
+ * more registers, so every other attempt takes early ones. */
+bool modulo_schedule(ModuloSchedule *modulo, uint32_t attempt)
+{
+    bool may_be_late = attempt % 2 == 0;
+    if (!schedule_once(modulo, attempt, may_be_late))
+        return false;
+    size_t count = modulo->graph->task->count;
+    ModuloSchedule other = *modulo;
+    other.times = alloc_zeroed(count, sizeof(int32_t));
+    for (uint32_t i = 1; i <= OTHER_ORDERS && modulo->stages > 2; i++) {
+        if (schedule_once(&other, attempt + i, may_be_late) && modulo_size(&other) < modulo_size(modulo)) {
+            memcpy(modulo->times, other.times, count * sizeof(int32_t));
+            modulo->stages = other.stages;
+        }
+    }
+    free(other.times);
+    return true;
 }
