@@ -1,124 +1,119 @@
-// The code view: finds what a route selects, and shows it in the timeline, both panes and the inspector.
-
-const LOOP_TABS = 5;
-
-/** By name, unless another function has it too. @param {Model} model @param {Routine} routine @returns {Route} */
-function routineRoute(model, routine) {
-  return { view: "code", function: model.routines.get(routine.name) === routine ? routine.name : `#${routine.id}` };
-}
-
-/** @param {Loop} loop @returns {Route} */
-function loopRoute(loop) {
-  return loop.problem ? { view: "code", at: String(loop.header) } : { view: "code", loop: String(loop.id) };
-}
-
-/** In its loop, if it has one. @param {Instruction} instruction @returns {Route} */
-function instructionRoute(instruction) {
-  return { view: "code", loop: loopThrough(instruction)?.id.toString(), at: String(instruction.id) };
-}
-
-/** @param {Scope} scope @param {Step} step @returns {Route} */
-function stepRoute({ key, loop }, step) {
-  const turn = loop ? Math.floor(step.index / loop.instruction_count) : 0;
-  return { view: "code", loop: key, at: String(step.instruction.id), turn: turn ? String(turn) : undefined };
-}
-
-/** The worst stall of the costliest innermost loop, or else the costliest function. @param {Model} model @returns {Route} */
-function hottestRoute(model) {
-  const loop = highest([...model.loops.values()].filter((l) => !l.problem && !l.has_inner_loops), (l) => l.estimated_cycles);
-  const routine = highest(model.raw.functions, (f) => f.estimate?.total_self ?? f.cycles);
-  if (!loop) return routine ? routineRoute(model, routine) : { view: "code" };
-  const scope = scopeOf(model, String(loop.id));
-  return stepRoute(scope, highest(scope.steps, (step) => step.stallCycles) ?? scope.steps[0]);
-}
-
-/** @param {Scope} scope @param {Step | undefined} step */
-function selectStep(scope, step) {
-  if (step) replaceRoute(stepRoute(scope, step));
-}
-
-/** @param {Model} model @param {Focus} focus @param {SourceRow | undefined} line */
-function selectLine(model, { scope }, line) {
-  if (!line) return;
-  const isInScope = scope.steps.some((step) => step.instruction.line === line);
-  replaceRoute({ view: "code", loop: (isInScope ? scope : scopeOf(model, "")).key, line: line.place });
-}
-
-/** @param {Model} model @param {Route} route @returns {Focus} */
-function focusOf(model, route) {
-  const scope = scopeOf(model, route.loop ?? "");
-  const turns = route.at ? scope.steps.filter((step) => step.instruction.id === Number(route.at)) : [];
-  const step = turns[Number(route.turn)] ?? turns[0];
-  if (step) return { scope, step, line: step.instruction.line, chain: criticalChain(scope, step) };
-  return { scope, line: route.line ? model.source.find((row) => row.place === route.line) : undefined, chain: [] };
-}
+// The code view: shows what a route selects in the pipes, both panes and the inspector.
 
 class CodeView {
   constructor() {
     this.source = new VirtualList(byId("source"));
     this.assembly = new VirtualList(byId("assembly"));
-    this.timeline = new Timeline((step) => this.focus && selectStep(this.focus.scope, step));
-    /** @type {Focus | undefined} */
-    this.focus = undefined;
-    /** The step that is selected or, failing that, was brought into view. @type {Step | undefined} */
-    this.anchor = undefined;
+    this.pipes = new Pipes((step) => this.selectStep(step));
+    /** `anchor` is the step that is selected or, failing that, was brought into view. @type {{ model: Model, focus: Focus, anchor: Step } | undefined} */
+    this.shown = undefined;
+    makeSplitters();
   }
 
-  /** @param {Model} model @param {Route} route */
+  /** @param {Step | undefined} step */
+  selectStep(step) {
+    if (step && this.shown) select(stepRoute(this.shown.model, this.shown.focus.scope, step));
+  }
+
+  /** Stays in the scope and the function, if they have the line. @param {Line | undefined} line */
+  selectLine(line) {
+    if (!line || !this.shown) return;
+    const { model, focus: { scope }, anchor } = this.shown;
+    const steps = scope.steps.filter(({ instruction }) => instruction.line === line);
+    const step = steps.find(({ instruction }) => instruction.routine === anchor.instruction.routine) ?? steps.at(0);
+    select(lineRoute(model, line, step?.instruction.routine, step && nameOfScope(scope)));
+  }
+
+  /** Gives why the route's place is gone, if it is. @param {Model} model @param {Route} route */
   show(model, route) {
-    const focus = (this.focus = focusOf(model, route));
-    const { scope, line } = focus;
-    const named = route.function && model.routines.get(route.function);
-    const anchor = (this.anchor = focus.step ??
-      scope.steps.find(({ instruction }) => (line ? instruction.line === line : instruction.routine === named)) ?? scope.steps.at(0));
-    const chain = new Set(focus.chain);
-    this.showScopes(model, focus, anchor);
-    // These two first: their height decides how many rows the panes have room for.
-    showInspector(model, focus, anchor?.instruction.routine);
-    this.timeline.show(focus, anchor);
-    this.source.show(model.source.length, (i) => sourceRow(model, focus, model.source[i]), (line ?? anchor?.instruction.line)?.index);
-    this.assembly.show(scope.rows.length, (i) => assemblyRow(focus, chain, scope.rows[i]), anchor?.row);
+    const focus = focusOf(model, route);
+    const { scope, line, routine } = focus;
+    const anchor = focus.step ?? scope.steps.find(({ instruction }) =>
+      (!line || instruction.line === line) && (!routine || instruction.routine === routine)) ?? scope.steps.at(0);
+    if (scope !== this.shown?.focus.scope) {
+      byId("source").classList.toggle("assembly", model.raw.text !== undefined);
+      this.source.load(sourceContent(model, scope, (chosen) => this.selectLine(chosen)));
+      this.assembly.load(assemblyContent(scope, (step) => this.selectStep(step)));
+    }
+    this.shown = anchor && { model, focus, anchor };
+    if (!anchor) return focus.gone;
+    const { row } = line ?? anchor.instruction.line;
+    // The panes come last: the height of the rest decides how many rows they have room for.
+    fill(byId("source-problem"), withOptions(row?.problem ?? "")).hidden = !row?.problem;
+    this.showScopes(model, focus, anchor.instruction);
+    showInspector(model, focus, anchor.instruction);
+    this.pipes.show(focus, route, anchor);
+    const producer = scope.key === "run" ? undefined : focus.step?.producer?.instruction.line;
+    this.source.show((i) => {
+      const own = model.source[i].line;
+      return !own ? [] : own === line ? ["selected"] : own === producer ? ["producer"] : [];
+    }, row?.index);
+    this.assembly.show((i) => {
+      const step = scope.rows[i];
+      return "heading" in step ? [] : marksOf(focus, step);
+    }, anchor.row);
+    return focus.gone;
   }
 
-  /** @param {Model} model @param {Focus} focus @param {Step | undefined} anchor */
-  showScopes(model, { scope }, anchor) {
-    /** @param {string} key @param {Route} route @param {...Child} children */
-    const tab = (key, route, ...children) => element("a", { href: addressOf(route), "aria-current": key === scope.key }, children);
-    const around = scope.loop ?? (anchor && loopThrough(anchor.instruction));
-    const loops = (anchor?.instruction.routine.loops ?? []).filter((loop) => !loop.problem)
-      .sort((a, b) => b.estimated_cycles - a.estimated_cycles).filter((loop, rank) => rank < LOOP_TABS || loop === around);
-    fill(byId("scopes"), tab("", { view: "code", at: anchor?.instruction.id.toString() }, "One pass"),
-      loops.sort((a, b) => a.id - b.id).map((loop) =>
-        tab(String(loop.id), loopRoute(loop), `Loop ${loop.name} · `, tag("b", counted(loop.cycles_per_iteration, "cycle")))),
-      model.raw.stretch && tab("stretch", { view: "code", loop: "stretch" }, "Stretch"));
+  /** After a jump the keys go on from the instruction, which a small window scrolls to. */
+  takeFocus() {
+    this.assembly.viewport.focus({ preventScroll: true });
+    byId("inspector").scrollTop = 0;
+    document.getElementById(`assembly-${this.shown?.anchor.row}`)?.scrollIntoView({ block: "nearest" });
+    this.assembly.viewport.scrollLeft = 0;
   }
 
-  /** Acts on a key, and says whether it has a meaning here. @param {Model} model @param {string} key */
-  press(model, key) {
-    const { focus, anchor } = this;
-    if (!focus || !anchor) return false;
+  /** The same selection in another scope, as far as that has it. @param {Model} model @param {Focus} focus @param {Instruction} near @param {ScopeKey | Loop} to */
+  carriedTo(model, { step, line }, near, to) {
+    const holds = (/** @type {Instruction} */ instruction) => (typeof to === "object" ? isOnPath(to, instruction)
+      : to === "pass" || to === "run" || scopeOf(model, to).steps.some((other) => other.instruction === instruction));
+    if (step && holds(step.instruction)) return instructionRoute(model, step.instruction, to);
+    if (line?.instructions.some((instruction) => instruction.routine === near.routine && holds(instruction))) return lineRoute(model, line, near.routine, to);
+    return routineRoute(model, near.routine, to);
+  }
+
+  /** @param {Model} model @param {Focus} focus @param {Instruction} near */
+  showScopes(model, focus, near) {
+    const { raw } = model;
+    /** @param {ScopeKey | Loop} to @param {...Child} children */
+    const tab = (to, ...children) =>
+      element("a", { ...linkAttributes(this.carriedTo(model, focus, near, to)), "aria-current": to === nameOfScope(focus.scope) }, children);
+    const scopes = fill(byId("scopes"), raw.run && tab("run", "Run"), raw.trace_chart.steps.length > 0 && tab("trace", "Trace"), tab("pass", "One pass"),
+      near.routine.loops.map((loop) => !loop.problem && tab(loop, `Loop ${loop.name} · `, tag("b", counted(loop.cycles_per_iteration, "cycle")))),
+      raw.stretch_chart.steps.length > 0 && tab("stretch", "Stretch"));
+    const current = /** @type {HTMLElement} */ (scopes.querySelector("[aria-current=true]"));
+    scopes.scrollTop = current.offsetTop - scopes.offsetTop - current.offsetHeight;
+  }
+
+  /** @returns {Actions} */
+  get actions() {
+    if (!this.shown) return {};
+    const { model, focus, anchor } = this.shown;
     const { scope, step, line } = focus;
+    const near = anchor.instruction;
     /** @param {number} by @param {(step: Step) => unknown} isWanted */
     const seek = (by, isWanted) => {
       let index = step ? step.index + by : anchor.index;
       while (scope.steps[index] && !isWanted(scope.steps[index])) index += by;
-      selectStep(scope, scope.steps[index]);
+      return scope.steps[index];
     };
-    const move = (/** @type {number} */ by) => {
-      if (document.activeElement !== this.source.viewport) return seek(by, () => true);
-      const lines = model.source.filter((row) => row.cost);
-      return selectLine(model, focus, line ? lines[lines.indexOf(line) + by] : anchor.instruction.line);
+    const go = (/** @type {number} */ by, /** @type {(step: Step) => unknown} */ isWanted) => () => this.selectStep(seek(by, isWanted));
+    const move = (/** @type {number} */ by) => () => {
+      if (document.activeElement !== this.source.viewport) return this.selectStep(seek(by, () => true));
+      const lines = model.source.flatMap((row) => row.line ?? []);
+      return this.selectLine(line ? lines[lines.indexOf(line) + by] : near.line);
     };
-    /** @type {Record<string, (() => void) | undefined>} */
-    const actions = {
-      j: () => move(1), ArrowDown: () => move(1), k: () => move(-1), ArrowUp: () => move(-1),
-      n: () => seek(1, (next) => next.stallCycles), N: () => seek(-1, (next) => next.stallCycles),
-      p: () => selectStep(scope, step?.producer),
-      l: () => replaceRoute(scope.key ? { view: "code", at: String(anchor.instruction.id) } : instructionRoute(anchor.instruction)),
-      "+": () => this.timeline.zoom(1.5), "=": () => this.timeline.zoom(1.5), "-": () => this.timeline.zoom(1 / 1.5),
-      Escape: () => replaceRoute(scope.key ? { view: "code", loop: scope.key } : routineRoute(model, anchor.instruction.routine)),
+    const stalls = (/** @type {Step} */ next) => (scope.key === "run" ? worstStall(next.instruction.run?.causes ?? {}) : next.stalls.length);
+    const isCritical = (/** @type {Step} */ next) => next.chainCycles >= 0;
+    const isOfLine = (/** @type {Step} */ next) => next.instruction.line === near.line;
+    const outside = model.raw.run ? "run" : "pass";
+    return {
+      j: move(1), k: move(-1), ...(document.activeElement === byId("inspector") ? {} : { ArrowDown: move(1), ArrowUp: move(-1) }),
+      n: go(1, stalls), N: go(-1, stalls),
+      i: () => this.selectStep(seek(1, isOfLine) ?? scope.steps.find(isOfLine)),
+      l: () => select(this.carriedTo(model, focus, near, scope.loop ? outside : loopThrough(near) ?? outside)),
+      Escape: () => select(routineRoute(model, near.routine, nameOfScope(scope))),
+      ...(scope.key === "run" ? {} : { c: go(1, isCritical), C: go(-1, isCritical), p: () => this.selectStep(step?.producer), ...this.pipes.axis.actions }),
     };
-    actions[key]?.();
-    return key in actions;
   }
 }

@@ -42,7 +42,7 @@ function figure(value) {
 
 /** @param {number} count @param {string} noun */
 function counted(count, noun) {
-  return `${figure(count)} ${noun}${count === 1 ? "" : "s"}`;
+  return `${figure(count)} ${noun}${figure(count) === "1" ? "" : "s"}`;
 }
 
 /** @param {number} part @param {number} whole */
@@ -68,53 +68,21 @@ function highest(items, valueOf) {
   return items.reduce((best, item) => (valueOf(item) > valueOf(best) ? item : best), items[0]);
 }
 
-/** A list of any length with only the rows in view in the document. */
-class VirtualList {
-  static ROW_HEIGHT = 22;
-  static SPARE_ROWS = 8;
+/** A few letters that change with the text. @param {string} text */
+function digest(text) {
+  let hash = 0;
+  for (let i = 0; i < text.length; i++) hash = (Math.imul(hash, 31) + text.charCodeAt(i)) >>> 0;
+  return hash.toString(36);
+}
 
-  /** @param {HTMLElement} viewport */
-  constructor(viewport) {
-    this.viewport = viewport;
-    this.window = tag("div.window");
-    this.extent = tag("div.extent", this.window);
-    this.count = 0;
-    /** @type {(index: number) => HTMLElement} */
-    this.renderRow = () => tag("div");
-    viewport.append(this.extent);
-    viewport.addEventListener("scroll", () => this.draw());
-    new ResizeObserver(() => this.draw()).observe(viewport);
-  }
+/** @param {string} sentence */
+function capital(sentence) {
+  return sentence.charAt(0).toUpperCase() + sentence.slice(1);
+}
 
-  /**
-   * @param {number} count @param {(index: number) => HTMLElement} renderRow
-   * @param {number | undefined} wanted a row to bring into view
-   */
-  show(count, renderRow, wanted) {
-    const { viewport } = this;
-    this.count = count;
-    this.renderRow = renderRow;
-    this.extent.style.height = `${count * VirtualList.ROW_HEIGHT}px`;
-    this.window.replaceChildren();
-    if (wanted !== undefined) {
-      const top = wanted * VirtualList.ROW_HEIGHT - viewport.scrollTop;
-      if (top < VirtualList.ROW_HEIGHT || top + 3 * VirtualList.ROW_HEIGHT > viewport.clientHeight) {
-        viewport.scrollTop = (wanted - Math.floor(viewport.clientHeight / 3 / VirtualList.ROW_HEIGHT)) * VirtualList.ROW_HEIGHT;
-      }
-    }
-    this.draw();
-  }
-
-  draw() {
-    const { viewport } = this;
-    const top = viewport.scrollTop / VirtualList.ROW_HEIGHT;
-    const bottom = top + viewport.clientHeight / VirtualList.ROW_HEIGHT;
-    const first = clamp(Math.floor(top) - VirtualList.SPARE_ROWS, 0, this.count);
-    const end = Math.min(this.count, Math.ceil(bottom) + VirtualList.SPARE_ROWS);
-    this.window.style.top = `${first * VirtualList.ROW_HEIGHT}px`;
-    fill(this.window, Array.from({ length: end - first }, (_, i) => this.renderRow(first + i)));
-    const selected = this.window.querySelector("[aria-selected=true]");
-    if (selected) selected.id = `${viewport.id}-selected`;
-    viewport.setAttribute("aria-activedescendant", selected?.id ?? "");
-  }
+/** Calls the action of a key, and keeps the browser from acting on it too. @param {KeyboardEvent} event @param {Actions} actions */
+function actOnKey(event, actions) {
+  if (event.ctrlKey || event.metaKey || event.altKey || event.defaultPrevented || !Object.hasOwn(actions, event.key)) return;
+  event.preventDefault();
+  actions[event.key]();
 }

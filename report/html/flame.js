@@ -1,152 +1,132 @@
-// The flame graph of estimated inclusive cycles. It is unfolded from the call graph only as far as it is drawn,
-// so its size has a bound however many paths there are.
+// The flame graph. A click selects a frame and zooms in on it; pointing only tells a frame's figures.
 
 const FLAME_DEPTH = 14;
-const FLAME_LEAST_WIDTH = 0.004;
-
-/**
- * Hangs a function's loops and callees under its frame.
- * @param {Model} model @param {Routine} routine @param {Frame} frame @param {(call: Call) => Frame} calleeOf
- */
-function fillFrame(model, routine, frame, calleeOf) {
-  /** @type {Map<number | null, Frame>} */
-  const loops = new Map(routine.loops.map((loop) => [loop.id, {
-    key: `l${loop.id}`, name: `loop ${loop.name} · ${shortPlace(placeOf(model, loop))}`, cycles: loop.estimated_cycles,
-    basis: loop.estimate_basis, lower: [], route: loopRoute(loop), children: [],
-  }]));
-  const ownerOf = (/** @type {number | null} */ loop) => loops.get(loop) ?? frame;
-  /** @type {Map<string, Branch>} */
-  const branches = new Map();
-  for (const call of routine.calls.filter(({ total_cycles: cycles }) => cycles > 0)) {
-    const key = `${call.loop} ${call.callee}`;
-    const branch = branches.get(key) ?? { frame: calleeOf(call), cycles: 0 };
-    if (!branches.has(key)) ownerOf(call.loop).children.push(branch);
-    branches.set(key, branch);
-    branch.cycles += call.total_cycles;
-  }
-  // A loop's own estimate leaves out its callees. Inner loops follow outer ones, so this sums from the inside out.
-  /** @type {Map<Frame, number>} */
-  const innerCallees = new Map();
-  for (const loop of [...routine.loops].reverse()) {
-    const [own, outer] = [ownerOf(loop.id), ownerOf(loop.parent)];
-    const callees = own.children.reduce((sum, child) => sum + (child.frame.key.startsWith("f") ? child.cycles : 0), innerCallees.get(own) ?? 0);
-    own.cycles += callees;
-    if (callees > 0) own.basis = frame.basis;
-    if (loop.has_calls || loop.may_block) own.lower = frame.lower;
-    innerCallees.set(outer, (innerCallees.get(outer) ?? 0) + callees);
-    outer.children.push({ frame: own, cycles: own.cycles });
-  }
-  for (const { children } of [frame, ...loops.values()]) children.sort((a, b) => b.cycles - a.cycles);
-}
+const FLAME_OUTER_ROWS = 6;
+const FLAME_LEAST_WIDTH = 0.006;
 
 /** @param {Model} model @returns {Frame} */
 function buildFrames(model) {
-  const { functions, estimate } = model.raw;
-  /** @type {Map<number | null, Frame>} */
-  const frames = new Map();
-  /** What no function of the page accounts for hangs under the root. @type {Map<number | null, Branch>} */
-  const roots = new Map();
-  for (const routine of functions) {
-    const { total_inclusive: cycles, total_basis: basis, lower } = /** @type {Estimate} */ (routine.estimate);
-    const frame = { key: `f${routine.id}`, name: routine.display_name, cycles, basis, lower, route: routineRoute(model, routine), children: [] };
-    frames.set(routine.id, frame);
-    roots.set(routine.id, { frame, cycles });
+  const { raw } = model;
+  /** @type {Frame[]} */
+  const frames = [];
+  for (const [parent, routineId, loopId, cycles, self, isFolded, basis, lower] of raw.flame) {
+    const [routine, loop] = [model.routines[routineId], model.loops.get(loopId)];
+    const name = parent < 0 ? (model.isFiltered ? "the selected functions" : "all")
+      : loopId < 0 ? raw.function_names[routineId] : `loop ${raw.loop_names[loopId]}${loop ? ` · ${placeOfLoop(model, loop)}` : ""}`;
+    frames.push({
+      key: digest(name), name, cycles, self, isFolded: Boolean(isFolded), basis, isLoop: loopId >= 0, parent: frames[parent], children: [],
+      lower: REPORT.lower.filter((_, bit) => (lower >> bit) & 1).map(({ key }) => key),
+      route: routine && (() => (loop ? loopRoute(model, loop) : routineRoute(model, routine))),
+    });
+    frames[parent]?.children.push(frames[frames.length - 1]);
   }
-  for (const routine of functions) {
-    const frame = /** @type {Frame} */ (frames.get(routine.id));
-    // A function that --function left out has a cost but no insides.
-    fillFrame(model, routine, frame, ({ callee, name, total_cycles: cycles }) =>
-      frames.get(callee) ?? { key: `f${callee}`, name: name ?? "", cycles, basis: frame.basis, lower: [], children: [] });
-    for (const call of routine.calls) {
-      const root = roots.get(call.callee);
-      if (root) root.cycles -= call.total_cycles;
-    }
-  }
-  const children = [...roots.values()].filter(({ frame, cycles }) => cycles > 1e-9 * frame.cycles).sort((a, b) => b.cycles - a.cycles);
-  const cycles = children.reduce((sum, child) => sum + child.cycles, 0);
-  return { key: "", name: "all", cycles, basis: estimate?.basis ?? "none", lower: estimate?.lower ?? [], children };
+  return frames[0];
+}
+
+/** From the root down. @param {Frame} frame */
+function framesDownTo(frame) {
+  const frames = [frame];
+  for (let outer = frame.parent; outer; outer = outer.parent) frames.push(outer);
+  return frames.reverse();
+}
+
+/** @param {Frame} frame @param {number} [skipped] how many of its largest children to leave out @returns {Route} */
+function frameRoute(frame, skipped) {
+  return { flame: framesDownTo(frame).slice(1).map(({ key }) => key).join("."), smaller: skipped ? String(skipped) : "" };
 }
 
 class FlameGraph {
   /** @param {Model} model */
   constructor(model) {
     this.root = buildFrames(model);
-    this.boxes = tag("div.flame");
-    this.trail = tag("p.trail");
     this.caption = tag("p.caption");
-    this.node = tag("div", this.trail, this.boxes, this.caption);
-    this.depth = 0;
-    /** @type {string | undefined} */
-    this.path = undefined;
+    this.boxes = element("div.flame", { keydown: (event) => this.press(/** @type {KeyboardEvent} */ (event)) });
+    this.pointed = tag("p.caption.note.pointed");
+    this.inside = tag("div");
+    this.node = tag("div", this.caption, this.boxes, this.pointed, this.inside);
+    this.rows = 0;
+    this.shown = "";
   }
 
-  /** @param {string} path the keys of the frames down to the one to zoom in on, each after a dot */
-  show(path) {
-    if (path === this.path) return;
+  /** The graph is one tab stop, and the arrows move within it. @param {KeyboardEvent} event */
+  press(event) {
+    const boxes = /** @type {HTMLElement[]} */ ([...this.boxes.children]);
+    const index = boxes.indexOf(/** @type {HTMLElement} */ (event.target));
+    const [row, before, after] = [Number(boxes[index].dataset.row), boxes.slice(0, index).reverse(), boxes.slice(index + 1)];
+    const toRow = (/** @type {HTMLElement[]} */ among, by = 0) => () => among.find((box) => Number(box.dataset.row) === row + by)?.focus();
+    actOnKey(event, { ArrowLeft: toRow(before), ArrowRight: toRow(after), ArrowUp: toRow(before, -1), ArrowDown: toRow(after.slice(0, 1), 1) });
+  }
+
+  /** Says whether the route's frame is there. @param {Route} route */
+  show({ flame = "", smaller = "" }) {
+    const keys = flame.split(".").filter(Boolean);
+    const found = keys.reduce((/** @type {Frame | undefined} */ frame, key) => frame?.children.find((child) => child.key === key), this.root);
+    if (this.shown !== `${flame}/${smaller}`) this.draw(found ?? this.root, found?.children[Number(smaller)] ? Number(smaller) : 0);
+    this.shown = `${flame}/${smaller}`;
+    return Boolean(found);
+  }
+
+  /** @param {Frame} top @param {number} skipped */
+  draw(top, skipped) {
     const hadFocus = this.node.contains(document.activeElement);
-    this.path = path;
-    let [top, walked] = [{ frame: this.root, cycles: this.root.cycles }, ""];
-    const trail = [];
-    for (const key of path.split(".").slice(1)) {
-      const next = top.frame.children.find(({ frame }) => frame.key === key);
-      if (!next) break;
-      trail.push(link({ flame: walked }, top.frame.name), " › ");
-      top = { frame: next.frame, cycles: (next.cycles * top.cycles) / top.frame.cycles };
-      walked += `.${key}`;
-    }
-    fill(this.trail, trail.length > 0 && [...trail, top.frame.name]);
-    this.depth = 0;
+    this.rows = 0;
     fill(this.boxes);
-    this.addBox(top, walked, 0, 0, 1);
-    this.boxes.style.setProperty("--rows", String(this.depth + 1));
-    this.describe(top);
-    if (hadFocus) this.boxes.querySelector("a")?.focus();
+    fill(this.pointed, skipped ? `Without its ${counted(skipped, "largest part")}, the rest is spread over the full width.` : "Click a frame to select it and zoom in.");
+    const outer = framesDownTo(top).slice(0, -1).filter((_, i, all) => i === 0 || i >= all.length - FLAME_OUTER_ROWS);
+    outer.forEach((frame, row) => this.addFrame(frame, row, 0, 1).classList.add("outer"));
+    const box = this.addFrame(top, outer.length, 0, 1);
+    box.tabIndex = 0;
+    box.setAttribute("aria-current", "true");
+    this.addChildren(top, skipped, outer.length + 1, outer.length + FLAME_DEPTH, 0, 1);
+    this.boxes.style.setProperty("--rows", String(this.rows));
+    fill(this.caption, this.describe(top), top.route && link(top.route(), "Open the code"),
+      top.isFolded && tag("span.note", "What it calls is too small a part of this program to be unfolded here; its code lists that."));
+    fill(this.inside, top.children.length > 1 && pagedList("ul.inline", top.children, 6, (child) =>
+      tag("li", link(frameRoute(child), child.name), " ", tag("span.note", percent(child.cycles, this.root.cycles)))));
+    if (hadFocus) box.focus();
   }
 
-  /** @param {Branch} branch */
-  describe({ frame, cycles }) {
-    fill(this.caption, tag("b", frame.name), tag("span", estimated(cycles, frame.lower), ` cycles, ${percent(cycles, this.root.cycles)}`),
-      basisBadge(frame.basis), frame.route && link(frame.route, "Open the code"));
+  /** @param {Frame} frame @returns {Child[]} */
+  describe({ name, cycles, self, lower, basis, parent, route }) {
+    return [tag("b", name), tag("span", estimated(cycles, lower), ` cycle${cycles === 1 ? "" : "s"}, ${percent(cycles, this.root.cycles)}`),
+      parent && tag("span", route ? `${figure(self)} of its own` : "not selected, so its own cycles are left out"), basisBadge(basis)];
   }
 
-  /** @param {Branch} branch @param {string} path @param {number} depth @param {number} left @param {number} width */
-  addBox(branch, path, depth, left, width) {
-    const { frame, cycles } = branch;
-    const zooms = depth > 0 && (frame.children.length > 0 || width < 0.1);
-    const isCut = depth === FLAME_DEPTH && frame.children.length > 0;
-    const shade = [...frame.name].reduce((hash, letter) => (hash * 31 + letter.charCodeAt(0)) % 997, 0) % 30;
-    const describe = () => this.describe(branch);
-    this.boxes.append(element(frame.key.startsWith("l") ? "a.box.loop" : "a.box", {
-      href: addressOf(zooms ? { flame: path } : frame.route ?? { flame: path }),
-      style: `left:${100 * left}%;width:${100 * width}%;--row:${depth};--shade:${shade}`,
-      title: `${frame.name}: ${figure(cycles)} cycles`, tabindex: width < 0.02 ? -1 : undefined, mouseenter: describe, focus: describe,
-    }, width >= 0.02 && tag("span", frame.name, isCut && " (click for more)")));
-    this.depth = Math.max(this.depth, depth);
-    if (!isCut) this.addChildren(branch, path, depth + 1, left, width);
+  /** @param {string} selector @param {Route} route @param {string} name @param {number} row @param {number} left @param {number} width */
+  addBox(selector, route, name, row, left, width) {
+    this.rows = Math.max(this.rows, row + 1);
+    return this.boxes.appendChild(element(selector, { ...linkAttributes(route), tabindex: -1, title: name, "aria-label": name, "data-row": row,
+      style: `left:${100 * left}%;width:${100 * width}%;--row:${row};--shade:${parseInt(digest(name), 36) % 30}` }, width >= 0.02 && tag("span", name)));
   }
 
-  /** @param {Branch} parent @param {string} path @param {number} depth @param {number} start @param {number} room */
-  addChildren({ frame, cycles }, path, depth, start, room) {
+  /** @param {Frame} frame @param {number} row @param {number} left @param {number} width */
+  addFrame(frame, row, left, width) {
+    const box = this.addBox(`a.box${frame.isLoop ? ".loop" : ""}${frame.parent && !frame.route ? ".unselected" : ""}`, frameRoute(frame), frame.name, row, left, width);
+    for (const type of ["mouseenter", "focus"]) box.addEventListener(type, () => fill(this.pointed, this.describe(frame)));
+    return box;
+  }
+
+  /**
+   * What is too narrow or too deep to draw gets one box that leads to it.
+   * @param {Frame} frame @param {number} skipped @param {number} row @param {number} lastRow @param {number} start @param {number} room
+   */
+  addChildren(frame, skipped, row, lastRow, start, room) {
+    const children = frame.children.slice(skipped);
+    const weightOf = (/** @type {Frame[]} */ frames) => frames.reduce((sum, { cycles }) => sum + cycles, 0);
+    const scale = room / (skipped ? weightOf(children) : frame.cycles);
     let left = start;
-    for (const [index, child] of frame.children.entries()) {
-      const share = frame.cycles > 0 ? child.cycles / frame.cycles : 0;
-      const width = Math.min(share * room, start + room - left);
-      if (width < FLAME_LEAST_WIDTH) {
-        const rest = frame.children.slice(index).reduce((sum, small) => sum + small.cycles, 0) / frame.cycles;
-        this.addRest(frame.children.length - index, depth, left, Math.min(rest * room, start + room - left));
+    for (const [index, child] of children.entries()) {
+      const width = child.cycles * scale;
+      const isForced = room === 1 && skipped > 0 && index < 100;
+      if (row > lastRow || (width < FLAME_LEAST_WIDTH && !isForced)) {
+        const rest = Math.max(weightOf(children.slice(index)) * scale, FLAME_LEAST_WIDTH);
+        const route = frameRoute(frame, row > lastRow ? 0 : skipped + index || Number(room === 1 && children.length > 1));
+        this.addBox("a.box.rest", route, `${figure(children.length - index)} more`, row, Math.min(left, start + room - rest), rest);
         return;
       }
-      this.addBox({ frame: child.frame, cycles: share * cycles }, `${path}.${child.frame.key}`, depth, left, width);
+      this.addFrame(child, row, left, width);
+      if (width >= FLAME_LEAST_WIDTH) this.addChildren(child, 0, row + 1, lastRow, left, width);
       left += width;
     }
-  }
-
-  /** @param {number} count @param {number} depth @param {number} left @param {number} width */
-  addRest(count, depth, left, width) {
-    if (!(width >= FLAME_LEAST_WIDTH)) return;
-    const title = `${figure(count)} too small to draw`;
-    this.boxes.append(element("span.box.rest", { style: `left:${100 * left}%;width:${100 * width}%;--row:${depth}`, title },
-      width >= 0.02 && tag("span", title)));
-    this.depth = Math.max(this.depth, depth);
   }
 }

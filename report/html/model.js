@@ -3,131 +3,140 @@
 /** @type {RawReport} */
 const REPORT = JSON.parse(byId("data").textContent ?? "");
 
-/** @param {SourceRow[]} rows @param {Partial<SourceRow>} row */
-function addSourceRow(rows, row) {
-  rows.push({ kind: "line", index: rows.length, place: "", number: 0, text: "", ...row });
-  return rows[rows.length - 1];
+// As data.c has them.
+const [ROW_MAY_BLOCK, ROW_NOP, ROW_BRANCH] = [1, 2, 4];
+const [STEP_PAIRED, STEP_TAKEN] = [1, 2];
+
+/** @param {number[]} row causes and their cycles in turn @returns {Causes} */
+function causesOf(row) {
+  /** @type {Causes} */
+  const causes = {};
+  for (let i = 0; i < row.length; i += 2) causes[REPORT.causes[row[i]].key] = row[i + 1];
+  return causes;
 }
 
-/** @param {Model} model @returns {(raw: RawInstruction) => SourceRow | undefined} */
-function listSourceFiles({ raw, source }) {
-  /** @type {Map<number, SourceRow>[]} */
-  const byFile = [];
-  for (const { file, name, problem, lines } of raw.sources) {
-    addSourceRow(source, { kind: "file", text: problem ? `${name} (${problem})` : name });
-    byFile[file] = new Map();
+/** @param {number[]} row @returns {Cost} */
+function costOf([cycles, count, madeWait = 0, taken = 0, missed = 0, ...causes]) {
+  return { cycles, count, madeWait, taken, missed, causes: causesOf(causes) };
+}
+
+/** The calls that each function makes and gets: a run's, or else the estimate's. @param {Model} model */
+function linkCalls({ raw, instructions, routines }) {
+  for (const caller of raw.functions) {
+    const calls = caller.run?.callees ?? caller.calls.map((call) => ({ ...call, count: call.total_count, cycles: call.total_cycles }));
+    for (const { instruction, callee, name, count, cycles, recursive } of calls) {
+      const call = { site: instructions[instruction], callee: routines[callee ?? -1], name, count, cycles, recursive, isKnown: callee !== null };
+      caller.callees.push(call);
+      call.callee?.callers.push(call);
+      (call.site.calls ??= []).push(call);
+      call.site.line?.calls.push(call);
+    }
+  }
+}
+
+/** @param {Model} model @param {Partial<SourceRow>} row */
+function addSourceRow({ source }, row) {
+  source.push({ kind: "line", index: source.length, place: "", number: 0, text: "", ...row });
+  const added = source[source.length - 1];
+  if (added.line) Object.assign(added.line, { row: added, place: added.place, number: added.number });
+  for (const call of added.line?.calls ?? []) source.push({ kind: "call", index: source.length, place: "", number: 0, text: "", call });
+}
+
+/** @param {Model} model */
+function listSourceFiles(model) {
+  for (const { name, problem, lines } of model.raw.sources) {
+    addSourceRow(model, { kind: "file", text: name });
     let previous = lines[0][0] - 1;
     let isComment = false;
-    for (const [number, text, cost] of lines) {
+    for (const [number, text, line] of lines) {
       if (number !== previous + 1) {
-        if (!problem) addSourceRow(source, { kind: "gap" });
+        if (!problem) addSourceRow(model, { kind: "gap" });
         isComment = false;
       }
-      const row = { place: `${name}:${number}`, number, text, isComment, cost: raw.source_lines[cost] };
-      byFile[file].set(number, addSourceRow(source, row));
+      addSourceRow(model, { place: `${name}:${number}`, number, text, isComment, line: model.lines.get(line),
+        problem: problem ? `${name}: ${problem}` : undefined });
       isComment = endsInComment(text, isComment);
       previous = number;
     }
   }
-  const cost = raw.source_lines.find((line) => !line.line);
-  if (cost) addSourceRow(source, { kind: "file", text: "Instructions without a source line" });
-  const rest = cost && addSourceRow(source, { place: "(no source line)", cost });
-  return ([, , , file, line]) => (line ? byFile[file].get(line) : rest);
 }
 
-/** @param {Model} model @param {string} text @returns {(raw: RawInstruction) => SourceRow | undefined} */
-function listInputLines({ raw, source }, text) {
-  addSourceRow(source, { kind: "file", text: `${raw.path} (no line information; -g gives source lines)` });
+/** @param {Model} model @param {string} text */
+function listInputLines(model, text) {
+  const { path } = model.raw;
+  addSourceRow(model, { kind: "file", text: `${path} (no line information; -g gives source lines)` });
   let isComment = false;
   text.replace(/\n$/, "").split(/\r?\n/).forEach((line, index) => {
-    addSourceRow(source, { place: `${raw.path}:${index + 1}`, number: index + 1, text: line, isComment });
+    addSourceRow(model, { place: `${path}:${index + 1}`, number: index + 1, text: line, isComment, line: model.lines.get(index + 1) });
     isComment = endsInComment(line, isComment);
   });
-  return ([, , line]) => (line ? source[line] : undefined);
 }
 
-/** @param {Model} model @returns {(raw: RawInstruction, id: number) => SourceRow | undefined} */
-function listLabels({ raw, source }) {
-  addSourceRow(source, { kind: "file", text: "Labels (no line information; -g gives source lines)" });
-  /** @type {Map<number, SourceRow>} */
-  const starts = new Map();
-  for (const cost of raw.labels) {
-    const place = `${cost.label}@${cost.first_instruction}`;
-    starts.set(cost.first_instruction, addSourceRow(source, { place, text: cost.label, cost }));
-  }
-  /** @type {SourceRow | undefined} */
-  let current;
-  return (_, id) => (current = starts.get(id) ?? current);
+/** Labels, in a binary without line information; otherwise the instructions that have no line. @param {Model} model */
+function listOtherLines(model) {
+  const rest = [...model.lines.values()].filter((line) => !line.row);
+  const problem = rest[0]?.label ? "The program has no line information, so these are its labels. Compile with -g for source lines." : undefined;
+  if (rest.length) addSourceRow(model, { kind: "file", text: problem ? "Labels" : "Instructions without a source line" });
+  for (const line of rest) addSourceRow(model, { place: line.label || "(no source line)", text: line.label, line, problem });
 }
 
-/** Gives each line of assembly the sums of its instructions. @param {Scope} pass */
-function sumInputLines(pass) {
-  for (const { instruction, stalls, producer, start, end, paired } of pass.steps) {
-    if (!instruction.line) continue;
-    const cost = (instruction.line.cost ??= { first_instruction: instruction.id, cycles: 0, waited: 0, made_wait: 0 });
-    const waited = stalls.find(({ cause }) => cause.key === "dependency")?.cycles ?? 0;
-    cost.cycles += end - start - Number(paired && instruction.pipe === 1);
-    cost.waited += waited;
-    if (!REPORT.classic) cost.estimated_cycles = (cost.estimated_cycles ?? 0) + instruction.estimated;
-    if (producer?.instruction.line?.cost) producer.instruction.line.cost.made_wait += waited;
+/** @param {Model} model */
+function listInstructions({ raw, instructions, lines, loops, routines }) {
+  const labels = new Map(raw.targets);
+  let position = 0;
+  for (const routine of raw.functions) {
+    routines[routine.id] = Object.assign(routine, { first: raw.pass.steps[position]?.[0], callers: [], callees: [] });
+    for (const end = position + routine.instruction_count; position < end; position++) {
+      const [text, address, line, loop, pipe, latency, flags, ...run] = raw.instructions[position];
+      const [id] = raw.pass.steps[position];
+      const [mnemonic] = text.split(/\s/, 1);
+      instructions[id] = {
+        id, mnemonic, operands: text.slice(mnemonic.length).trim().replace(/\s+/g, " "), address, pipe, latency, flags, routine,
+        label: labels.get(id), line: /** @type {Line} */ (lines.get(line)), loop: loops.get(loop), run: run.length ? costOf(run) : undefined,
+      };
+      instructions[id].line.instructions.push(instructions[id]);
+    }
   }
 }
 
 /** @param {RawInput} raw @returns {Model} */
 function buildModel(raw) {
-  const loops = new Map(raw.functions.flatMap((routine) => routine.loops).map((loop) => [loop.id, loop]));
-  const routines = new Map(raw.functions.flatMap((routine) => [[routine.name, routine], [`#${routine.id}`, routine]]));
   /** @type {Model} */
-  const model = { raw, whole: raw.estimate?.cycles ?? raw.cycles, instructions: [], loops, routines, source: [], scopes: new Map() };
-  const lineOf = raw.source_lines.length ? listSourceFiles(model)
-    : raw.text === undefined ? listLabels(model) : listInputLines(model, raw.text);
-  const labels = new Map(raw.targets);
-  let position = 0;
-  for (const routine of raw.functions) {
-    for (const end = position + routine.instruction_count; position < end; position++) {
-      const row = raw.instructions[position];
-      const [text, address, , , , pipe, latency, mayBlock, estimated] = row;
-      const [id] = raw.pass[position];
-      const [mnemonic] = text.split(/\s/, 1);
-      model.instructions[id] = {
-        id, mnemonic, operands: text.slice(mnemonic.length).trim().replace(/\s+/g, " "), address, pipe, latency,
-        mayBlock: Boolean(mayBlock), estimated, routine, label: labels.get(id), line: lineOf(row, id),
-      };
-    }
-  }
-  if (raw.text !== undefined) sumInputLines(scopeOf(model, ""));
+  const model = {
+    raw, whole: raw.run?.selected_cycles ?? raw.estimate?.cycles ?? raw.cycles, isFiltered: raw.functions.length < raw.function_names.length,
+    instructions: [], routines: [], source: [], scopes: new Map(),
+    loops: new Map(raw.functions.flatMap((routine) => routine.loops).map((loop) => [loop.id, loop])),
+    lines: new Map(raw.lines.map(([id, label, inlining, calleeCycles, ...cost]) =>
+      [id, { id, label, inlining, calleeCycles, cost: costOf(cost), place: "", number: 0, instructions: [], calls: [] }])),
+  };
+  listInstructions(model);
+  linkCalls(model);
+  if (raw.text === undefined) listSourceFiles(model);
+  else listInputLines(model, raw.text);
+  listOtherLines(model);
   return model;
 }
 
-/** @param {Model} model @param {RawStep} raw @param {number} index @param {Step | undefined} previous @returns {Step} */
-function buildStep(model, [id, issue, paired, taken, awaited, , hint, ...causes], index, previous) {
-  /** @type {Step} */
-  const step = {
-    index, instruction: model.instructions[id], issue, start: issue, end: issue + 1, paired: Boolean(paired),
-    taken: Boolean(taken), awaited, hint, issueCause: previous?.issueCause ?? REPORT.causes[0],
-    stalls: [], stallCycles: 0, row: 0,
-  };
-  for (let i = 0; i < causes.length; i += 2) {
-    const [cause, cycles] = [REPORT.causes[causes[i]], causes[i + 1]];
-    if (cause.when === "issue") {
-      step.issueCause = cause;
-      continue;
-    }
-    step.stalls.push({ cause, cycles });
-    step.stallCycles += cycles;
-    if (cause.when === "before") step.start -= cycles;
-    else step.end += cycles;
-  }
-  return step;
+/** @param {RawChart} chart @returns {Scope["lines"]} */
+function linesOfChart(chart) {
+  return new Map(chart.lines.map(([id, cycles, waited, madeWait]) => [id, { cycles, waited, madeWait }]));
 }
 
-/** In a loop, a producer that has not run yet is that of the time before. @param {Scope} scope @param {RawStep[]} rows */
-function linkProducers({ steps, loop }, rows) {
-  const latest = new Map(loop ? steps.map((step) => [step.instruction.id, step]) : []);
-  for (const step of steps) {
-    step.producer = latest.get(rows[step.index][5]);
-    latest.set(step.instruction.id, step);
-  }
+/** @param {Model} model @param {RawChart} chart @returns {Step[]} */
+function stepsOfChart(model, chart) {
+  // The cycle that a pair shares is charged to the first of the two.
+  let issueCause = REPORT.causes[0];
+  /** @type {Step[]} */
+  const steps = chart.steps.map(([id, start, issue, end, flags, chainCycles, , hint, awaited, ...row], index) => {
+    const stalls = [];
+    for (let i = 0; i < row.length; i += 2) {
+      if (REPORT.causes[row[i]].when === "issue") issueCause = REPORT.causes[row[i]];
+      else stalls.push({ cause: REPORT.causes[row[i]], cycles: row[i + 1] });
+    }
+    return { index, instruction: model.instructions[id], start, issue, end, flags, chainCycles, hint, awaited, issueCause, stalls, row: 0 };
+  });
+  for (const step of steps) step.producer = steps[chart.steps[step.index][6]];
+  return steps;
 }
 
 /** @param {Scope} scope */
@@ -144,45 +153,56 @@ function listRows({ steps, rows, loop }) {
   }
 }
 
-/** @param {Model} model @param {string} key a loop's id or "stretch"; anything else gives the one pass @returns {Scope} */
-function scopeOf(model, key) {
+/** @param {Model} model @param {ScopeKey | Loop} [of] by default the run, or else the one pass @returns {Scope} */
+function scopeOf(model, of = model.raw.run ? "run" : "pass") {
   const { raw, scopes } = model;
-  const known = scopes.get(key);
+  const known = scopes.get(of);
   if (known) return known;
-  const loop = key ? model.loops.get(Number(key)) : undefined;
-  const rows = loop ? raw.schedules[loop.id] : key === "stretch" ? raw.stretch_schedule : key ? [] : raw.pass;
-  if (key && (!rows.length || rows.some(([id]) => !model.instructions[id]))) return scopeOf(model, "");
-
-  /** @type {Step[]} */
-  const steps = [];
-  for (const row of rows) steps.push(buildStep(model, row, steps.length, steps.at(-1)));
-  const scope = { key, loop, steps, rows: [], start: steps[0]?.start ?? 0, end: steps.at(-1)?.end ?? 0 };
-  linkProducers(scope, rows);
+  const loop = typeof of === "string" ? undefined : of;
+  const chart = loop ? raw.loop_charts[loop.id] : of === "stretch" ? raw.stretch_chart : of === "trace" ? raw.trace_chart : raw.pass;
+  const steps = stepsOfChart(model, chart);
+  /** @type {Scope} */
+  const scope = { key: typeof of === "string" ? of : "loop", loop, steps, rows: [], lines: linesOfChart(chart),
+    start: steps[0]?.start ?? 0, end: steps.at(-1)?.end ?? 0 };
   listRows(scope);
-  scopes.set(key, scope);
+  scopes.set(of, scope);
   return scope;
 }
 
-/** The stalls that lead to a step and those that follow from it, each waiting for the one before. @param {Scope} scope @param {Step} step */
-function criticalChain(scope, step) {
-  const chain = new Set([step]);
-  for (let link = step.producer; link && !chain.has(link); link = link.producer) chain.add(link);
-  const ordered = [...chain].reverse();
-  for (const later of scope.steps.slice(step.index + 1)) {
-    if (later.producer === ordered.at(-1) && !chain.has(later)) ordered.push(later);
-  }
-  return ordered.length > 1 ? ordered : [];
+/** @param {Loop} loop @param {Instruction} instruction */
+function isOnPath(loop, { id }) {
+  return !loop.problem && loop.path.some((run) => run.first <= id && id <= run.last);
 }
 
 /** The innermost loop whose timed path runs through an instruction. @param {Instruction} instruction */
-function loopThrough({ id, routine }) {
-  const through = routine.loops.filter((loop) => !loop.problem && loop.path.some((run) => run.first <= id && id <= run.last));
-  return highest(through, (loop) => -loop.instruction_count);
+function loopThrough(instruction) {
+  return highest(instruction.routine.loops.filter((loop) => isOnPath(loop, instruction)), (loop) => -loop.instruction_count);
+}
+
+/** The cycles to rank a loop by. @param {Loop} loop */
+function loopCycles(loop) {
+  return loop.run?.cycles ?? loop.estimated_cycles;
+}
+
+/** The cycles to rank a function by. @param {Routine} routine */
+function selfCycles(routine) {
+  return routine.run?.self ?? routine.estimate?.total_self ?? routine.cycles;
+}
+
+/** @param {Causes} causes @returns {Cause | undefined} */
+function worstStall(causes) {
+  return highest(REPORT.causes.filter(({ key, when }) => when !== "issue" && causes[key]), ({ key }) => causes[key]);
 }
 
 /** @param {Model} model @param {Placed} placed */
 function placeOf(model, { source, line, address }) {
   return source ? `${source.file}:${source.line}` : line ? `${model.raw.path}:${line}` : hex(address);
+}
+
+/** @param {Model} model @param {Loop} loop */
+function placeOfLoop(model, loop) {
+  const { line } = model.instructions[loop.header];
+  return shortPlace(line.number ? line.place : placeOf(model, loop));
 }
 
 /** Without its folders. @param {string} place */

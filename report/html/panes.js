@@ -1,43 +1,143 @@
-// The rows of the source pane and the assembly pane.
+// The rows of the source pane and the assembly pane, and the splitters between the panes.
 
-/** A step's classes, which the timeline shares. @param {Focus} focus @param {Set<Step>} chain @param {Step} step */
-function marksOf(focus, chain, step) {
+const SPLITTER_STEP = 40;
+const LEAST_PANE = 120;
+
+/** A step's classes, which the pipes share. @param {Focus} focus @param {Step} step */
+function marksOf(focus, step) {
+  const isCharted = focus.scope.key !== "run";
   return [
-    step === focus.step && ".selected",
-    step === focus.step?.producer && ".producer",
-    chain.has(step) && ".chained",
-    focus.line && step.instruction.line === focus.line && (focus.step ? ".sibling" : ".marked"),
-  ].filter(Boolean).join("");
+    step === focus.step && "selected",
+    isCharted && step === focus.step?.producer && "producer",
+    isCharted && step.chainCycles >= 0 && "chained",
+    step.instruction.line === focus.line && (focus.step ? "sibling" : "marked"),
+  ].filter((mark) => typeof mark === "string");
 }
 
-/** @param {Model} model @param {Focus} focus @param {SourceRow} row */
-function sourceRow(model, focus, row) {
-  if (row.kind !== "line") return element(`div.row.${row.kind}`, { role: "presentation", title: row.text }, row.text || "⋯");
-  const { cost } = row;
-  const isProducer = row === focus.step?.producer?.instruction.line;
-  const classes = `${cost ? ".costly" : ""}${row === focus.line ? ".selected" : ""}${isProducer ? ".producer" : ""}`;
-  const click = () => cost && selectLine(model, focus, row);
-  return element(`div.row${classes}`, { role: "option", "aria-selected": row === focus.line, "data-place": row.place, click },
-    tag("span.estimate", cost && shareMeter(cost.estimated_cycles ?? cost.cycles, model.whole)),
-    [cost?.cycles, cost?.waited, cost?.made_wait].map((cycles) => tag("span.figure", cycles ? figure(cycles) : cost && "·")),
-    tag("span.number", row.number > 0 && String(row.number)),
-    tag("code", highlighted(row.text, row.isComment)));
+/**
+ * A column of a pane's margin, as wide as its longest figure.
+ * @template Item @param {string} title @param {string} help @param {Item[]} items @param {(item: Item) => number | undefined} value
+ */
+function marginColumn(title, help, items, value) {
+  const text = (/** @type {Item} */ item) => (value(item) === undefined ? "" : figure(value(item) ?? 0));
+  const width = items.reduce((most, item) => Math.max(most, text(item).length), 4);
+  const cell = (/** @type {Child} */ content) => element("span.figure", { style: `--width:${width}` }, content);
+  return { width, title: cell(element("small", { title: help }, title)), cell: (/** @type {Item | undefined} */ item) => cell(item && text(item)) };
 }
 
-/** @param {Step} step */
-function stallChips(step) {
-  return step.stalls.map(({ cause, cycles }) => tag("span.chip", swatch(cause), tag("b", String(cycles)),
-    cause.key === "dependency" && step.awaited >= 0 ? `for $${step.awaited}` : cause.name));
+/** @param {Child} content */
+function shareCell(content) {
+  return element("span.figure", { style: "--width:6" }, content);
 }
 
-/** @param {Focus} focus @param {Set<Step>} chain @param {Scope["rows"][number]} row */
-function assemblyRow(focus, chain, row) {
-  if ("heading" in row) return element(row.isLabel ? "div.row.label" : "div.row.file", { role: "presentation" }, row.heading);
-  const { instruction, paired } = row;
-  const click = () => selectStep(focus.scope, row);
-  return element(`div.row.costly${marksOf(focus, chain, row)}`, { role: "option", "aria-selected": row === focus.step, "data-id": instruction.id, click },
-    tag("span.mark"),
-    tag("span.issue", String(row.issue)),
-    element(`span.pipe${paired ? `.pair${instruction.pipe}` : ""}`, { title: paired ? "Dual issue" : undefined }, instruction.pipe ? "odd" : "even"),
-    statement(instruction), stallChips(row), instruction.mayBlock && tag("span.chip", "may block"));
+/** @param {Model} model @param {CallSite} call @returns {Child[]} */
+function describeCall(model, { callee, name, count, cycles, recursive, isKnown }) {
+  const cost = !isKnown ? "its cycles are not counted" : recursive ? `${counted(count, "recursive call")}, whose cycles the outer call has`
+    : count > 0 ? `${counted(cycles, "cycle")} in ${counted(count, "call")}${model.raw.run ? "" : ", estimated"}` : "off the timed path";
+  return [link(callee && routineRoute(model, callee), name ?? "an unknown function"), `: ${cost}`];
+}
+
+/** @param {Model} model @param {Scope} scope */
+function sourceColumns(model, scope) {
+  const lines = [...model.lines.values()];
+  if (scope.key === "run") {
+    return [marginColumn("Cycles", "In the run, without callees", lines, ({ cost }) => cost.cycles),
+      marginColumn("Runs", "Of its busiest instruction", lines, ({ cost }) => cost.count)];
+  }
+  const within = { loop: "an iteration of this loop", pass: "one pass", stretch: "the stretch", trace: "the trace" }[scope.key];
+  return [
+    marginColumn("Cycles", `In ${within}`, lines, ({ id }) => scope.lines.get(id)?.cycles),
+    marginColumn("Waited", `For operands, in ${within}`, lines, ({ id }) => scope.lines.get(id)?.waited || undefined),
+    marginColumn("Made wait", `Cycles that instructions waited for its results, in ${within}`, lines, ({ id }) => scope.lines.get(id)?.madeWait || undefined),
+  ];
+}
+
+/** @param {Model} model @param {Scope} scope @param {(line: Line) => void} onSelect @returns {ListContent} */
+function sourceContent(model, scope, onSelect) {
+  const columns = sourceColumns(model, scope);
+  const digits = String(highest(model.source, (row) => row.number)?.number).length;
+  const number = (/** @type {number} */ value) => element("span.number", { style: `--width:${digits}` }, value > 0 && String(value));
+  const render = (/** @type {number} */ index) => {
+    const { kind, text, line, call, place, isComment } = model.source[index];
+    if (call) {
+      return element("div.row.remark", { role: "presentation" }, shareCell(call.cycles > 0 && !call.recursive && !model.isFiltered && percent(call.cycles, model.whole)),
+        columns.map(({ cell }) => cell(undefined)), number(0), tag("span", "↳ ", describeCall(model, call)));
+    }
+    if (kind !== "line") return element(`div.row.${kind}`, { role: "presentation" }, text || "⋯");
+    const isIdle = model.raw.run && line?.cost.count === 0;
+    return element(`div.row${line ? ".costly" : ""}${isIdle ? ".idle" : ""}`, { role: "option", "data-place": place, click: () => line && onSelect(line) },
+      shareCell(line && !isIdle && shareMeter(line.cost.cycles, model.whole)), columns.map(({ cell }) => cell(line)), number(model.source[index].number),
+      tag("code", highlighted(text, isComment)), isIdle ? tag("span.note", "never ran") : line?.inlining && tag("span.note", line.inlining));
+  };
+  const longest = model.source.reduce((most, { text }) => Math.max(most, text.replaceAll("\t", "    ").length), 0);
+  return { count: model.source.length, render, widest: columns.reduce((sum, { width }) => sum + width + 1, 12 + digits + longest),
+    titles: [shareCell(element("small", { title: model.raw.run ? "Of the run" : "Of the whole estimate" }, "Share")), ...columns.map(({ title }) => title), number(0), tag("small", "Source")] };
+}
+
+/** @param {Cause} cause @param {number} cycles @param {string} words */
+function chip(cause, cycles, words) {
+  return tag("span.chip", swatch(cause), tag("b", figure(cycles)), words);
+}
+
+/** @param {Instruction} instruction @param {Cost} run @returns {Child[]} */
+function runChips({ flags }, { causes, count, taken, missed }) {
+  if (!count) return [tag("span.chip.note", "never ran")];
+  return [...REPORT.causes.map((cause) => cause.when !== "issue" && causes[cause.key] > 0 && chip(cause, causes[cause.key], cause.name)),
+    Boolean(flags & ROW_BRANCH) && tag("span.chip.note", `taken ${figure(taken)}, missed ${figure(missed)}`)];
+}
+
+/** @param {Scope} scope @param {Step} step @returns {Child[]} */
+function stallChips(scope, { stalls, awaited, instruction }) {
+  return [...stalls.map(({ cause, cycles }) => chip(cause, cycles, cause.key === "dependency" && awaited ? `for ${awaited}` : cause.name)),
+    scope.key !== "trace" && Boolean(instruction.flags & ROW_MAY_BLOCK) && tag("span.chip", "may block")];
+}
+
+/** @param {Scope} scope @param {(step: Step) => void} onSelect @returns {ListContent} */
+function assemblyContent(scope, onSelect) {
+  const { steps, rows } = scope;
+  const isRun = scope.key === "run";
+  const columns = isRun
+    ? [marginColumn("Cycles", "In the run", steps, (step) => step.instruction.run?.cycles), marginColumn("Runs", "How often it ran", steps, (step) => step.instruction.run?.count)]
+    : [marginColumn("Cycle", "In which it issues", steps.slice(-1), (step) => step.issue)];
+  const render = (/** @type {number} */ index) => {
+    const row = rows[index];
+    if ("heading" in row) return element(row.isLabel ? "div.row.label" : "div.row.file", { role: "presentation" }, row.heading);
+    const { instruction } = row;
+    const run = isRun ? instruction.run : undefined;
+    const isPaired = row.flags & STEP_PAIRED;
+    return element(`div.row.costly${run?.count === 0 ? ".idle" : ""}`, { role: "option", "data-id": instruction.id, click: () => onSelect(row) },
+      tag("span.mark"), columns.map(({ cell }) => cell(row)),
+      !run && element(`span.pipe${isPaired ? `.pair${instruction.pipe}` : ""}`, { title: isPaired ? "Dual issue" : undefined }, instruction.pipe ? "odd" : "even"),
+      statement(instruction), run ? runChips(instruction, run) : stallChips(scope, row));
+  };
+  return { count: rows.length, render, widest: isRun ? 100 : 0,
+    titles: [tag("span.mark"), ...columns.map(({ title }) => title), !isRun && tag("span.pipe", tag("small", "Pipe")),
+      tag("span.statement", tag("small", "Assembly")), tag("small", "Lost cycles")] };
+}
+
+/** @param {HTMLElement} splitter @param {(by: number) => void} move by some pixels to the right */
+function makeSplitter(splitter, move) {
+  splitter.addEventListener("pointerdown", (event) => {
+    event.preventDefault();
+    splitter.setPointerCapture(event.pointerId);
+  });
+  splitter.addEventListener("pointermove", ({ pointerId, clientX }) => {
+    const { left, width } = splitter.getBoundingClientRect();
+    if (splitter.hasPointerCapture(pointerId)) move(clientX - left - width / 2);
+  });
+  splitter.addEventListener("keydown", (event) => actOnKey(event, { ArrowLeft: () => move(-SPLITTER_STEP), ArrowRight: () => move(SPLITTER_STEP) }));
+}
+
+function makeSplitters() {
+  const { style } = byId("code");
+  const widths = () => ["source-pane", "assembly-pane", "inspector"].map((id) => byId(id).offsetWidth);
+  makeSplitter(byId("split-source"), (by) => {
+    const [source, assembly] = widths();
+    const width = clamp(source + by, LEAST_PANE, source + assembly - LEAST_PANE);
+    style.setProperty("--source", `${width / (source + assembly - width)}fr`);
+  });
+  makeSplitter(byId("split-inspector"), (by) => {
+    const [, assembly, inspector] = widths();
+    style.setProperty("--inspector", `${clamp(inspector - by, LEAST_PANE, inspector + assembly - LEAST_PANE)}px`);
+  });
 }

@@ -1,185 +1,208 @@
-// The two pipes, cycle by cycle. Only the cycles in view are in the document.
+// The timeline of a run that transfers: the SPU's lane, by function and with its waits, over a lane for each tag.
+// It is drawn on a canvas, with at most one bar for each pixel of a lane.
 
-const CYCLE_WIDTH = { least: 3, usual: 22, most: 110, labelled: 13, upright: 50 };
-const MINIMAP_BUCKETS = 240;
+const LANES = { inset: 64, ruler: 22, height: 30, gap: 6, strip: 9 };
+const ATOMIC_LANE = 32;
+const BAR_COLORS = { function: ["#7fb2f0", "#a9c8f5", "#8f9ff0", "#6fc6e4"], get: "#3ec29a", put: "#f5a83c", other: "#aab2c2", wait: "#e8589f", channel: "#8d93e8" };
 
-class Timeline {
-  /** @param {(step: Step) => void} onSelect */
-  constructor(onSelect) {
-    this.track = byId("track");
-    this.minimap = byId("minimap");
-    this.thumb = tag("div.thumb");
-    this.onSelect = onSelect;
-    /** @type {Focus | undefined} */
-    this.focus = undefined;
-    this.first = 0; // the cycle at the left edge
-    this.zoomed = 0; // the width of a cycle, if the user chose one
-    this.listen();
+/** The bars, by lane: the SPU's functions, its waits, and then the tags. @param {Model} model @param {Transfers} dma @param {RawTimeline} raw */
+function buildBars(model, { commands }, raw) {
+  const tags = [...new Set(raw.transfers.events.map((event) => event[5]))].sort((a, b) => a - b);
+  /** @type {Bar[]} */
+  const spans = raw.spans.events.map(([start, length, count, amount, id], index) => ({ key: `s${index}`, start, length, count, amount, lane: 0,
+    routine: model.routines[id], name: model.raw.function_names[id] ?? "", color: BAR_COLORS.function[id % BAR_COLORS.function.length] }));
+  /** @type {Bar[]} */
+  const waits = raw.waits.events.map(([start, length, count, amount, subject, tag, number, instruction], index) => ({
+    key: `w${index}`, start, length, count, amount, lane: 0, command: commands[subject ?? -1], tag, number, waiter: instruction,
+    name: "wait", color: subject === null ? BAR_COLORS.channel : BAR_COLORS.wait }));
+  /** @type {Bar[]} */
+  const transfers = raw.transfers.events.map(([start, length, count, amount, subject, tag, number], index) => {
+    const command = commands[subject];
+    const way = command.command.startsWith("get") ? "get" : command.command.startsWith("put") ? "put" : "other";
+    return { key: `t${index}`, start, length, count, amount, lane: 1 + tags.indexOf(tag), command, tag, number, name: command.command, color: BAR_COLORS[way] };
+  });
+  return { spans, waits, transfers, names: ["SPU", ...tags.map((tag) => (tag === ATOMIC_LANE ? "atomic" : `tag ${tag}`))] };
+}
+
+/** @param {Model} model @param {Transfers} dma @returns {SortableTable<Command>} */
+function commandTable(model, dma) {
+  /** @type {Column<Command>[]} */
+  const columns = [
+    figureColumn("waited", "Waited", "Cycles that the SPU waited for it", (c) => c.waited),
+    { key: "name", title: "Command", isText: true, value: (c) => `${c.command} ${placeOf(model, c)}`,
+      cell: (c) => [tag("b", c.command), " at ", placeLink(model, c), c.waiter && tag("span.note", ", awaited at ", placeLink(model, c.waiter))] },
+    { key: "tags", title: "Tags", isText: true, value: (c) => c.tags.join(), cell: (c) => c.tags.join(", ") },
+    figureColumn("count", "Count", "How often it was given", (c) => c.count),
+    figureColumn("bytes", "Bytes", "In all", (c) => c.bytes),
+    figureColumn("rate", "Bytes a cycle", "While it was under way", (c) => c.bytes_per_cycle),
+    { key: "hidden", title: "Hidden", help: "The share of its time that passed behind computing", value: (c) => c.hidden_share, cell: (c) => percent(c.hidden_share, 1, 0) },
+  ];
+  return new SortableTable("commands", columns, dma.commands, 12);
+}
+
+class TimelineView {
+  /** @param {Model} model @param {Transfers} dma @param {RawTimeline} raw */
+  constructor(model, dma, raw) {
+    this.model = model;
+    this.bars = buildBars(model, dma, raw);
+    const { spans, waits, transfers, names } = this.bars;
+    /** In the order of drawing. */
+    this.all = [...spans, ...waits, ...transfers];
+    /** @type {Bar | undefined} */
+    this.selected = undefined;
+    /** The transfer that the selected wait is for. @type {Bar | undefined} */
+    this.awaited = undefined;
+    this.isNew = true;
+    this.canvas = /** @type {HTMLCanvasElement} */ (element("canvas", { id: "lanes", tabindex: 0, role: "img",
+      style: `height:${LANES.ruler + names.length * (LANES.height + LANES.gap)}px`, "aria-label": "The SPU and its transfers over time. The key n selects the next wait.",
+      pointermove: (event) => (this.canvas.title = this.barAt(/** @type {MouseEvent} */ (event))?.name ?? "") }));
+    this.axis = new Axis(this.canvas, "span", { inset: LANES.inset, least: 0, most: 8, draw: () => this.draw(), click: (event) => this.select(this.barAt(event)) });
+    this.axis.start = this.all.reduce((least, bar) => Math.min(least, bar.start), this.all[0]?.start ?? 0);
+    this.axis.end = this.all.reduce((most, bar) => Math.max(most, bar.start + bar.length), this.axis.start + 1);
+    this.details = element("div", { id: "event", role: "status" });
+    this.table = commandTable(model, dma);
+    const merged = [raw.spans, raw.waits, raw.transfers].filter(({ grain }) => grain).map(({ merged_from: from = 0 }) => from);
+    const legend = Object.entries({ computing: BAR_COLORS.function[0], "waiting for a transfer": BAR_COLORS.wait, get: BAR_COLORS.get, put: BAR_COLORS.put });
+    fill(byId("timeline"),
+      card("lanes-card", capital(dma.verdict), undefined,
+        tag("div.toolbar", tag("ul.legend", legend.map(([name, color]) => tag("li", element("span.swatch", { style: `background:${color}` }), name))),
+          tag("div", element("button", { type: "button", click: () => this.axis.zoom(1 / Infinity) }, "Whole run"), " ", this.axis.buttons)),
+        this.canvas, this.details,
+        merged.length > 0 && element("p.note", { id: "merged" }, `From cycle ${figure(Math.min(...merged))} on, like events that lie close together are merged into one bar. `,
+          withOptions("--from and --to choose a stretch to see in full."))),
+      card("commands", "Commands", "each as it stands in the source", this.table.node));
   }
 
-  listen() {
-    const { track, minimap } = this;
-    let dragged = 0;
-    new ResizeObserver(() => this.draw()).observe(track);
-    track.addEventListener("pointerdown", () => (dragged = 0));
-    track.addEventListener("pointermove", ({ buttons, movementX }) => {
-      if (buttons === 1 && (dragged += Math.abs(movementX)) > 4) this.pan(-movementX);
-    });
-    track.addEventListener("click", ({ target }) => {
-      const index = /** @type {HTMLElement} */ (target).closest("[data-step]")?.getAttribute("data-step");
-      if (index && this.focus && dragged <= 4) this.onSelect(this.focus.scope.steps[Number(index)]);
-    });
-    track.addEventListener("wheel", (event) => {
-      if (minimap.hidden && !event.ctrlKey) return;
-      event.preventDefault();
-      if (event.ctrlKey) this.zoom(event.deltaY < 0 ? 1.15 : 1 / 1.15);
-      else this.pan(event.deltaX || event.deltaY);
-    }, { passive: false });
-    const jump = (/** @type {PointerEvent} */ { buttons, clientX }) => {
-      if (buttons !== 1 || !this.focus) return;
-      const { left, width } = minimap.getBoundingClientRect();
-      const { start, end } = this.focus.scope;
-      this.first = start + ((clientX - left) / width) * (end - start) - this.span / 2;
-      this.draw();
-    };
-    minimap.addEventListener("pointerdown", jump);
-    minimap.addEventListener("pointermove", jump);
+  /** @param {Bar | undefined} bar */
+  select(bar) {
+    select({ event: bar ? `${bar.key}-${bar.start}` : "" });
   }
 
-  get cycleWidth() {
-    const { start = 0, end = 1 } = this.focus?.scope ?? {};
-    const fitting = Math.min(this.track.clientWidth / (end - start), CYCLE_WIDTH.most);
-    return Math.max(fitting, this.zoomed || (fitting >= CYCLE_WIDTH.labelled ? 0 : CYCLE_WIDTH.usual));
+  /** The last that was drawn under the pointer. @param {MouseEvent} event */
+  barAt(event) {
+    const { axis } = this;
+    const y = event.clientY - this.canvas.getBoundingClientRect().top - LANES.ruler;
+    const [lane, cycle, near] = [Math.floor(y / (LANES.height + LANES.gap)), axis.cycleAt(event), 2 / axis.scale];
+    const isOnStrip = lane === 0 && y < LANES.strip;
+    const under = (/** @type {number} */ slack) => this.all.filter((bar) =>
+      bar.lane === lane && bar.start - slack <= cycle && cycle < bar.start + bar.length + slack && !(isOnStrip && bar.waiter !== undefined)).at(-1);
+    return under(0) ?? under(near);
   }
 
-  /** How many cycles are in view. */
-  get span() {
-    return this.track.clientWidth / this.cycleWidth;
+  /** Gives why the route's place is gone, if it is. @param {Route} route */
+  show(route) {
+    const { axis } = this;
+    const bar = (this.selected = route.event ? this.all.find(({ key, start }) => `${key}-${start}` === route.event) : undefined);
+    this.awaited = bar?.waiter === undefined ? undefined
+      : this.bars.transfers.filter(({ command, tag, number = 0 }) => command === bar.command && tag === bar.tag && number <= (bar.number ?? 0)).at(-1);
+    if (this.isNew) axis.restore(route, Infinity);
+    const isHidden = bar && !(this.isNew && route.span) && (bar.start + bar.length < axis.first || bar.start > axis.first + axis.span);
+    axis.set(isHidden ? bar.start - axis.span / 3 : axis.first, axis.span);
+    if (isHidden) axis.save();
+    this.isNew = false;
+    this.table.show(route);
+    fill(this.details, bar ? this.describe(bar) : tag("p.note", "Click a wait to see which transfer it is for, or press n. Drag to pan; zoom with + and −, or Ctrl and the wheel."));
+    return route.event && !bar ? "the timeline has no such event" : undefined;
   }
 
-  /** @param {number} pixels */
-  pan(pixels) {
-    this.first += pixels / this.cycleWidth;
-    this.draw();
+  /** @param {string} words @param {Instruction | undefined} instruction */
+  sourceOf(words, instruction) {
+    const { line } = instruction ?? {};
+    return tag("p", words, " ", !instruction || !line ? "a function that is not selected"
+      : [link(instructionRoute(this.model, instruction), line.number ? shortPlace(line.place) : hex(instruction.address)), " ",
+        line.number > 0 && tag("code", highlighted(line.row?.text.trim() ?? "")), line.inlining && tag("span.note", ` ${line.inlining}`)]);
   }
 
-  /** @param {number} factor */
-  zoom(factor) {
-    const middle = this.first + this.span / 2;
-    this.zoomed = clamp(this.cycleWidth * factor, CYCLE_WIDTH.least, CYCLE_WIDTH.most);
-    this.first = middle - this.span / 2;
-    this.draw();
-  }
-
-  /** @param {Focus} focus @param {Step | undefined} wanted a step to bring into view */
-  show(focus, wanted) {
-    if (focus.scope !== this.focus?.scope) {
-      this.drawMinimap(focus.scope);
-      this.first = focus.scope.start;
-      this.zoomed = 0;
+  /** @param {Bar} bar @returns {Child[]} */
+  describe({ start, length, count, amount, command, tag: lane, waiter, routine, name }) {
+    const { model, awaited } = this;
+    const when = `from cycle ${figure(start)}${count > 1 ? `, in ${figure(count)} merged events` : ""}`;
+    const tagged = lane === ATOMIC_LANE ? "" : ` with tag ${lane}`;
+    const given = command && this.sourceOf(`The ${command.command} is given at`, model.instructions[command.instruction]);
+    if (waiter !== undefined) {
+      return [tag("p", tag("b", `The SPU waits ${counted(amount, "cycle")}`), ` ${when}, for `,
+        command ? link(awaited && { view: "timeline", event: `${awaited.key}-${awaited.start}` }, `a ${command.command}${tagged}`) : "a channel", "."),
+      this.sourceOf("It waits at", model.instructions[waiter]), given];
     }
-    this.focus = focus;
-    if (wanted && (wanted.start < this.first || wanted.end > this.first + this.span)) this.first = wanted.issue - this.span / 3;
-    this.draw();
+    if (command) return [tag("p", tag("b", `${name} of ${counted(amount, "byte")}${tagged}`), `: ${counted(length, "cycle")} ${when}.`), given];
+    return [tag("p", tag("b", link(routine && routineRoute(model, routine), name)), ` runs for ${counted(amount, "cycle")} ${when}.`)];
   }
 
-  /** Each bar is as high as the share of stalls in its cycles, and looks like the worst cause. @param {Scope} scope */
-  drawMinimap({ steps, start, end }) {
-    const size = Math.ceil((end - start) / MINIMAP_BUCKETS) || 1;
-    const buckets = Array.from({ length: Math.ceil((end - start) / size) }, () => /** @type {Causes} */ ({}));
-    /** @type {Set<Cause>} */
-    const present = new Set();
-    for (const step of steps) {
-      present.add(lookOf(step));
-      for (const { cause, cycles, from } of stallSpans(step)) {
-        present.add(cause);
-        for (let cycle = from; cycle < from + cycles; cycle++) {
-          const bucket = buckets[clamp(Math.floor((cycle - start) / size), 0, buckets.length - 1)];
-          bucket[cause.key] = (bucket[cause.key] ?? 0) + 1;
-        }
-      }
-    }
-    fill(this.minimap, buckets.map((bucket) => {
-      const worst = highest(Object.keys(bucket), (key) => bucket[key]) ?? "nop";
-      const stalled = Object.values(bucket).reduce((sum, cycles) => sum + cycles, 0);
-      return element(`span.cause.${worst}`, { style: `height:${percent(stalled, size)}` });
-    }), this.thumb);
-    fill(byId("legend"), tag("ul.legend", REPORT.causes.map((cause) => present.has(cause) && tag("li", swatch(cause), cause.name))));
+  /** @param {Bar} bar @returns {[left: number, top: number, width: number, height: number]} */
+  boxOf({ start, length, lane, waiter }) {
+    const { axis } = this;
+    const [left, right] = [start, start + length].map((cycle) => clamp(axis.pixelOf(cycle), LANES.inset, this.canvas.clientWidth));
+    const below = waiter === undefined ? 0 : LANES.strip;
+    return [left, LANES.ruler + lane * (LANES.height + LANES.gap) + below, Math.max(right - left, 1), LANES.height - below];
   }
 
   draw() {
-    if (!this.focus || !this.track.clientWidth) return;
-    const { steps, start, end } = this.focus.scope;
-    const { span, cycleWidth } = this;
-    this.first = clamp(this.first, start, end - span);
-    this.minimap.hidden = span + 0.01 >= end - start;
-    this.thumb.style.cssText = `left:${percent(this.first - start, end - start, 3)};width:${percent(span, end - start, 3)}`;
-    this.track.className = cycleWidth >= CYCLE_WIDTH.upright ? "upright" : cycleWidth >= CYCLE_WIDTH.labelled ? "" : "dense";
-
-    let [low, high] = [0, steps.length];
-    while (low < high) {
-      const middle = (low + high) >> 1;
-      if (steps[middle].end <= this.first) low = middle + 1;
-      else high = middle;
+    const { canvas, axis } = this;
+    const pen = canvas.getContext("2d");
+    if (!pen || axis.width <= 0) return;
+    const theme = getComputedStyle(canvas);
+    const color = (/** @type {string} */ name) => theme.getPropertyValue(`--${name}`);
+    [canvas.width, canvas.height] = [canvas.clientWidth * devicePixelRatio, canvas.clientHeight * devicePixelRatio];
+    pen.scale(devicePixelRatio, devicePixelRatio);
+    pen.font = `12px ${color("mono")}`;
+    pen.textBaseline = "middle";
+    this.bars.names.forEach((name, lane) => {
+      const top = LANES.ruler + lane * (LANES.height + LANES.gap);
+      pen.fillStyle = color("well");
+      pen.fillRect(LANES.inset, top, axis.width, LANES.height);
+      pen.fillStyle = color("faint");
+      pen.fillText(name, 0, top + LANES.height / 2);
+    });
+    for (const cycle of axis.ticks()) {
+      pen.fillRect(axis.pixelOf(cycle), 4, 1, 14);
+      pen.fillText(figure(cycle), axis.pixelOf(cycle) + 4, 11);
     }
-    const chain = new Set(this.focus.chain);
-    const parts = this.ticks();
-    for (let i = low; i < steps.length && steps[i].start < this.first + span; i++) {
-      parts.push(...this.blocks(steps[i], marksOf(/** @type {Focus} */ (this.focus), chain, steps[i])));
-      const { routine } = steps[i].instruction;
-      if (i > 0 && routine !== steps[i - 1].instruction.routine) {
-        parts.push(element("div.entry", { style: `left:${(steps[i].start - this.first) * cycleWidth}px` }, tag("span", routine.display_name)));
+    const isInView = (/** @type {Bar} */ bar) => bar.start < axis.first + axis.span && bar.start + bar.length > axis.first;
+    for (const bars of [this.bars.spans, this.bars.waits, this.bars.transfers]) this.drawBars(pen, bars.filter(isInView));
+    pen.strokeStyle = color("ink");
+    pen.lineWidth = 2;
+    for (const bar of [this.selected, this.awaited]) if (bar && isInView(bar)) pen.strokeRect(...this.boxOf(bar));
+  }
+
+  /**
+   * Bars narrower than a pixel share it, and it is as strong as they fill it: a run that seldom waits must not look as if it always did.
+   * @param {CanvasRenderingContext2D} pen @param {Bar[]} bars by their starts
+   */
+  drawBars(pen, bars) {
+    /** @type {Map<string, { bar: Bar, filled: number }>} */
+    const pixels = new Map();
+    for (const bar of bars) {
+      const [left, top, width, height] = this.boxOf(bar);
+      const density = bar.count > 1 && bar.lane === 0 ? bar.amount / bar.length : 1;
+      if (width <= 1) {
+        const key = `${bar.lane} ${Math.floor(left)} ${bar.color}`;
+        pixels.set(key, { bar, filled: (pixels.get(key)?.filled ?? 0) + density * bar.length * this.axis.scale });
+        continue;
       }
+      pen.globalAlpha = density;
+      pen.fillStyle = bar.color;
+      pen.fillRect(left, top, width > 4 ? width - 0.5 : width, height);
+      pen.globalAlpha = 1;
+      pen.fillStyle = "#0d1626";
+      if (width > 7.3 * bar.name.length + 6) pen.fillText(bar.name, left + 3, top + height / 2 + (bar.key[0] === "s" ? LANES.strip / 2 : 0));
     }
-    fill(this.track, parts, this.focus.chain.map((step) => step.producer && chain.has(step.producer) && this.tie(step.producer, step)));
-  }
-
-  /** @param {number} from @param {number} cycles */
-  extent(from, cycles) {
-    const { cycleWidth } = this;
-    return `left:${(from - this.first) * cycleWidth}px;width:${cycles * cycleWidth}px`;
-  }
-
-  ticks() {
-    const { start = 0, end = 0 } = this.focus?.scope ?? {};
-    const room = (16 + 8 * String(end).length) / this.cycleWidth;
-    const every = [1, 2, 5, 10, 20].find((cycles) => cycles >= room) ?? 50;
-    const ticks = [];
-    for (let cycle = Math.floor(this.first / every) * every; cycle < Math.min(end, this.first + this.span); cycle += every) {
-      if (cycle >= start) ticks.push(element("span.tick", { style: this.extent(cycle, every) }, String(cycle)));
+    for (const { bar, filled } of pixels.values()) {
+      const [left, top, , height] = this.boxOf(bar);
+      pen.globalAlpha = clamp(filled, 0.15, 1);
+      pen.fillStyle = bar.color;
+      pen.fillRect(Math.floor(left), top, 1, height);
     }
-    return ticks;
+    pen.globalAlpha = 1;
   }
 
-  /** @param {Step} step @param {string} marks */
-  blocks(step, marks) {
-    const { mnemonic, operands, pipe } = step.instruction;
-    const isSelected = step === this.focus?.step;
-    return [
-      ...stallSpans(step).map(({ cause, cycles, from }) =>
-        element(`div.stall.cause.${cause.key}${isSelected ? ".selected" : ""}`,
-          { style: this.extent(from, cycles), "data-step": step.index, title: `${counted(cycles, "cycle")} of ${cause.name}: ${mnemonic} ${operands}` },
-          tag("span", tag("b", String(cycles)), cycles * this.cycleWidth > 8 * cause.name.length + 12 && cause.name))),
-      element(`div.block.pipe${pipe}.cause.${lookOf(step).key}${marks}`,
-        { style: this.extent(step.issue, 1), "data-step": step.index, title: `Cycle ${step.issue}: ${mnemonic} ${operands}` }, tag("span", mnemonic)),
-    ];
+  /** @returns {Actions} */
+  get actions() {
+    const { axis, selected, bars: { waits } } = this;
+    const pan = (/** @type {number} */ by) => () => axis.move(axis.first + (by * axis.span) / 5, axis.span);
+    return {
+      n: () => this.select(waits.find(({ start }) => (selected ? start > selected.start : start >= axis.first)) ?? selected),
+      N: () => this.select(waits.filter(({ start }) => start < (selected?.start ?? axis.first + axis.span)).at(-1) ?? selected),
+      ArrowLeft: pan(-1), ArrowRight: pan(1), Escape: () => this.select(undefined), ...axis.actions,
+    };
   }
-
-  /** The line from a producer to the step that waits for it. @param {Step} producer @param {Step} step */
-  tie(producer, step) {
-    const from = Math.max(producer.index < step.index ? producer.issue : -Infinity, this.first - 2);
-    const isInView = step.issue + 1 > this.first && from < this.first + this.span;
-    return isInView && element("div.tie", { style: this.extent(from + 0.5, step.issue - from) }, tag("span", `$${step.awaited}`));
-  }
-}
-
-/** A nop beside a real instruction still looks like one. @param {Step} step */
-function lookOf({ instruction, issueCause }) {
-  return (/^l?nop$/i.test(instruction.mnemonic) && REPORT.causes.find(({ key }) => key === "nop")) || issueCause;
-}
-
-/** @param {Step} step */
-function stallSpans({ stalls, start, issue }) {
-  const next = { before: start, issue, after: issue + 1 };
-  return stalls.map(({ cause, cycles }) => ({ cause, cycles, from: (next[cause.when] += cycles) - cycles }));
 }

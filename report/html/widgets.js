@@ -13,7 +13,7 @@ function basisBadge(basis) {
 
 /** @param {string[]} lower */
 function lowerReason(lower) {
-  return `A lower estimate, because of ${lower.map((key) => REPORT.lower[key]).join(", ")}`;
+  return `A lower estimate, because of ${lower.map((key) => REPORT.lower.find((reason) => reason.key === key)?.name).join(", ")}`;
 }
 
 /** @param {number} cycles @param {string[]} lower */
@@ -26,9 +26,22 @@ function withOptions(sentence) {
   return sentence.split(/(--[a-z-]+)/).map((part, i) => (i % 2 ? tag("code.option", part) : part));
 }
 
-/** @param {Route} route @param {...(Child | Child[])} children */
-function link(route, ...children) {
-  return element("a", { href: addressOf(route) }, ...children);
+/** @param {string} id @param {string} title @param {Child} aside @param {...(Child | Child[])} children */
+function card(id, title, aside, ...children) {
+  return element("section.card", { id, tabindex: -1, "aria-label": title },
+    tag("div.heading", tag("h2", title), typeof aside === "string" ? tag("span.note", aside) : aside), ...children);
+}
+
+/** @param {[string, Child | Child[]][]} facts those without a value are left out */
+function factList(facts) {
+  return tag("dl.facts", facts.flatMap(([name, value]) => (value ? [tag("dt", name), tag("dd", value)] : [])));
+}
+
+/** Where an instruction is, as a link if its function is on the page. @param {Model} model @param {Placed & { instruction: number }} placed */
+function placeLink(model, placed) {
+  const instruction = model.instructions[placed.instruction];
+  const place = instruction?.line?.number ? instruction.line.place : placeOf(model, placed);
+  return element("span", { title: place }, link(instruction && instructionRoute(model, instruction), shortPlace(place)));
 }
 
 /** @param {Cause} cause */
@@ -73,8 +86,8 @@ const TOKEN = new RegExp([
 
 /** Colours a line of C or assembly. @param {string} line @param {boolean} [isComment] @returns {Child[]} */
 function highlighted(line, isComment) {
-  const LONGEST = 500;
-  const text = line.length > LONGEST ? `${line.slice(0, LONGEST)}…` : line;
+  const MOST_COLOURED = 500;
+  const text = line.slice(0, MOST_COLOURED);
   let at = !isComment ? 0 : text.includes("*/") ? text.indexOf("*/") + 2 : text.length;
   /** @type {Child[]} */
   const parts = [at > 0 && tag("span.comment", text.slice(0, at))];
@@ -83,7 +96,7 @@ function highlighted(line, isComment) {
     parts.push(text.slice(at, offset + match.index), tag(`span.${TOKEN_CLASSES[match.slice(1).findIndex(Boolean)]}`, match[0]));
     at = offset + match.index + match[0].length;
   }
-  return [...parts, text.slice(at)];
+  return [...parts, line.slice(at)];
 }
 
 /** @param {Instruction} instruction */
@@ -91,63 +104,75 @@ function statement({ mnemonic, operands }) {
   return tag("code.statement", tag("b", mnemonic), " ", highlighted(operands));
 }
 
-/** Shows the first items, and more on demand. */
-class Pager {
-  /** @param {number} shown @param {() => void} redraw */
-  constructor(shown, redraw) {
+/** Shows the first items, and more on demand. @template Item */
+class PagedList {
+  /** @param {HTMLElement} list @param {number} shown @param {(item: Item) => HTMLElement} renderItem */
+  constructor(list, shown, renderItem) {
+    this.list = list;
     this.shown = shown;
-    this.button = element("button.more", { type: "button", click: () => {
-      this.shown += clamp(3 * this.shown, 20, 500);
-      redraw();
-    } });
+    this.renderItem = renderItem;
+    /** @type {Item[]} */
+    this.items = [];
+    this.button = element("button.more", { type: "button", click: () => this.showMore() });
   }
 
-  /** @template T @param {T[]} items */
-  cut(items) {
+  /** @param {Item[]} items */
+  show(items) {
+    this.items = items;
     this.button.hidden = items.length <= this.shown;
     this.button.textContent = `Show more (${figure(items.length - this.shown)} left)`;
-    return items.slice(0, this.shown);
+    fill(this.list, items.slice(0, this.shown).map((item) => this.renderItem(item)));
+  }
+
+  showMore() {
+    const firstNew = this.shown;
+    this.shown += clamp(3 * this.shown, 20, 500);
+    this.show(this.items);
+    const item = /** @type {HTMLElement} */ (this.list.children[firstNew]);
+    item.tabIndex = -1;
+    item.focus();
   }
 }
 
-/** @template Row */
+/** @template Item @param {string} selector @param {Item[]} items @param {number} shown @param {(item: Item) => HTMLElement} renderItem */
+function pagedList(selector, items, shown, renderItem) {
+  const paged = new PagedList(tag(selector), shown, renderItem);
+  paged.show(items);
+  return tag("div", paged.list, paged.button);
+}
+
+const COLLATOR = new Intl.Collator("en-US", { numeric: true });
+
+/** Text sorts upwards at first, and numbers downwards. The address keeps the order. @template Row */
 class SortableTable {
-  /**
-   * @param {Column<Row>[]} columns @param {Row[]} rows @param {number} shown
-   * @param {(order: string) => void} [onSort] an order is a column's key, after "-" if it is reversed
-   */
-  constructor(columns, rows, shown, onSort) {
+  /** @param {SortKey} routeKey @param {Column<Row>[]} columns @param {Row[]} rows @param {number} shown */
+  constructor(routeKey, columns, rows, shown) {
+    this.routeKey = routeKey;
     this.columns = columns;
     this.rows = rows;
-    this.order = columns[0].key;
-    this.body = tag("tbody");
-    this.pager = new Pager(shown, () => this.draw());
+    /** A column's key, after "-" if it is reversed. */
+    this.order = "";
+    this.paged = new PagedList(tag("tbody"), shown, (/** @type {Row} */ row) =>
+      tag("tr", columns.map(({ key, cell, isText }) => tag(`td.${key}-cell${isText ? ".text" : ""}`, cell(row)))));
     this.headers = columns.map(({ key, title, help, isText }) =>
-      element(isText ? "th.text" : "th", { scope: "col" }, element("button", { type: "button", title: help, click: () => {
-        this.order = this.order === key ? `-${key}` : key;
-        onSort?.(this.order);
-        this.draw();
-      } }, title)));
-    this.node = tag("div", tag("div.scroller", tag("table", tag("thead", tag("tr", this.headers)), this.body)), this.pager.button);
-    this.draw();
+      element(isText ? "th.text" : "th", { scope: "col" }, element("button", { type: "button", title: help,
+        click: () => select({ [routeKey]: this.order === key ? `-${key}` : key }) }, title)));
+    this.node = tag("div", tag("div.scroller", tag("table", tag("thead", tag("tr", this.headers)), this.paged.list)), this.paged.button);
   }
 
-  draw() {
+  /** @param {Route} route @param {Row[]} rows */
+  show(route, rows = this.rows) {
     const { columns } = this;
-    const column = columns.find(({ key }) => key === this.order.replace(/^-/, "")) ?? columns[0];
-    const keyed = this.rows.map((row) => ({ row, value: column.value(row) }));
-    const rises = (typeof keyed[0]?.value === "string") !== this.order.startsWith("-");
-    keyed.sort((a, b) => (a.value === b.value ? 0 : a.value < b.value === rises ? -1 : 1));
+    const order = route[this.routeKey] ?? columns[0].key;
+    if (order === this.order && rows === this.rows) return;
+    this.order = order;
+    this.rows = rows;
+    const column = columns.find(({ key }) => key === order.replace(/^-/, "")) ?? columns[0];
+    const keyed = rows.map((row) => ({ row, value: column.value(row) }));
+    const sign = (typeof keyed[0]?.value === "string") === order.startsWith("-") ? -1 : 1;
+    keyed.sort(({ value: a }, { value: b }) => sign * (typeof a === "string" ? COLLATOR.compare(a, String(b)) : a - Number(b)));
     this.headers.forEach((header, i) =>
-      header.setAttribute("aria-sort", columns[i] !== column ? "none" : rises ? "ascending" : "descending"));
-    fill(this.body, this.pager.cut(keyed).map(({ row }) =>
-      tag("tr", columns.map(({ key, cell, isText }) => tag(`td.${key}-cell${isText ? ".text" : ""}`, cell(row))))));
+      header.setAttribute("aria-sort", columns[i] !== column ? "none" : sign > 0 ? "ascending" : "descending"));
+    this.paged.show(keyed.map(({ row }) => row));
   }
-}
-
-/** @param {Advice} advice @param {Child} place */
-function adviceItem(advice, place) {
-  return tag("li",
-    tag("div.stake", advice.estimated_cycles > 0 ? [tag("b", figure(advice.estimated_cycles)), "cycles", basisBadge(advice.basis)] : tag("b", "!")),
-    tag("div", tag("p", place, place && " ", advice.problem), tag("p.cure", withOptions(advice.cure))));
 }
