@@ -1,5 +1,6 @@
-# The page's tests in headless Chromium, and the checks of its script. Their tools come from npm.
+# The page's tests in headless Chromium and Firefox, and the checks of its script. Their tools come from npm.
 BROWSER_TOOLS := tests/browser/node_modules/.package-lock.json
+BROWSERS ?= chromium firefox
 NODE_BIN := tests/browser/node_modules/.bin
 
 $(BROWSER_TOOLS): tests/browser/package.json tests/browser/package-lock.json
@@ -8,11 +9,11 @@ $(BROWSER_TOOLS): tests/browser/package.json tests/browser/package-lock.json
 
 .PHONY: test-browser lint-js screenshot
 test-browser: all $(BROWSER_TOOLS)
-	@SPU_TIMING_BUILD=$(BUILD) node tests/browser/run.js
+	@for browser in $(BROWSERS); do SPU_TIMING_BUILD=$(BUILD) node tests/browser/run.js $$browser $(TESTS) || exit 1; done
 
 lint-js: $(BROWSER_TOOLS)
 	$(NODE_BIN)/eslint --config tests/browser/eslint.config.js --max-warnings 0 report/html tests/browser
 	$(NODE_BIN)/tsc --project report/html/jsconfig.json
 
 screenshot: all $(BROWSER_TOOLS)
-	SPU_TIMING_BUILD=$(BUILD) node tests/browser/screenshot.js docs/report.png
+	SPU_TIMING_BUILD=$(BUILD) node tests/browser/screenshot.js docs

@@ -2,7 +2,7 @@
 PACKAGES := gcc cpp libc6-dev make flex bison libelf-dev libdw-dev libiberty-dev libyajl-dev uthash-dev \
 	libcmocka-dev python3
 DEV_PACKAGES := binutils-source xz-utils clang libclang-rt-dev clang-format clang-tidy shellcheck llvm \
-	hyperfine time valgrind gcovr cmake chromium groff-base git flake8 ca-certificates
+	hyperfine time valgrind gcovr cmake chromium firefox-esr groff-base git flake8 ca-certificates
 # Debian's npm conflicts with a Node.js from elsewhere, which brings its own.
 DEV_PACKAGES += $(if $(shell command -v npm),,nodejs npm)
 

@@ -43,6 +43,7 @@ class CodeView {
     this.showScopes(model, focus, anchor.instruction);
     showInspector(model, focus, anchor.instruction);
     this.pipes.show(focus, route, anchor);
+    if (scope.key === "run") showLegend(({ key, when }) => when !== "issue" && model.raw.run?.causes[key]);
     const producer = scope.key === "run" ? undefined : focus.step?.producer?.instruction.line;
     this.source.show((i) => {
       const own = model.source[i].line;

@@ -43,7 +43,10 @@ static void write_step(Json *json, Arena *arena, const Program *program, const C
     json_integer(json, NULL, step->is_critical ? (int64_t)step->chain_cycles : -1);
     json_integer(json, NULL, (int32_t)step->producer);
     json_integer(json, NULL, (int32_t)slot->hint);
-    json_string(json, NULL, slot->awaited == NO_REGISTER ? "" : program_register_name(arena, program, step->instruction, slot->awaited));
+    json_string(json, NULL,
+                slot->awaited == NO_REGISTER
+                    ? ""
+                    : program_register_name(arena, program, step->instruction, slot->awaited));
     for (Cause cause = 0; cause < CAUSE_COUNT; cause++)
         write_cause(json, cause, slot->cycles[cause]);
     write_cause(json, slot->blocked_by, (double)slot->blocked);
@@ -74,7 +77,8 @@ static void write_chart(Json *json, const char *key, const Program *program, Cha
     chart_free(&chart);
 }
 
-static void write_instruction(Json *json, const Timing *timing, const LineTable *table, int32_t section, uint32_t id)
+static void write_instruction(Json *json, const Timing *timing, const LineTable *table, int32_t section,
+                              uint32_t id)
 {
     const Instruction *instruction = &timing->program->instructions.items[id];
     const Opcode *opcode = instruction->opcode;
@@ -86,7 +90,9 @@ static void write_instruction(Json *json, const Timing *timing, const LineTable 
     json_integer(json, NULL, timing->machine.classic ? -1 : (int32_t)timing->loop_of[id]);
     json_integer(json, NULL, opcode_pipe(opcode));
     json_integer(json, NULL, opcode->latency[timing->machine.march]);
-    json_integer(json, NULL, (instruction_may_block(instruction) ? ROW_MAY_BLOCK : 0) | (opcode_is_nop(opcode) ? ROW_NOP : 0) | (opcode_is_branch(opcode) ? ROW_BRANCH : 0));
+    json_integer(json, NULL,
+                 (instruction_may_block(instruction) ? ROW_MAY_BLOCK : 0) |
+                     (opcode_is_nop(opcode) ? ROW_NOP : 0) | (opcode_is_branch(opcode) ? ROW_BRANCH : 0));
     if (profile->breakdowns) {
         json_number(json, NULL, profile->instructions[id].cycles);
         json_number(json, NULL, profile->instructions[id].count);
@@ -96,7 +102,8 @@ static void write_instruction(Json *json, const Timing *timing, const LineTable 
 }
 
 /* The labels that a branch names; a compiler's many others would be noise. */
-static void write_target(Json *json, const Timing *timing, const LineTable *table, int32_t section, uint32_t id)
+static void write_target(Json *json, const Timing *timing, const LineTable *table, int32_t section,
+                         uint32_t id)
 {
     (void)table;
     const Program *program = timing->program;
@@ -117,9 +124,32 @@ static void write_target(Json *json, const Timing *timing, const LineTable *tabl
     json_end_array(json);
 }
 
-typedef void RowWriter(Json *json, const Timing *timing, const LineTable *table, int32_t section, uint32_t instruction);
+/* The calls that the user's own line was inlined through. */
+static void write_inlined(Json *json, const Timing *timing, const LineTable *table, int32_t section,
+                          uint32_t id)
+{
+    (void)table, (void)section;
+    const Program *program = timing->program;
+    const InlinedCall *call = instruction_user_frame(program, &program->instructions.items[id]).outer;
+    if (!call)
+        return;
+    Arena arena = {0};
+    json_array(json, NULL);
+    json_integer(json, NULL, id);
+    for (; call; call = call->outer)
+        if (call->source.line)
+            json_string(json, NULL,
+                        arena_printf(&arena, "%s:%u", program->source_files.items[call->source.file],
+                                     call->source.line));
+    json_end_array(json);
+    arena_free(&arena);
+}
 
-static void write_rows(Json *json, const char *key, const Timing *timing, const LineTable *table, RowWriter *write_row)
+typedef void RowWriter(Json *json, const Timing *timing, const LineTable *table, int32_t section,
+                       uint32_t instruction);
+
+static void write_rows(Json *json, const char *key, const Timing *timing, const LineTable *table,
+                       RowWriter *write_row)
 {
     json_array(json, key);
     for (uint32_t f = 0; f < timing->program->functions.count; f++) {
@@ -222,6 +252,7 @@ static void write_input(Json *json, const Timing *timing, const ReportOptions *o
     write_names(json, timing);
     write_rows(json, "instructions", timing, &table, write_instruction);
     write_rows(json, "targets", timing, &table, write_target);
+    write_rows(json, "inlined", timing, &table, write_inlined);
     Chart pass = chart_of_one_pass(timing, &table);
     write_lines(json, timing, &table, &pass);
     write_chart(json, "pass", program, pass);
@@ -254,8 +285,7 @@ static void write_words(Json *json)
     }
     json_end_array(json);
     json_array(json, "lower");
-    for (unsigned flag = 1; flag < 1U << LOWER_FLAG_COUNT; flag <<= 1)
-        {
+    for (unsigned flag = 1; flag < 1U << LOWER_FLAG_COUNT; flag <<= 1) {
         json_object(json, NULL);
         json_string(json, "key", lower_key(flag));
         json_string(json, "name", lower_name(flag));

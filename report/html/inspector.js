@@ -68,12 +68,12 @@ function stepSection(model, scope, step) {
   const { instruction } = step;
   const run = scope.key === "run" && instruction.run;
   return tag("section", tag("h2", statement(instruction)),
-    tag("p.note", [hex(instruction.address), `latency ${instruction.latency}`,
+    tag("p.note", [hex(instruction.address), `latency ${instruction.latency}`, instruction.inlining,
       !run && step.flags & STEP_PAIRED && "dual issue", !run && step.flags & STEP_TAKEN && "taken"].filter(Boolean).join(" · ")),
     run ? instructionInRun(model, instruction, run) : stepInChart(model, scope, step),
     instruction.calls?.map((call) => tag("p", "It calls ", describeCall(model, call), ".")),
     model.raw.advice.filter((item) => item.instruction === instruction.id)
-      .map(({ problem, cure }) => tag("p", `${capital(problem)}. `, tag("span.cure", withOptions(cure)))));
+      .map(({ problem, cure }) => tag("p", `${problem} `, tag("span.cure", withOptions(cure)))));
 }
 
 /** The whole chain of the loop, the stretch or the function. @param {Model} model @param {Focus} focus @param {Routine} routine */

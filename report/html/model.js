@@ -83,6 +83,7 @@ function listOtherLines(model) {
 /** @param {Model} model */
 function listInstructions({ raw, instructions, lines, loops, routines }) {
   const labels = new Map(raw.targets);
+  const inlined = new Map(raw.inlined.map(([id, ...places]) => [id, places.map((place) => `inlined at ${shortPlace(place)}`).join(", ")]));
   let position = 0;
   for (const routine of raw.functions) {
     routines[routine.id] = Object.assign(routine, { first: raw.pass.steps[position]?.[0], callers: [], callees: [] });
@@ -92,7 +93,8 @@ function listInstructions({ raw, instructions, lines, loops, routines }) {
       const [mnemonic] = text.split(/\s/, 1);
       instructions[id] = {
         id, mnemonic, operands: text.slice(mnemonic.length).trim().replace(/\s+/g, " "), address, pipe, latency, flags, routine,
-        label: labels.get(id), line: /** @type {Line} */ (lines.get(line)), loop: loops.get(loop), run: run.length ? costOf(run) : undefined,
+        label: labels.get(id), inlining: inlined.get(id),
+        line: /** @type {Line} */ (lines.get(line)), loop: loops.get(loop), run: run.length ? costOf(run) : undefined,
       };
       instructions[id].line.instructions.push(instructions[id]);
     }

@@ -20,7 +20,7 @@ function marksOf(focus, step) {
  */
 function marginColumn(title, help, items, value) {
   const text = (/** @type {Item} */ item) => (value(item) === undefined ? "" : figure(value(item) ?? 0));
-  const width = items.reduce((most, item) => Math.max(most, text(item).length), 4);
+  const width = items.reduce((most, item) => Math.max(most, text(item).length + 0.5), 4.5);
   const cell = (/** @type {Child} */ content) => element("span.figure", { style: `--width:${width}` }, content);
   return { width, title: cell(element("small", { title: help }, title)), cell: (/** @type {Item | undefined} */ item) => cell(item && text(item)) };
 }
@@ -76,13 +76,13 @@ function sourceContent(model, scope, onSelect) {
 
 /** @param {Cause} cause @param {number} cycles @param {string} words */
 function chip(cause, cycles, words) {
-  return tag("span.chip", swatch(cause), tag("b", figure(cycles)), words);
+  return element("span.chip", { title: `${counted(cycles, "cycle")} of ${cause.name}` }, swatch(cause), tag("b", figure(cycles)), words);
 }
 
 /** @param {Instruction} instruction @param {Cost} run @returns {Child[]} */
 function runChips({ flags }, { causes, count, taken, missed }) {
   if (!count) return [tag("span.chip.note", "never ran")];
-  return [...REPORT.causes.map((cause) => cause.when !== "issue" && causes[cause.key] > 0 && chip(cause, causes[cause.key], cause.name)),
+  return [...REPORT.causes.map((cause) => cause.when !== "issue" && causes[cause.key] > 0 && chip(cause, causes[cause.key], "")),
     Boolean(flags & ROW_BRANCH) && tag("span.chip.note", `taken ${figure(taken)}, missed ${figure(missed)}`)];
 }
 
@@ -110,7 +110,7 @@ function assemblyContent(scope, onSelect) {
       !run && element(`span.pipe${isPaired ? `.pair${instruction.pipe}` : ""}`, { title: isPaired ? "Dual issue" : undefined }, instruction.pipe ? "odd" : "even"),
       statement(instruction), run ? runChips(instruction, run) : stallChips(scope, row));
   };
-  return { count: rows.length, render, widest: isRun ? 100 : 0,
+  return { count: rows.length, render, widest: isRun ? 90 : 0,
     titles: [tag("span.mark"), ...columns.map(({ title }) => title), !isRun && tag("span.pipe", tag("small", "Pipe")),
       tag("span.statement", tag("small", "Assembly")), tag("small", "Lost cycles")] };
 }

@@ -14,6 +14,11 @@ function stallSpans({ stalls, start, issue }) {
   return stalls.map(({ cause, cycles }) => ({ cause, cycles, from: (next[cause.when] += cycles) - cycles }));
 }
 
+/** @param {(cause: Cause) => unknown} isShown */
+function showLegend(isShown) {
+  fill(byId("legend"), tag("ul.legend", REPORT.causes.filter(isShown).map((cause) => tag("li", swatch(cause), cause.name))));
+}
+
 class Pipes {
   /** @param {(step: Step) => void} onSelect */
   constructor(onSelect) {
@@ -44,7 +49,7 @@ class Pipes {
     const isNew = scope !== this.focus?.scope;
     this.focus = focus;
     byId("pipes").hidden = byId("zoom").hidden = scope.key === "run";
-    if (scope.key === "run") return void fill(byId("legend"), "Every instruction, with its cycles in the whole run");
+    if (scope.key === "run") return;
     if (isNew) {
       [axis.start, axis.end] = [scope.start, scope.end];
       this.drawMinimap(scope);
@@ -76,7 +81,7 @@ class Pipes {
     }
     fill(this.minimap, bars.map(({ filled, key }, i) => filled > 0 && element(`span.cause.${key}`,
       { style: `left:${percent(i, bars.length, 3)};width:${percent(1, bars.length, 3)};height:${percent(filled, size)}` })), this.thumb);
-    fill(byId("legend"), tag("ul.legend", REPORT.causes.map((cause) => present.has(cause) && tag("li", swatch(cause), cause.name))));
+    showLegend((cause) => present.has(cause));
   }
 
   draw() {

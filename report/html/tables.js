@@ -129,7 +129,8 @@ function lineTable(model) {
   const lines = [...model.lines.values()];
   const name = (/** @type {Line} */ line) => line.label || shortPlace(line.place);
   /** @type {Column<Line>} */
-  const callees = figureColumn("callees", "In calls", "The cycles of the functions that it calls", (line) => line.calleeCycles);
+  const callees = { key: "callees", title: "In calls", help: "The cycles of the functions that it calls",
+    value: (line) => line.calleeCycles, cell: (line) => line.calleeCycles > 0 && figure(line.calleeCycles) };
   return new SortableTable("lines", [
     shareColumn(model, (line) => line.cost.cycles),
     { key: "line", title: "Line", isText: true, value: name, cell: (line) => [link(lineRoute(model, line), name(line)), " ",

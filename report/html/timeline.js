@@ -1,7 +1,9 @@
 // The timeline of a run that transfers: the SPU's lane, by function and with its waits, over a lane for each tag.
 // It is drawn on a canvas, with at most one bar for each pixel of a lane.
 
-const LANES = { inset: 64, ruler: 22, height: 30, gap: 6, strip: 9 };
+const LANES = { inset: 64, ruler: 22, height: 30, gap: 6 };
+/** The pixels left free above and below a bar. A wait leaves its function in sight, and a get a put of the same tag. */
+const BAR_INSETS = { function: [0, 0], wait: [15, 0], get: [0, 15], put: [15, 0], other: [7, 7] };
 const ATOMIC_LANE = 32;
 const BAR_COLORS = { function: ["#7fb2f0", "#a9c8f5", "#8f9ff0", "#6fc6e4"], get: "#3ec29a", put: "#f5a83c", other: "#aab2c2", wait: "#e8589f", channel: "#8d93e8" };
 
@@ -9,17 +11,18 @@ const BAR_COLORS = { function: ["#7fb2f0", "#a9c8f5", "#8f9ff0", "#6fc6e4"], get
 function buildBars(model, { commands }, raw) {
   const tags = [...new Set(raw.transfers.events.map((event) => event[5]))].sort((a, b) => a - b);
   /** @type {Bar[]} */
-  const spans = raw.spans.events.map(([start, length, count, amount, id], index) => ({ key: `s${index}`, start, length, count, amount, lane: 0,
+  const spans = raw.spans.events.map(([start, length, count, amount, id], index) => ({ key: `s${index}`, start, length, count, amount, lane: 0, inset: BAR_INSETS.function,
     routine: model.routines[id], name: model.raw.function_names[id] ?? "", color: BAR_COLORS.function[id % BAR_COLORS.function.length] }));
   /** @type {Bar[]} */
   const waits = raw.waits.events.map(([start, length, count, amount, subject, tag, number, instruction], index) => ({
     key: `w${index}`, start, length, count, amount, lane: 0, command: commands[subject ?? -1], tag, number, waiter: instruction,
-    name: "wait", color: subject === null ? BAR_COLORS.channel : BAR_COLORS.wait }));
+    name: "wait", inset: BAR_INSETS.wait, color: subject === null ? BAR_COLORS.channel : BAR_COLORS.wait }));
   /** @type {Bar[]} */
   const transfers = raw.transfers.events.map(([start, length, count, amount, subject, tag, number], index) => {
     const command = commands[subject];
     const way = command.command.startsWith("get") ? "get" : command.command.startsWith("put") ? "put" : "other";
-    return { key: `t${index}`, start, length, count, amount, lane: 1 + tags.indexOf(tag), command, tag, number, name: command.command, color: BAR_COLORS[way] };
+    return { key: `t${index}`, start, length, count, amount, lane: 1 + tags.indexOf(tag), command, tag, number, name: command.command,
+      inset: BAR_INSETS[way], color: BAR_COLORS[way] };
   });
   return { spans, waits, transfers, names: ["SPU", ...tags.map((tag) => (tag === ATOMIC_LANE ? "atomic" : `tag ${tag}`))] };
 }
@@ -82,11 +85,10 @@ class TimelineView {
   barAt(event) {
     const { axis } = this;
     const y = event.clientY - this.canvas.getBoundingClientRect().top - LANES.ruler;
-    const [lane, cycle, near] = [Math.floor(y / (LANES.height + LANES.gap)), axis.cycleAt(event), 2 / axis.scale];
-    const isOnStrip = lane === 0 && y < LANES.strip;
-    const under = (/** @type {number} */ slack) => this.all.filter((bar) =>
-      bar.lane === lane && bar.start - slack <= cycle && cycle < bar.start + bar.length + slack && !(isOnStrip && bar.waiter !== undefined)).at(-1);
-    return under(0) ?? under(near);
+    const [lane, within] = [Math.floor(y / (LANES.height + LANES.gap)), y % (LANES.height + LANES.gap)];
+    const [cycle, slack] = [axis.cycleAt(event), 2 / axis.scale];
+    return this.all.filter(({ start, length, lane: own, inset }) => own === lane && within >= inset[0] && within <= LANES.height - inset[1] &&
+      start - slack <= cycle && cycle < start + length + slack).at(-1);
   }
 
   /** Gives why the route's place is gone, if it is. @param {Route} route */
@@ -110,7 +112,7 @@ class TimelineView {
     const { line } = instruction ?? {};
     return tag("p", words, " ", !instruction || !line ? "a function that is not selected"
       : [link(instructionRoute(this.model, instruction), line.number ? shortPlace(line.place) : hex(instruction.address)), " ",
-        line.number > 0 && tag("code", highlighted(line.row?.text.trim() ?? "")), line.inlining && tag("span.note", ` ${line.inlining}`)]);
+        line.number > 0 && tag("code", highlighted(line.row?.text.trim() ?? "")), tag("span.note", ` ${instruction.inlining ?? ""}`)]);
   }
 
   /** @param {Bar} bar @returns {Child[]} */
@@ -129,11 +131,10 @@ class TimelineView {
   }
 
   /** @param {Bar} bar @returns {[left: number, top: number, width: number, height: number]} */
-  boxOf({ start, length, lane, waiter }) {
+  boxOf({ start, length, lane, inset }) {
     const { axis } = this;
     const [left, right] = [start, start + length].map((cycle) => clamp(axis.pixelOf(cycle), LANES.inset, this.canvas.clientWidth));
-    const below = waiter === undefined ? 0 : LANES.strip;
-    return [left, LANES.ruler + lane * (LANES.height + LANES.gap) + below, Math.max(right - left, 1), LANES.height - below];
+    return [left, LANES.ruler + lane * (LANES.height + LANES.gap) + inset[0], Math.max(right - left, 1), LANES.height - inset[0] - inset[1]];
   }
 
   draw() {
@@ -184,7 +185,7 @@ class TimelineView {
       pen.fillRect(left, top, width > 4 ? width - 0.5 : width, height);
       pen.globalAlpha = 1;
       pen.fillStyle = "#0d1626";
-      if (width > 7.3 * bar.name.length + 6) pen.fillText(bar.name, left + 3, top + height / 2 + (bar.key[0] === "s" ? LANES.strip / 2 : 0));
+      if (width > 7.3 * bar.name.length + 6) pen.fillText(bar.name, left + 3, top + 8);
     }
     for (const { bar, filled } of pixels.values()) {
       const [left, top, , height] = this.boxOf(bar);

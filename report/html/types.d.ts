@@ -80,6 +80,7 @@ interface RawInput extends Totals {
   // Function after function, as is the pass.
   instructions: [text: string, address: number, line: number, loop: number, pipe: number, latency: number, flags: number, ...costInRun: number[]][];
   targets: [instruction: number, label: string][];
+  inlined: [instruction: number, ...places: string[]][]; // the outermost last
   lines: [line: number, label: string, inlining: string, calleeCycles: number, ...cost: number[]][];
   pass: RawChart; loop_charts: RawChart[]; stretch_chart: RawChart; trace_chart: RawChart;
   flame: [parent: number, routine: number, loop: number, cycles: number, self: number, isFolded: number, basis: Basis, lowerBits: number][];
@@ -93,7 +94,7 @@ interface RawReport {
 interface Cost { cycles: number; count: number; madeWait: number; taken: number; missed: number; causes: Causes }
 interface Instruction {
   id: number; mnemonic: string; operands: string; address: number; pipe: number; latency: number; flags: number;
-  routine: Routine; line: Line; loop?: Loop; label?: string; run?: Cost; calls?: CallSite[];
+  routine: Routine; line: Line; loop?: Loop; label?: string; inlining?: string; run?: Cost; calls?: CallSite[];
 }
 // The callee is missing if it is unknown, or not selected.
 interface CallSite { site: Instruction; callee?: Routine; name: string | null; count: number; cycles: number; recursive: boolean; isKnown: boolean }
@@ -139,6 +140,6 @@ interface Frame {
 }
 // A function's span, a wait or a transfer on the timeline; several if count is above 1.
 interface Bar {
-  key: string; name: string; color: string; lane: number; start: number; length: number; count: number; amount: number;
+  key: string; name: string; color: string; lane: number; inset: number[]; start: number; length: number; count: number; amount: number;
   routine?: Routine; command?: Command; tag?: number | null; number?: number; waiter?: number;
 }

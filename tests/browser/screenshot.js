@@ -1,8 +1,19 @@
-// Takes the picture for the README: screenshot.js FILE.png
-import { launch, makePage } from "./support.js";
+// Takes the manual's pictures: screenshot.js FOLDER
+import { launch, makePage, streaming } from "./support.js";
 
-const browser = await launch();
-const page = await browser.newPage({ viewport: { width: 1520, height: 860 }, colorScheme: "dark" });
-await page.goto(`${makePage(["saxpy.s"])}#view=code`);
-await page.screenshot({ path: process.argv[2] });
+const browser = await launch("chromium");
+const page = await browser.newPage();
+const path = (name) => `${process.argv[2]}/${name}.png`;
+
+await page.setViewport({ width: 1280, height: 720 });
+await page.goto(`${makePage(["--run", "../programs/sort.s"])}#view=code`);
+await page.evaluate(() => document.activeElement.blur());
+await page.screenshot({ path: path("report") });
+
+await page.setViewport({ width: 960, height: 720 });
+for (const name of ["one_buffer", "two_buffers"]) {
+  await page.goto(`${makePage(streaming(name))}#view=timeline&span=0_24000`);
+  await page.keyboard.press("n");
+  await (await page.$("#lanes-card")).screenshot({ path: path(`dma-${name.replace("_", "-")}`) });
+}
 await browser.close();

@@ -1,10 +1,10 @@
-// What the page's tests and the screenshot share: making a page, and opening it in Chromium.
+// What the page's tests and the screenshot share: making a page, and opening it in a browser.
 import { spawnSync } from "node:child_process";
 import { existsSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import path from "node:path";
 import { fileURLToPath, pathToFileURL } from "node:url";
-import { chromium } from "playwright-core";
+import puppeteer from "puppeteer-core";
 
 const ROOT = fileURLToPath(new URL("../..", import.meta.url));
 const PROGRAM = path.resolve(ROOT, process.env.SPU_TIMING_BUILD ?? "build", "spu-timing");
@@ -30,12 +30,24 @@ export function makePage(options, status = 0) {
   return pathToFileURL(write(`page${pages++}.html`, run(["--format=html", ...options], status))).href;
 }
 
-export function launch() {
-  const folders = process.env.PATH.split(path.delimiter);
-  const candidates = ["chromium", "chromium-browser", "google-chrome"].flatMap((name) => folders.map((folder) => path.join(folder, name)));
-  const executablePath = process.env.CHROMIUM ?? candidates.find(existsSync);
-  if (!executablePath) throw new Error("chromium is not on PATH; install it, or set CHROMIUM");
-  return chromium.launch({ executablePath, args: ["--disable-gpu", "--disable-quic"] });
+/** The options that run a function of the streaming sample over 16 blocks. */
+export function streaming(name, work = 1) {
+  return [`--run=${name}`, "--main-buffer=data=floats:65536", "--arg=data", "--arg=16", `--arg=${work}`, "../programs/dma.s"];
+}
+
+const BROWSERS = {
+  chromium: { browser: "chrome", names: ["chromium", "chromium-browser", "google-chrome"],
+    args: ["--disable-gpu", "--disable-quic", "--disable-component-update", ...(process.getuid?.() === 0 ? ["--no-sandbox"] : [])] },
+  firefox: { browser: "firefox", names: ["firefox-esr", "firefox"], args: [] },
+};
+
+/** Starts chromium or firefox, from PATH or from the variable CHROMIUM or FIREFOX. */
+export function launch(name) {
+  const { browser, names, args } = BROWSERS[name];
+  const candidates = names.flatMap((file) => process.env.PATH.split(path.delimiter).map((folder) => path.join(folder, file)));
+  const executablePath = process.env[name.toUpperCase()] ?? candidates.find(existsSync);
+  if (!executablePath) throw new Error(`${name} is not on PATH; install it, or set ${name.toUpperCase()}`);
+  return puppeteer.launch({ browser, executablePath, args, timeout: 120_000 });
 }
 
 /** A full local store: 1,024 functions of 64 instructions, each with a loop and two callees, and its source. */
