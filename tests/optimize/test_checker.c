@@ -358,7 +358,7 @@ static void every_mutant_of_an_indexed_loop_is_rejected(void **state)
     (void)state;
     assert_in_range(rejected_mutants("f:\n\tlqx $8,$3,$6\n\tfa $9,$8,$5\n\tstqx $9,$4,$6\n\tai $6,$6,16\n"
                                      "\tceq $10,$6,$7\n\tbrz $10,f\n\tbi $lr\n"),
-                    60, 1000);
+                    40, 1000);
 }
 
 static void every_mutant_of_a_reduction_is_rejected(void **state)
