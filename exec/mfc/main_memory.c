@@ -11,7 +11,9 @@ uint64_t main_memory_add(MainMemory *memory, const char *name, uint8_t *bytes, s
         const MainBuffer *last = &memory->items[memory->count - 1];
         address = last->address + (last->size / SPACING + 2) * SPACING;
     }
-    VECTOR_PUSH(*memory, (MainBuffer){name, address, size, bytes});
+    MainBuffer buffer = {.name = name, .address = address, .size = size};
+    buffer.bytes = bytes;
+    VECTOR_PUSH(*memory, buffer);
     return address;
 }
 

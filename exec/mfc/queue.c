@@ -77,7 +77,7 @@ static void stall(CommandQueue *queue, MfcCommand *list)
 {
     list->is_stalled = true;
     queue->events |= queue->stalled_tags ? 0 : EVENT_LIST_STALL;
-    queue->stalled_tags |= 1U << list->stamp.lane;
+    queue->stalled_tags |= 1U << list->parameters.tag;
     queue->last_over = list->stamp;
 }
 
@@ -109,7 +109,7 @@ static void settle(CommandQueue *queue, int64_t now)
         MfcCommand *command = queue->commands[i];
         if (!command->is_stalled && !is_held(queue, command, kept) && settle_command(queue, command, now))
             continue;
-        queue->busy_tags |= 1U << command->stamp.lane;
+        queue->busy_tags |= 1U << command->parameters.tag;
         queue->commands[i] = queue->commands[kept];
         queue->commands[kept++] = command;
     }
