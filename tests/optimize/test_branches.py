@@ -3,7 +3,7 @@
 import re
 from random import Random
 
-from optimize import test_optimize_runs
+from optimize import random_code, test_optimize_runs
 
 SEEN = [1, 3, *range(80, 128)]
 SELECTS, EXITS = "branches made selects", "exits of a loop merged"
@@ -19,7 +19,7 @@ def in_loop(body, aside=""):
     )
 
 
-class Branches(test_optimize_runs.Comparing):
+class Rewriting(test_optimize_runs.Comparing):
     def rewrite(self, code, remark, options=("--abi", "--scratch=4-79")):
         """Gives the table. `remark` is the step that must be in it, if any."""
         text = f".align 3\n.type f,@function\nf: {code}\n.size f,.-f\n".replace(";", "\n")
@@ -30,6 +30,8 @@ class Branches(test_optimize_runs.Comparing):
         self.assertEqual(self.differences(Random(1), text, result.stdout, SEEN, SEEN), [])
         return result.stderr
 
+
+class Branches(Rewriting):
     def test_short_arms_become_selects(self):
         for body, aside in [
             ("andi $2,$10,1; brz $2,next; a $11,$11,$10", ""),
@@ -101,3 +103,41 @@ class Branches(test_optimize_runs.Comparing):
         before, after = map(int, re.search(r"iteration +(\d+) +(\d+)", table).groups())
         self.assertEqual(before, 404)
         self.assertLessEqual(after, 390)
+
+
+def tangle(random):
+    """Small blocks that branch anywhere. Each way back uses up one of the trips in $6."""
+    count = random.randint(3, 10)
+    lines = []
+    for i in range(count):
+        lines += [f".Lb{i}:", *random_code.straight(random, random.choice((0, 1, 2, 5)))]
+        ahead, back = (f".Lb{random.randint(*span)}" for span in ((i + 1, count), (0, i)))
+        if random.randrange(2):
+            lines += ["lqd $10,16($3)", "rotqby $11,$10,$11"]
+        test = random_code.branch_on_data(random, ahead)
+        spend = ["ai $6,$6,-1", "cgti $2,$6,0"]
+        lines += random.choice(
+            (
+                [],
+                test,
+                test,
+                [f"br {ahead}"],
+                [*test, "ori $3,$10,0", "bi $lr"],
+                [*spend, f"brnz $2,{back}"],
+                [*spend, f"brnz $2,{back}", f"br {ahead}"],
+                [*spend, f"brz $2,{ahead}", f"br {back}"],
+            )
+        )
+    ending = [f".Lb{count}:", "il $3,0", *(f"a $3,$3,${r}" for r in random.sample(random_code.VALUES, 4))]
+    return ";".join(["stqd $10,-32($sp)", "il $9,2", *lines, *ending, "bi $lr"])
+
+
+class Tangles(Rewriting):
+    def test_any_flow_does_the_same(self):
+        tables = ""
+        first, rounds = test_optimize_runs.FIRST_SEED, test_optimize_runs.ROUNDS
+        for seed in range(first, first + 2 * rounds):
+            with self.subTest(seed=seed):
+                tables += self.rewrite(tangle(Random(seed)), None)
+        for remark in SELECTS, STRAIGHT, HOISTED:
+            self.assertIn(remark, tables)
