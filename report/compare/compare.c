@@ -140,7 +140,7 @@ static void write_version(Json *json, const char *key, Version version)
         json_object(json, NULL);
         json_string(json, "path", timing->program->path);
         json_integer(json, "cycles", (int64_t)timing->totals.cycles);
-        json_run_of_input(json, timing);
+        json_run_of_input(json, timing, true);
         json_caveats(json, timing);
         json_end_object(json);
     }

@@ -36,8 +36,10 @@ function showView(views, route) {
 }
 
 function render() {
+  const { input } = currentRoute();
+  const index = input ? INPUT_NAMES.indexOf(input) : 0;
+  if (index < 0) history.replaceState(null, "", addressOf({}));
   const route = currentRoute();
-  const index = route.input ? INPUT_NAMES.indexOf(route.input) : 0;
   if (shown?.model.raw !== REPORT.inputs[Math.max(index, 0)]) shown = showInput(Math.max(index, 0));
   if (!shown) return;
   leftAt.set(view, { top: scrollY, focus: document.activeElement });
@@ -46,8 +48,8 @@ function render() {
     byId(name).hidden = name !== view;
     byId(`tab-${name}`).setAttribute("aria-current", String(name === view));
   }
-  const inView = showView(shown, index < 0 ? {} : route);
-  const gone = index < 0 ? `there is no input ${route.input} here` : inView;
+  const inView = showView(shown, route);
+  const gone = index < 0 ? `there is no input ${input} here` : inView;
   fill(byId("stale"), gone && `The place that this link names is gone: ${gone}. The link may have been made for another build.`).hidden = !gone;
 }
 

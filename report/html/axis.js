@@ -96,7 +96,7 @@ class Axis {
 
   save() {
     clearTimeout(this.timer);
-    record({ [this.routeKey]: `${Number(this.first.toFixed(1))}_${Number(this.span.toFixed(1))}` });
+    record({ [this.routeKey]: `${Number(this.first.toFixed(3))}_${Number(this.span.toFixed(3))}` });
   }
 
   /** The user's own change, which the address keeps. @param {number} first @param {number} span */

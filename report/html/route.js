@@ -2,7 +2,7 @@
 // that code, so that a link made for another build of the program is found out.
 
 /** A change to a route that forgets the place in the code. @type {Route} */
-const NO_PLACE = { function: "", scope: "", at: "", turn: "", line: "", stamp: "" };
+const NO_PLACE = { function: "", scope: "", at: "", turn: "", line: "", stamp: "", loop: "" };
 
 /** @returns {Route} */
 function currentRoute() {

@@ -260,11 +260,10 @@ static void write_function(Json *json, const Timing *timing, uint32_t id, bool w
     json_end_object(json);
 }
 
-static void write_line_costs(Json *json, const char *key, const Timing *timing, bool has_any,
-                             bool by_user_line)
+static void write_line_costs(Json *json, const char *key, const Timing *timing, bool has_any)
 {
-    const LineCosts *lines = by_user_line ? &timing->lines : &timing->compiled_lines;
-    const CostSum *estimates = by_user_line ? timing->estimate.lines : timing->estimate.compiled_lines;
+    const LineCosts *lines = &timing->compiled_lines;
+    const CostSum *estimates = timing->estimate.compiled_lines;
     json_array(json, key);
     for (uint32_t i = 0; has_any && i < lines->count; i++) {
         const LineCost *cost = &lines->items[i];
@@ -281,7 +280,7 @@ static void write_line_costs(Json *json, const char *key, const Timing *timing, 
         json_integer(json, "made_wait", (int64_t)cost->made_wait);
         if (!timing->machine.classic)
             json_number(json, "estimated_cycles", estimates[i].cycles);
-        json_run_of_line(json, timing, i, by_user_line);
+        json_run_of_line(json, timing, i);
         json_end_object(json);
     }
     json_end_array(json);
@@ -341,10 +340,12 @@ void json_input_members(Json *json, const Timing *timing, bool with_instructions
     json_bool(json, "linked", program->is_linked);
     write_totals(json, &timing->totals);
     write_input_estimate(json, timing);
-    json_run_of_input(json, timing);
+    json_run_of_input(json, timing, with_instructions);
     json_caveats(json, timing);
-    write_line_costs(json, "source_lines", timing, !timing->lines_are_labels, !with_instructions);
-    write_line_costs(json, "labels", timing, timing->lines_are_labels, !with_instructions);
+    if (with_instructions) {
+        write_line_costs(json, "source_lines", timing, !timing->lines_are_labels);
+        write_line_costs(json, "labels", timing, timing->lines_are_labels);
+    }
     json_array(json, "advice");
     for (uint32_t i = 0; i < timing->advice.count; i++)
         write_advice(json, program, &timing->advice.items[i]);

@@ -9,8 +9,8 @@ enum { JSON_SCHEMA = 1 };
 
 /* The members of the top object, but for "inputs". */
 void json_run_members(Json *json, const Timing *timings, size_t count);
-/* The members of one input. Without `with_instructions`, functions lack that list, and loops their schedule,
- * and the lines are the user's own, as the page wants them. */
+/* The members of one input. Without `with_instructions` it lacks what the page has in a shorter form:
+ * instructions, schedules, lines, stacks and the trace. */
 void json_input_members(Json *json, const Timing *timing, bool with_instructions);
 /* The statement as it was written, or else its disassembly. */
 void json_instruction_text(Json *json, const char *key, const Program *program, int32_t section,

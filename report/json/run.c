@@ -126,10 +126,9 @@ static void write_trace(Json *json, const Execution *execution)
         json_end_object(json);
     }
     json_end_array(json);
-    json_bool(json, "trace_cut", execution->is_trace_cut);
 }
 
-void json_run_of_input(Json *json, const Timing *timing)
+void json_run_of_input(Json *json, const Timing *timing, bool with_instructions)
 {
     const Execution *execution = timing->execution;
     if (!execution)
@@ -150,9 +149,12 @@ void json_run_of_input(Json *json, const Timing *timing)
     json_transfers(json, execution);
     write_output(json, execution);
     json_strings(json, "notes", execution->notes.items, execution->notes.count);
-    write_stacks(json, timing->run);
-    if (execution->trace.count)
+    if (with_instructions)
+        write_stacks(json, timing->run);
+    if (with_instructions && execution->trace.count)
         write_trace(json, execution);
+    if (execution->trace.count)
+        json_bool(json, "trace_cut", execution->is_trace_cut);
     json_end_object(json);
 }
 
@@ -211,16 +213,15 @@ void json_run_of_loop(Json *json, const Timing *timing, uint32_t index)
     json_end_object(json);
 }
 
-void json_run_of_line(Json *json, const Timing *timing, uint32_t index, bool by_user_line)
+void json_run_of_line(Json *json, const Timing *timing, uint32_t index)
 {
     if (!timing->run)
         return;
     const Profile *run = timing->run;
-    const CostSum *cost = &(by_user_line ? run->lines : run->compiled_lines)[index];
+    const CostSum *cost = &run->compiled_lines[index];
     json_object(json, "run");
     json_number(json, "count", cost->most_runs);
-    write_cost_members(json, cost,
-                       &(by_user_line ? run->line_breakdowns : run->compiled_line_breakdowns)[index]);
+    write_cost_members(json, cost, &run->compiled_line_breakdowns[index]);
     json_end_object(json);
 }
 

@@ -5,10 +5,10 @@
 #include "report/common/json_writer.h"
 #include "timing.h"
 
-void json_run_of_input(Json *json, const Timing *timing);
+void json_run_of_input(Json *json, const Timing *timing, bool with_instructions);
 void json_run_of_function(Json *json, const Timing *timing, uint32_t index);
 void json_run_of_loop(Json *json, const Timing *timing, uint32_t index);
-void json_run_of_line(Json *json, const Timing *timing, uint32_t index, bool by_user_line);
+void json_run_of_line(Json *json, const Timing *timing, uint32_t index);
 void json_run_of_instruction(Json *json, const Timing *timing, uint32_t index);
 
 #endif

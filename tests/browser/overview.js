@@ -1,5 +1,6 @@
 // The overview without a run, and what all views share.
 import assert from "node:assert/strict";
+import { inflateSync } from "node:zlib";
 import { largeProgram, makePage, run, write } from "./support.js";
 
 const SAXPY = makePage(["saxpy.s"]);
@@ -7,6 +8,13 @@ const PROGRAM = ["--source-dir=.", "../../tests/fixtures/program.elf"];
 const PROGRAM_PAGE = makePage(PROGRAM);
 const MARKUP = "<img src=x onerror=alert(1)>";
 const NAMES = "#functions .name-cell a";
+
+/** A PDF may keep its objects in compressed streams. */
+function countPages(pdf) {
+  const text = Buffer.from(pdf).toString("latin1");
+  const packed = [...text.matchAll(/\/ObjStm.*?stream\r?\n(.*?)endstream/gs)].map(([, bytes]) => inflateSync(Buffer.from(bytes, "latin1")).toString("latin1"));
+  return [text, ...packed].join().match(/\/Type\s*\/Page\b/g).length;
+}
 
 export default {
   async "the overview has the totals of the JSON report"(reader) {
@@ -90,6 +98,7 @@ export default {
   async "in a narrow window, advice leads to an instruction in view, and no name is cut"(reader) {
     await reader.page.setViewport({ width: 600, height: 600 });
     await reader.open(makePage(["transform.s"]));
+    await reader.until(() => innerHeight === 600);
     assert.ok(await reader.page.$$eval("h1, .name-cell, .line-cell, html", (all) => all.every((node) => node.scrollWidth <= node.clientWidth + 1)));
     await reader.click("#advice a");
     assert.ok(await reader.sees("#assembly .selected"));
@@ -145,8 +154,7 @@ export default {
   async "printing gives more than the first screen"(reader) {
     for (const address of [PROGRAM_PAGE, `${makePage(["../programs/sha256.s"])}#view=code&scope=pass`]) {
       await reader.open(address);
-      const pdf = Buffer.from(await reader.page.pdf()).toString("latin1");
-      assert.ok(Number(pdf.match(/\/Count (\d+)/)?.[1] ?? pdf.match(/\/Type\s*\/Page\b/g).length) > 1);
+      assert.ok(countPages(await reader.page.pdf()) > 1);
     }
   },
 

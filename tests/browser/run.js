@@ -22,7 +22,7 @@ let failed = 0;
 for (const [name, test] of tests) {
   noise.length = 0;
   try {
-    await page.setViewport({ width: 1280, height: 800 });
+    if (page.viewport()?.width !== 1280) await page.setViewport({ width: 1280, height: 800 });
     await test(new Reader(page));
     assert.deepEqual(noise, []);
     console.log(`ok   ${name}`);

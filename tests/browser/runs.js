@@ -59,6 +59,14 @@ export default {
     assert.equal(await reader.selected(), "heqi $7,5");
   },
 
+  async "what the program prints stays text"(reader) {
+    // newlib's puts: a stop, then a word with the operation and the address of its arguments.
+    const code = `main: sync\nstop 0x2100\n.long (25 << 24) + arguments\nbi $lr
+      .data\n.align 4\narguments: .long text,0,0,0\ntext: .asciz "</script><img src=x>"\n`;
+    await reader.open(makePage(["--run", write("print.s", code)]));
+    assert.equal(await reader.text("#output pre"), "</script><img src=x>");
+  },
+
   async "the trace charts the instructions as they ran"(reader) {
     await reader.open(makePage(["--run", "--trace", CALLS]));
     await reader.click("#totals a", "trace");
