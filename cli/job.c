@@ -56,6 +56,10 @@ void job_free(Job *job)
     job_free_programs(job);
     for (uint32_t i = 0; i < job->options->inputs.count; i++)
         input_free(&job->inputs[i]);
+    for (uint32_t i = 0; i < job->run.buffers.count; i++)
+        free((char *)job->run.buffers.items[i].bytes);
+    free(job->run.buffers.items);
+    free(job->run.saved.items);
     free(job->executions);
     free(job->timings);
     free(job->inputs);

@@ -1,5 +1,5 @@
 /* Runs the optimizer, and lends it the reader through which its output goes back. */
-#include "passes.h"
+#include "guided.h"
 
 #include <time.h>
 
@@ -45,9 +45,10 @@ static void warn_of_size(const char *path, const Optimized *result, Diagnostics 
                     LOCAL_STORE_SIZE);
 }
 
-static void optimize_program(const Program *program, Rereader *rereader, const Options *options,
-                             Diagnostics *diag)
+static void optimize_program(const Program *program, Rereader *rereader, Job *job)
 {
+    const Options *options = job->options;
+    Diagnostics *diag = job->diag;
     OptimizeOptions settings = options->optimize;
     Arena arena = {0};
     settings.heading = arena_printf(&arena, "Written by spu-timing " VERSION "%s", options->as_given);
@@ -55,12 +56,16 @@ static void optimize_program(const Program *program, Rereader *rereader, const O
     settings.progress = is_terminal(stderr) ? show_progress : NULL;
     settings.context = rereader;
     Optimized result;
-    optimize(&result, program, &settings);
+    bool is_good = true;
+    if (job->executions)
+        is_good = optimize_by_run(&result, job, program, settings);
+    else
+        optimize(&result, program, &settings);
     if (rereader->shows_progress)
         fputs("\r\033[K", stderr);
 
     Output output;
-    if (output_open(&output, options->output, options, program, 1, diag)) {
+    if (is_good && output_open(&output, options->output, options, program, 1, diag)) {
         fwrite(result.text, 1, result.size, output.stream);
         if (output_close(&output, diag)) {
             report_optimized(stderr, &result);
@@ -88,7 +93,8 @@ void write_optimized(Job *job)
                    "--optimize rewrites assembly, and this is a binary or its disassembly");
         return;
     }
-    job_free_programs(job);
+    if (!job->executions)
+        job_free_programs(job);
 
     Arena arena = {0};
     Diagnostics quiet = {0};
@@ -98,7 +104,7 @@ void write_optimized(Job *job)
     rereader.read.keep_statements = true;
     Program program;
     if (rereader.input.bytes && read_one(&rereader.input, &rereader.read, &quiet, &program)) {
-        optimize_program(&program, &rereader, job->options, diag);
+        optimize_program(&program, &rereader, job);
         program_free(&program);
     } else {
         diag_error(diag, input->path, "cannot be read again once preprocessed");

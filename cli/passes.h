@@ -13,6 +13,7 @@ typedef struct {
     bool all_usable;
     uint32_t *starts;
     ProgramList programs;
+    RunOptions run; /* with the bytes of the buffers' files */
     Execution *executions; /* by program; null without --run */
     Timing *timings;       /* by program */
     bool is_misused;       /* an option proved wrong once the program was known */
@@ -27,6 +28,8 @@ void job_free(Job *job);
 
 /* run.c. Says whether all of them ran, however they ended. */
 bool run_programs(Job *job);
+/* Runs a version of the job's program whole and silently, with that room for each section. */
+bool run_again(const Job *job, const Program *program, const uint32_t *section_room, Execution *execution);
 
 /* report.c */
 void write_reports(const Job *job);

@@ -191,6 +191,13 @@ static bool read_buffers(const Job *job, RunOptions *options)
     return true;
 }
 
+bool run_again(const Job *job, const Program *program, const uint32_t *section_room, Execution *execution)
+{
+    RunOptions options = job->run;
+    options.section_room = section_room;
+    return run_program(execution, program, job->options->read.march, &options, job->diag) == RUN_DONE;
+}
+
 bool run_programs(Job *job)
 {
     if (!job->all_usable || job->diag->errors)
@@ -207,9 +214,6 @@ bool run_programs(Job *job)
     if (is_run)
         save(job);
 
-    for (uint32_t i = 0; i < options.buffers.count; i++)
-        free((char *)options.buffers.items[i].bytes);
-    free(options.buffers.items);
-    free(options.saved.items);
+    job->run = options;
     return is_run;
 }

@@ -156,6 +156,13 @@ const char *read_share(const OptionValue *value, void *field)
     return parse_amount(value->text, "%", share) && *share <= 100 ? NULL : "a percentage";
 }
 
+const char *read_growth(const OptionValue *value, void *field)
+{
+    GrowthLimit *limit = field;
+    limit->is_given = true;
+    return parse_amount(value->text, "%", &limit->percent) ? NULL : "a percentage, such as 50";
+}
+
 const char *read_registers(const OptionValue *value, void *field)
 {
     return parse_registers(value->text, field) ? NULL : "registers from 0 to 127, as in 2,37-79";

@@ -29,6 +29,19 @@ static void add_notes(Spu *spu, const Profiler *profiler)
                                    (unsigned long long)execution->output_lost));
 }
 
+static void keep_memory(const Loader *loader)
+{
+    Execution *execution = loader->spu->execution;
+    FinalMemory *memory = &execution->memory;
+    memory->store = loader->spu->store;
+    memory->section_starts = arena_copy(&execution->arena, loader->layout.section_offsets, loader->program->sections.count, sizeof(uint32_t));
+    memory->end = loader->layout.end;
+    memory->buffer_count = loader->options->buffers.count;
+    memory->buffers = ARENA_NEW(&execution->arena, SavedBytes, memory->buffer_count);
+    for (uint32_t i = 0; i < memory->buffer_count; i++)
+        memory->buffers[i] = (SavedBytes){loader->buffers[i].bytes, (size_t)loader->buffers[i].size};
+}
+
 static void run_loaded(const Loader *loader, March march)
 {
     Spu *spu = loader->spu;
@@ -46,6 +59,7 @@ static void run_loaded(const Loader *loader, March march)
     mfc_finish(mfc, (int64_t)spu->execution->whole_cycles);
 
     memcpy(spu->execution->result, spu->registers[3].word, sizeof spu->execution->result);
+    keep_memory(loader);
     add_notes(spu, &profiler);
     profiler_finish(&profiler);
     spu->profiler = NULL;

@@ -60,6 +60,16 @@ typedef struct {
     size_t size;
 } SavedBytes;
 
+/* What a run leaves behind. */
+typedef struct {
+    const uint8_t *store;
+    const uint32_t *section_starts; /* by section; NO_INDEX if it is not loaded */
+    uint32_t end;                   /* of the program and its buffers */
+    SavedBytes *buffers;
+    uint32_t buffer_count;
+    uint64_t commands_digest; /* of every command to the MFC, with its parameters, in order */
+} FinalMemory;
+
 typedef struct Execution {
     Arena arena;
     /* The program that was given, whose memory it shares, and after its functions one for each piece of code
@@ -87,6 +97,8 @@ typedef struct Execution {
     uint64_t output_lost; /* bytes past MAX_PROGRAM_OUTPUT */
     IndexVector mail;     /* the first MAX_MAIL words that it sent to the host */
     SavedBytes *saved;    /* as the options' `saved` */
+
+    FinalMemory memory;
 
     VECTOR(TraceStep) trace;
     bool is_trace_cut; /* at MAX_TRACE_STEPS */

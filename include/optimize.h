@@ -5,9 +5,17 @@
 #include "compute_timing.h"
 
 typedef struct {
+    bool is_given;
+    double percent;
+} GrowthLimit;
+
+typedef struct {
     const TimingOptions *timing; /* the machine, the selected functions, and counts to weigh loops by */
     bool scratch[REGISTER_COUNT];
     bool abi, no_alias;
+    GrowthLimit max_growth;
+    const Timing *run;      /* of a run of the input, whose counts guide the choices; may be null */
+    const bool *ran_slower; /* by function: a run has shown its rewrite to lose; may be null */
     const char *heading; /* the comment on the first line of the output */
 
     /* Reads rewritten text as the input was read, quietly. The text outlives the program. */

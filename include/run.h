@@ -48,6 +48,9 @@ typedef struct {
     uint64_t trace_first, trace_last;
     MemoryModel memory;      /* a field that is 0 has its default */
     uint32_t timeline_limit; /* the events of each series; 0 records none */
+    /* By section of an unlinked program, the least room that it gets; may be null. Common symbols then lie in
+     * the order of their names, so that two versions of a program have their data at the same addresses. */
+    const uint32_t *section_room;
     RunObserver observer;
 } RunOptions;
 
@@ -57,5 +60,8 @@ typedef enum { RUN_DONE, RUN_BAD_PROGRAM, RUN_BAD_OPTION } RunStatus;
  * The execution needs freeing either way, before the program is. */
 RunStatus run_program(Execution *execution, const Program *program, March march, const RunOptions *options,
                       Diagnostics *diag);
+
+/* What tells two such runs apart, as in "their transfers"; or null. The stack is left out. */
+const char *run_difference(Arena *arena, const Execution *a, const Execution *b);
 
 #endif

@@ -2,8 +2,8 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "optimize/growth.h"
 #include "optimize/modulo/loop.h"
-#include "optimize/version.h"
 
 static const char *join(Arena *arena, const char *first, const char *second)
 {
@@ -125,14 +125,6 @@ static OptimizeRow loop_row(Arena *arena, const Original *original, const Versio
     return row;
 }
 
-static uint64_t code_size(const Program *program)
-{
-    uint64_t size = 0;
-    for (uint32_t i = 0; i < program->sections.count; i++)
-        size += program->sections.items[i].is_code ? program->sections.items[i].size : 0;
-    return size;
-}
-
 /* Of the sections whose names say that they are loaded. */
 static uint64_t data_size(const Program *program)
 {
@@ -163,7 +155,9 @@ static void add_notes(Optimized *result, const Original *original, const Version
     Arena *arena = &result->arena;
     VECTOR_PUSH(result->notes, "Cycles are by the model, on the same paths before and after. Callees and "
                                "waits on channels are not counted.");
-    if (is_assumed)
+    if (input->options->run)
+        VECTOR_PUSH(result->notes, "Trips and the branches' ways are those of the run.");
+    else if (is_assumed)
         VECTOR_PUSH(
             result->notes,
             arena_printf(

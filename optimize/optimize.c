@@ -2,8 +2,8 @@
  * shows to be gains. */
 #include <stdlib.h>
 
+#include "optimize/growth.h"
 #include "optimize/passes.h"
-#include "optimize/version.h"
 
 /* Bounds the search for the plans that upset other code: each version is a reading of the whole file. */
 enum { MAX_VERSIONS = 48 };
@@ -20,31 +20,9 @@ typedef struct {
     Optimized *result;
     bool *is_wanted;
     Version kept;
-    uint32_t versions, loops_tried, done;
+    bool is_tight; /* the functions must be packed, to fit the limit on growth */
+    uint32_t versions;
 } Optimizer;
-
-static void advance(void *context, uint32_t instructions)
-{
-    Optimizer *optimizer = context;
-    const OptimizeOptions *options = optimizer->original->options;
-    optimizer->done += instructions;
-    if (options->progress)
-        options->progress(options->context, optimizer->done,
-                          optimizer->original->program->instructions.count);
-}
-
-static void make_plans(Optimizer *optimizer)
-{
-    Original *original = optimizer->original;
-    optimizer->versions = optimizer->loops_tried = optimizer->done = 0;
-    for (uint32_t f = 0; f < original->program->functions.count; f++) {
-        optimizer->is_wanted[f] = false;
-        if (original->plans[f].pieces.count)
-            improve_plan(&original->plans[f], &optimizer->loops_tried, advance, optimizer);
-        else
-            advance(optimizer, original->program->functions.items[f].count);
-    }
-}
 
 /* Below 0 if the function is faster, above if it is slower in any way. A pipelined loop makes the one pass
  * through its function longer, so that counts only where there is no loop. */
@@ -92,7 +70,7 @@ static bool keep_if_good(Optimizer *optimizer)
     Verdict verdict = VERDICT_BAD_PLANS;
     while (verdict == VERDICT_BAD_PLANS && optimizer->versions++ < MAX_VERSIONS) {
         Version version;
-        verdict = version_make(&version, optimizer->original, optimizer->is_wanted, false)
+        verdict = version_make(&version, optimizer->original, optimizer->is_wanted, optimizer->is_tight)
                       ? judge(optimizer, &version, true)
                       : VERDICT_BAD_WHOLE;
         version_free(verdict == VERDICT_GOOD ? &optimizer->kept : &version);
@@ -150,6 +128,33 @@ static void pack(Optimizer *optimizer)
         optimizer->kept = tight;
 }
 
+static bool is_too_large(const Optimizer *optimizer)
+{
+    return code_size(&optimizer->kept.program) > code_size_limit(&optimizer->input);
+}
+
+/* Packs the functions whatever that costs, and then gives up plans. False if the code is still too large. */
+static bool fit(Optimizer *optimizer)
+{
+    for (uint32_t f = 0; f < optimizer->original->program->functions.count; f++)
+        optimizer->is_wanted[f] = optimizer->kept.plans[f] != NULL;
+    optimizer->is_tight = true;
+    optimizer->versions = 0;
+    keep_if_good(optimizer);
+    while (is_too_large(optimizer)) {
+        if (!shed_plans(optimizer->original, &optimizer->kept, optimizer->is_wanted))
+            return false;
+        /* Packing may slow the code that is left alone. */
+        optimizer->is_tight = true;
+        if (keep_if_good(optimizer))
+            continue;
+        optimizer->is_tight = false;
+        if (!keep_if_good(optimizer))
+            return false;
+    }
+    return true;
+}
+
 /* Raising a section's alignment could make the linker put a gap into running code, so that is left to the
  * user. */
 static void note_loose_alignment(Optimizer *optimizer)
@@ -186,18 +191,33 @@ static bool finds_losers(const Optimizer *optimizer, bool *skips_rounds)
 static bool schedule(Optimizer *optimizer, Original *original)
 {
     optimizer->original = original;
-    make_plans(optimizer);
+    optimizer->versions = 0;
+    optimizer->is_tight = false;
+    memset(optimizer->is_wanted, 0, original->program->functions.count * sizeof(bool));
+    plan_within_limit(original);
     if (!keep_if_good(optimizer))
         return false;
     settle(optimizer, 0, original->program->functions.count);
-    return true;
+    if (!is_too_large(optimizer)) {
+        pack(optimizer);
+        return true;
+    }
+    if (fit(optimizer))
+        return true;
+    optimizer->versions = 0;
+    for (uint32_t f = 0; f < original->program->functions.count; f++) {
+        optimizer->is_wanted[f] = false;
+        if (optimizer->kept.plans[f])
+            original->reasons[f] = "there is no room under --max-growth";
+    }
+    return keep_if_good(optimizer);
 }
 
 static bool transform_and_schedule(Optimizer *optimizer)
 {
     bool *skips_rounds = alloc_zeroed(optimizer->input.program->functions.count, sizeof *skips_rounds);
     for (int i = 0; i < MAX_DRAFTS && (optimizer->draft = transform(&optimizer->input, skips_rounds)); i++) {
-        if (schedule(optimizer, &optimizer->draft->original) && !finds_losers(optimizer, skips_rounds))
+        if (schedule(optimizer, &optimizer->draft->original) && !finds_losers(optimizer, skips_rounds) && !is_too_large(optimizer))
             break;
         version_free(&optimizer->kept);
         draft_free(optimizer->draft);
@@ -215,7 +235,6 @@ void optimize(Optimized *result, const Program *program, const OptimizeOptions *
     original_init(&optimizer.input, program, options);
     original_survey(&optimizer.input, result);
     if (transform_and_schedule(&optimizer)) {
-        pack(&optimizer);
         result->text = arena_string(&result->arena, optimizer.kept.text, optimizer.kept.size);
         result->size = optimizer.kept.size;
         fill_rows(result, optimizer.original, &optimizer.kept);

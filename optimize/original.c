@@ -4,6 +4,7 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "optimize/counts.h"
 #include "optimize/legality/abi.h"
 #include "optimize/legality/obstacles.h"
 #include "optimize/legality/promises.h"
@@ -35,6 +36,13 @@ static VisibleRegisters *check_legality(Original *original, bool *is_entered, Op
             original->reasons[f] =
                 arena_printf(&result->arena, "%s (line %u)", obstacles[f].reason, obstacles[f].line);
     free(obstacles);
+    const OptimizeOptions *options = original->options;
+    for (uint32_t f = 0; options->run && f < program->functions.count; f++) {
+        if (!function_ran(&original->input->program->functions.items[f], options->run))
+            original->reasons[f] = "it never ran";
+        else if (options->ran_slower && options->ran_slower[f] && !original->reasons[f])
+            original->reasons[f] = "its rewrite ran slower";
+    }
     original->for_function = *original->options;
     Registers passed = narrow_scratch(original->for_function.scratch, program, is_entered, result);
     original->for_part = original->for_function;
@@ -42,28 +50,29 @@ static VisibleRegisters *check_legality(Original *original, bool *is_entered, Op
     return find_visible_registers(program, &original->for_function, passed);
 }
 
-static void count_own_loops(Original *original)
+static void list_own_loops(Original *input)
 {
-    const Timing *plain = &original->plain;
-    original->header_of = alloc_zeroed(plain->loops.count, sizeof(uint32_t));
-    for (uint32_t l = 0; l < plain->loops.count; l++) {
-        original->header_of[l] = plain->loops.items[l].header;
-        original->guides[original->header_of[l]].passes = plain->loops.items[l].passes;
-    }
+    input->header_of = alloc_zeroed(input->plain.loops.count, sizeof(uint32_t));
+    for (uint32_t l = 0; l < input->plain.loops.count; l++)
+        input->header_of[l] = input->plain.loops.items[l].header;
 }
 
-/* A draft's loops run as often as the round said, whatever can be derived from its code. */
-static void inherit_counts(Original *draft)
+/* A loop runs as often as a round or a run said, whatever can be derived from its code. */
+static void settle_counts(Original *original)
 {
-    for (uint32_t l = 0; l < draft->plain.loops.count; l++) {
-        LoopTiming *loop = &draft->plain.loops.items[l];
-        Guide *guide = &draft->guides[loop->header];
+    for (uint32_t l = 0; l < original->plain.loops.count; l++) {
+        LoopTiming *loop = &original->plain.loops.items[l];
+        Guide *guide = &original->guides[loop->header];
         if (guide->passes > 0) {
             loop->passes = guide->passes;
             loop->trips = (uint64_t)ceil(guide->passes);
         }
         guide->passes = loop->passes;
     }
+}
+
+static void inherit_bases(Original *draft)
+{
     for (uint32_t l = 0; l < draft->input->plain.loops.count; l++)
         if (original_loop_of(draft, l) != NO_INDEX)
             draft->plain.loops.items[original_loop_of(draft, l)].trips_basis =
@@ -81,11 +90,17 @@ void original_survey(Original *original, Optimized *result)
     TimingOptions all = *original->options->timing;
     all.functions.count = 0;
     all.advice = all.loop_details = false;
+    all.from = all.to = NULL;
     if (is_draft) /* the user's places and the run's counts are those of the input */
         all = (TimingOptions){
             .machine = all.machine, .default_trips = all.default_trips, .guides = original->guides};
+    if (!is_draft && original->options->run) {
+        guide_by_run(program, original->options->run, original->guides);
+        all.guides = original->guides;
+    }
     timing_compute(&original->plain, program, &all);
-    (is_draft ? inherit_counts : count_own_loops)(original);
+    settle_counts(original);
+    (is_draft ? inherit_bases : list_own_loops)(original);
 
     Registers *preserved = find_preserved_registers(program);
     for (uint32_t f = 0; f < program->functions.count; f++)

@@ -51,7 +51,31 @@ static uint64_t load_segments(const Program *program, Spu *spu)
     return end;
 }
 
-static uint64_t place_sections(StoreLayout *layout)
+static int compare_names(const void *left, const void *right)
+{
+    return strcmp((*(const Symbol *const *)left)->name, (*(const Symbol *const *)right)->name);
+}
+
+static uint64_t place_commons(StoreLayout *layout, uint64_t end, bool is_by_name)
+{
+    const Program *program = layout->program;
+    VECTOR(const Symbol *) commons = {0};
+    for (uint32_t i = 0; i < program->symbols.count; i++)
+        if (program->symbols.items[i].common_alignment)
+            VECTOR_PUSH(commons, &program->symbols.items[i]);
+    if (is_by_name)
+        sort_items((void *)commons.items, commons.count, sizeof(const Symbol *), compare_names);
+    for (uint32_t i = 0; i < commons.count; i++) {
+        const Symbol *symbol = commons.items[i];
+        end = round_up(end, MAXIMUM(symbol->common_alignment, (uint32_t)QUADWORD_BYTES));
+        layout->symbol_addresses[symbol - program->symbols.items] = (uint32_t)end;
+        end += symbol->size;
+    }
+    free((void *)commons.items);
+    return end;
+}
+
+static uint64_t place_sections(StoreLayout *layout, const uint32_t *room)
 {
     const Program *program = layout->program;
     uint64_t end = FIRST_ADDRESS;
@@ -60,7 +84,7 @@ static uint64_t place_sections(StoreLayout *layout)
         if (!strcmp(program->sections.items[s].name, ".interrupt") &&
             program->sections.items[s].is_allocated) {
             handler = s;
-            end = MAXIMUM(end, program->sections.items[s].size);
+            end = MAXIMUM(end, room ? room[s] : program->sections.items[s].size);
         }
     }
     for (uint32_t s = 0; s < program->sections.count; s++) {
@@ -70,18 +94,10 @@ static uint64_t place_sections(StoreLayout *layout)
         } else if (s != handler) {
             end = round_up(end, MAXIMUM(section->alignment, (uint32_t)LINE));
             layout->section_offsets[s] = (uint32_t)end;
-            end += section->size;
+            end += room ? room[s] : section->size;
         }
     }
-    for (uint32_t i = 0; i < program->symbols.count; i++) {
-        const Symbol *symbol = &program->symbols.items[i];
-        if (symbol->common_alignment) {
-            end = round_up(end, MAXIMUM(symbol->common_alignment, (uint32_t)QUADWORD_BYTES));
-            layout->symbol_addresses[i] = (uint32_t)end;
-            end += symbol->size;
-        }
-    }
-    return end;
+    return place_commons(layout, end, room != NULL);
 }
 
 /* A weak symbol is 0, and the linker defines three others. */
@@ -180,7 +196,7 @@ static bool can_run(const Program *program, Diagnostics *diag)
     return !reason;
 }
 
-bool layout_load(StoreLayout *layout, const Program *program, uint64_t buffer_bytes, Spu *spu,
+bool layout_load(StoreLayout *layout, const Program *program, const uint32_t *section_room, uint64_t buffer_bytes, Spu *spu,
                  Diagnostics *diag)
 {
     *layout = (StoreLayout){.program = program};
@@ -189,7 +205,7 @@ bool layout_load(StoreLayout *layout, const Program *program, uint64_t buffer_by
     if (!can_run(program, diag))
         return false;
 
-    uint64_t size = program->is_linked ? load_segments(program, spu) : place_sections(layout);
+    uint64_t size = program->is_linked ? load_segments(program, spu) : place_sections(layout, section_room);
     uint64_t buffers = round_up(size, LINE),
              end = buffer_bytes ? buffers + buffer_bytes : round_up(size, QUADWORD_BYTES);
     /* A linked program may fill the whole store, as a dump of it does, and have its stack within. */

@@ -157,7 +157,7 @@ RunStatus loader_load(Loader *loader, const Program *program, const RunOptions *
     uint64_t buffer_bytes;
     if (!buffers_measure(loader, &buffer_bytes))
         return RUN_BAD_OPTION;
-    if (!layout_load(&loader->layout, program, buffer_bytes, spu, diag))
+    if (!layout_load(&loader->layout, program, options->section_room, buffer_bytes, spu, diag))
         return RUN_BAD_PROGRAM;
     buffers_fill(loader);
 

@@ -219,11 +219,19 @@ uint32_t mfc_read(Mfc *mfc, unsigned channel, int64_t cycle)
     }
 }
 
+static void digest_command(uint64_t *digest, uint32_t code, MfcParameters given)
+{
+    const uint32_t words[] = {code, given.local, given.high, given.low, given.size, given.tag};
+    for (size_t i = 0; i < COUNT_OF(words); i++)
+        *digest = (*digest ^ *digest >> 29) * UINT64_C(0x9e3779b97f4a7c15) + words[i];
+}
+
 static void give_command(Mfc *mfc, uint32_t code, int64_t cycle)
 {
     Spu *spu = mfc->spu;
     Arena *arena = &spu->execution->arena;
     const MfcOpcode *opcode = mfc_opcode_find(code);
+    digest_command(&spu->execution->memory.commands_digest, code, mfc->parameters);
     const char *problem = NULL;
     if (!opcode)
         problem =

@@ -5,7 +5,7 @@
 #include "optimize/plan/layout.h"
 
 /* Code off the timed path counts a little, through the one pass. */
-static const double one_pass_weight = 0.05, word_weight = 0.02;
+static const double one_pass_weight = 0.05;
 
 void plan_guides(const Plan *plan, Window window, Guide *guides)
 {
@@ -30,7 +30,7 @@ static PlanCost cost_of_timing(const Plan *plan, Window window, const Timing *ti
     uint32_t words = timing->program->instructions.count;
     PlanCost cost = {timing->estimate.functions[0].self +
                          (timed->loop_count ? one_pass_weight : 1) * (double)timed->totals.cycles +
-                         word_weight * words,
+                         plan->word_price * words,
                      0, 0};
     const Piece *start = plan_piece(plan, plan_loop_start(plan, window.focus));
     if (start->passes > 0 && start->start < words && timing->loop_of[start->start] != NO_INDEX)

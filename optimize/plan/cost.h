@@ -5,7 +5,7 @@
 #include "optimize/plan/plan.h"
 
 typedef struct {
-    double total;       /* cycles, with a small charge for each word */
+    double total;       /* cycles, with the price of its words */
     double loop_cycles; /* for each original iteration of a loop that starts in the focus; or 0 */
     uint32_t overlaps;  /* hints that stand just before another hinted branch of a loop */
 } PlanCost;

@@ -43,6 +43,7 @@ typedef struct {
     const OptimizeOptions *options;
     VECTOR(Piece) pieces;
     RegionNotes *notes;
+    double word_price; /* the cycles that a word must save in each call */
     bool marks_ways;            /* its text must say which way each branch is timed */
     bool calls_host;            /* the host may read any register, so none is scratch */
     uint32_t stamp, word_count; /* of the latest layout */
