@@ -5,16 +5,19 @@
 #include <stdlib.h>
 
 #include "optimize/passes.h"
+#include "optimize/plan/cost.h"
 #include "optimize/plan/layout.h"
 
-/* By default the code may double. A small file may grow to these sizes, since one pipelined loop needs them.
- * In a build many such files add up, so --abi allows less. */
-enum { DEFAULT_GROWTH = 100, SMALL_FILE = 4096, SMALL_FILE_IN_A_BUILD = 1024 };
+/* By default the code may double. A small file may grow to this size, since one pipelined loop can need it. */
+enum { SMALL_FILE = 4096 };
 /* Each price that is tried plans the whole file again, so a large file gets fewer. */
 enum { FEWEST_PRICES = 2, MOST_PRICES = 6, INSTRUCTIONS_TO_PLAN = 60000 };
 
 /* In cycles for each word: of the whole program, and of one call however many there are. */
 static const double least_price = 1, least_price_per_call = 0.02;
+
+/* In a build many small files add up. So under --abi one more than doubles only where each hundredth of its size saves this many hundredths of its time. */
+#define least_return atof(getenv("ALPHA"))
 
 uint64_t code_size(const Program *program)
 {
@@ -30,7 +33,7 @@ uint64_t code_size_limit(const Original *input)
     uint64_t size = code_size(input->program);
     if (options->max_growth.is_given)
         return size + (uint64_t)fmin((double)size * options->max_growth.percent / 100, UINT32_MAX);
-    return MAXIMUM(size + size * DEFAULT_GROWTH / 100, options->abi ? SMALL_FILE_IN_A_BUILD : SMALL_FILE);
+    return MAXIMUM(2 * size, SMALL_FILE);
 }
 
 double function_calls(const Original *input, uint32_t function)
@@ -54,6 +57,20 @@ static void advance(void *context, uint32_t instructions)
         options->progress(options->context, search->done, search->original->program->instructions.count);
 }
 
+static bool is_worth_its_size(const Original *original, uint64_t size, double price)
+{
+    const Original *input = original->input;
+    if (!input->options->abi || input->options->max_growth.is_given || size <= 2 * code_size(input->program))
+        return true;
+    double cycles = 0;
+    for (uint32_t f = 0; f < original->program->functions.count; f++) {
+        Plan *plan = &original->plans[f];
+        double total = plan->pieces.count ? plan_cost(plan, whole_of(plan)).total : 0;
+        cycles += function_calls(input, f) * (total - plan->word_price * plan->word_count);
+    }
+    return price * (double)size / 4 >= least_return * cycles;
+}
+
 /* Says whether the plans fit. */
 static bool plan_at(PriceSearch *search, double price)
 {
@@ -75,7 +92,7 @@ static bool plan_at(PriceSearch *search, double price)
         /* What follows keeps its place in a quadword. */
         size += (4 * ((uint64_t)plan->word_count - function->count) + 12) / QUADWORD_BYTES * QUADWORD_BYTES;
     }
-    return size <= code_size_limit(original->input);
+    return size <= code_size_limit(original->input) && is_worth_its_size(original, size, price);
 }
 
 /* At this price, doubling the code would have to save every cycle. */

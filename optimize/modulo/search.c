@@ -12,6 +12,7 @@ typedef struct {
     Task task;
     uint32_t region;
     Registers borrowed; /* the spare registers that the best offer uses */
+    double start_words, offered_words; /* of the window, at first and in the latest offer */
 } LoopSearch;
 
 static Registers borrowed_by(const ModuloSchedule *modulo)
@@ -35,6 +36,7 @@ static bool offer(LoopSearch *search, const ModuloSchedule *modulo)
     improve_hint(plan, search->trial->window, last);
     if (trial_offer(search->trial))
         search->borrowed = borrowed_by(modulo);
+    search->offered_words = plan->word_count;
     return true;
 }
 
@@ -71,14 +73,26 @@ static bool try_interval(LoopSearch *search, const DependenceGraph *unpinned, in
     return is_written;
 }
 
+/* A longer interval has fewer stages to write out. Says whether half of the added words would pay for it. */
+static bool may_pay_in_words(const LoopSearch *search, int32_t more_cycles)
+{
+    const Plan *plan = search->trial->plan;
+    return (search->offered_words - search->start_words) / 2 * plan->word_price > more_cycles * plan->body.regions[search->region].weight;
+}
+
 static void try_unrolling(LoopSearch *search, const DependenceGraph *graph, int32_t unroll)
 {
     /* If hbrp made the best loop slower than its interval, that interval is tried again, unrolled further. */
     int32_t limit = (int32_t)ceil(search->trial->cost.loop_cycles);
     int32_t least = modulo_least_interval(graph, unroll, limit);
-    for (int32_t interval = least; interval < limit; interval += 1 + (interval - least) / FINE_STEPS)
-        if (try_interval(search, graph, unroll, interval))
+    for (int32_t interval = least, step; interval < limit; interval += step) {
+        step = 1 + (interval - least) / FINE_STEPS;
+        if (!try_interval(search, graph, unroll, interval))
+            continue;
+        step = MAXIMUM(step, interval / 8);
+        if (!may_pay_in_words(search, step))
             return;
+    }
 }
 
 static bool has_rebased_access(const DependenceGraph *graph)
@@ -93,6 +107,7 @@ Pipelining modulo_search(Trial *trial, Plan *plan, uint32_t region, Task task)
 {
     LoopSearch search = {.trial = trial, .task = task, .region = region};
     trial_begin(trial, plan, window_around(plan, region));
+    search.start_words = plan->word_count;
     DependenceGraph graphs[2];
     for (size_t i = 0; i < COUNT_OF(graphs); i++) {
         search.task.may_rebase = i;
