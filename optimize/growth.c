@@ -17,7 +17,7 @@ enum { FEWEST_PRICES = 2, MOST_PRICES = 6, INSTRUCTIONS_TO_PLAN = 60000 };
 static const double least_price = 1, least_price_per_call = 0.02;
 
 /* In a build many small files add up. So under --abi one more than doubles only where each hundredth of its size saves this many hundredths of its time. */
-#define least_return atof(getenv("ALPHA"))
+static const double least_return = 0.15;
 
 uint64_t code_size(const Program *program)
 {

@@ -11,11 +11,25 @@
 # With RUN or RUN_BUDGET, <name> also runs the code, writes <name>.run.html, and fails if the run ends badly or takes
 # more cycles than its budget; <name>-run shows the profile. The options describe the workload, as in
 # RUN --run=saxpy --arg=1024; files that they name are relative to the source folder.
+#
+# With -DSPU_OPTIMIZE=ON, every C or C++ file of the targets that are added after the include is optimized on its way
+# to the assembler, with SPU_OPTIMIZE_FLAGS.
 include_guard(GLOBAL)
 cmake_policy(VERSION 3.20)
 
 find_program(SPU_TIMING spu-timing HINTS "${CMAKE_CURRENT_LIST_DIR}/../../bin" "${CMAKE_CURRENT_LIST_DIR}/../build"
              NO_CMAKE_FIND_ROOT_PATH REQUIRED)
+
+option(SPU_OPTIMIZE "Run spu-timing --optimize between the compiler and the assembler" OFF)
+set(SPU_OPTIMIZE_FLAGS "--abi" CACHE STRING "The options for that, as a shell would take them")
+if(SPU_OPTIMIZE)
+  string(REPLACE "'" "'\\''" _spu_program "${SPU_TIMING}")
+  string(REPLACE ";" " " _spu_flags "${SPU_OPTIMIZE_FLAGS}")
+  foreach(_spu_language C CXX)
+    list(PREPEND CMAKE_${_spu_language}_COMPILER_LAUNCHER
+         sh "${CMAKE_CURRENT_LIST_DIR}/optimize-cc.sh" "'${_spu_program}' ${_spu_flags}")
+  endforeach()
+endif()
 
 function(_spu_timing_compile source assembly options)
   if(NOT SPU_CC)

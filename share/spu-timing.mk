@@ -11,6 +11,10 @@
 #   make FILE.run            run the workload SPU_RUN, show its profile, and fail if it ends badly or takes more
 #                            than SPU_RUN_BUDGET cycles
 #   make FILE.run.html       write the page of that run
+#
+# With SPU_OPTIMIZE=1, every C or C++ file that $(SPU_CC) compiles to an object or a program is optimized on its
+# way to the assembler, with SPU_OPTIMIZE_FLAGS. That holds for CC and CXX too if their names have "spu" in them.
+# Set all of these before the include.
 
 ifndef spu_timing_folder
 spu_timing_folder := $(dir $(lastword $(MAKEFILE_LIST)))
@@ -21,12 +25,22 @@ SPU_TIMING_FLAGS ?=
 SPU_CC ?= spu-gcc
 SPU_CFLAGS ?= -O2
 SPU_CXXFLAGS ?= $(SPU_CFLAGS)
+SPU_OPTIMIZE ?=
+SPU_OPTIMIZE_FLAGS ?= --abi
 SPU_BASELINE ?= $<.baseline
 # The options that describe the workload, as in --run=saxpy --arg=1024. Without any, main is called.
 SPU_RUN ?=
 SPU_RUN_BUDGET ?=
 
 spu_quote = '$(subst ','\'',$(1))'
+spu_optimizer = sh $(call spu_quote,$(abspath $(spu_timing_folder))/optimize-cc.sh) \
+	$(call spu_quote,$(SPU_TIMING) $(SPU_TIMING_FLAGS) $(SPU_OPTIMIZE_FLAGS))
+ifneq ($(filter-out 0 no off,$(SPU_OPTIMIZE)),)
+# A make that another one started may have inherited the longer command.
+$(foreach v,SPU_CC $(foreach v,CC CXX,$(if $(findstring spu,$(notdir $($(v)))),$(v))), \
+	$(if $(findstring optimize-cc.sh,$($(v))),,$(eval override $(v) := $$(spu_optimizer) $$($(v)))))
+endif
+
 spu_input = $(call spu_quote,$<)
 spu_output = $(call spu_quote,$@)
 spu_timing = $(SPU_TIMING) $(SPU_TIMING_FLAGS)
