@@ -1,7 +1,7 @@
 # Installing, packing, and the demonstration.
 BINDIR = $(DESTDIR)$(PREFIX)/bin
 DATADIR = $(DESTDIR)$(PREFIX)/share
-SHARED_FILES := spu-timing.mk SpuTiming.cmake
+SHARED_FILES := spu-timing.mk SpuTiming.cmake optimize-cc.sh
 DIST := spu-timing-$(VERSION)
 DIST_FILES := Makefile README.md .clang-format .clang-tidy ruff.toml .ci bench cli docs include mk samples share \
 	tests $(wildcard $(LAYERS))
