@@ -32,10 +32,11 @@ static bool compare_runs(RunJudge *judge, const Execution *old, const Execution 
     Arena arena = {0};
     const char *difference = run_difference(&arena, old, new);
     if (difference)
-        diag_error(judge->job->diag, judge->program->path,
-                   "the optimized program and the original differ in %s, so nothing is written; a promise of the "
-                   "options may be wrong, or the program may depend on its own speed or addresses",
-                   difference);
+        diag_error(
+            judge->job->diag, judge->program->path,
+            "the optimized program and the original differ in %s, so nothing is written; a promise of the "
+            "options may be wrong, or the program may depend on its own speed or addresses",
+            difference);
     arena_free(&arena);
     *times = (RunTimes){old->whole_cycles, new->whole_cycles, false};
     for (uint32_t f = 0; f < judge->program->functions.count; f++)
@@ -44,7 +45,8 @@ static bool compare_runs(RunJudge *judge, const Execution *old, const Execution 
     return !difference;
 }
 
-/* Both versions are loaded with room for the larger of each section, so that their data has the same addresses. */
+/* Both versions are loaded with room for the larger of each section, so that their data has the same
+ * addresses. */
 static bool run_both(RunJudge *judge, const Optimized *result, RunTimes *times)
 {
     const Program *original = judge->program;
@@ -57,8 +59,8 @@ static bool run_both(RunJudge *judge, const Optimized *result, RunTimes *times)
     for (uint32_t s = 0; s < original->sections.count; s++)
         room[s] = MAXIMUM(original->sections.items[s].size, rewritten.sections.items[s].size);
     Execution old = {0}, new = {0};
-    bool is_same = run_again(judge->job, original, room, &old) && run_again(judge->job, &rewritten, room, &new) &&
-                   compare_runs(judge, &old, &new, times);
+    bool is_same = run_again(judge->job, original, room, &old) &&
+                   run_again(judge->job, &rewritten, room, &new) && compare_runs(judge, &old, &new, times);
     execution_free(&old);
     execution_free(&new);
     free(room);
@@ -98,12 +100,13 @@ bool optimize_by_run(Optimized *result, Job *job, const Program *program, Optimi
         is_same = try_again(&judge, result, &times);
     }
     if (is_same)
-        VECTOR_PUSH(result->notes,
-                    arena_printf(&result->arena,
-                                 "The run took %llu cycles and takes %llu: %.2f times as fast, with the same result, "
-                                 "data, output and transfers.",
-                                 (unsigned long long)times.before, (unsigned long long)times.after,
-                                 (double)times.before / (double)times.after));
+        VECTOR_PUSH(
+            result->notes,
+            arena_printf(&result->arena,
+                         "The run took %llu cycles and takes %llu: %.2f times as fast, with the same result, "
+                         "data, output and transfers.",
+                         (unsigned long long)times.before, (unsigned long long)times.after,
+                         (double)times.before / (double)times.after));
     free(judge.is_slower);
     return is_same;
 }

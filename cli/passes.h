@@ -13,7 +13,7 @@ typedef struct {
     bool all_usable;
     uint32_t *starts;
     ProgramList programs;
-    RunOptions run; /* with the bytes of the buffers' files */
+    RunOptions run;        /* with the bytes of the buffers' files */
     Execution *executions; /* by program; null without --run */
     Timing *timings;       /* by program */
     bool is_misused;       /* an option proved wrong once the program was known */

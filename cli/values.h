@@ -22,7 +22,7 @@ ValueReader read_count;                             /* uint64_t */
 ValueReader read_spu_count, read_latency;           /* unsigned */
 ValueReader read_raw_address;                       /* ReadOptions */
 ValueReader read_share;                             /* double, in percent */
-ValueReader read_growth; /* GrowthLimit */
+ValueReader read_growth;                            /* GrowthLimit */
 ValueReader read_registers;                         /* bool[REGISTER_COUNT] */
 ValueReader read_trace;                             /* RunOptions */
 

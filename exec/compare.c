@@ -26,7 +26,8 @@ static bool is_same_word(const Execution *a, const Execution *b, uint32_t word_a
            section == section_at(b, word_b);
 }
 
-static bool are_same_words(const Execution *a, const Execution *b, const uint32_t *words_a, const uint32_t *words_b, size_t count)
+static bool are_same_words(const Execution *a, const Execution *b, const uint32_t *words_a,
+                           const uint32_t *words_b, size_t count)
 {
     for (size_t i = 0; i < count; i++)
         if (!is_same_word(a, b, words_a[i], words_b[i]))
@@ -35,7 +36,8 @@ static bool are_same_words(const Execution *a, const Execution *b, const uint32_
 }
 
 /* The offset of the first word that differs, or `size`. */
-static size_t first_difference(const Execution *a, const Execution *b, const uint8_t *bytes_a, const uint8_t *bytes_b, size_t size)
+static size_t first_difference(const Execution *a, const Execution *b, const uint8_t *bytes_a,
+                               const uint8_t *bytes_b, size_t size)
 {
     for (size_t at = 0; at < size; at += 4)
         if (size - at < 4 ? memcmp(bytes_a + at, bytes_b + at, size - at) != 0

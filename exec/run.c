@@ -34,7 +34,8 @@ static void keep_memory(const Loader *loader)
     Execution *execution = loader->spu->execution;
     FinalMemory *memory = &execution->memory;
     memory->store = loader->spu->store;
-    memory->section_starts = arena_copy(&execution->arena, loader->layout.section_offsets, loader->program->sections.count, sizeof(uint32_t));
+    memory->section_starts = arena_copy(&execution->arena, loader->layout.section_offsets,
+                                        loader->program->sections.count, sizeof(uint32_t));
     memory->end = loader->layout.end;
     memory->buffer_count = loader->options->buffers.count;
     memory->buffers = ARENA_NEW(&execution->arena, SavedBytes, memory->buffer_count);

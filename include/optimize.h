@@ -16,7 +16,7 @@ typedef struct {
     GrowthLimit max_growth;
     const Timing *run;      /* of a run of the input, whose counts guide the choices; may be null */
     const bool *ran_slower; /* by function: a run has shown its rewrite to lose; may be null */
-    const char *heading; /* the comment on the first line of the output */
+    const char *heading;    /* the comment on the first line of the output */
 
     /* Reads rewritten text as the input was read, quietly. The text outlives the program. */
     bool (*read)(void *context, const char *text, size_t size, Program *program);

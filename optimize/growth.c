@@ -8,15 +8,17 @@
 #include "optimize/plan/cost.h"
 #include "optimize/plan/layout.h"
 
-/* By default the code may double. A small file may grow to this size, since one pipelined loop can need it. */
+/* By default the code may double. A small file may grow to this size, since one pipelined loop can need it.
+ */
 enum { SMALL_FILE = 4096 };
 /* Each price that is tried plans the whole file again, so a large file gets fewer. */
-enum { FEWEST_PRICES = 2, MOST_PRICES = 6, INSTRUCTIONS_TO_PLAN = 60000 };
+enum { FEWEST_PRICES = 2, MOST_PRICES = 5, INSTRUCTIONS_TO_PLAN = 60000 };
 
 /* In cycles for each word: of the whole program, and of one call however many there are. */
 static const double least_price = 1, least_price_per_call = 0.02;
 
-/* In a build many small files add up. So under --abi one more than doubles only where each hundredth of its size saves this many hundredths of its time. */
+/* In a build many small files add up. So under --abi one more than doubles only where each hundredth of its
+ * size saves this many hundredths of its time. */
 static const double least_return = 0.15;
 
 uint64_t code_size(const Program *program)
@@ -42,10 +44,22 @@ double function_calls(const Original *input, uint32_t function)
     return fmax(1, (run ? timing_profile(run) : &input->timing.estimate)->functions[function].calls);
 }
 
+/* A function's plan at some price. */
+typedef struct {
+    Plan saved;
+    RegionNotes *notes;
+    int64_t growth; /* in bytes */
+    double cycles;  /* of all its calls; only for a small file */
+} Variant;
+
+/* The plans at the highest price that is too low, and at the lowest that is high enough. */
 typedef struct {
     Original *original;
-    Plan *started; /* by function */
-    uint32_t done;
+    uint32_t count;
+    bool weighs_return;
+    Plan *started;          /* by function, as are the variants */
+    Variant *large, *small; /* null until such a price is found */
+    uint32_t done, loops_tried;
 } PriceSearch;
 
 static void advance(void *context, uint32_t instructions)
@@ -57,42 +71,93 @@ static void advance(void *context, uint32_t instructions)
         options->progress(options->context, search->done, search->original->program->instructions.count);
 }
 
-static bool is_worth_its_size(const Original *original, uint64_t size, double price)
+static void load_pieces(Plan *plan, const Plan *saved)
 {
-    const Original *input = original->input;
-    if (!input->options->abi || input->options->max_growth.is_given || size <= 2 * code_size(input->program))
-        return true;
-    double cycles = 0;
-    for (uint32_t f = 0; f < original->program->functions.count; f++) {
-        Plan *plan = &original->plans[f];
-        double total = plan->pieces.count ? plan_cost(plan, whole_of(plan)).total : 0;
-        cycles += function_calls(input, f) * (total - plan->word_price * plan->word_count);
-    }
-    return price * (double)size / 4 >= least_return * cycles;
+    Plan copy = plan_save(saved);
+    plan_restore(plan, &copy);
 }
 
-/* Says whether the plans fit. */
-static bool plan_at(PriceSearch *search, double price)
+static bool weighs_return(const Original *input)
 {
-    Original *original = search->original;
-    uint64_t size = code_size(original->program);
-    uint32_t loops_tried = search->done = 0;
-    for (uint32_t f = 0; f < original->program->functions.count; f++) {
-        const Function *function = &original->program->functions.items[f];
-        Plan *plan = &original->plans[f];
-        if (!plan->pieces.count) {
-            advance(search, function->count);
-            continue;
-        }
-        Plan fresh = plan_save(&search->started[f]);
-        plan_restore(plan, &fresh);
-        plan->word_price = fmax(price / function_calls(original->input, f), least_price_per_call);
-        improve_plan(plan, &loops_tried, advance, search);
-        free(lay_out(plan, whole_of(plan), function->address).items);
-        /* What follows keeps its place in a quadword. */
-        size += (4 * ((uint64_t)plan->word_count - function->count) + 12) / QUADWORD_BYTES * QUADWORD_BYTES;
+    return input->options->abi && !input->options->max_growth.is_given &&
+           2 * code_size(input->program) < SMALL_FILE;
+}
+
+static Variant plan_function(PriceSearch *search, uint32_t index, double price)
+{
+    const Original *input = search->original->input;
+    Plan *plan = &search->original->plans[index];
+    double calls = function_calls(input, index);
+    load_pieces(plan, &search->started[index]);
+    plan->word_price = fmax(price / calls, least_price_per_call);
+    plan->is_short_of_room = price > least_price;
+    improve_plan(plan, &search->loops_tried, advance, search);
+    free(lay_out(plan, whole_of(plan), plan->body.function->address).items);
+    /* What follows keeps its place in a quadword. */
+    int64_t growth = 4 * ((int64_t)plan->word_count - plan->body.function->count);
+    Variant variant = {plan_save(plan),
+                       arena_copy(&plan->body.flow.arena, plan->notes, plan->body.count, sizeof(RegionNotes)),
+                       growth + (-growth & (QUADWORD_BYTES - 1)), 0};
+    if (search->weighs_return) {
+        double total = plan_cost(plan, whole_of(plan)).total;
+        variant.cycles = calls * (total - plan->word_price * plan->word_count);
     }
-    return size <= code_size_limit(original->input) && is_worth_its_size(original, size, price);
+    return variant;
+}
+
+static void variants_free(Variant *variants, uint32_t count)
+{
+    for (uint32_t f = 0; variants && f < count; f++)
+        plan_free(&variants[f].saved);
+    free(variants);
+}
+
+static int64_t size_with(const PriceSearch *search, const Variant *variants)
+{
+    int64_t size = (int64_t)code_size(search->original->program);
+    for (uint32_t f = 0; f < search->count; f++)
+        size += variants[f].growth;
+    return size;
+}
+
+/* What the code may take whatever it gains. */
+static int64_t free_size(const PriceSearch *search)
+{
+    const Original *input = search->original->input;
+    return (int64_t)(search->weighs_return ? 2 * code_size(input->program) : code_size_limit(input));
+}
+
+static bool fits(const PriceSearch *search, const Variant *variants, double price)
+{
+    int64_t size = size_with(search, variants);
+    double cycles = 0;
+    for (uint32_t f = 0; f < search->count; f++)
+        cycles += variants[f].cycles;
+    return size <= free_size(search) ||
+           (search->weighs_return && size <= SMALL_FILE && price * (double)size / 4 >= least_return * cycles);
+}
+
+/* A function that is no smaller at the higher of the known prices is not planned again. */
+static bool try_price(PriceSearch *search, double price)
+{
+    Variant *variants = alloc_zeroed(search->count, sizeof *variants);
+    search->done = search->loops_tried = 0;
+    for (uint32_t f = 0; f < search->count; f++) {
+        if (!search->started[f].pieces.count) {
+            advance(search, search->original->program->functions.items[f].count);
+        } else if (search->large &&
+                   search->large[f].growth <= (search->small ? search->small[f].growth : 0)) {
+            variants[f] = search->large[f];
+            variants[f].saved = plan_save(&search->large[f].saved);
+        } else {
+            variants[f] = plan_function(search, f, price);
+        }
+    }
+    bool is_enough = fits(search, variants, price);
+    Variant **replaced = is_enough ? &search->small : &search->large;
+    variants_free(*replaced, search->count);
+    *replaced = variants;
+    return is_enough;
 }
 
 /* At this price, doubling the code would have to save every cycle. */
@@ -110,27 +175,50 @@ static void find_price(PriceSearch *search)
     const Original *input = search->original->input;
     uint32_t tries = INSTRUCTIONS_TO_PLAN / input->program->instructions.count;
     double low = least_price, high = highest_price(input);
-    bool fits = false;
     for (uint32_t i = 0; i < MAXIMUM(FEWEST_PRICES, MINIMUM(tries, MOST_PRICES)); i++) {
         double price = sqrt(low * high);
-        fits = plan_at(search, price);
-        *(fits ? &high : &low) = price;
+        *(try_price(search, price) ? &high : &low) = price;
     }
-    if (!fits)
-        plan_at(search, high);
+    if (!search->small)
+        try_price(search, high);
+}
+
+/* The bytes that are left over go to the functions whose larger plan they pay for. */
+static void adopt_plans(const PriceSearch *search)
+{
+    const Variant *base = search->small ? search->small : search->large;
+    int64_t room = free_size(search) - size_with(search, base);
+    for (uint32_t f = 0; f < search->count; f++) {
+        const Variant *variant = &base[f];
+        Plan *plan = &search->original->plans[f];
+        if (!variant->saved.pieces.count)
+            continue;
+        if (search->large && search->large[f].growth - variant->growth <= room) {
+            room -= search->large[f].growth - variant->growth;
+            variant = &search->large[f];
+        }
+        load_pieces(plan, &variant->saved);
+        plan->notes = variant->notes;
+    }
 }
 
 void plan_within_limit(Original *original)
 {
     uint32_t count = original->program->functions.count;
-    PriceSearch search = {.original = original, .started = alloc_zeroed(count, sizeof(Plan))};
+    PriceSearch search = {.original = original,
+                          .count = count,
+                          .weighs_return = weighs_return(original->input),
+                          .started = alloc_zeroed(count, sizeof(Plan))};
     for (uint32_t f = 0; f < count; f++)
         search.started[f] = plan_save(&original->plans[f]);
-    if (!plan_at(&search, least_price) && count)
+    if (!try_price(&search, least_price) && count)
         find_price(&search);
+    adopt_plans(&search);
     for (uint32_t f = 0; f < count; f++)
         plan_free(&search.started[f]);
     free(search.started);
+    variants_free(search.large, count);
+    variants_free(search.small, count);
 }
 
 typedef struct {
@@ -141,7 +229,8 @@ typedef struct {
 static int compare_purchases(const void *left, const void *right)
 {
     const Purchase *a = left, *b = right;
-    return a->gain_per_byte != b->gain_per_byte ? ORDER(a->gain_per_byte, b->gain_per_byte) : ORDER(a->function, b->function);
+    return a->gain_per_byte != b->gain_per_byte ? ORDER(a->gain_per_byte, b->gain_per_byte)
+                                                : ORDER(a->function, b->function);
 }
 
 bool shed_plans(Original *original, const Version *version, bool *is_wanted)
@@ -149,7 +238,8 @@ bool shed_plans(Original *original, const Version *version, bool *is_wanted)
     const Original *input = original->input;
     VECTOR(Purchase) purchases = {0};
     for (uint32_t f = 0; f < input->program->functions.count; f++) {
-        double bytes = 4 * ((double)version->program.functions.items[f].count - input->program->functions.items[f].count);
+        double bytes = 4 * ((double)version->program.functions.items[f].count -
+                            input->program->functions.items[f].count);
         double gain = input->timing.estimate.functions[f].self - version->timing.estimate.functions[f].self;
         bytes = fmax(bytes, 1);
         is_wanted[f] = version->plans[f] != NULL;

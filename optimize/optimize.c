@@ -217,7 +217,8 @@ static bool transform_and_schedule(Optimizer *optimizer)
 {
     bool *skips_rounds = alloc_zeroed(optimizer->input.program->functions.count, sizeof *skips_rounds);
     for (int i = 0; i < MAX_DRAFTS && (optimizer->draft = transform(&optimizer->input, skips_rounds)); i++) {
-        if (schedule(optimizer, &optimizer->draft->original) && !finds_losers(optimizer, skips_rounds) && !is_too_large(optimizer))
+        if (schedule(optimizer, &optimizer->draft->original) && !finds_losers(optimizer, skips_rounds) &&
+            !is_too_large(optimizer))
             break;
         version_free(&optimizer->kept);
         draft_free(optimizer->draft);

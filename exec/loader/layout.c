@@ -196,8 +196,8 @@ static bool can_run(const Program *program, Diagnostics *diag)
     return !reason;
 }
 
-bool layout_load(StoreLayout *layout, const Program *program, const uint32_t *section_room, uint64_t buffer_bytes, Spu *spu,
-                 Diagnostics *diag)
+bool layout_load(StoreLayout *layout, const Program *program, const uint32_t *section_room,
+                 uint64_t buffer_bytes, Spu *spu, Diagnostics *diag)
 {
     *layout = (StoreLayout){.program = program};
     layout->section_offsets = ARENA_NEW(&layout->arena, uint32_t, program->sections.count);

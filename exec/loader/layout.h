@@ -24,10 +24,10 @@ typedef struct {
     UndefinedUse *undefined_uses; /* by address / 4; null if there are none */
 } StoreLayout;
 
-/* Loads the program, with room for `buffer_bytes`; run.h describes `section_room`. Reports why it cannot. The layout needs freeing either
- * way. */
-bool layout_load(StoreLayout *layout, const Program *program, const uint32_t *section_room, uint64_t buffer_bytes, Spu *spu,
-                 Diagnostics *diag);
+/* Loads the program, with room for `buffer_bytes`; run.h describes `section_room`. Reports why it cannot. The
+ * layout needs freeing either way. */
+bool layout_load(StoreLayout *layout, const Program *program, const uint32_t *section_room,
+                 uint64_t buffer_bytes, Spu *spu, Diagnostics *diag);
 void layout_free(StoreLayout *layout);
 
 /* A symbol that has a value, a global one before others of its name; or null. */

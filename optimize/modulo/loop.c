@@ -135,8 +135,18 @@ void pipeline_loop(Plan *plan, uint32_t region, uint32_t *loops_tried)
     task.tested_distances = test.distances;
     Trial trial;
     Pipelining best = modulo_search(&trial, plan, region, task);
-    if (best.cycles > loop_bound(plan->body.program, whole->loop))
-        explain(plan, region, task, best.cycles);
+    RegionNotes *notes = &plan->notes[region];
+    if (plan->is_short_of_room) {
+        notes->held_back = best.cycles > notes->roomy_cycles
+                               ? arena_printf(&plan->body.flow.arena, "a larger --max-growth would give %.4g",
+                                              notes->roomy_cycles)
+                               : notes->roomy_remark;
+    } else {
+        if (best.cycles > loop_bound(plan->body.program, whole->loop))
+            explain(plan, region, task, best.cycles);
+        notes->roomy_cycles = best.cycles;
+        notes->roomy_remark = notes->held_back;
+    }
     trial_end(&trial, true);
     overlap_test_free(&test);
     free(ops.items);

@@ -11,8 +11,9 @@ typedef struct {
     Trial *trial;
     Task task;
     uint32_t region;
-    Registers borrowed; /* the spare registers that the best offer uses */
+    Registers borrowed;                /* the spare registers that the best offer uses */
     double start_words, offered_words; /* of the window, at first and in the latest offer */
+    double best_added_words;
 } LoopSearch;
 
 static Registers borrowed_by(const ModuloSchedule *modulo)
@@ -34,8 +35,10 @@ static bool offer(LoopSearch *search, const ModuloSchedule *modulo)
         return false;
     }
     improve_hint(plan, search->trial->window, last);
-    if (trial_offer(search->trial))
+    if (trial_offer(search->trial)) {
         search->borrowed = borrowed_by(modulo);
+        search->best_added_words = plan->word_count - search->start_words;
+    }
     search->offered_words = plan->word_count;
     return true;
 }
@@ -77,7 +80,17 @@ static bool try_interval(LoopSearch *search, const DependenceGraph *unpinned, in
 static bool may_pay_in_words(const LoopSearch *search, int32_t more_cycles)
 {
     const Plan *plan = search->trial->plan;
-    return (search->offered_words - search->start_words) / 2 * plan->word_price > more_cycles * plan->body.regions[search->region].weight;
+    return (search->offered_words - search->start_words) / 2 * plan->word_price >
+           more_cycles * plan->body.regions[search->region].weight;
+}
+
+/* Whether the kernel's further copies of the loop could save their price. */
+static bool may_pay_in_cycles(const LoopSearch *search, int32_t unroll, int32_t interval)
+{
+    const Plan *plan = search->trial->plan;
+    double words = (double)unroll * search->task.count - search->task.count - search->best_added_words;
+    return (search->trial->cost.loop_cycles - interval) * plan->body.regions[search->region].weight >
+           words * plan->word_price;
 }
 
 static void try_unrolling(LoopSearch *search, const DependenceGraph *graph, int32_t unroll)
@@ -85,6 +98,8 @@ static void try_unrolling(LoopSearch *search, const DependenceGraph *graph, int3
     /* If hbrp made the best loop slower than its interval, that interval is tried again, unrolled further. */
     int32_t limit = (int32_t)ceil(search->trial->cost.loop_cycles);
     int32_t least = modulo_least_interval(graph, unroll, limit);
+    if (!may_pay_in_cycles(search, unroll, least))
+        return;
     for (int32_t interval = least, step; interval < limit; interval += step) {
         step = 1 + (interval - least) / FINE_STEPS;
         if (!try_interval(search, graph, unroll, interval))

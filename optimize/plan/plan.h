@@ -36,6 +36,8 @@ typedef struct {
     int32_t bound;
     unsigned registers_wanted;
     const char *held_back; /* of a loop; may be null */
+    double roomy_cycles;   /* of a loop, at the least price of a word */
+    const char *roomy_remark;
 } RegionNotes;
 
 typedef struct {
@@ -43,7 +45,8 @@ typedef struct {
     const OptimizeOptions *options;
     VECTOR(Piece) pieces;
     RegionNotes *notes;
-    double word_price; /* the cycles that a word must save in each call */
+    double word_price;          /* the cycles that a word must save in each call */
+    bool is_short_of_room;      /* it has been planned before, at a lower price */
     bool marks_ways;            /* its text must say which way each branch is timed */
     bool calls_host;            /* the host may read any register, so none is scratch */
     uint32_t stamp, word_count; /* of the latest layout */

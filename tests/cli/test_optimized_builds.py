@@ -61,8 +61,14 @@ class Builds(Case):
     @unittest.skipUnless(shutil.which("cmake"), "needs cmake")
     def test_cmake_has_one_option(self):
         project = "cmake_minimum_required(VERSION 3.20)\nproject(p C)\n"
-        self.write("CMakeLists.txt", f"{project}include({ROOT}/share/SpuTiming.cmake)\nadd_library(p OBJECT dot.c)\n")
-        settings = [f"-DCMAKE_C_COMPILER={self.compiler}", "-DCMAKE_C_COMPILER_FORCED=1", "-DCMAKE_C_COMPILER_ID_RUN=1"]
+        self.write(
+            "CMakeLists.txt", f"{project}include({ROOT}/share/SpuTiming.cmake)\nadd_library(p OBJECT dot.c)\n"
+        )
+        settings = [
+            f"-DCMAKE_C_COMPILER={self.compiler}",
+            "-DCMAKE_C_COMPILER_FORCED=1",
+            "-DCMAKE_C_COMPILER_ID_RUN=1",
+        ]
         self.build("cmake", "-B", "out", *settings, f"-DSPU_TIMING={PROGRAM}", "-DSPU_OPTIMIZE=ON")
         self.build("cmake", "--build", "out")
         (built,) = self.folder.glob("out/**/dot.c.o*")

@@ -41,10 +41,12 @@ class Growth(Optimizing):
             _, _, table = self.sizes(squares("f") + squares("g"), *FREE, *trips, "--max-growth=250")
             self.assertLess(table[f".L{hot}"][1], table[f".L{cold}"][1] / 2)
 
-    def test_a_large_file_at_most_doubles(self):
-        before, after, _ = self.sizes("".join(squares(f"f{i}") for i in range(64)), *FREE)
-        self.assertLessEqual(after, 2 * before)
-        self.assertGreater(after, before)
+    def test_by_default_a_small_file_may_grow_to_4_kb_and_a_large_one_double(self):
+        text = (COMPILED / "distance.s").read_text()
+        for idle, limit in (0, 4096), (1900, 4168):
+            _, after, table = self.sizes(f".text\n.space {idle}\n{text}", *FREE)
+            self.assertLessEqual(after, limit)
+            self.assertLess(table[".L4"][1], table[".L4"][0] / 2)
 
     def test_a_stub_is_not_padded(self):
         text = ".align 3\n.global boot\nboot: brsl $lr,setup; brsl $lr,work; br finish\n"
@@ -52,23 +54,37 @@ class Growth(Optimizing):
 
     def test_a_wrong_limit(self):
         for value in "-5", "much", "":
-            self.assertIn("percentage", self.run_tool("--optimize", f"--max-growth={value}", "-", status=2).stderr)
+            self.assertIn(
+                "percentage", self.run_tool("--optimize", f"--max-growth={value}", "-", status=2).stderr
+            )
 
 
 class Guided(Optimizing):
     def cycles(self, text):
-        return json.loads(self.run_tool("--run", "--format=json", "-", stdin=text).stdout)["inputs"][0]["run"]["cycles"]
+        return json.loads(self.run_tool("--run", "--format=json", "-", stdin=text).stdout)["inputs"][0][
+            "run"
+        ]["cycles"]
 
     def test_it_prints_the_real_gain(self):
         result = self.run_tool("--optimize", "--abi", "--run", PROGRAMS / "crc32.s")
-        before, after = map(int, re.search(r"The run took (\d+) cycles and takes (\d+)", result.stderr).groups())
+        before, after = map(
+            int, re.search(r"The run took (\d+) cycles and takes (\d+)", result.stderr).groups()
+        )
         self.assertEqual((before, after), (465675, self.cycles(result.stdout)))
         self.assertLess(after, before / 1.4)
 
     def workload(self, trips, *options, target="y", status=0):
         text = squares("f") + ".global g\ng:\n" + SLOW
-        arguments = "--buffer=x=floats:4096", "--buffer=y=4096", "--arg=x", f"--arg={target}", f"--arg={trips}"
-        return self.run_tool("--optimize", "--run=f", *FREE, *arguments, *options, "-", stdin=text, status=status)
+        arguments = (
+            "--buffer=x=floats:4096",
+            "--buffer=y=4096",
+            "--arg=x",
+            f"--arg={target}",
+            f"--arg={trips}",
+        )
+        return self.run_tool(
+            "--optimize", "--run=f", *FREE, *arguments, *options, "-", stdin=text, status=status
+        )
 
     def test_the_true_counts_choose(self):
         many, one = (self.workload(trips) for trips in (200, 1))
@@ -85,7 +101,9 @@ class Guided(Optimizing):
         """The program measures its own speed, and lets the figure out in one way."""
         timed = "il $9,-1; wrch $ch7,$9; il $8,99; 1: " + "fm $6,$6,$6; " * 4 + "fm $7,$7,$7; " * 4
         timed += "ai $8,$8,-1; brnz $8,1b; rdch $9,$ch8"
-        put = "ila $5,d; wrch $ch16,$5; wrch $ch17,$3; rotqbyi $5,$3,4; wrch $ch18,$5; il $5,16; wrch $ch19,$5"
+        put = (
+            "ila $5,d; wrch $ch16,$5; wrch $ch17,$3; rotqbyi $5,$3,4; wrch $ch18,$5; il $5,16; wrch $ch19,$5"
+        )
         for use, difference in [
             ("lr $3,$9", "the result"),
             ("stqa $9,d", r"the data at \.data\+0x0"),
@@ -94,7 +112,9 @@ class Guided(Optimizing):
             (f"{put}; andi $9,$9,31; wrch $ch20,$9; il $5,32; wrch $ch21,$5", "their transfers"),
         ]:
             with self.subTest(use):
-                text = f".align 3\nmain: {timed}; {use}; bi $lr\n.data\n.align 4\nd: .space 16\n.comm c,16,16\n"
+                text = (
+                    f".align 3\nmain: {timed}; {use}; bi $lr\n.data\n.align 4\nd: .space 16\n.comm c,16,16\n"
+                )
                 options = "--optimize", "--run", "--main-buffer=m=16", "--arg=m", "-"
                 result = self.run_tool(*options, stdin=text, status=1)
                 self.assertRegex(result.stderr, "differ in " + difference)
