@@ -11,7 +11,8 @@
 
 enum { FITTING_FUNCTIONS = 7, FITTING_ARCS = 6, LONGEST_CHAIN = 5 };
 
-/* All the calls from one function to another, filed under one of the two. */
+/* All the calls from one function to another, filed under one of the two. The recursive ones are an arc of their
+ * own, without cycles: those lie within an outer call, and would be counted twice. */
 typedef struct {
     uint32_t owner;
     Call call;
@@ -27,8 +28,10 @@ static int by_ends(const void *left, const void *right)
     const Call *a = &((const Arc *)left)->call, *b = &((const Arc *)right)->call;
     if (a->caller != b->caller)
         return ORDER(a->caller, b->caller);
-    if (a->callee != b->callee || a->callee != NO_INDEX)
+    if (a->callee != b->callee)
         return ORDER(a->callee, b->callee);
+    if (a->callee != NO_INDEX)
+        return ORDER(a->is_recursive, b->is_recursive);
     return strcmp(a->name ? a->name : "", b->name ? b->name : "");
 }
 
@@ -60,7 +63,6 @@ static uint32_t merge_arcs(Arc *arcs, uint32_t count)
         Call *sum = &arcs[kept - 1].call;
         sum->total_count += arcs[i].call.total_count;
         sum->total_cycles += arcs[i].call.total_cycles;
-        sum->is_recursive |= arcs[i].call.is_recursive;
     }
     return kept;
 }
@@ -73,6 +75,8 @@ static Arcs collect_arcs(Arena *arena, const Timing *timing, bool by_callee)
     for (uint32_t i = 0; i < timing_profile(timing)->calls.count; i++) {
         const Call *call = &timing_profile(timing)->calls.items[i];
         result.arcs[i] = (Arc){by_callee ? call->callee : call->caller, *call};
+        if (call->is_recursive)
+            result.arcs[i].call.total_cycles = 0;
     }
     uint32_t merged = merge_arcs(result.arcs, timing_profile(timing)->calls.count);
     sort_items(result.arcs, merged, sizeof(Arc), by_owner_and_cost);
@@ -129,7 +133,10 @@ static void add_arcs(Graph *graph, const Arcs *arcs, uint32_t function)
     for (uint32_t i = 0; i < shown; i++) {
         const Call *call = &arcs->arcs[first + i].call;
         table_blanks(table, 2);
-        table_cycles(table, call->total_cycles);
+        if (call->is_recursive)
+            table_blanks(table, 1);
+        else
+            table_cycles(table, call->total_cycles);
         table_cycles(table, call->total_count);
         table_blanks(table, 1);
         if (arcs == &graph->callers)

@@ -152,3 +152,16 @@ class Run(Case):
         text = self.report("--compare", "--max-cycles=999", "old.s", status=1).stdout
         self.assertIn("a run that ended badly", text)
         self.assertNotIn("Faster", text)
+
+    def test_the_call_graph_counts_recursion_once(self):
+        enter, leave = "stqd $0,16($1); ai $1,$1,-32", "ai $1,$1,32; lqd $0,16($1); bi $0"
+        bodies = {
+            "main": "il $3,3; brsl $0,ping",
+            "ping": "brz $3,1f; brsl $0,pong; 1:",
+            "pong": "ai $3,$3,-1; brsl $0,ping",
+        }
+        self.write("r.s", "".join(f".type {n},@function\n{n}: {enter}; {b}\n{leave}\n" for n, b in bodies.items()))
+        text = self.run_tool("--run", "--call-graph", "r.s").stdout
+        inclusive = re.search(r"% +\d+ +(\d+) +3  pong$", text, re.M)[1]
+        self.assertRegex(text, rf"\n +{inclusive} +1 +-> pong\n")
+        self.assertRegex(text, r"\n +2 +-> pong \(recursive")
