@@ -268,7 +268,7 @@ static const char *split_name(const OptionValue *value, const char **name)
 static const char *complete_buffer(const OptionValue *value, void *field, BufferOption buffer)
 {
     buffer.content = split_name(value, &buffer.name);
-    if (!buffer.content)
+    if (!buffer.content || !strcmp(buffer.content, "@"))
         return "NAME=SIZE, NAME=random:SIZE, NAME=floats:SIZE, NAME=@PATH or NAME={VALUE,...}";
     append(value, field, &buffer, sizeof buffer);
     return NULL;

@@ -95,13 +95,14 @@ static void overflow_stack(const Interpreter *interpreter, uint32_t address)
 static void end_invalid(Interpreter *interpreter, uint32_t word, const Opcode *opcode)
 {
     Spu *spu = interpreter->spu;
+    const char *place = layout_describe_address(interpreter->layout, spu->pc, &spu->execution->arena);
     if (opcode)
         SPU_END(spu, END_INVALID_INSTRUCTION,
-                "'%s' at 0x%x is an instruction of celledp only; use --march=celledp", opcode->mnemonic,
-                spu->pc);
+                "'%s' at %s is an instruction of celledp only; use --march=celledp", opcode->mnemonic,
+                place);
     else
         SPU_END(spu, END_INVALID_INSTRUCTION,
-                "execution went on to the word 0x%08x at 0x%x, which is no instruction", word, spu->pc);
+                "execution went on to the word 0x%08x at %s, which is no instruction", word, place);
 }
 
 static bool decode(Interpreter *interpreter, DecodedWord *decoded, uint32_t word)
@@ -436,14 +437,16 @@ static void check_progress(Interpreter *interpreter)
         spu_end(interpreter->spu, END_INTERRUPTED, "the run was interrupted");
 }
 
-/* Gives the last instruction, or null if there was none to run. */
+/* Gives the last instruction, or null if there was none to run. A word of zeros does not count: the branch
+ * that went astray says more. */
 static const Instruction *run(Interpreter *interpreter)
 {
     Spu *spu = interpreter->spu;
     const DecodedWord *last = NULL;
     for (const DecodedWord *decoded; !spu->has_ended && (decoded = fetch(interpreter));) {
         reach(interpreter, decoded);
-        last = decoded;
+        if (decoded->instruction.word)
+            last = decoded;
         if (is_interrupted(interpreter, interpreter->pipeline.cycle)) {
             take_interrupt(interpreter);
             continue;

@@ -37,6 +37,24 @@ uint32_t layout_symbol_address(const StoreLayout *layout, const Symbol *symbol)
     return symbol->address + (symbol->section >= 0 ? layout->section_offsets[symbol->section] : 0);
 }
 
+const char *layout_describe_address(const StoreLayout *layout, uint32_t address, Arena *arena)
+{
+    const Program *program = layout->program;
+    const Symbol *nearest = NULL;
+    for (uint32_t i = 0; i < program->labels.count; i++) {
+        const Symbol *label = &program->symbols.items[program->labels.items[i]];
+        const Section *section = &program->sections.items[label->section];
+        uint32_t within = address - layout->section_offsets[label->section];
+        if (section->is_allocated && !label->is_temporary && label->address <= within &&
+            within - section->address < section->size)
+            nearest = label;
+    }
+    if (!nearest)
+        return arena_printf(arena, "0x%x", address);
+    return arena_printf(arena, "0x%x (%s+0x%x)", address, nearest->name,
+                        address - layout_symbol_address(layout, nearest));
+}
+
 /* Gives the end of the program. */
 static uint64_t load_segments(const Program *program, Spu *spu)
 {
@@ -196,6 +214,16 @@ static bool can_run(const Program *program, Diagnostics *diag)
     return !reason;
 }
 
+/* Every linked program has a global symbol unless it was stripped, and then its sbrk cannot be seen. */
+static bool may_have_heap(const Program *program)
+{
+    bool is_stripped = true;
+    for (uint32_t i = 0; i < program->symbols.count; i++)
+        is_stripped &= !program->symbols.items[i].is_global;
+    return program->is_linked &&
+           (is_stripped || layout_find_symbol(program, "sbrk") || layout_find_symbol(program, "_sbrk"));
+}
+
 bool layout_load(StoreLayout *layout, const Program *program, const uint32_t *section_room,
                  uint64_t buffer_bytes, Spu *spu, Diagnostics *diag)
 {
@@ -217,9 +245,7 @@ bool layout_load(StoreLayout *layout, const Program *program, const uint32_t *se
         return false;
     }
     /* A linked program's heap begins at its end, so the buffers go half way from there to the stack. */
-    bool has_heap =
-        program->is_linked && (layout_find_symbol(program, "sbrk") || layout_find_symbol(program, "_sbrk"));
-    uint32_t gap = has_heap && buffer_bytes ? (STACK_TOP - (uint32_t)end) / 2 / LINE * LINE : 0;
+    uint32_t gap = buffer_bytes && may_have_heap(program) ? (STACK_TOP - (uint32_t)end) / 2 / LINE * LINE : 0;
     layout->buffers = (uint32_t)buffers + gap;
     layout->end = (uint32_t)end + gap;
     return program->is_linked || load_sections(layout, spu, diag);

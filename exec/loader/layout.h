@@ -33,6 +33,8 @@ void layout_free(StoreLayout *layout);
 /* A symbol that has a value, a global one before others of its name; or null. */
 const Symbol *layout_find_symbol(const Program *program, const char *name);
 uint32_t layout_symbol_address(const StoreLayout *layout, const Symbol *symbol);
+/* As in "0x88 (f+0x4)", if a label stands before it in its section. */
+const char *layout_describe_address(const StoreLayout *layout, uint32_t address, Arena *arena);
 
 #define UNDEFINED_BASE 0xa0000000U
 enum { UNDEFINED_SPACING = 2 * LOCAL_STORE_SIZE };

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "buffers.h"
+#include "portable.h"
 #include "signature.h"
 
 enum { FIRST_ARGUMENT = 3, REGISTER_ARGUMENTS = 72, MAX_ARGUMENTS = 256, FRAME_HEADER = 32, NAMES_SHOWN = 8 };
@@ -146,6 +147,25 @@ static bool read_mail(Loader *loader, const char *text)
     return !problem;
 }
 
+/* In a linked program the list stands between a word of ones and a word of zeros. */
+static bool has_constructors(const Loader *loader)
+{
+    const Program *program = loader->program;
+    for (uint32_t s = 0; s < program->sections.count; s++) {
+        const Section *section = &program->sections.items[s];
+        if (!section->is_allocated ||
+            !(glob_matches(".ctors*", section->name) || glob_matches(".init_array*", section->name)))
+            continue;
+        uint32_t start = section->address + loader->layout.section_offsets[s];
+        for (uint32_t at = 0; at < MINIMUM(section->size, (uint32_t)LOCAL_STORE_SIZE); at += 4) {
+            uint32_t word = spu_read_word(loader->spu, start + at);
+            if (word && word != UINT32_MAX)
+                return true;
+        }
+    }
+    return false;
+}
+
 RunStatus loader_load(Loader *loader, const Program *program, const RunOptions *options, Spu *spu,
                       Diagnostics *diag)
 {
@@ -164,6 +184,9 @@ RunStatus loader_load(Loader *loader, const Program *program, const RunOptions *
     spu->pc = program->entry & CODE_MASK;
     if (loader->is_call && !start_at_function(loader, options->function ? options->function : "main"))
         return RUN_BAD_PROGRAM;
+    if (loader->is_call && has_constructors(loader))
+        spu_note(spu, "The file's constructors did not run, so what they set up is missing. They run in a linked "
+                      "program, from its entry point.");
     for (uint32_t i = 0; i < options->mailbox.count; i++)
         if (!read_mail(loader, options->mailbox.items[i]))
             return RUN_BAD_OPTION;

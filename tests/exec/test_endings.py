@@ -6,7 +6,7 @@ import pty
 import signal
 import subprocess
 
-from support import ENVIRONMENT, PROGRAM, PROGRAMS
+from support import ENVIRONMENT, PROGRAM, PROGRAMS, ROOT
 
 from .running import RunCase, framed, function
 
@@ -37,6 +37,29 @@ class Endings(RunCase):
             "invalid_instruction",
             "--march=celledp",
         )
+
+    def test_an_invalid_word_is_named_by_its_label(self):
+        self.ran("main: .long 0x00800000\nbi $0", status=1)
+        self.assertIn("at 0x80 (main+0x0)", self.stderr)
+        self.fails("br table+4\n.data\ntable: .long 0,0x00800000\n.text", "invalid_instruction", "(table+0x4)")
+
+    def test_a_call_through_a_null_pointer_shows_the_pointer(self):
+        self.assertEqual(self.ran("main: il $5,0\nbisl $0,$5", status=1)["end"], "stopped")
+        self.assertIn("$5   = 00000000", self.stderr)
+
+    def test_constructors_that_did_not_run_are_noted(self):
+        for words, is_noted in (("main", True), ("-1,0", False)):
+            run = self.ran(f'main: bi $0\n.section .ctors,"aw"\n.long {words}')
+            self.assertEqual(any("constructors" in note for note in run["notes"]), is_noted)
+
+    def test_buffers_leave_a_stripped_program_room_for_a_heap(self):
+        def address(name):
+            arguments = ("--run", "--format=json", "--buffer=x=16", "--arg=x", "--max-cycles=1")
+            report = json.loads(self.run_tool(*arguments, ROOT / "tests/fixtures" / name, status=1).stdout)
+            return int(report["inputs"][0]["run"]["result"][8:16], 16)
+
+        self.assertLess(address("program.elf"), 0x10000)
+        self.assertGreater(address("stripped.elf"), 0x20000 - 128)
 
     def test_a_run_of_no_instructions_has_every_report(self):
         self.assertEqual(self.ran("main: .long 0x00800000\nbi $0", status=1)["end"], "invalid_instruction")
