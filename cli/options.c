@@ -140,7 +140,8 @@ static void check_combination(const OptionParser *parser)
     if (single && options->inputs.count != 1)
         diag_error(diag, NULL, "--%s takes one file", single->name);
     if (options->wants_run && !options->wants_comparison && options->inputs.count != 1)
-        diag_error(diag, NULL, "--run takes one file; name a function as --run=FUNCTION, and link several files first");
+        diag_error(diag, NULL,
+                   "--run takes one file; name a function as --run=FUNCTION, and link several files first");
     if (options->run.wants_trace && options->format == FORMAT_CALLGRIND)
         diag_error(diag, NULL, "--trace goes with the formats summary, listing, source, html and json");
     if (options->format == FORMAT_TRACE_EVENT && (!options->wants_run || options->run.wants_trace))

@@ -98,8 +98,7 @@ static void end_invalid(Interpreter *interpreter, uint32_t word, const Opcode *o
     const char *place = layout_describe_address(interpreter->layout, spu->pc, &spu->execution->arena);
     if (opcode)
         SPU_END(spu, END_INVALID_INSTRUCTION,
-                "'%s' at %s is an instruction of celledp only; use --march=celledp", opcode->mnemonic,
-                place);
+                "'%s' at %s is an instruction of celledp only; use --march=celledp", opcode->mnemonic, place);
     else
         SPU_END(spu, END_INVALID_INSTRUCTION,
                 "execution went on to the word 0x%08x at %s, which is no instruction", word, place);

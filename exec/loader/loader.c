@@ -185,8 +185,9 @@ RunStatus loader_load(Loader *loader, const Program *program, const RunOptions *
     if (loader->is_call && !start_at_function(loader, options->function ? options->function : "main"))
         return RUN_BAD_PROGRAM;
     if (loader->is_call && has_constructors(loader))
-        spu_note(spu, "The file's constructors did not run, so what they set up is missing. They run in a linked "
-                      "program, from its entry point.");
+        spu_note(spu,
+                 "The file's constructors did not run, so what they set up is missing. They run in a linked "
+                 "program, from its entry point.");
     for (uint32_t i = 0; i < options->mailbox.count; i++)
         if (!read_mail(loader, options->mailbox.items[i]))
             return RUN_BAD_OPTION;

@@ -11,8 +11,8 @@
 
 enum { FITTING_FUNCTIONS = 7, FITTING_ARCS = 6, LONGEST_CHAIN = 5 };
 
-/* All the calls from one function to another, filed under one of the two. The recursive ones are an arc of their
- * own, without cycles: those lie within an outer call, and would be counted twice. */
+/* All the calls from one function to another, filed under one of the two. The recursive ones are an arc of
+ * their own, without cycles: those lie within an outer call, and would be counted twice. */
 typedef struct {
     uint32_t owner;
     Call call;

@@ -41,7 +41,9 @@ class Endings(RunCase):
     def test_an_invalid_word_is_named_by_its_label(self):
         self.ran("main: .long 0x00800000\nbi $0", status=1)
         self.assertIn("at 0x80 (main+0x0)", self.stderr)
-        self.fails("br table+4\n.data\ntable: .long 0,0x00800000\n.text", "invalid_instruction", "(table+0x4)")
+        self.fails(
+            "br table+4\n.data\ntable: .long 0,0x00800000\n.text", "invalid_instruction", "(table+0x4)"
+        )
 
     def test_a_call_through_a_null_pointer_shows_the_pointer(self):
         self.assertEqual(self.ran("main: il $5,0\nbisl $0,$5", status=1)["end"], "stopped")

@@ -160,7 +160,9 @@ class Run(Case):
             "ping": "brz $3,1f; brsl $0,pong; 1:",
             "pong": "ai $3,$3,-1; brsl $0,ping",
         }
-        self.write("r.s", "".join(f".type {n},@function\n{n}: {enter}; {b}\n{leave}\n" for n, b in bodies.items()))
+        self.write(
+            "r.s", "".join(f".type {n},@function\n{n}: {enter}; {b}\n{leave}\n" for n, b in bodies.items())
+        )
         text = self.run_tool("--run", "--call-graph", "r.s").stdout
         inclusive = re.search(r"% +\d+ +(\d+) +3  pong$", text, re.M)[1]
         self.assertRegex(text, rf"\n +{inclusive} +1 +-> pong\n")
