@@ -45,13 +45,14 @@ static void warn_of_size(const char *path, const Optimized *result, Diagnostics 
                     LOCAL_STORE_SIZE);
 }
 
-static void optimize_program(const Program *program, Rereader *rereader, Job *job)
+static void optimize_program(const Program *program, Rereader *rereader, Job *job, ChosenStretch stretch)
 {
     const Options *options = job->options;
     Diagnostics *diag = job->diag;
     OptimizeOptions settings = options->optimize;
     Arena arena = {0};
     settings.heading = arena_printf(&arena, "Written by spu-timing " VERSION "%s", options->as_given);
+    settings.stretch = stretch;
     settings.read = read_again;
     settings.progress = is_terminal(stderr) ? show_progress : NULL;
     settings.context = rereader;
@@ -80,6 +81,16 @@ static void optimize_program(const Program *program, Rereader *rereader, Job *jo
     arena_free(&arena);
 }
 
+/* From the first instruction that a timed stretch passes to the last. It may be null. */
+static ChosenStretch span_of(const Schedule *stretch)
+{
+    ChosenStretch span = {UINT32_MAX, 0};
+    for (uint32_t i = 0; stretch && i < stretch->path.instruction_count; i++)
+        span = (ChosenStretch){MINIMUM(span.first, stretch->instructions[i]),
+                               MAXIMUM(span.end, stretch->instructions[i] + 1)};
+    return span;
+}
+
 /* The job has read the input as it is, so that errors point into the user's own file. The optimizer edits
  * the preprocessed text. */
 void write_optimized(Job *job)
@@ -93,6 +104,7 @@ void write_optimized(Job *job)
                    "--optimize rewrites assembly, and this is a binary or its disassembly");
         return;
     }
+    ChosenStretch stretch = span_of(job->timings->stretch);
     if (!job->executions)
         job_free_programs(job);
 
@@ -104,7 +116,7 @@ void write_optimized(Job *job)
     rereader.read.keep_statements = true;
     Program program;
     if (rereader.input.bytes && read_one(&rereader.input, &rereader.read, &quiet, &program)) {
-        optimize_program(&program, &rereader, job);
+        optimize_program(&program, &rereader, job, stretch);
         program_free(&program);
     } else {
         diag_error(diag, input->path, "cannot be read again once preprocessed");

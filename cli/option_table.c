@@ -62,8 +62,8 @@ const Option option_table[] = {
      .is_rare = true, .excludes = "classic, optimize"},
     {"not-taken", "=PLACE", add_not_taken, FIELD(timing.branches), "this one is not", .is_rare = true,
      .excludes = "classic, optimize"},
-    {"from", "=PLACE", read_text, FIELD(timing.from), "also time the stretch from here; with --run, profile only that", .is_rare = true,
-     .needs = "to, run", .excludes = "classic, optimize"},
+    {"from", "=PLACE", read_text, FIELD(timing.from), "time, profile or optimize the stretch from here", .is_rare = true,
+     .needs = "to, run", .excludes = "classic"},
     {"to", "=PLACE", read_text, FIELD(timing.to), "up to here", .is_rare = true, .needs = "from, run"},
 
     {.help = "Running (VALUE is 7, 0x10, 7ll, 2.5, 2.5d, {1,2,3,4} or a buffer or symbol)"},

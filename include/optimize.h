@@ -9,11 +9,17 @@ typedef struct {
     double percent;
 } GrowthLimit;
 
+/* Instructions of one function. `end` is 0 if there is no stretch. */
+typedef struct {
+    uint32_t first, end;
+} ChosenStretch;
+
 typedef struct {
     const TimingOptions *timing; /* the machine, the selected functions, and counts to weigh loops by */
     bool scratch[REGISTER_COUNT];
     bool abi, no_alias;
     GrowthLimit max_growth;
+    ChosenStretch stretch;  /* all that may be rewritten */
     const Timing *run;      /* of a run of the input, whose counts guide the choices; may be null */
     const bool *ran_slower; /* by function: a run has shown its rewrite to lose; may be null */
     const char *heading;    /* the comment on the first line of the output */

@@ -37,6 +37,9 @@ static VisibleRegisters *check_legality(Original *original, bool *is_entered, Op
                 arena_printf(&result->arena, "%s (line %u)", obstacles[f].reason, obstacles[f].line);
     free(obstacles);
     const OptimizeOptions *options = original->options;
+    for (uint32_t f = 0; options->stretch.end && f < program->functions.count; f++)
+        if (f != program_function_of(program, options->stretch.first))
+            original->reasons[f] = "it lies outside --from and --to";
     for (uint32_t f = 0; options->run && f < program->functions.count; f++) {
         if (!function_ran(&original->input->program->functions.items[f], options->run))
             original->reasons[f] = "it never ran";

@@ -7,6 +7,7 @@
 
 #include "optimize/block/order.h"
 #include "optimize/block/regions.h"
+#include "optimize/block/stretch.h"
 #include "optimize/branches/branches.h"
 #include "optimize/check/paths.h"
 #include "optimize/hints/hints.h"
@@ -23,7 +24,8 @@ Draft *transform(Original *input, const bool *skips_rounds)
         {"work moved above branches", hoist_work, check_paths},
         {"pointers tested for overlap", version_loops, check_paths},
     };
-    return run_rounds(input, rounds, COUNT_OF(rounds), skips_rounds);
+    /* A round moves code across blocks, so it could not keep to a stretch. */
+    return input->options->stretch.end ? NULL : run_rounds(input, rounds, COUNT_OF(rounds), skips_rounds);
 }
 
 void improve_plan(Plan *plan, uint32_t *loops_tried, void (*advance)(void *context, uint32_t instructions),
@@ -38,6 +40,8 @@ void improve_plan(Plan *plan, uint32_t *loops_tried, void (*advance)(void *conte
         coldness[i] = -ilogb(body->regions[i].weight);
     uint32_t *order = order_by(coldness, body->count);
     for (uint32_t i = 0; i < body->count; i++) {
+        if (!is_within_stretch(plan, order[i]))
+            continue;
         improve_hint(plan, window_around(plan, order[i]), order[i]);
         pipeline_loop(plan, order[i], loops_tried);
         advance(context, body->regions[order[i]].count);

@@ -3,12 +3,17 @@
 #include <stdlib.h>
 
 #include "optimize/block/block.h"
+#include "optimize/block/stretch.h"
 
 void schedule_regions(Plan *plan)
 {
     int32_t ready[REGISTER_COUNT + 1] = {0};
     for (uint32_t i = 0; i < plan->body.count; i++) {
         const Region *region = &plan->body.regions[i];
+        if (!is_within_stretch(plan, i)) {
+            schedule_stretch(plan, i);
+            continue;
+        }
         Ops written = plan->pieces.items[i].ops;
         plan->pieces.items[i].ops = (Ops){0};
         Task task = plan_task(plan, i, &written);

@@ -3,7 +3,7 @@
 import json
 import re
 
-from optimize.test_optimize import FREE, SLOW, Optimizing, rows
+from optimize.test_optimize import FREE, SLOW, STALLS, Optimizing, rows
 from support import COMPILED, PROGRAMS
 
 STEPS = "ai $3,$3,16; ai $4,$4,16; ai $5,$5,-1"
@@ -57,6 +57,24 @@ class Growth(Optimizing):
             self.assertIn(
                 "percentage", self.run_tool("--optimize", f"--max-growth={value}", "-", status=2).stderr
             )
+
+
+class Stretch(Optimizing):
+    def test_only_the_stretch_is_reordered(self):
+        parts = (STALLS.replace("$3", f"${pointer}") for pointer in (20, 21, 22))
+        text = "f:\n{}from:\n{}to:\n{}\tbi $lr\n.global g\ng:\n".format(*parts) + SLOW
+        output, table = self.optimize(text, "--from=from", "--to=to")
+        self.assert_faster(text, output, table)
+        order = " ".join(re.findall(r"(?:lqd|fa) \$(\d)", output))
+        self.assertEqual(order, "5 6 7 8 5 7 6 8 5 6 7 8 5 6 7 8")
+        self.assertIn("outside --from and --to", table["g"][2])
+
+    def test_a_loop_in_it_is_pipelined(self):
+        loops = (f"il $5,100\n.L{name}: {SQUARES}; {STEPS}; brnz $5,.L{name}\n" for name in "ab")
+        text = ".align 3\nf: {}middle: {}end: bi $lr\n".format(*loops)
+        _, table = self.optimize(text, *FREE, "--from=middle", "--to=end")
+        self.assertEqual(table[".La"][0], table[".La"][1])
+        self.assertIn("pipelined", table[".Lb"][2])
 
 
 class Guided(Optimizing):
