@@ -69,13 +69,6 @@ static Op select_between(ArmMerger *merger, uint8_t to, const uint8_t values[2])
                            merger->mask);
 }
 
-static bool is_copy(const Instruction *code)
-{
-    return instruction_is(code, OP_LR) ||
-           (instruction_is(code, OP_ORI) && code->immediate.section == SECTION_CONSTANT &&
-            !code->immediate.value);
-}
-
 /* The compiler often copies the end of a loop into both arms. Gives the first arm's result, if it has the
  * same. */
 static uint8_t same_in_first(const ArmMerger *merger, const Instruction *code)

@@ -202,6 +202,7 @@ static uint32_t check_path(PathProof *proof, CutPoint from, uint64_t ways, const
     PathRun run = {.proof = proof, .ways = ways};
     const ProofBlock anywhere = {0};
     term_table_init(&run.table, &proof->function, &anywhere);
+    run.table.forwards = true;
     run.table.watches_flags = proof->watches_flags;
     run.conditions.table = &run.table;
     Walker old = {.state = state_at(&run.table, &anywhere), .at = from.before};

@@ -231,6 +231,19 @@ static uint32_t history_of(TermTable *table, const SymbolicState *state, SideEff
     return history;
 }
 
+/* A store's term is made after those of the effects that it follows, so the last in the list is the latest. */
+static uint32_t forwarded_value(const TermTable *table, const SymbolicState *state, SideEffect load)
+{
+    for (uint32_t i = state->effects.count; i--;) {
+        SideEffect effect = state->effects.items[i];
+        if (must_follow(table, load, effect))
+            return effect.kind == ACCESS_STORE && effect.address == load.address
+                       ? table->terms.items[effect.term].key.arguments[0]
+                       : NOTHING;
+    }
+    return NOTHING;
+}
+
 static void record(SymbolicState *state, SideEffect effect)
 {
     VECTOR_PUSH(state->effects, effect);
@@ -304,6 +317,11 @@ static void execute(TermTable *table, SymbolicState *state, const Program *progr
         effect.address = address_term(table, instruction, key.arguments + stores, symbol);
         key = (TermKey){opcode_table[stores ? OP_STQD : OP_LQD].base_word,
                         {stores ? key.arguments[0] : NOTHING, effect.address}};
+        uint32_t stored = table->forwards && !stores ? forwarded_value(table, state, effect) : NOTHING;
+        if (stored) {
+            state->registers[instruction->writes] = stored;
+            return;
+        }
     }
     /* Code between two reads of the decrementer is being timed, so even arithmetic may not pass one. */
     key.arguments[4] = effect.kind == ACCESS_NONE

@@ -25,6 +25,7 @@ typedef struct {
     uint32_t *slots, slot_count; /* a hash table of indexes into `terms` */
     uint32_t unknowns;
     bool watches_flags; /* the code accesses the status register */
+    bool forwards;      /* a load gives the value of the latest store, if that has its very address */
     /* What an overlap test has shown of two addresses; null if there is none. */
     bool (*are_apart)(void *context, uint32_t first, uint32_t second);
     void *context;

@@ -6,11 +6,10 @@
  */
 #include "optimize/memory/versioning.h"
 
-#include <math.h>
 #include <stdlib.h>
 
 #include "optimize/memory/overlap_test.h"
-#include "optimize/modulo/modulo.h"
+#include "optimize/modulo/interval.h"
 
 /* The cycles that are saved must be this many times the test's instructions, and this share of the loop's. */
 static const double least_return = 8, least_share = 0.2;
@@ -18,41 +17,19 @@ static const double least_return = 8, least_share = 0.2;
 /* The copy is timed as a short loop: long enough to earn a hint, and too short to weigh. */
 enum { FALLBACK_PASSES = 3 };
 
-static bool is_candidate(const Plan *plan, uint32_t index)
+/* The test goes after the block before the loop. A call there must return to the loop's own start. */
+static bool is_candidate(const Plan *plan, uint32_t region)
 {
     const Body *body = &plan->body;
-    const Region *region = &body->regions[index];
-    if (!region->loop || region->target != index || region->next == NO_INDEX || !region->is_on_path ||
-        region->count > MAX_KERNEL || body->flow.blocks[index].is_entry ||
-        instruction_calls_out(region_last(body, region - 1)))
-        return false;
-    for (uint32_t i = region->first; i < region->first + region->count; i++)
-        if (is_barrier(&body->flow.instructions[i]))
-            return false;
-    return true;
-}
-
-/* If registers were no object. */
-static double least_interval(Plan *plan, uint32_t region, const uint8_t *tested_distances)
-{
-    Ops ops = plan_written_ops(plan, region);
-    Task task = plan_task(plan, region, &ops);
-    task.is_loop = task.may_rebase = true;
-    task.keeps_flags = plan->body.reads_flags;
-    task.tested_distances = tested_distances;
-    DependenceGraph graph;
-    graph_build(&graph, &task, NO_REGISTERS);
-    int32_t least = modulo_least_interval(&graph, MAX_DISTANCE,
-                                          (int32_t)ceil(plan->body.regions[region].loop->steady.cycles));
-    graph_free(&graph);
-    free(ops.items);
-    return least;
+    return is_simple_loop(plan, region) && body->regions[region].is_on_path && !body->flow.blocks[region].is_entry &&
+           !instruction_calls_out(region_last(body, &body->regions[region - 1]));
 }
 
 static bool pays(Plan *plan, uint32_t region, const OverlapTest *test)
 {
-    double untested = least_interval(plan, region, NULL);
-    double gain = untested - least_interval(plan, region, test->distances);
+    const Ops *ops = &plan_piece(plan, region)->ops;
+    double untested = least_interval(plan, region, ops, NULL);
+    double gain = untested - least_interval(plan, region, ops, test->distances);
     return gain >= least_share * untested &&
            gain * (plan_piece(plan, region)->passes - 1) >= least_return * test->ops.count;
 }

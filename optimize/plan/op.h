@@ -57,6 +57,14 @@ static inline bool is_tied(const Instruction *instruction)
     return instruction->opcode->writes == OPERAND_RT && instruction->opcode->reads[0] == OPERAND_RT;
 }
 
+/* It copies its first operand. */
+static inline bool is_copy(const Instruction *instruction)
+{
+    return instruction->immediate.section == SECTION_CONSTANT && !instruction->immediate.value &&
+           (instruction_is(instruction, OP_LR) || instruction_is(instruction, OP_ORI) ||
+            instruction_is(instruction, OP_SHLQBYI) || instruction_is(instruction, OP_ROTQBYI));
+}
+
 /* The register that an indirect branch takes its target from. */
 static inline uint8_t target_register(const Instruction *branch)
 {
