@@ -36,11 +36,20 @@ static bool restrict_separates(const MemoryAccess *first, const MemoryAccess *se
            !((first->is_store && b.may_be_merged) || (second->is_store && a.may_be_merged));
 }
 
+static bool are_separate(const MemoryAccess *first, const MemoryAccess *second, bool is_restrict)
+{
+    Provenance a = first->provenance, b = second->provenance;
+    if (a.is_constant != b.is_constant && !(a.is_constant ? first : second)->is_store)
+        return true;
+    return (is_restrict || a.is_own_frame || b.is_own_frame || (a.is_variable && b.is_variable)) &&
+           restrict_separates(first, second);
+}
+
 uint32_t conflict_distance(const MemoryAccess *earlier, const MemoryAccess *later, bool is_restrict,
                            uint32_t least, uint32_t limit)
 {
     if (earlier->address.base != later->address.base)
-        return is_restrict && restrict_separates(earlier, later) ? NO_INDEX : least;
+        return are_separate(earlier, later, is_restrict) ? NO_INDEX : least;
     for (uint32_t distance = least; distance < limit; distance++) {
         /* Addresses wrap round at the end of the local store. */
         uint32_t gap = later->address.offset + distance * later->step - earlier->address.offset;

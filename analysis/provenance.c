@@ -24,7 +24,9 @@ typedef struct {
     const Registers *preserved;
     uint64_t of_register[REGISTER_COUNT]; /* 0: it is no root */
     Immediate symbols[SYMBOL_ROOTS];
-    uint32_t symbol_count;
+    uint32_t symbol_count, register_count;
+    uint64_t variables, constants; /* among the symbols' roots */
+    bool follows_abi;
     bool *rounds; /* by instruction - first: it is the shli of p >> 4 << 4, which may still be a pointer */
 } Roots;
 
@@ -72,11 +74,10 @@ static void number_registers(Roots *roots)
     Registers seen = NO_REGISTERS;
     if (strstr(roots->flow->function->name, ".isra."))
         seen = VOLATILE_REGISTERS;
-    unsigned count = 0;
     for (const Instruction *at = code; at < code + roots->flow->function->count; at++) {
         for (size_t k = 0; k < COUNT_OF(at->reads) && at->reads[k] != NO_REGISTER; k++) {
-            if (!registers_have(&seen, at->reads[k]) && count < REGISTER_ROOTS)
-                roots->of_register[at->reads[k]] = UINT64_C(1) << count++;
+            if (!registers_have(&seen, at->reads[k]) && roots->register_count < REGISTER_ROOTS)
+                roots->of_register[at->reads[k]] = UINT64_C(1) << roots->register_count++;
             registers_add(&seen, at->reads[k]);
         }
         registers_add(&seen, at->writes);
@@ -97,10 +98,15 @@ static ValueTags tags_of_immediate(Roots *roots, const Instruction *instruction)
         return ANY_VALUE;
     written.value = (int32_t)roots->flow->program->symbols.items[written.symbol].address;
     for (uint32_t i = 0; i < SYMBOL_ROOTS; i++) {
-        if (i == roots->symbol_count)
+        uint64_t root = UINT64_C(1) << (REGISTER_ROOTS + i);
+        if (i == roots->symbol_count) {
             roots->symbols[roots->symbol_count++] = written;
+            const Symbol *symbol = &roots->flow->program->symbols.items[written.symbol];
+            roots->variables |= symbol_is_variable(symbol) ? root : 0;
+            roots->constants |= symbol_is_constant(roots->flow->program, symbol) ? root : 0;
+        }
         if (immediate_equal(roots->symbols[i], written))
-            return rooted(UINT64_C(1) << (REGISTER_ROOTS + i));
+            return rooted(root);
     }
     return ANY_VALUE;
 }
@@ -211,8 +217,16 @@ static Provenance provenance_of(const Roots *roots, ValueTags address, uint64_t 
     uint64_t through = roots_accessed(address), points_to = address.sets[POINTS_TO];
     if (through & ROOT_UNKNOWN)
         return (Provenance){0};
-    return (Provenance){points_to, points_to | address.sets[DEPENDS_ON],
-                        through == roots->of_register[STACK_REGISTER], (through & merged) != 0};
+    Provenance found = {points_to, points_to | address.sets[DEPENDS_ON],
+                        .is_stack = through == roots->of_register[STACK_REGISTER],
+                        .may_be_merged = (through & merged) != 0};
+    /* When the roots run out, the checker may have left out others than these. */
+    if (roots->follows_abi && roots->symbol_count < SYMBOL_ROOTS && roots->register_count < REGISTER_ROOTS - 1) {
+        found.is_own_frame = found.is_stack;
+        found.is_variable = !(through & ~roots->variables);
+        found.is_constant = !(through & ~roots->constants);
+    }
+    return found;
 }
 
 static void find_rounding(Roots *roots)
@@ -241,12 +255,12 @@ static uint32_t constant_load(Ssa *ssa, uint32_t instruction, unsigned operand)
     return made->block == flow_block_of(ssa->flow, instruction) ? NO_INDEX : made->instruction;
 }
 
-Aliases find_aliases(Flow *flow, const Registers *preserved)
+Aliases find_aliases(Flow *flow, const Registers *preserved, bool follows_abi)
 {
     const Function *function = flow->function;
     Aliases aliases = {flow, ARENA_NEW(&flow->arena, Provenance, function->count),
                        arena_alloc(&flow->arena, function->count, sizeof *aliases.constant_loads)};
-    Roots roots = {.flow = flow, .preserved = preserved};
+    Roots roots = {.flow = flow, .preserved = preserved, .follows_abi = follows_abi};
     tracker_init(&roots.tracker, flow, (SsaOptions){0});
     number_registers(&roots);
     find_rounding(&roots);

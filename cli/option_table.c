@@ -111,8 +111,8 @@ const Option option_table[] = {
      .is_rare = true, .needs = "optimize"},
     {"scratch", "=LIST", read_registers, FIELD(optimize.scratch),
      "registers that it may overwrite, as in 2,37-79", .needs = "optimize"},
-    {"no-alias", "", read_flag, FIELD(optimize.no_alias), "promise that every pointer argument is as if restrict",
-     .needs = "optimize"},
+    {"no-alias", "[=GLOB]", add_text, FIELD(optimize.no_alias), "promise that all pointer arguments are as if restrict",
+     .implied = "*",     .needs = "optimize"},
 
     {.help = "About"},
     {"help", "[=all]", read_word, FIELD(help), "describe the common options, or all", .letter = 'h',

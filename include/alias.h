@@ -10,6 +10,10 @@ typedef struct {
     uint64_t depends_on; /* all that went into it, indexes too */
     bool is_stack;       /* its only root is the stack pointer */
     bool may_be_merged;  /* some store of the function writes back bytes that it loaded through such a root */
+    /* What compiled code keeps to, so these are set only under the ABI. */
+    bool is_own_frame; /* it is in the stack, which no argument or symbol points into */
+    bool is_variable;  /* all its roots are objects of this file */
+    bool is_constant;  /* and in .rodata */
 } Provenance;
 
 /* What a whole function tells of its accesses. Both arrays are by instruction - function->first. */
@@ -23,7 +27,7 @@ typedef struct {
 /* By function: the registers that keep their pointers when it is called. Release it with free(). */
 Registers *find_preserved_registers(const Program *program);
 /* The flow's blocks must end at calls. The result lives in its arena. */
-Aliases find_aliases(Flow *flow, const Registers *preserved);
+Aliases find_aliases(Flow *flow, const Registers *preserved, bool follows_abi);
 
 /* One load or store of a run of instructions. */
 typedef struct {

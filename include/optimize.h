@@ -17,7 +17,8 @@ typedef struct {
 typedef struct {
     const TimingOptions *timing; /* the machine, the selected functions, and counts to weigh loops by */
     bool scratch[REGISTER_COUNT];
-    bool abi, no_alias;
+    bool abi;
+    VECTOR(const char *) no_alias; /* globs: the functions for which it is promised */
     GrowthLimit max_growth;
     ChosenStretch stretch;  /* all that may be rewritten */
     const Timing *run;      /* of a run of the input, whose counts guide the choices; may be null */

@@ -160,6 +160,10 @@ typedef struct {
 
 typedef VECTOR(Program) ProgramList;
 
+/* Whether it names an object of known size that the linker cannot make one with another. */
+bool symbol_is_variable(const Symbol *symbol);
+/* Whether it lies in .rodata, and cannot be replaced by the linker. */
+bool symbol_is_constant(const Program *program, const Symbol *symbol);
 bool symbol_is_debugging(const Symbol *symbol);
 /* Whether it holds tables for a debugger or an unwinder. */
 bool section_describes_code(const Section *section);

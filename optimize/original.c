@@ -49,7 +49,9 @@ static VisibleRegisters *check_legality(Original *original, bool *is_entered, Op
     original->for_function = *original->options;
     Registers passed = narrow_scratch(original->for_function.scratch, program, is_entered, result);
     original->for_part = original->for_function;
-    original->for_part.no_alias = false;
+    original->for_part.no_alias.count = 0;
+    original->for_part.abi = false; /* its registers may point into the frame */
+    warn_of_idle_promises(original->options, program, result);
     return find_visible_registers(program, &original->for_function, passed);
 }
 

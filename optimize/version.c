@@ -7,6 +7,7 @@
 #include <string.h>
 
 #include "optimize/emit/program.h"
+#include "optimize/legality/promises.h"
 
 /* The reader must have found each function where the layout put it. */
 static bool has_same_functions(const Version *version, const Program *before)
@@ -35,11 +36,15 @@ static bool is_proved(Version *version, const Original *original, FunctionCheck 
                                        version->program.functions.items[f].first + piece->start});
         }
     }
-    Promises promises = {original->options->scratch, original->options->no_alias, original->options->abi};
+    bool *no_alias = alloc_zeroed(before->functions.count, sizeof *no_alias);
+    for (uint32_t f = 0; f < before->functions.count; f++)
+        no_alias[f] = promises_no_alias(original->options, &before->functions.items[f]);
+    Promises promises = {original->options->scratch, no_alias, original->options->abi};
     bool agrees = check_programs(before, &version->program, claims, promises, check, version->faults);
     for (uint32_t f = 0; f < before->functions.count; f++)
         free(claims[f].items);
     free(claims);
+    free(no_alias);
     return agrees;
 }
 

@@ -50,6 +50,20 @@ bool mention_bounds_calls(const Mention *mention)
 }
 
 /* GCC names its debugging labels .L, capitals and a number, and its branch targets .L and a number. */
+bool symbol_is_variable(const Symbol *symbol)
+{
+    return symbol->size && !symbol->is_weak && !symbol->is_assigned &&
+           (symbol->section >= 0 ? symbol->type == SYMBOL_OBJECT : symbol->common_alignment != 0);
+}
+
+bool symbol_is_constant(const Program *program, const Symbol *symbol)
+{
+    if (symbol->section < 0 || symbol->is_weak || symbol->is_assigned)
+        return false;
+    const Section *section = &program->sections.items[symbol->section];
+    return !section->is_writable && !strncmp(section->name, ".rodata", strlen(".rodata"));
+}
+
 bool symbol_is_debugging(const Symbol *symbol)
 {
     if (strncmp(symbol->name, ".L", 2) != 0)

@@ -18,7 +18,7 @@ bool check_programs(const Program *before, const Program *after, const Claim *cl
     for (uint32_t f = 0; agrees && f < before->functions.count; f++) {
         faults[f] = (claims[f].count ? check_inner_addresses : check_unchanged)(&map, f);
         if (claims[f].count && !faults[f])
-            faults[f] = check(&map, &use, f, promises.no_alias);
+            faults[f] = check(&map, &use, f, promises.no_alias && promises.no_alias[f]);
     }
     agrees = agrees && check_exception_tables(&map, faults);
     register_use_free(&use);

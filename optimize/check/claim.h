@@ -15,7 +15,8 @@ typedef VECTOR(CutPoint) Claim;
 
 typedef struct {
     const bool *scratch; /* by register */
-    bool no_alias, abi;
+    const bool *no_alias; /* by function; null if it is promised for none */
+    bool abi;
 } Promises;
 
 #endif

@@ -4,8 +4,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define ROOT_STACK UINT64_C(1)
-
 static const RegisterFact unknown = {.origin = {ROOT_UNKNOWN, 0}, .loaded_from = ROOT_UNKNOWN};
 
 bool copies_register(const Instruction *instruction)
@@ -60,9 +58,12 @@ PointerOrigin origin_of_symbol(FunctionProof *proof, Immediate immediate)
         root++;
     if (root == SYMBOL_ROOTS)
         return unknown.origin;
+    uint64_t bit = UINT64_C(1) << (REGISTER_ROOTS + root);
     if (root == proof->symbol_count)
         proof->symbols[proof->symbol_count++] = immediate;
-    uint64_t bit = UINT64_C(1) << (REGISTER_ROOTS + root);
+    const Symbol *symbol = &proof->map->before->symbols.items[immediate.symbol];
+    proof->variables |= symbol_is_variable(symbol) ? bit : 0;
+    proof->constants |= symbol_is_constant(proof->map->before, symbol) ? bit : 0;
     return (PointerOrigin){bit, bit};
 }
 

@@ -12,6 +12,7 @@ typedef struct {
     uint64_t depends_on;  /* all that went into it */
 } PointerOrigin;
 
+#define ROOT_STACK UINT64_C(1)
 #define ROOT_UNKNOWN (UINT64_C(1) << 63)
 enum { REGISTER_ROOTS = 48, SYMBOL_ROOTS = 15 };
 
@@ -41,6 +42,8 @@ typedef struct {
     uint32_t block_count;
     Immediate symbols[SYMBOL_ROOTS];
     uint32_t symbol_count;
+    bool is_compiled;              /* --abi holds, and it is a whole function */
+    uint64_t variables, constants; /* roots that are objects of this file, or in .rodata */
     uint64_t partly_stored; /* the roots through which less than a quadword may be stored */
 } FunctionProof;
 

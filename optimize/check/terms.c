@@ -195,6 +195,20 @@ static uint32_t address_term(TermTable *table, const Instruction *instruction, c
 
 /* Effects */
 
+static bool lies_in(PointerOrigin origin, uint64_t roots)
+{
+    return origin.points_into && !(origin.points_into & ~roots);
+}
+
+/* Whether the bytes of different roots are distinct: by --no-alias, or since compiled code stays within each
+ * variable, and is given no pointer into a frame that it has yet to make. */
+static bool has_distinct_roots(const FunctionProof *proof, PointerOrigin x, PointerOrigin y)
+{
+    return proof->no_alias ||
+           (proof->is_compiled && (lies_in(x, ROOT_STACK) || lies_in(y, ROOT_STACK) ||
+                                   (lies_in(x, proof->variables) && lies_in(y, proof->variables))));
+}
+
 static bool may_overlap(const TermTable *table, uint32_t first, uint32_t second)
 {
     const Term *a = &table->terms.items[first], *b = &table->terms.items[second];
@@ -204,11 +218,12 @@ static bool may_overlap(const TermTable *table, uint32_t first, uint32_t second)
     }
     if (table->are_apart && table->are_apart(table->context, first, second))
         return false;
-    /* --no-alias says that the bytes of two roots are distinct. Two partial stores may still share a
-     * quadword. */
     PointerOrigin x = a->origin, y = b->origin;
+    if (table->proof->is_compiled && lies_in(x, table->proof->constants) != lies_in(y, table->proof->constants))
+        return false;
+    /* Two partial stores to distinct bytes may still share a quadword. */
     uint64_t partial = table->proof->partly_stored;
-    return !table->proof->no_alias || !x.points_into || !y.points_into ||
+    return !has_distinct_roots(table->proof, x, y) || !x.points_into || !y.points_into ||
            ((x.points_into | y.points_into) & ROOT_UNKNOWN) || (x.points_into & y.depends_on) ||
            (y.points_into & x.depends_on) || ((x.points_into & partial) && (y.points_into & partial));
 }

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "liveness.h"
+#include "named_place.h"
 
 /* As "$2, $37-$39". */
 static const char *register_list(Arena *arena, Registers set)
@@ -117,6 +118,27 @@ Registers narrow_scratch(bool scratch[REGISTER_COUNT], const Program *program, c
         flow_free(&flow);
     }
     return passed;
+}
+
+bool promises_no_alias(const OptimizeOptions *options, const Function *function)
+{
+    for (uint32_t i = 0; i < options->no_alias.count; i++)
+        if (function_matches(function, options->no_alias.items[i]))
+            return true;
+    return false;
+}
+
+void warn_of_idle_promises(const OptimizeOptions *options, const Program *program, Optimized *result)
+{
+    for (uint32_t i = 0; i < options->no_alias.count; i++) {
+        const char *glob = options->no_alias.items[i];
+        bool matches = !program->functions.count;
+        for (uint32_t f = 0; f < program->functions.count && !matches; f++)
+            matches = function_matches(&program->functions.items[f], glob);
+        if (!matches)
+            VECTOR_PUSH(result->warnings,
+                        (OptimizeWarning){arena_printf(&result->arena, "--no-alias: no function matches '%.200s'", glob), 0});
+    }
 }
 
 /* The ways in which other functions come to one. */

@@ -12,7 +12,7 @@
 #include "optimize/modulo/interval.h"
 
 /* The cycles that are saved must be this many times the test's instructions, and this share of the loop's. */
-static const double least_return = 8, least_share = 0.2;
+static const double least_return = 8, least_share = 0.125;
 
 /* The copy is timed as a short loop: long enough to earn a hint, and too short to weigh. */
 enum { FALLBACK_PASSES = 3 };

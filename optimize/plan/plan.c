@@ -3,6 +3,8 @@
 
 #include <stdlib.h>
 
+#include "optimize/legality/promises.h"
+
 enum { SEARCH_STEPS_PER_OP = 6000 };
 /* In instructions. A window reaches back as far as a hint does. */
 enum { WHOLE_LIMIT = 400, LOOP_LIMIT = 256, MARGIN_AFTER = 32 };
@@ -84,7 +86,7 @@ void plan_start(Plan *plan, const Timing *timing, uint32_t function, const bool 
                 const Registers *preserved, VisibleRegisters visible, const OptimizeOptions *options,
                 Guide *guides)
 {
-    *plan = (Plan){.options = options};
+    *plan = (Plan){.options = options, .no_alias = promises_no_alias(options, &timing->program->functions.items[function])};
     Body *body = &plan->body;
     body_build(body, timing, function, is_entered);
     for (uint32_t i = 0; i < body->count; i++)
@@ -93,7 +95,7 @@ void plan_start(Plan *plan, const Timing *timing, uint32_t function, const bool 
         visible = (VisibleRegisters){ALL_REGISTERS, ALL_REGISTERS};
     body->scratch = registers_without(ALL_REGISTERS, registers_union(visible.to_callees, visible.to_callers));
     body->live = find_live_registers(&body->flow, visible);
-    body->aliases = find_aliases(&body->flow, preserved);
+    body->aliases = find_aliases(&body->flow, preserved, options->abi);
 
     plan->notes = ARENA_NEW(&body->flow.arena, RegionNotes, body->count);
     mark_hinted(body, guides);
@@ -154,7 +156,7 @@ Task plan_task(Plan *plan, uint32_t region, const Ops *ops)
                   .live_in = plan->body.live[region].in,
                   .live_out = plan->body.live[region].out,
                   .aliases = &plan->body.aliases,
-                  .no_alias = plan->options->no_alias,
+                  .no_alias = plan->no_alias,
                   .own_hint = NO_INDEX,
                   .effort = SEARCH_STEPS_PER_OP};
 }

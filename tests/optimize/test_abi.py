@@ -64,3 +64,35 @@ class Abi(Case):
 
     def test_an_interrupt_handler_has_no_volatile_registers(self):
         self.assertEqual(self.borrowed("main", "iret"), set())
+
+
+class Objects(Case):
+    LOOP = "il $7,0; loop: shli $8,$7,4; lqx $5,$3,$8; fm $5,$5,$5; fm $5,$5,$5; stqx $5,$4,$8; rotqbii $7,$7,1; "
+    DATA = ".local a; .comm a,64,16; .comm b,64,16; .section .rodata; table: .space 64"
+
+    def is_free(self, pointers, *options):
+        """Whether the load no longer waits for the store. No test for overlap can bound these addresses."""
+        text = f".align 3; f: {pointers}; {self.LOOP} ai $6,$6,-1; brnz $6,loop; bi $lr\n{self.DATA}"
+        result = self.run_tool("--optimize", "--scratch=20-79", *options, "-", stdin=text)
+        self.assertNotIn("checker", result.stderr)
+        return float(re.search(r"loop +iteration +\S+ +(\S+)", result.stderr)[1]) < 19
+
+    def test_the_abi_keeps_the_stack_variables_and_constants_apart(self):
+        for pointers, expected in [
+            ("ila $3,a; ila $4,b", True),
+            ("ai $4,$sp,-256", True),
+            ("ila $3,table; lqd $4,0($4)", True),
+            ("ila $3,a; ila $4,a+32", False),
+            ("ila $3,a; ila $4,elsewhere", False),
+            ("ila $3,a", False),
+            ("ai $3,$sp,-256; lqd $4,0($4)", False),
+        ]:
+            with self.subTest(pointers):
+                self.assertEqual(self.is_free(pointers, "--abi"), expected)
+                self.assertFalse(self.is_free(pointers))
+
+    def test_a_promise_holds_only_for_the_functions_that_it_names(self):
+        self.assertTrue(self.is_free("", "--no-alias=g", "--no-alias=f*"))
+        self.assertFalse(self.is_free("", "--no-alias=g"))
+        result = self.run_tool("--optimize", "--no-alias=g", "-", stdin="f: bi $lr")
+        self.assertIn("no function matches 'g'", result.stderr)

@@ -49,7 +49,7 @@ static bool accepts_under(const char *before, const char *after, Promises promis
 
 static bool accepts_file(const char *before, const char *after, bool no_alias)
 {
-    return accepts_under(before, after, (Promises){.no_alias = no_alias});
+    return accepts_under(before, after, (Promises){.no_alias = &no_alias});
 }
 
 static bool accepts(const char *before, const char *after, bool no_alias)
@@ -205,6 +205,35 @@ static void inner_addresses_must_follow(void **state)
             fail_msg("%s", cases[i].after);
 }
 
+static void the_abi_keeps_objects_apart(void **state)
+{
+    (void)state;
+    static const struct {
+        const char *store, *load;
+        bool may_swap;
+    } pairs[] = {
+        {"stqd $5,-16($sp)", "lqd $6,0($4)", true},  {"stqd $5,0($3)", "lqd $6,0($4)", false},
+        {"stqx $5,$20,$22", "lqa $6,b", true},       {"stqx $5,$20,$22", "lqa $6,a+32", false},
+        {"stqx $5,$20,$4", "lqa $6,b", false},       {"stqx $5,$20,$22", "lqd $6,0($4)", false},
+        {"stqx $5,$20,$22", "lqa $6,other", false},  {"stqx $5,$20,$22", "lqa $6,weak", false},
+        {"stqx $5,$20,$22", "lqa $6,label", false},  {"stqd $5,0($21)", "lqa $6,table", true},
+        {"stqd $5,0($21)", "lqd $6,-16($sp)", false}, {"stqd $5,0($21)", "lqa $6,b", false},
+    };
+    const char *start = "f: ila $20,a; lqd $21,0($7); shli $22,$8,4";
+    const char *end = "bi $lr; .data; .type a,@object; .size a,64; a: .space 48; label: .space 16; .comm b,64,16\n"
+                      ".weak weak; .type weak,@object; .size weak,16; weak: .space 16\n"
+                      ".section .rodata; table: .space 16\n";
+    Arena arena = {0};
+    for (size_t i = 0; i < COUNT_OF(pairs); i++) {
+        const char *before = arena_printf(&arena, "%s; %s; %s; %s", start, pairs[i].store, pairs[i].load, end);
+        const char *after = arena_printf(&arena, "%s; %s; %s; %s", start, pairs[i].load, pairs[i].store, end);
+        if (accepts_under(before, after, (Promises){.abi = true}) != pairs[i].may_swap ||
+            accepts_under(before, after, (Promises){0}))
+            fail_msg("%s", before);
+    }
+    arena_free(&arena);
+}
+
 static void control_flow_must_stay(void **state)
 {
     (void)state;
@@ -334,7 +363,7 @@ static unsigned rejected_mutants(const char *text)
             Saboteur saboteur = {.mutation = mutation, .victim = victim};
             const TimingOptions timing = {0};
             OptimizeOptions options = {.timing = &timing,
-                                       .no_alias = true,
+                                       .no_alias = {(const char *[]){"*"}, 1},
                                        .heading = "",
                                        .read = read_spoilt,
                                        .context = &saboteur};
@@ -376,6 +405,7 @@ int main(void)
         cmocka_unit_test(addresses_less_than_a_quadword_apart_may_overlap),
         cmocka_unit_test(the_abi_frees_no_argument_or_result),
         cmocka_unit_test(inner_addresses_must_follow),
+        cmocka_unit_test(the_abi_keeps_objects_apart),
         cmocka_unit_test(control_flow_must_stay),
         cmocka_unit_test(only_scratch_registers_may_be_lost),
         cmocka_unit_test(partial_stores_may_share_a_quadword),
