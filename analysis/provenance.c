@@ -221,7 +221,8 @@ static Provenance provenance_of(const Roots *roots, ValueTags address, uint64_t 
                         .is_stack = through == roots->of_register[STACK_REGISTER],
                         .may_be_merged = (through & merged) != 0};
     /* When the roots run out, the checker may have left out others than these. */
-    if (roots->follows_abi && roots->symbol_count < SYMBOL_ROOTS && roots->register_count < REGISTER_ROOTS - 1) {
+    if (roots->follows_abi && roots->symbol_count < SYMBOL_ROOTS &&
+        roots->register_count < REGISTER_ROOTS - 1) {
         found.is_own_frame = found.is_stack;
         found.is_variable = !(through & ~roots->variables);
         found.is_constant = !(through & ~roots->constants);

@@ -14,7 +14,7 @@ typedef struct {
 typedef VECTOR(CutPoint) Claim;
 
 typedef struct {
-    const bool *scratch; /* by register */
+    const bool *scratch;  /* by register */
     const bool *no_alias; /* by function; null if it is promised for none */
     bool abi;
 } Promises;

@@ -134,7 +134,13 @@ const char *check_rewritten(const AddressMap *map, const RegisterUse *use, uint3
     /* Code that is only jumped to is a part of another function, whose one pointer it may hold in two
      * registers. */
     bool is_part = use->entries[old->first] == ENTRY_BY_JUMP;
-    FunctionProof proof = {map, use, old, new, no_alias && !is_part, .block_count = claim->count, .is_compiled = use->abi && !is_part};
+    FunctionProof proof = {map,
+                           use,
+                           old,
+                           new,
+                           no_alias && !is_part,
+                           .block_count = claim->count,
+                           .is_compiled = use->abi && !is_part};
     if (claim->items[0].before != old->first || claim->items[0].after != new->first)
         return "its start moved";
     const char *fault = check_outline(map, function);

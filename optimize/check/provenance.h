@@ -44,7 +44,7 @@ typedef struct {
     uint32_t symbol_count;
     bool is_compiled;              /* --abi holds, and it is a whole function */
     uint64_t variables, constants; /* roots that are objects of this file, or in .rodata */
-    uint64_t partly_stored; /* the roots through which less than a quadword may be stored */
+    uint64_t partly_stored;        /* the roots through which less than a quadword may be stored */
 } FunctionProof;
 
 /* Fills each block's facts, and `partly_stored`. */

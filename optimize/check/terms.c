@@ -219,7 +219,8 @@ static bool may_overlap(const TermTable *table, uint32_t first, uint32_t second)
     if (table->are_apart && table->are_apart(table->context, first, second))
         return false;
     PointerOrigin x = a->origin, y = b->origin;
-    if (table->proof->is_compiled && lies_in(x, table->proof->constants) != lies_in(y, table->proof->constants))
+    if (table->proof->is_compiled &&
+        lies_in(x, table->proof->constants) != lies_in(y, table->proof->constants))
         return false;
     /* Two partial stores to distinct bytes may still share a quadword. */
     uint64_t partial = table->proof->partly_stored;
@@ -246,7 +247,8 @@ static uint32_t history_of(TermTable *table, const SymbolicState *state, SideEff
     return history;
 }
 
-/* A store's term is made after those of the effects that it follows, so the last in the list is the latest. */
+/* A store's term is made after those of the effects that it follows, so the last in the list is the latest.
+ */
 static uint32_t forwarded_value(const TermTable *table, const SymbolicState *state, SideEffect load)
 {
     for (uint32_t i = state->effects.count; i--;) {

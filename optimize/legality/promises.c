@@ -136,8 +136,10 @@ void warn_of_idle_promises(const OptimizeOptions *options, const Program *progra
         for (uint32_t f = 0; f < program->functions.count && !matches; f++)
             matches = function_matches(&program->functions.items[f], glob);
         if (!matches)
-            VECTOR_PUSH(result->warnings,
-                        (OptimizeWarning){arena_printf(&result->arena, "--no-alias: no function matches '%.200s'", glob), 0});
+            VECTOR_PUSH(
+                result->warnings,
+                (OptimizeWarning){
+                    arena_printf(&result->arena, "--no-alias: no function matches '%.200s'", glob), 0});
     }
 }
 

@@ -1,6 +1,6 @@
 /* Local value numbering. Each operand is made to read the first value that is known to equal its own, and
- * the ops that this leaves without a reader go. If that first value's register has been overwritten, the value
- * moves to a free one. */
+ * the ops that this leaves without a reader go. If that first value's register has been overwritten, the
+ * value moves to a free one. */
 #include "optimize/memory/redundancy.h"
 
 #include <stdlib.h>
@@ -37,7 +37,8 @@ static uint32_t class_of_operand(const Numbering *numbering, uint32_t op, size_t
 }
 
 /* Whether two ops have equal immediates, and equal operands from `from` on. */
-static bool have_equal_inputs(const Numbering *numbering, uint32_t a, uint32_t b, size_t from_a, size_t from_b)
+static bool have_equal_inputs(const Numbering *numbering, uint32_t a, uint32_t b, size_t from_a,
+                              size_t from_b)
 {
     const Instruction *x = code_of(numbering, a), *y = code_of(numbering, b);
     for (size_t k = 0; k + MAXIMUM(from_a, from_b) < COUNT_OF(x->reads); k++)
@@ -68,7 +69,8 @@ static uint32_t find_first_equal(const Numbering *numbering, uint32_t op)
                                                          : numbering->values[earlier].first_equal;
     }
     for (uint32_t earlier = 0; code->opcode->kind == KIND_PLAIN && earlier < op; earlier++)
-        if (code_of(numbering, earlier)->opcode == code->opcode && have_equal_inputs(numbering, earlier, op, 0, 0))
+        if (code_of(numbering, earlier)->opcode == code->opcode &&
+            have_equal_inputs(numbering, earlier, op, 0, 0))
             return numbering->values[earlier].first_equal;
     return op;
 }
@@ -80,8 +82,8 @@ static void note_effect(Numbering *numbering, uint32_t op)
     uint32_t kept = 0;
     for (uint32_t i = 0; i < known->count; i++)
         if (kind == KIND_PLAIN || kind == KIND_LOAD ||
-            (kind == KIND_STORE && conflict_distance(&numbering->accesses[known->items[i]], &numbering->accesses[op],
-                                                     false, 0, 1) == NO_INDEX))
+            (kind == KIND_STORE && conflict_distance(&numbering->accesses[known->items[i]],
+                                                     &numbering->accesses[op], false, 0, 1) == NO_INDEX))
             known->items[kept++] = known->items[i];
     known->count = kept;
     if (kind == KIND_LOAD || kind == KIND_STORE)
@@ -109,8 +111,8 @@ static void number_op(Numbering *numbering, uint32_t op)
     for (size_t k = 0; k < COUNT_OF(code->reads); k++) {
         uint32_t own = numbering->in_register[code->reads[k]], first = numbering->values[own].first_equal;
         /* The name of a register tells a return from a jump, and the frame from other memory. */
-        bool stays = (k == 0 && is_tied(code)) || opcode_is_indirect(code->opcode) ||
-                     code->reads[k] <= STACK_REGISTER;
+        bool stays =
+            (k == 0 && is_tied(code)) || opcode_is_indirect(code->opcode) || code->reads[k] <= STACK_REGISTER;
         numbering->values[own].had_readers = true;
         numbering->values[own].is_fixed |= stays;
         numbering->operands[op][k] = !stays && make_readable(numbering, first) ? first : own;
@@ -135,7 +137,8 @@ static Ops surviving_ops(Numbering *numbering, Registers live_out)
 {
     const Ops *ops = numbering->ops;
     for (unsigned r = 0; r < REGISTER_COUNT; r++)
-        numbering->values[numbering->in_register[r]].readers += registers_have(&live_out, r) || r <= STACK_REGISTER;
+        numbering->values[numbering->in_register[r]].readers +=
+            registers_have(&live_out, r) || r <= STACK_REGISTER;
     Ops kept = {0};
     for (uint32_t i = ops->count; i--;) {
         Op op = ops->items[i];
@@ -158,8 +161,7 @@ static Ops without_redundancy(const Ops *written, LiveRegisters live)
     Arena arena = {0};
     Ops ops = ops_copy(written);
     Registers busy = registers_union(registers_union(live.in, live.out), registers_named_by(&ops));
-    Numbering numbering = {&ops,
-                           ARENA_NEW(&arena, NumberedValue, ops.count + REGISTER_COUNT + 1),
+    Numbering numbering = {&ops, ARENA_NEW(&arena, NumberedValue, ops.count + REGISTER_COUNT + 1),
                            arena_alloc(&arena, ops.count, sizeof *numbering.operands),
                            .accesses = ARENA_NEW(&arena, MemoryAccess, ops.count),
                            .free = registers_without(LENDABLE_REGISTERS, busy)};
@@ -193,7 +195,8 @@ static bool has_barrier(const Ops *ops)
     return false;
 }
 
-/* A round costs a reading of the file and the original's hints. One copy less is worth that only in a loop. */
+/* A round costs a reading of the file and the original's hints. One copy less is worth that only in a loop.
+ */
 bool drop_redundancy(Plan *plan)
 {
     bool pays = false;
@@ -206,7 +209,8 @@ bool drop_redundancy(Plan *plan)
             free(kept.items);
             continue;
         }
-        pays |= count_loads(&kept) < count_loads(ops) || (kept.count < ops->count && plan->body.regions[region].loop);
+        pays |= count_loads(&kept) < count_loads(ops) ||
+                (kept.count < ops->count && plan->body.regions[region].loop);
         free(ops->items);
         *ops = kept;
     }

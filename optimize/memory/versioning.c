@@ -21,7 +21,8 @@ enum { FALLBACK_PASSES = 3 };
 static bool is_candidate(const Plan *plan, uint32_t region)
 {
     const Body *body = &plan->body;
-    return is_simple_loop(plan, region) && body->regions[region].is_on_path && !body->flow.blocks[region].is_entry &&
+    return is_simple_loop(plan, region) && body->regions[region].is_on_path &&
+           !body->flow.blocks[region].is_entry &&
            !instruction_calls_out(region_last(body, &body->regions[region - 1]));
 }
 

@@ -23,8 +23,8 @@ int32_t least_interval(Plan *plan, uint32_t region, const Ops *ops, const uint8_
     task.tested_distances = tested_distances;
     DependenceGraph graph;
     graph_build(&graph, &task, NO_REGISTERS);
-    int32_t least =
-        modulo_least_interval(&graph, MAX_DISTANCE, (int32_t)ceil(plan->body.regions[region].loop->steady.cycles));
+    int32_t least = modulo_least_interval(&graph, MAX_DISTANCE,
+                                          (int32_t)ceil(plan->body.regions[region].loop->steady.cycles));
     graph_free(&graph);
     return least;
 }

@@ -86,7 +86,8 @@ void plan_start(Plan *plan, const Timing *timing, uint32_t function, const bool 
                 const Registers *preserved, VisibleRegisters visible, const OptimizeOptions *options,
                 Guide *guides)
 {
-    *plan = (Plan){.options = options, .no_alias = promises_no_alias(options, &timing->program->functions.items[function])};
+    *plan = (Plan){.options = options,
+                   .no_alias = promises_no_alias(options, &timing->program->functions.items[function])};
     Body *body = &plan->body;
     body_build(body, timing, function, is_entered);
     for (uint32_t i = 0; i < body->count; i++)

@@ -32,7 +32,11 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
                   program.statements.count <= MOST_STATEMENTS;
     if (is_fit) {
         const TimingOptions timing = {0};
-        OptimizeOptions options = {.timing = &timing, .abi = size % 5 < 2, .no_alias = {(const char *[]){"*"}, size % 2}, .heading = "", .read = read_text};
+        OptimizeOptions options = {.timing = &timing,
+                                   .abi = size % 5 < 2,
+                                   .no_alias = {(const char *[]){"*"}, size % 2},
+                                   .heading = "",
+                                   .read = read_text};
         memset(options.scratch + 37, true, size % 3 * 20);
         Optimized result;
         optimize(&result, &program, &options);

@@ -212,20 +212,22 @@ static void the_abi_keeps_objects_apart(void **state)
         const char *store, *load;
         bool may_swap;
     } pairs[] = {
-        {"stqd $5,-16($sp)", "lqd $6,0($4)", true},  {"stqd $5,0($3)", "lqd $6,0($4)", false},
-        {"stqx $5,$20,$22", "lqa $6,b", true},       {"stqx $5,$20,$22", "lqa $6,a+32", false},
-        {"stqx $5,$20,$4", "lqa $6,b", false},       {"stqx $5,$20,$22", "lqd $6,0($4)", false},
-        {"stqx $5,$20,$22", "lqa $6,other", false},  {"stqx $5,$20,$22", "lqa $6,weak", false},
-        {"stqx $5,$20,$22", "lqa $6,label", false},  {"stqd $5,0($21)", "lqa $6,table", true},
+        {"stqd $5,-16($sp)", "lqd $6,0($4)", true},   {"stqd $5,0($3)", "lqd $6,0($4)", false},
+        {"stqx $5,$20,$22", "lqa $6,b", true},        {"stqx $5,$20,$22", "lqa $6,a+32", false},
+        {"stqx $5,$20,$4", "lqa $6,b", false},        {"stqx $5,$20,$22", "lqd $6,0($4)", false},
+        {"stqx $5,$20,$22", "lqa $6,other", false},   {"stqx $5,$20,$22", "lqa $6,weak", false},
+        {"stqx $5,$20,$22", "lqa $6,label", false},   {"stqd $5,0($21)", "lqa $6,table", true},
         {"stqd $5,0($21)", "lqd $6,-16($sp)", false}, {"stqd $5,0($21)", "lqa $6,b", false},
     };
     const char *start = "f: ila $20,a; lqd $21,0($7); shli $22,$8,4";
-    const char *end = "bi $lr; .data; .type a,@object; .size a,64; a: .space 48; label: .space 16; .comm b,64,16\n"
-                      ".weak weak; .type weak,@object; .size weak,16; weak: .space 16\n"
-                      ".section .rodata; table: .space 16\n";
+    const char *end =
+        "bi $lr; .data; .type a,@object; .size a,64; a: .space 48; label: .space 16; .comm b,64,16\n"
+        ".weak weak; .type weak,@object; .size weak,16; weak: .space 16\n"
+        ".section .rodata; table: .space 16\n";
     Arena arena = {0};
     for (size_t i = 0; i < COUNT_OF(pairs); i++) {
-        const char *before = arena_printf(&arena, "%s; %s; %s; %s", start, pairs[i].store, pairs[i].load, end);
+        const char *before =
+            arena_printf(&arena, "%s; %s; %s; %s", start, pairs[i].store, pairs[i].load, end);
         const char *after = arena_printf(&arena, "%s; %s; %s; %s", start, pairs[i].load, pairs[i].store, end);
         if (accepts_under(before, after, (Promises){.abi = true}) != pairs[i].may_swap ||
             accepts_under(before, after, (Promises){0}))

@@ -74,10 +74,11 @@ static void a_load_may_go_only_if_its_value_is_known(void **state)
                  "f: stqd $5,0($3); stqd $6,16($3); lr $7,$5; lqd $8,0($4); lr $9,$8; bi $lr",
                  SPOILS("$7,$5", "$7,$6", "$9,$8", "$9,$5", "stqd $5,0($3);", ""));
     static const char *const between[] = {"stqd $6,0($4)", "stqd $6,0($3)", "ai $9,$3,8; stqd $6,0($9)",
-                                          "rdch $6,$ch24", "dsync", "ai $3,$3,1"};
+                                          "rdch $6,$ch24", "dsync",         "ai $3,$3,1"};
     Arena arena = {0};
     for (size_t i = 0; i < 2 * COUNT_OF(between); i++) {
-        const char *start = arena_printf(&arena, "f: %s $5,0($3); %s", i % 2 ? "lqd" : "stqd", between[i / 2]);
+        const char *start =
+            arena_printf(&arena, "f: %s $5,0($3); %s", i % 2 ? "lqd" : "stqd", between[i / 2]);
         assert_false(accepts(arena_printf(&arena, "%s; lqd $7,0($3); bi $lr", start),
                              arena_printf(&arena, "%s; lr $7,$5; bi $lr", start)));
     }

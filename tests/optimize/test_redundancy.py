@@ -59,5 +59,7 @@ class Redundancy(Case):
     def test_copies_share_the_pipes(self):
         # 12 even instructions and a branch; two of the copies bring that to 10.
         work = "; ".join(f"ai ${r},${r},1" for r in range(7, 16))
-        result = self.optimize(f"il $9,0; loop: lr $16,$7; ori $17,$8,0; {work}; ai $6,$6,-1; brnz $6,loop")[1]
+        result = self.optimize(f"il $9,0; loop: lr $16,$7; ori $17,$8,0; {work}; ai $6,$6,-1; brnz $6,loop")[
+            1
+        ]
         self.assertEqual(re.search(r"loop +iteration +\S+ +(\S+)", result.stderr)[1], "10")
