@@ -7,6 +7,7 @@ import sys
 from dataclasses import dataclass
 from pathlib import Path
 
+import gains
 import shapes
 
 LOCAL_STORE = 65536
@@ -131,7 +132,11 @@ class Bench:
 
     def optimizer(self) -> None:
         rows = [Row(s.__name__, s, OPTIMIZE, count=6000) for s in (shapes.compiled, *shapes.AWKWARD)]
+        rows.append(Row("compiled_with_abi", shapes.compiled, ["--optimize", "--abi"], count=6000))
         self.growth("Shape", [Row("short_loop", shapes.one_loop, OPTIMIZE, count=200), *rows], runs=1)
+
+    def gains(self) -> None:
+        gains.print_table(self.program, self.only_row.split(), gains.COLUMNS)
 
     def running(self) -> None:
         """Each program's main is called over and over. llvm-mca simulates a million instructions."""
@@ -200,6 +205,7 @@ def main(program: str, binutils: str, folder: str, *parts: str) -> None:
             bench.formats,
             bench.awkward,
             bench.optimizer,
+            bench.gains,
             bench.running,
             bench.streaming,
         )

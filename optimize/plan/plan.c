@@ -14,6 +14,10 @@ enum { WHOLE_REGIONS = 48, MOST_BEFORE = 16, MOST_AFTER = 4 };
 static bool is_taken(const Body *body, const Region *region)
 {
     uint32_t index = (uint32_t)(region - body->regions);
+    /* The test before a jump through a table checks the range, and most values have a case. */
+    if (region->next != NO_INDEX && region->target != NO_INDEX &&
+        body->flow.blocks[region->next].edge_count > 2)
+        return false;
     if (region->target <= index)
         return true;
     return region->is_on_path && region->next != NO_INDEX && !body->regions[region->next].is_on_path;
