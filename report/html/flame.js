@@ -30,9 +30,9 @@ function framesDownTo(frame) {
   return frames.reverse();
 }
 
-/** @param {Frame} frame @param {number} [skipped] how many of its largest children to leave out @returns {Route} */
-function frameRoute(frame, skipped) {
-  return { flame: framesDownTo(frame).slice(1).map(({ key }) => key).join("."), smaller: skipped ? String(skipped) : "" };
+/** @param {Frame} frame @param {number} [spread] the rank, from 1, of the first child to spread over the full width @returns {Route} */
+function frameRoute(frame, spread) {
+  return { flame: framesDownTo(frame).slice(1).map(({ key }) => key).join("."), smaller: spread ? String(spread) : "" };
 }
 
 class FlameGraph {
@@ -61,23 +61,23 @@ class FlameGraph {
   show({ flame = "", smaller = "" }) {
     const keys = flame.split(".").filter(Boolean);
     const found = keys.reduce((/** @type {Frame | undefined} */ frame, key) => frame?.children.find((child) => child.key === key), this.root);
-    if (this.shown !== `${flame}/${smaller}`) this.draw(found ?? this.root, found?.children[Number(smaller)] ? Number(smaller) : 0);
+    if (this.shown !== `${flame}/${smaller}`) this.draw(found ?? this.root, found?.children[Number(smaller) - 1] ? Number(smaller) : 0);
     this.shown = `${flame}/${smaller}`;
     return Boolean(found);
   }
 
-  /** @param {Frame} top @param {number} skipped */
-  draw(top, skipped) {
+  /** @param {Frame} top @param {number} spread */
+  draw(top, spread) {
     const hadFocus = this.node.contains(document.activeElement);
     this.rows = 0;
     fill(this.boxes);
-    fill(this.pointed, skipped ? `Without its ${counted(skipped, "largest part")}, the rest is spread over the full width.` : "Click a frame to select it and zoom in.");
+    fill(this.pointed, spread ? "Only its small parts are shown, spread over the full width." : "Click a frame to select it and zoom in.");
     const outer = framesDownTo(top).slice(0, -1).filter((_, i, all) => i === 0 || i >= all.length - FLAME_OUTER_ROWS);
     outer.forEach((frame, row) => this.addFrame(frame, row, 0, 1).classList.add("outer"));
     const box = this.addFrame(top, outer.length, 0, 1);
     box.tabIndex = 0;
     box.setAttribute("aria-current", "true");
-    this.addChildren(top, skipped, outer.length + 1, outer.length + FLAME_DEPTH, 0, 1);
+    this.addChildren(top, spread, outer.length + 1, outer.length + FLAME_DEPTH, 0, 1);
     this.boxes.style.setProperty("--rows", String(this.rows));
     fill(this.caption, this.describe(top), top.route && link(top.route(), "Open the code"),
       top.isFolded && tag("span.note", "What it calls is too small a part of this program to be unfolded here; its code lists that."));
@@ -108,19 +108,19 @@ class FlameGraph {
 
   /**
    * What is too narrow or too deep to draw gets one box that leads to it.
-   * @param {Frame} frame @param {number} skipped @param {number} row @param {number} lastRow @param {number} start @param {number} room
+   * @param {Frame} frame @param {number} spread @param {number} row @param {number} lastRow @param {number} start @param {number} room
    */
-  addChildren(frame, skipped, row, lastRow, start, room) {
-    const children = frame.children.slice(skipped);
+  addChildren(frame, spread, row, lastRow, start, room) {
+    const children = frame.children.slice(spread && spread - 1);
     const weightOf = (/** @type {Frame[]} */ frames) => frames.reduce((sum, { cycles }) => sum + cycles, 0);
-    const scale = room / (skipped ? weightOf(children) : frame.cycles);
+    const scale = room / (spread ? weightOf(children) : frame.cycles);
     let left = start;
     for (const [index, child] of children.entries()) {
       const width = child.cycles * scale;
-      const isForced = room === 1 && skipped > 0 && index < 100;
+      const isForced = room === 1 && spread > 0 && index < 100;
       if (row > lastRow || (width < FLAME_LEAST_WIDTH && !isForced)) {
         const rest = Math.max(weightOf(children.slice(index)) * scale, FLAME_LEAST_WIDTH);
-        const route = frameRoute(frame, row > lastRow ? 0 : skipped + index || Number(room === 1 && children.length > 1));
+        const route = frameRoute(frame, row > lastRow ? 0 : (spread || 1) + index);
         this.addBox("a.box.rest", route, `${figure(children.length - index)} more`, row, Math.min(left, start + room - rest), rest);
         return;
       }

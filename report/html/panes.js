@@ -82,7 +82,8 @@ function chip(cause, cycles, words) {
 /** @param {Instruction} instruction @param {Cost} run @returns {Child[]} */
 function runChips({ flags }, { causes, count, taken, missed }) {
   if (!count) return [tag("span.chip.note", "never ran")];
-  return [...REPORT.causes.map((cause) => cause.when !== "issue" && causes[cause.key] > 0 && chip(cause, causes[cause.key], "")),
+  const stalls = REPORT.causes.filter(({ key, when }) => when !== "issue" && causes[key]).sort((a, b) => causes[b.key] - causes[a.key]);
+  return [...stalls.map((cause) => chip(cause, causes[cause.key], "")),
     Boolean(flags & ROW_BRANCH) && tag("span.chip.note", `taken ${figure(taken)}, missed ${figure(missed)}`)];
 }
 

@@ -38,7 +38,7 @@ function endCard(model, run) {
 /** @param {Model} model @param {RunResult} run */
 function findingsCard(model, { findings }) {
   const node = card("findings", "Mistakes in transfers", "once for each place", pagedList("ul.plain", findings, 4, (finding) =>
-    tag("li.finding", tag("p", tag("span.badge.bad", finding.kind.replace("_", " ")), " ", placeLink(model, finding), " ", capital(finding.message), ".",
+    tag("li.finding", tag("p", placeLink(model, finding), " ", capital(finding.message), ".",
       finding.other && [" The transfer began at ", placeLink(model, finding.other), "."]), backtraceList(model, finding))));
   node.classList.add("bad");
   return node;

@@ -5,7 +5,7 @@ const LANES = { inset: 64, ruler: 22, height: 30, gap: 6 };
 /** The pixels left free above and below a bar. A wait leaves its function in sight, and a get a put of the same tag. */
 const BAR_INSETS = { function: [0, 0], wait: [15, 0], get: [0, 15], put: [15, 0], other: [7, 7] };
 const ATOMIC_LANE = 32;
-const BAR_COLORS = { function: ["#7fb2f0", "#a9c8f5", "#8f9ff0", "#6fc6e4"], get: "#3ec29a", put: "#f5a83c", other: "#aab2c2", wait: "#e8589f", channel: "#8d93e8" };
+const BAR_COLORS = { function: ["#7fb2f0", "#a9c8f5", "#c3dff5", "#6fc6e4"], get: "#3ec29a", put: "#f5a83c", other: "#aab2c2", wait: "#e8589f", channel: "#8d93e8" };
 
 /** The bars, by lane: the SPU's functions, its waits, and then the tags. @param {Model} model @param {Transfers} dma @param {RawTimeline} raw */
 function buildBars(model, { commands }, raw) {
@@ -65,7 +65,8 @@ class TimelineView {
     this.details = element("div", { id: "event", role: "status" });
     this.table = commandTable(model, dma);
     const merged = [raw.spans, raw.waits, raw.transfers].filter(({ grain }) => grain).map(({ merged_from: from = 0 }) => from);
-    const legend = Object.entries({ computing: BAR_COLORS.function[0], "waiting for a transfer": BAR_COLORS.wait, get: BAR_COLORS.get, put: BAR_COLORS.put });
+    const legend = Object.entries({ computing: BAR_COLORS.function[0], "waiting for a transfer": BAR_COLORS.wait, get: BAR_COLORS.get, put: BAR_COLORS.put,
+      ...(waits.some(({ command }) => !command) && { "waiting on another channel": BAR_COLORS.channel }) });
     fill(byId("timeline"),
       card("lanes-card", capital(dma.verdict), undefined,
         tag("div.toolbar", tag("ul.legend", legend.map(([name, color]) => tag("li", element("span.swatch", { style: `background:${color}` }), name))),

@@ -61,7 +61,7 @@ interface RunResult extends Traced {
   end: string; message: string | null; status: number | null; result: string; registers: { register: number; value: string }[];
   cycles: number; instructions: number; causes: Causes; selected_cycles: number;
   whole_cycles: number; whole_instructions: number; stretch_passes: number;
-  findings: (Site & Traced & { kind: string; message: string; other?: Site })[];
+  findings: (Site & Traced & { message: string; other?: Site })[];
   output: string; output_lost: number; mail: number[]; notes: string[]; trace_cut?: boolean;
   dma?: Transfers; timeline?: RawTimeline;
 }

@@ -94,7 +94,7 @@ export default {
 
   async "a missing wait names both places"(reader) {
     await reader.open(makePage(streaming("wrong_mask")));
-    assert.match(await reader.text("#findings"), /missing wait dma\.c:\d+.*began at dma\.c:\d+/);
+    assert.match(await reader.text("#findings"), /dma\.c:13 Missing wait.*began at dma\.c:64/);
     await reader.click("#findings a");
     assert.match(await reader.selected(), /^(lq|stq|wrch)/);
   },

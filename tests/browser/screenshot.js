@@ -5,7 +5,7 @@ const browser = await launch("chromium");
 const page = await browser.newPage();
 const path = (name) => `${process.argv[2]}/${name}.png`;
 
-await page.setViewport({ width: 1280, height: 720 });
+await page.setViewport({ width: 1500, height: 720 });
 await page.goto(`${makePage(["--run", "../programs/sort.s"])}#view=code`);
 await page.evaluate(() => document.activeElement.blur());
 await page.screenshot({ path: path("report") });
