@@ -18,12 +18,22 @@ static Location locate(const Program *program, uint32_t instruction)
                       .line = program_shown_line(program, &program->instructions.items[instruction])};
 }
 
+/* A recursive call is a part of its outer call, so it must not lower the mean. */
+static double cycles_per_outer_call(const Profile *run, uint32_t function)
+{
+    double calls = run->functions[function].calls;
+    for (uint32_t i = 0; i < run->calls.count; i++)
+        if (run->calls.items[i].callee == function && run->calls.items[i].is_recursive)
+            calls -= run->calls.items[i].total_count;
+    return run->functions[function].total_inclusive / MAXIMUM(calls, 1);
+}
+
 static void judge_function(Verdict *verdict, const Timing *timing, uint32_t index)
 {
     const Function *function = &timing->program->functions.items[index];
     if (timing->run && timing->run->functions[index].instructions == 0)
         return;
-    double cycles = timing->run ? timing->run->functions[index].inclusive
+    double cycles = timing->run ? cycles_per_outer_call(timing->run, index)
                                 : (double)timing->functions[index].totals.cycles;
     verdict->matched = true;
     if (cycles <= verdict->budget->cycles)

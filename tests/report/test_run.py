@@ -153,7 +153,7 @@ class Run(Case):
         self.assertIn("a run that ended badly", text)
         self.assertNotIn("Faster", text)
 
-    def test_the_call_graph_counts_recursion_once(self):
+    def test_the_call_graph_and_budgets_count_recursion_once(self):
         enter, leave = "stqd $0,16($1); ai $1,$1,-32", "ai $1,$1,32; lqd $0,16($1); bi $0"
         bodies = {
             "main": "il $3,3; brsl $0,ping",
@@ -167,3 +167,5 @@ class Run(Case):
         inclusive = re.search(r"% +\d+ +(\d+) +3  pong$", text, re.M)[1]
         self.assertRegex(text, rf"\n +{inclusive} +1 +-> pong\n")
         self.assertRegex(text, r"\n +2 +-> pong \(recursive")
+        self.run_tool("--run", f"--budget=pong={inclusive}", "r.s")
+        self.run_tool("--run", f"--budget=pong={int(inclusive) - 1}", "r.s", status=1)
