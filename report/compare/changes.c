@@ -186,6 +186,28 @@ static void compare_loops(Changes *changes, Change change, const Item *const fun
     arena_free(&arena);
 }
 
+/* Whether version 0.1.0 pipelined a loop of the function, and so hid a count that must now be assumed. */
+static bool has_lost_trips(const Item *item)
+{
+    const Timing *timing = item->timing;
+    const FunctionTiming *function = &timing->functions[item->index];
+    for (uint32_t i = function->first_loop; i < function->first_loop + function->loop_count; i++) {
+        const LoopTiming *loop = &timing->loops.items[i];
+        if (loop->kernel && !loop->kernel->is_marked && loop->trips_basis == BASIS_ASSUMED)
+            return true;
+    }
+    return false;
+}
+
+static bool assumes_trips(const Item *item)
+{
+    const FunctionTiming *function = &item->timing->functions[item->index];
+    for (uint32_t i = function->first_loop; i < function->first_loop + function->loop_count; i++)
+        if (item->timing->loops.items[i].trips_basis == BASIS_ASSUMED)
+            return true;
+    return false;
+}
+
 static void compare_function(Changes *changes, Change change, const Item *const pair[2])
 {
     const FunctionTiming *timed[2] = {NULL, NULL};
@@ -221,7 +243,9 @@ static void compare_function(Changes *changes, Change change, const Item *const 
     change.measure = MEASURE_ESTIMATE;
     for (unsigned side = BEFORE; side <= AFTER; side++) {
         const FunctionProfile *estimate = &pair[side]->timing->estimate.functions[pair[side]->index];
-        change.cycles[side] = estimate->self;
+        /* A guessed count says nothing against the true count of the same loop. */
+        bool is_comparable = !has_lost_trips(pair[side]) || assumes_trips(pair[!side]);
+        change.cycles[side] = is_comparable ? estimate->self : NAN;
         change.basis = basis_least_sure(change.basis, estimate->self_basis);
     }
     add_change(changes, change, true, true);

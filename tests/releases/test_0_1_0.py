@@ -81,6 +81,13 @@ class Release(Case):
             (35, 4), [(c["before"], c["after"]) for c in changes if c.get("loop_before") == ".Lloop"]
         )
 
+    def test_a_count_that_it_hid_is_not_compared_with_the_true_one(self):
+        source = ".type f,@function\nf: il $4,8\nloop: ai $4,$4,-1\nbrnz $4,loop\nbi $0\n"
+        self.write("known.s", source)
+        self.write("hidden.s", source.replace("il $4,8", "lqd $4,0($3)").replace("loop", ".Lopt1_x2"))
+        changes = self.report("--compare known.s hidden.s")["changes"]
+        self.assertEqual([c["status"] for c in changes if c["measure"] == "estimated_self"], ["not_timed"])
+
     def test_every_make_rule_and_variable(self):
         old, new = (STORED / "spu-timing.mk").read_text(), ROOT / "share/spu-timing.mk"
         self.assertEqual([name for name in re.findall(r"SPU_\w+", old) if name not in new.read_text()], [])
