@@ -189,30 +189,30 @@ static void list_members(Flow *flow)
     }
 }
 
-/* The span of the loops from which a loop's blocks, its header aside, are entered. */
+/* The range of the loops from which a loop's blocks, its header aside, are entered. */
 typedef struct {
     uint32_t low, high;
-} Span;
+} LoopRange;
 
-static void widen(Span *spans, uint32_t loop, Span by)
+static void widen(LoopRange *spans, uint32_t loop, LoopRange by)
 {
     if (loop != NO_INDEX)
-        spans[loop] = (Span){MINIMUM(spans[loop].low, by.low), MAXIMUM(spans[loop].high, by.high)};
+        spans[loop] = (LoopRange){MINIMUM(spans[loop].low, by.low), MAXIMUM(spans[loop].high, by.high)};
 }
 
 static void find_side_entries(Flow *flow)
 {
-    Span *spans = ARENA_NEW(&flow->arena, Span, flow->loop_count);
+    LoopRange *spans = ARENA_NEW(&flow->arena, LoopRange, flow->loop_count);
     for (uint32_t l = 0; l < flow->loop_count; l++)
-        spans[l] = (Span){l, l};
+        spans[l] = (LoopRange){l, l};
     for (uint32_t b = 0; b < flow->block_count; b++) {
         const Block *block = &flow->blocks[b];
         uint32_t loop = flow_is_header(flow, b) ? flow->loops[block->loop].parent : block->loop;
         if (block->is_entry)
-            widen(spans, loop, (Span){NO_INDEX, NO_INDEX});
+            widen(spans, loop, (LoopRange){NO_INDEX, NO_INDEX});
         for (uint32_t p = 0; p < block->predecessor_count; p++) {
             uint32_t source = flow->blocks[block->predecessors[p]].loop;
-            widen(spans, loop, (Span){source, source});
+            widen(spans, loop, (LoopRange){source, source});
         }
     }
     for (uint32_t l = flow->loop_count; l--;) {

@@ -21,7 +21,7 @@ typedef struct {
     IssueModel model;
     uint32_t length; /* the cycle in which the test issues */
     Registers kept;  /* must not be written */
-} Host;
+} TestBlock;
 
 static bool reads_any(const Op *op, const Registers *set)
 {
@@ -29,7 +29,7 @@ static bool reads_any(const Op *op, const Registers *set)
            registers_have(set, op->code.reads[2]);
 }
 
-static bool has_slot_for(const Host *host, const Op *op)
+static bool has_slot_for(const TestBlock *host, const Op *op)
 {
     return issue_cycle(&host->model, op) < host->length &&
            host->model.load[opcode_pipe(op->code.opcode)] + 1 < host->length &&
@@ -37,7 +37,7 @@ static bool has_slot_for(const Host *host, const Op *op)
 }
 
 /* Gives the ops that stay behind. */
-static Ops take_work(const Plan *plan, Host *host, const Ops *from, Registers *live)
+static Ops take_work(const Plan *plan, TestBlock *host, const Ops *from, Registers *live)
 {
     Ops rest = {0};
     Registers written = NO_REGISTERS; /* by those */
@@ -60,12 +60,12 @@ static Ops take_work(const Plan *plan, Host *host, const Ops *from, Registers *l
     return rest;
 }
 
-static Host host_of(const Hoister *hoister, uint32_t head, uint32_t other_way)
+static TestBlock host_of(const Hoister *hoister, uint32_t head, uint32_t other_way)
 {
     const Plan *plan = hoister->routes.plan;
-    Host host = {.ops = ops_copy(&plan_piece(plan, head)->ops),
-                 .model = {.machine = plan->options->timing->machine},
-                 .kept = hoister->live[other_way]};
+    TestBlock host = {.ops = ops_copy(&plan_piece(plan, head)->ops),
+                      .model = {.machine = plan->options->timing->machine},
+                      .kept = hoister->live[other_way]};
     const Op *test = &host.ops.items[host.ops.count - 1];
     for (const Op *op = host.ops.items; op < test; op++)
         issue_op(&host.model, op);
@@ -84,7 +84,7 @@ static bool hoist_from(Hoister *hoister, uint32_t head, bool taken)
         plan->body.regions[from].loop != plan->body.regions[head].loop || source->ops.count > MAX_OPS ||
         target->ops.count > MAX_OPS)
         return false;
-    Host host = host_of(hoister, head, ways.to[!taken]);
+    TestBlock host = host_of(hoister, head, ways.to[!taken]);
     Registers live = hoister->live[from];
     Ops rest = take_work(plan, &host, &source->ops, &live);
     /* An emptied block would be taken for a way to the next. */

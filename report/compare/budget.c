@@ -10,7 +10,7 @@ typedef struct {
     Diagnostics *diag;
     const Budget *budget;
     bool matched, kept;
-} Verdict;
+} BudgetVerdict;
 
 static Location locate(const Program *program, uint32_t instruction)
 {
@@ -28,7 +28,7 @@ static double cycles_per_outer_call(const Profile *run, uint32_t function)
     return run->functions[function].total_inclusive / MAXIMUM(calls, 1);
 }
 
-static void judge_function(Verdict *verdict, const Timing *timing, uint32_t index)
+static void judge_function(BudgetVerdict *verdict, const Timing *timing, uint32_t index)
 {
     const Function *function = &timing->program->functions.items[index];
     if (timing->run && timing->run->functions[index].instructions == 0)
@@ -44,7 +44,7 @@ static void judge_function(Verdict *verdict, const Timing *timing, uint32_t inde
                 plural(cycles), timing->run ? "per call in the run" : "in one pass", verdict->budget->cycles);
 }
 
-static void judge_loop_in_run(Verdict *verdict, const Timing *timing, const LoopTiming *loop)
+static void judge_loop_in_run(BudgetVerdict *verdict, const Timing *timing, const LoopTiming *loop)
 {
     const LoopProfile *run = &timing->run->loops[loop - timing->loops.items];
     double cycles = run->per_iteration / loop->unrolled;
@@ -58,7 +58,7 @@ static void judge_loop_in_run(Verdict *verdict, const Timing *timing, const Loop
                 plural(cycles), verdict->budget->cycles);
 }
 
-static void judge_loop(Verdict *verdict, const Timing *timing, const LoopTiming *loop)
+static void judge_loop(BudgetVerdict *verdict, const Timing *timing, const LoopTiming *loop)
 {
     if (timing->run) {
         judge_loop_in_run(verdict, timing, loop);
@@ -85,13 +85,13 @@ static void judge_loop(Verdict *verdict, const Timing *timing, const LoopTiming 
     }
 }
 
-static void judge_loops(Verdict *verdict, const Timing *timing, const FunctionTiming *function)
+static void judge_loops(BudgetVerdict *verdict, const Timing *timing, const FunctionTiming *function)
 {
     for (uint32_t i = function->first_loop; i < function->first_loop + function->loop_count; i++)
         judge_loop(verdict, timing, &timing->loops.items[i]);
 }
 
-static void judge_place(Verdict *verdict, const Timing *timing)
+static void judge_place(BudgetVerdict *verdict, const Timing *timing)
 {
     IndexVector loops = {0};
     timing_find_loops(timing, verdict->budget->name, &loops);
@@ -103,7 +103,7 @@ static void judge_place(Verdict *verdict, const Timing *timing)
     free(loops.items);
 }
 
-static void judge_run(Verdict *verdict, const Timing *timing)
+static void judge_run(BudgetVerdict *verdict, const Timing *timing)
 {
     double cycles = timing->run->whole.cycles;
     verdict->matched = true;
@@ -114,7 +114,7 @@ static void judge_run(Verdict *verdict, const Timing *timing)
                cycles, plural(cycles), verdict->budget->cycles);
 }
 
-static void judge_input(Verdict *verdict, const Timing *timing)
+static void judge_input(BudgetVerdict *verdict, const Timing *timing)
 {
     const Program *program = timing->program;
     const Budget *budget = verdict->budget;
@@ -136,7 +136,7 @@ static void judge_input(Verdict *verdict, const Timing *timing)
         judge_place(verdict, timing);
     for (uint32_t i = 0; i < program->skipped.count; i++)
         if (glob_matches(budget->name, program->skipped.items[i].name)) {
-            *verdict = (Verdict){verdict->diag, budget, .matched = true, .kept = false};
+            *verdict = (BudgetVerdict){verdict->diag, budget, .matched = true, .kept = false};
             diag_error(verdict->diag, program->path,
                        "the budget of %.200s cannot be judged, since it was skipped",
                        program->skipped.items[i].name);
@@ -148,7 +148,7 @@ bool report_budgets(Diagnostics *diag, const Timing *timings, size_t count, cons
 {
     bool all_kept = true;
     for (size_t b = 0; b < budget_count; b++) {
-        Verdict verdict = {diag, &budgets[b], .kept = true};
+        BudgetVerdict verdict = {diag, &budgets[b], .kept = true};
         for (size_t i = 0; i < count; i++)
             judge_input(&verdict, &timings[i]);
         if (!verdict.matched)

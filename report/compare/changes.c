@@ -251,7 +251,7 @@ static void compare_function(Changes *changes, Change change, const Item *const 
     add_change(changes, change, true, true);
 }
 
-static Items list_functions(Version version)
+static Items list_functions(ComparedSide version)
 {
     Items items = {0};
     for (const Timing *timing = version.timings; timing != version.timings + version.count; timing++) {
@@ -275,7 +275,7 @@ static int by_importance(const void *left, const void *right)
     return order ? order : ORDER(a->position, b->position);
 }
 
-Changes find_changes(const Version versions[2])
+Changes find_changes(const ComparedSide versions[2])
 {
     Arena arena = {0};
     Items functions[2] = {list_functions(versions[BEFORE]), list_functions(versions[AFTER])};

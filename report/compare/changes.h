@@ -42,9 +42,9 @@ typedef VECTOR(Change) Changes;
 typedef struct {
     const Timing *timings;
     size_t count;
-} Version;
+} ComparedSide;
 
 /* Ordered by status, measure and size. The result is released with free(changes.items). */
-Changes find_changes(const Version versions[2]);
+Changes find_changes(const ComparedSide versions[2]);
 
 #endif

@@ -69,7 +69,7 @@ static void add_row(Table *table, const Change *change)
     add_name(table, change);
 }
 
-static void print_version(FILE *out, const char *title, Version version)
+static void print_version(FILE *out, const char *title, ComparedSide version)
 {
     for (const Timing *timing = version.timings; timing != version.timings + version.count; timing++) {
         fprintf(out, "%-8s", timing == version.timings ? title : "");
@@ -117,7 +117,8 @@ static void print_verdict(FILE *out, const Execution *before, const Execution *a
     fputc('\n', out);
 }
 
-static void print_comparison(FILE *out, const Version versions[2], const Changes *changes, bool all_caveats)
+static void print_comparison(FILE *out, const ComparedSide versions[2], const Changes *changes,
+                             bool all_caveats)
 {
     print_version(out, "Before:", versions[BEFORE]);
     print_version(out, "After:", versions[AFTER]);
@@ -133,7 +134,7 @@ static void print_comparison(FILE *out, const Version versions[2], const Changes
     free(both.items);
 }
 
-static void write_version(Json *json, const char *key, Version version)
+static void write_version(Json *json, const char *key, ComparedSide version)
 {
     json_array(json, key);
     for (const Timing *timing = version.timings; timing != version.timings + version.count; timing++) {
@@ -165,7 +166,7 @@ static void write_change(Json *json, const Change *change)
     json_end_object(json);
 }
 
-static void write_comparison(FILE *out, const Version versions[2], const Changes *changes)
+static void write_comparison(FILE *out, const ComparedSide versions[2], const Changes *changes)
 {
     Json json;
     json_start(&json, out, false);
@@ -184,7 +185,7 @@ static void write_comparison(FILE *out, const Version versions[2], const Changes
 void report_comparison(FILE *out, const Timing *before, size_t before_count, const Timing *after,
                        size_t after_count, bool as_json, bool all_caveats)
 {
-    const Version versions[2] = {{before, before_count}, {after, after_count}};
+    const ComparedSide versions[2] = {{before, before_count}, {after, after_count}};
     Changes changes = find_changes(versions);
     if (as_json)
         write_comparison(out, versions, &changes);

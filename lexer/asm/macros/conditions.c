@@ -5,7 +5,7 @@
 #include "lexer/asm/messages.h"
 #include "lexer/asm/syntax/operands.h"
 
-static Condition *innermost(const Assembler *as)
+static IfBlock *innermost(const Assembler *as)
 {
     return as->conditions->open.count ? &as->conditions->open.items[as->conditions->open.count - 1] : NULL;
 }
@@ -16,7 +16,7 @@ bool condition_is_skipping(const Assembler *as)
 }
 
 /* Takes or skips a branch. If its test had an error, all branches are skipped. */
-static void decide(Assembler *as, Condition *condition, bool is_true)
+static void decide(Assembler *as, IfBlock *condition, bool is_true)
 {
     condition->is_skipping = condition->is_settled || as->statement.has_failed || !is_true;
     condition->is_settled |= as->statement.has_failed || is_true;
@@ -24,8 +24,8 @@ static void decide(Assembler *as, Condition *condition, bool is_true)
 
 static void open_condition(Assembler *as, bool is_true)
 {
-    asm_may_store(as, sizeof(Condition));
-    VECTOR_PUSH(as->conditions->open, (Condition){.site = as->statement.site});
+    asm_may_store(as, sizeof(IfBlock));
+    VECTOR_PUSH(as->conditions->open, (IfBlock){.site = as->statement.site});
     decide(as, innermost(as), is_true);
 }
 
@@ -81,9 +81,9 @@ static void run_ifeqs(Assembler *as, int wanted)
 }
 
 /* The condition that a further branch belongs to; null after an error. */
-static Condition *continued_condition(Assembler *as)
+static IfBlock *continued_condition(Assembler *as)
 {
-    Condition *condition = innermost(as);
+    IfBlock *condition = innermost(as);
     if (condition && !condition->has_else)
         return condition;
     asm_error(as, NULL, "'%s' %s", as->statement.directive->name,
@@ -93,7 +93,7 @@ static Condition *continued_condition(Assembler *as)
 
 static void run_elseif(Assembler *as, int comparison)
 {
-    Condition *condition = continued_condition(as);
+    IfBlock *condition = continued_condition(as);
     if (condition)
         decide(as, condition, !condition->is_settled && compares_to_zero(as, comparison));
 }
@@ -101,7 +101,7 @@ static void run_elseif(Assembler *as, int comparison)
 static void run_else(Assembler *as, int unused)
 {
     (void)unused;
-    Condition *condition = continued_condition(as);
+    IfBlock *condition = continued_condition(as);
     if (!condition)
         return;
     decide(as, condition, true);

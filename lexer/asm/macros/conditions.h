@@ -9,10 +9,10 @@ typedef struct {
     bool is_skipping;
     bool is_settled; /* no later branch can be taken */
     bool has_else;
-} Condition;
+} IfBlock;
 
 struct Conditions {
-    VECTOR(Condition) open;
+    VECTOR(IfBlock) open;
     uint32_t skipped_depth; /* how many more have opened within skipped text */
 };
 
