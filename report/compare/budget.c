@@ -119,7 +119,8 @@ static void judge_input(BudgetVerdict *verdict, const Timing *timing)
     const Program *program = timing->program;
     const Budget *budget = verdict->budget;
     if (budget->kind == BUDGET_RUN) {
-        judge_run(verdict, timing);
+        if (timing->run)
+            judge_run(verdict, timing);
         return;
     }
     bool names_function = false;

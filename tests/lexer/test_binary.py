@@ -203,6 +203,19 @@ class SourceLines(BinaryCase):
     def test_stabs_in_assembly_get_a_note(self):
         self.assertIn("stabs", self.timing(stdin="f: .stabn 68,0,7,0\nbi $lr\n")["notes"][0])
 
+    def test_split_debug_information_gets_a_note(self):
+        skeleton = """
+            f: bi $lr
+            .section .debug_abbrev
+            .byte 1,0x4a,0, 0x76,0x08, 0,0, 0  # a skeleton unit with the name of its .dwo
+            .section .debug_info
+            .long 2f-1f
+            1: .byte 0,5,4,4, 0,0,0,0, 0,0,0,0,0,0,0,7, 1
+            .asciz "a.dwo"
+            2:
+        """
+        self.assertIn("-gsplit-dwarf", self.timing(stdin=skeleton)["notes"][0])
+
     def test_a_damaged_table_costs_only_the_lines(self):
         data = fixture("saxpy.o")
         result = self.timing(stdin=patched(data, section(data, ".debug_line")["offset"] + 4, "H", 99))
