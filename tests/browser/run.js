@@ -23,6 +23,7 @@ for (const [name, test] of tests) {
   noise.length = 0;
   try {
     if (page.viewport()?.width !== 1280) await page.setViewport({ width: 1280, height: 800 });
+    await page.mouse.move(0, 0);
     await test(new Reader(page));
     assert.deepEqual(noise, []);
     console.log(`ok   ${name}`);
