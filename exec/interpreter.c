@@ -7,7 +7,7 @@
 #include "exec/instructions/operation.h"
 #include "pipeline.h"
 
-enum { POLL_CYCLES = 1 << 18, STATUS_REACH = 256 };
+enum { POLL_CYCLES = 1 << 18 };
 enum { DISABLES_INTERRUPTS = 0x80000, ENABLES_INTERRUPTS = 0x40000, STOPD_CODE = 0x3fff };
 
 /* A word of the local store, decoded when it first runs and again if it has changed. */
@@ -30,11 +30,6 @@ typedef struct {
     uint32_t stack_limit;
     int64_t max_cycles, next_poll;
     uint64_t instructions;
-
-    /* The register of a tag status that the program has yet to look at, and the count of instructions when it
-     * was read; 0 if there is none. */
-    uint8_t status_register;
-    uint64_t status_read_at;
 
     /* Of the instruction that is running. */
     Outcome outcome;
@@ -186,7 +181,7 @@ static void access_store(Interpreter *interpreter, const DecodedWord *decoded, b
         return;
     if (interpreter->channels->has_transfers) {
         /* The second of a pair issues a cycle early. */
-        int64_t taken = mfc_access(interpreter->channels->mfc, address & DATA_MASK,
+        int64_t taken = mfc_access(interpreter->channels->mfc, &decoded->instruction, address & DATA_MASK,
                                    is_load ? NULL : operation->c, interpreter->pipeline.cycle - 1);
         interpreter->outcome.port_free_at = taken == NEVER ? 0 : taken + 1;
     }
@@ -206,9 +201,7 @@ static bool is_taken(Interpreter *interpreter, const DecodedWord *decoded)
         return true;
     if (instruction->opcode->kind == KIND_COND_CALL_IND)
         return channels_count(interpreter->channels, CHANNEL_RD_EVENT_STAT, interpreter->pipeline.cycle);
-    uint32_t tested = decoded->operation.c->word[0] &
-                      (instruction_has(instruction, OPCODE_ON_HALFWORD) ? 0xffff : UINT32_MAX);
-    return (tested != 0) == instruction_has(instruction, OPCODE_ON_NONZERO);
+    return operation_passes_test(&decoded->operation, instruction);
 }
 
 static void branch(Interpreter *interpreter, const DecodedWord *decoded)
@@ -324,11 +317,8 @@ static void read_channel(Interpreter *interpreter, const DecodedWord *decoded, u
                          int64_t cycle)
 {
     *decoded->operation.result = (Quadword){{channels_read(interpreter->channels, channel, cycle)}};
-    if (channel == CHANNEL_RD_TAG_STAT && mfc_has_unheeded_status(interpreter->channels->mfc)) {
-        interpreter->status_register = decoded->instruction.writes;
-        interpreter->status_read_at = interpreter->instructions;
-        interpreter->next_poll = 0;
-    }
+    if (channel == CHANNEL_RD_TAG_STAT)
+        mfc_status_landed(interpreter->channels->mfc, decoded->instruction.writes);
 }
 
 /* What a channel gives depends on the cycle, so its instruction is timed first. */
@@ -407,21 +397,6 @@ static void take_interrupt(Interpreter *interpreter)
     spu->pc = 0;
 }
 
-/* Watches whether a tag status is read before it is overwritten. One that is kept for long counts as read. */
-static void follow_status(Interpreter *interpreter, const Instruction *instruction)
-{
-    uint64_t age = interpreter->instructions - interpreter->status_read_at;
-    bool is_heeded = age >= STATUS_REACH;
-    for (size_t i = 0; i < COUNT_OF(instruction->reads) && instruction->reads[i] != NO_REGISTER; i++)
-        is_heeded |= instruction->reads[i] == interpreter->status_register;
-    if (age && (is_heeded || instruction->writes == interpreter->status_register)) {
-        mfc_settle_status(interpreter->channels->mfc, is_heeded);
-        interpreter->status_read_at = 0;
-    } else {
-        interpreter->next_poll = 0;
-    }
-}
-
 static void check_progress(Interpreter *interpreter)
 {
     const RunObserver *observer = &interpreter->options->observer;
@@ -452,13 +427,12 @@ static const Instruction *run(Interpreter *interpreter)
         }
         interpreter->next_pc = spu->pc + 4;
         interpreter->outcome.taken = false;
+        if (spu->has_doubts)
+            doubts_follow(mfc_doubts(interpreter->channels->mfc), &decoded->instruction, &decoded->operation);
         execute(interpreter, decoded);
         spu->pc = interpreter->next_pc & CODE_MASK;
-        if (interpreter->pipeline.cycle < interpreter->next_poll)
-            continue;
-        check_progress(interpreter);
-        if (interpreter->status_read_at)
-            follow_status(interpreter, &decoded->instruction);
+        if (interpreter->pipeline.cycle >= interpreter->next_poll)
+            check_progress(interpreter);
     }
     return last ? &last->instruction : NULL;
 }

@@ -22,6 +22,7 @@ typedef struct {
     uint8_t store[LOCAL_STORE_SIZE];
 
     bool has_ended;
+    bool has_doubts; /* a register holds a value that the race check follows */
     Execution *execution;
     const Profiler *profiler; /* it knows the instruction that is running, and its callers */
 } Spu;

@@ -26,6 +26,14 @@ struct Operation {
 void operation_bind(Operation *operation, const Instruction *instruction, March march,
                     Quadword registers[REGISTER_COUNT], Quadword *fpscr);
 
+/* Whether a branch on a register is taken. */
+static inline bool operation_passes_test(const Operation *operation, const Instruction *branch)
+{
+    uint32_t tested =
+        operation->c->word[0] & (instruction_has(branch, OPCODE_ON_HALFWORD) ? 0xffff : UINT32_MAX);
+    return (tested != 0) == instruction_has(branch, OPCODE_ON_NONZERO);
+}
+
 /* The families, one to a file. */
 OperationFunction perform_integer, perform_permute, perform_single, perform_double;
 

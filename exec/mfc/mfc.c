@@ -7,6 +7,7 @@ enum { UPDATE_IMMEDIATE, UPDATE_ANY, UPDATE_ALL, UPDATE_NONE };
 
 typedef struct {
     uint32_t kind;
+    uint32_t mask;         /* when it was answered */
     LatestCommands latest; /* when it was asked for: that a later command has ended too would be luck */
 } TagUpdate;
 
@@ -17,9 +18,7 @@ struct Mfc {
     uint32_t tag_mask, tag_status;
     bool has_tag_status;
     TagUpdate asked, answered;
-    /* A status that was read, but tells the program nothing until it looks at the value. */
-    uint32_t unheeded_tags;
-    LatestCommands unheeded;
+    Doubts *doubts;
 };
 
 Mfc *mfc_new(Spu *spu, const MainMemory *memory, MemoryModel model)
@@ -28,6 +27,7 @@ Mfc *mfc_new(Spu *spu, const MainMemory *memory, MemoryModel model)
     mfc->spu = spu;
     mfc->asked.kind = UPDATE_NONE;
     queue_init(&mfc->queue, spu, memory, model);
+    mfc->doubts = doubts_new(spu, mfc->queue.races);
     return mfc;
 }
 
@@ -42,6 +42,7 @@ static void update_tag_status(Mfc *mfc)
     mfc->has_tag_status = true;
     mfc->tag_status = idle;
     mfc->answered = mfc->asked;
+    mfc->answered.mask = mfc->tag_mask;
     mfc->asked.kind = UPDATE_NONE;
 }
 
@@ -55,6 +56,7 @@ static void advance(Mfc *mfc, int64_t cycle)
 
 void mfc_finish(Mfc *mfc, int64_t cycle)
 {
+    doubts_finish(mfc->doubts);
     advance(mfc, cycle);
     queue_finish(&mfc->queue, cycle);
     free(mfc);
@@ -108,8 +110,8 @@ static void see_atomic_status(Mfc *mfc)
 /* Whether the update had only one possible answer, so that its value is no news. */
 static bool is_status_certain(const Mfc *mfc)
 {
-    uint32_t kind = mfc->answered.kind;
-    bool has_one_tag = !(mfc->tag_mask & (mfc->tag_mask - 1));
+    uint32_t kind = mfc->answered.kind, mask = mfc->answered.mask;
+    bool has_one_tag = !(mask & (mask - 1));
     return kind == UPDATE_ALL || (kind == UPDATE_ANY && has_one_tag);
 }
 
@@ -119,27 +121,22 @@ static void see_that_tag_status_exists(Mfc *mfc)
         races_see_idle(mfc->queue.races, mfc->tag_status, &mfc->answered.latest);
 }
 
-bool mfc_has_unheeded_status(const Mfc *mfc)
+void mfc_status_landed(Mfc *mfc, unsigned number)
 {
-    return mfc->unheeded_tags;
-}
-
-void mfc_settle_status(Mfc *mfc, bool is_heeded)
-{
-    if (is_heeded)
-        races_see_idle(mfc->queue.races, mfc->unheeded_tags, &mfc->unheeded);
-    mfc->unheeded_tags = 0;
-}
-
-static void see_tag_status(Mfc *mfc)
-{
-    /* Only one is followed at a time, so the one before gets the benefit of the doubt. */
-    mfc_settle_status(mfc, true);
-    see_that_tag_status_exists(mfc);
-    if (!is_status_certain(mfc)) {
-        mfc->unheeded_tags = mfc->tag_status;
-        mfc->unheeded = mfc->answered.latest;
+    const TagUpdate *update = &mfc->answered;
+    uint32_t tags = is_status_certain(mfc) ? 0 : mfc->tag_status;
+    for (; tags; tags &= tags - 1) {
+        uint32_t tag = (uint32_t)__builtin_ctz(tags), other = mfc->tag_status & ~(1U << tag);
+        /* An "any" update would have gone on until another tag was idle. */
+        if (!other && update->kind == UPDATE_ANY)
+            other = update->mask & ~(1U << tag);
+        doubts_add_status(mfc->doubts, number, other, tag, &update->latest);
     }
+}
+
+Doubts *mfc_doubts(const Mfc *mfc)
+{
+    return mfc->doubts;
 }
 
 void mfc_events_seen(Mfc *mfc, uint32_t events)
@@ -201,7 +198,7 @@ uint32_t mfc_read(Mfc *mfc, unsigned channel, int64_t cycle)
     uint32_t stalled_tags = queue->stalled_tags;
     switch (channel) {
     case CHANNEL_RD_TAG_STAT:
-        see_tag_status(mfc);
+        see_that_tag_status_exists(mfc);
         if (mfc->answered.kind == UPDATE_IMMEDIATE)
             ledger_poll(&queue->ledger, find_awaited(mfc, channel), cycle);
         mfc->has_tag_status = false;
@@ -272,7 +269,7 @@ void mfc_write(Mfc *mfc, unsigned channel, uint32_t value, int64_t cycle)
         mfc->tag_mask = value;
         break;
     case CHANNEL_WR_TAG_UPDATE:
-        mfc->asked = (TagUpdate){value % 4, mfc->queue.latest};
+        mfc->asked = (TagUpdate){.kind = value % 4, .latest = mfc->queue.latest};
         break;
     case CHANNEL_WR_LIST_STALL_ACK:
         queue_resume_lists(&mfc->queue, value, cycle);
@@ -285,9 +282,13 @@ void mfc_write(Mfc *mfc, unsigned channel, uint32_t value, int64_t cycle)
 
 /* The local store */
 
-int64_t mfc_access(Mfc *mfc, uint32_t address, const Quadword *stored, int64_t cycle)
+int64_t mfc_access(Mfc *mfc, const Instruction *instruction, uint32_t address, const Quadword *stored,
+                   int64_t cycle)
 {
     advance(mfc, cycle - 1);
-    races_check_access(mfc->queue.races, address, stored);
+    if (stored)
+        races_check_store(mfc->queue.races, address, stored);
+    else
+        doubts_check_load(mfc->doubts, instruction, address);
     return mfc->queue.requests.next_end;
 }

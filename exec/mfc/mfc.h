@@ -3,6 +3,7 @@
 #ifndef EXEC_MFC_H
 #define EXEC_MFC_H
 
+#include "doubts.h"
 #include "queue.h"
 
 enum { MFC_WAIT_EVENTS = EVENT_TAG_STATUS | EVENT_LIST_STALL | EVENT_QUEUE_ROOM };
@@ -33,16 +34,17 @@ int64_t mfc_next_change(const Mfc *mfc);
 void mfc_polled(Mfc *mfc, unsigned channel, uint32_t count, int64_t cycle);
 /* It has been told of these events. */
 void mfc_events_seen(Mfc *mfc, uint32_t events);
-/* The status of an immediate or "any" update shows that a tag is idle only to a program that looks at it.
- * Whether the last one read is such a status; and that the program has looked, or has thrown it away. */
-bool mfc_has_unheeded_status(const Mfc *mfc);
-void mfc_settle_status(Mfc *mfc, bool is_heeded);
+/* The tag status that it has just read is in this register. */
+void mfc_status_landed(Mfc *mfc, unsigned number);
+/* What must be shown each instruction while the SPU `has_doubts`. */
+Doubts *mfc_doubts(const Mfc *mfc);
 /* The SPU blocks from this cycle; and it was blocked on the MFC for `blocked` cycles up to this one. */
 void mfc_block(Mfc *mfc, int64_t cycle);
 void mfc_unblock(Mfc *mfc, unsigned channel, bool is_over, uint64_t blocked, int64_t cycle);
 
 /* A load, or a store of that value, is about to issue, in this cycle at the earliest. Gives the next cycle in
  * which a request takes the port (M14), or NEVER. */
-int64_t mfc_access(Mfc *mfc, uint32_t address, const Quadword *stored, int64_t cycle);
+int64_t mfc_access(Mfc *mfc, const Instruction *instruction, uint32_t address, const Quadword *stored,
+                   int64_t cycle);
 
 #endif

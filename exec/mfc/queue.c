@@ -164,8 +164,7 @@ static void open_command(CommandQueue *queue, MfcCommand *command, const MfcOpco
         command->after_tag = opcode->order == MFC_FENCE ? before : queue->tag_barred[lane];
         command->after_all = queue->barred;
     }
-    queue->latest.lanes[lane].number = queue->given;
-    queue->latest.lanes[lane].after_all = command->after_all;
+    queue->latest.lanes[lane] = (LatestCommand){queue->given, command->after_all};
     ledger_open(&queue->ledger, command);
 }
 

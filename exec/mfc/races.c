@@ -10,14 +10,6 @@
 
 enum { STORE_LINES = LOCAL_STORE_SIZE / MFC_LINE, NO_CLAIM = 0 };
 
-typedef struct {
-    uint64_t number;
-    uint32_t next, instruction;
-    uint8_t first, end; /* offsets in the line */
-    uint8_t lane, code;
-    bool is_write, is_of_list;
-} Claim;
-
 /* The bytes that a command touches in one memory. */
 typedef struct {
     const MainBuffer *buffer; /* null for the local store */
@@ -86,13 +78,18 @@ static void drop(Races *races, uint32_t *link)
     races->free_claim = index;
 }
 
+static bool holds(const Races *races, const Claim *claim)
+{
+    return claim->number > races->seen[claim->lane] &&
+           (claim->lane == ATOMIC_LANE || claim->number > races->seen_all);
+}
+
 /* The first claim from a link on that still holds, or null. */
 static Claim *holding(Races *races, uint32_t *link)
 {
     while (*link != NO_CLAIM) {
         Claim *claim = &races->claims.items[*link];
-        if (claim->number > races->seen[claim->lane] &&
-            (claim->lane == ATOMIC_LANE || claim->number > races->seen_all))
+        if (holds(races, claim))
             return claim;
         drop(races, link);
     }
@@ -119,8 +116,7 @@ static bool overlaps(const Claim *claim, unsigned first, unsigned end)
 
 /* Findings */
 
-/* True the first time that it is asked about a place. */
-static bool is_new_place(Races *races, uint32_t instruction)
+bool races_is_new_place(Races *races, uint32_t instruction)
 {
     if (races->is_reported[instruction])
         return false;
@@ -175,7 +171,7 @@ static void claim_line(Races *races, const MfcCommand *command, Footprint part)
     uint32_t *line = line_at(races, part.buffer, part.address), *link = line;
     for (Claim *claim; (claim = holding(races, link));) {
         if (overlaps(claim, first, end) && (claim->is_write || part.is_write) &&
-            !is_ordered(races, command, claim) && is_new_place(races, command->instruction)) {
+            !is_ordered(races, command, claim) && races_is_new_place(races, command->instruction)) {
             Footprint shared = part;
             shared.address += MAXIMUM(first, claim->first) - (unsigned)first;
             report(races, command->opcode->name, shared, claim, !mfc_is_atomic(command->opcode),
@@ -196,15 +192,19 @@ static void claim_line(Races *races, const MfcCommand *command, Footprint part)
                 part.is_of_list});
 }
 
-static void release_line(Races *races, const MfcCommand *command, Footprint part)
+static void release(Races *races, uint32_t *link, uint64_t number)
 {
-    uint32_t *link = line_at(races, part.buffer, part.address);
     for (Claim *claim; (claim = holding(races, link));) {
-        if (claim->number == command->stamp.number)
+        if (claim->number == number)
             drop(races, link);
         else
             link = &claim->next;
     }
+}
+
+static void release_line(Races *races, const MfcCommand *command, Footprint part)
+{
+    release(races, line_at(races, part.buffer, part.address), command->stamp.number);
 }
 
 typedef void LineVisitor(Races *races, const MfcCommand *command, Footprint part);
@@ -258,23 +258,37 @@ bool races_is_being_filled(Races *races, uint32_t local, uint32_t size)
 
 /* What the program knows */
 
-static void see(Races *races, uint32_t lane, uint64_t number, uint64_t after_all)
+void races_see_end(Races *races, uint32_t lane, LatestCommand command)
 {
-    races->seen[lane] = MAXIMUM(races->seen[lane], number);
-    races->seen_all = MAXIMUM(races->seen_all, after_all);
+    races->seen[lane] = MAXIMUM(races->seen[lane], command.number);
+    races->seen_all = MAXIMUM(races->seen_all, command.after_all);
+}
+
+bool races_has_seen(const Races *races, uint32_t lane, LatestCommand command)
+{
+    return command.number <= races->seen[lane] && command.after_all <= races->seen_all;
 }
 
 void races_see_idle(Races *races, uint64_t lanes, const LatestCommands *latest)
 {
     for (uint32_t lane = 0; lanes >> lane; lane++)
         if (lanes >> lane & 1)
-            see(races, lane, latest->lanes[lane].number, latest->lanes[lane].after_all);
+            races_see_end(races, lane, latest->lanes[lane]);
 }
 
 void races_see_stall(Races *races, const MfcCommand *list)
 {
-    see(races, list->stamp.lane, list->after_tag, list->after_all);
+    races_see_end(races, list->stamp.lane, (LatestCommand){list->after_tag, list->after_all});
     visit_segment(races, list, release_line);
+}
+
+void races_see_flag(Races *races, uint32_t address, const Claim *get)
+{
+    bool is_ordered = mfc_opcode_find(get->code)->order != MFC_UNORDERED;
+    bool is_barred = get->lane != ATOMIC_LANE && races->barred < get->number;
+    races_see_end(races, get->lane,
+                  (LatestCommand){is_ordered ? get->number - 1 : 0, is_barred ? races->barred : 0});
+    release(races, line_at(races, NULL, address), get->number);
 }
 
 /* Loads and stores */
@@ -293,15 +307,29 @@ static bool spares(const Races *races, const Claim *claim, uint32_t address, con
     return !memcmp(bytes + first, races->spu->store + address + first, end - first);
 }
 
-void races_check_access(Races *races, uint32_t address, const Quadword *stored)
+void races_check_store(Races *races, uint32_t address, const Quadword *stored)
 {
     unsigned first = address % MFC_LINE;
     uint32_t *link = line_at(races, NULL, address);
     for (Claim *claim; (claim = holding(races, link)); link = &claim->next)
         if (overlaps(claim, first, first + QUADWORD_BYTES) &&
-            (claim->is_write || (stored && !spares(races, claim, address, stored))) &&
-            is_new_place(races, races->spu->profiler->instruction))
-            report(races, stored ? "store" : "load",
-                   (Footprint){.address = address, .is_write = stored != NULL}, claim, false,
+            (claim->is_write || !spares(races, claim, address, stored)) &&
+            races_is_new_place(races, races->spu->profiler->instruction))
+            report(races, "store", (Footprint){.address = address, .is_write = true}, claim, false,
                    spu_backtrace(races->spu));
+}
+
+uint32_t races_find_gets(Races *races, uint32_t address, Claim gets[QUADWORD_BYTES])
+{
+    unsigned first = address % MFC_LINE;
+    uint32_t *link = line_at(races, NULL, address), count = 0;
+    for (Claim *claim; count < QUADWORD_BYTES && (claim = holding(races, link)); link = &claim->next)
+        if (claim->is_write && overlaps(claim, first, first + QUADWORD_BYTES))
+            gets[count++] = *claim;
+    return count && races->is_reported[races->spu->profiler->instruction] ? 0 : count;
+}
+
+void races_report_load(Races *races, uint32_t address, const Claim *get, Backtrace backtrace)
+{
+    report(races, "load", (Footprint){.address = address}, get, false, backtrace);
 }

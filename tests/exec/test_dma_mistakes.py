@@ -38,7 +38,36 @@ FETCH_LIST = (
     dma(PUT, local="plain", main=8192, size=16) + wait(1) + dma(GET, local="b+4096", main=8192, size=16)
 )
 
+# Tag 1 fills b and tag 2 the line after it. The first is over sooner.
+TWO_GETS = dma(GET, tag=1) + dma(GET, local="b+128", size=4096, tag=2)
+KEEP = "stqa $5,b+8192\n"
+# Loads b-64 to b, and uses all but the last.
+LOAD_AHEAD = "ila $6,b-48; il $7,4; lqd $5,-16($6)\n1: a $8,$8,$5; lqd $5,0($6); ai $6,$6,16; ai $7,$7,-1; brnz $7,1b\n"
+SMALL_GET = dma(GET, local="b+4", main=4, size=4)
+WATCH = "1: lqa $6,b+4096; brz $6,1b\n"
+
 WRONG = {
+    "a load that is used after the wait": dma(GET) + LOAD + wait(1) + idle(9000) + "fm $5,$5,$5\n" + KEEP,
+    "a load that is returned": dma(GET) + "lqa $3,b; ai $4,$3,0\n" + idle(20),
+    "a load that decides a branch": dma(GET) + LOAD + "clgti $5,$5,-1; brnz $5,1f; lnop\n1:",
+    "a load that gives an address": dma(GET) + LOAD + "andi $5,$5,16; lqd $5,0($5)\n" + idle(20) + KEEP,
+    "a load that is selected": dma(GET) + LOAD + "il $6,0; selb $5,$5,$7,$6\n" + KEEP,
+    "a load that nothing could use": dma(GET) + LOAD + idle(20),
+    "a load ahead that is used": dma(GET) + LOAD_AHEAD + KEEP,
+    "a sum that is thrown away": dma(GET, size=4096) + LOAD_AHEAD.replace("il $7,4", "il $7,40"),
+    "the word of a small get": SMALL_GET + LOAD + "rotqbyi $5,$5,4; ai $5,$5,1\n" + KEEP,
+    "a copy of a small get's quadword": SMALL_GET + LOAD + KEEP,
+    "a search under a get": dma(GET) + "ila $6,b\n1: lqd $5,0($6); ai $6,$6,16; brz $5,1b\n",
+    "a flag with no fence": dma(GET) + dma(GET, local="b+4096", size=16) + WATCH + LOAD + KEEP,
+    "the wrong bit of an any": TWO_GETS
+    + idle(9000)
+    + wait(6, ANY)
+    + "andi $6,$18,4; brz $6,.\n"
+    + LOAD
+    + KEEP,
+    "an any that is only tested for zero": TWO_GETS + wait(6, ANY) + "brz $18,.\n" + LOAD + KEEP,
+    "a poll for either tag": TWO_GETS + idle(9000) + "1:" + wait(6, IMMEDIATE) + "brz $18,1b\n" + LOAD,
+    "a status that is kept and not tested": TWO_GETS + wait(6, ANY) + idle(9000) + LOAD,
     "load under a get": dma(GET) + LOAD,
     "store under a get": dma(GET) + STORE,
     "long after the get is over": dma(GET) + idle(2000) + LOAD,
@@ -74,6 +103,38 @@ WRONG = {
     "round the end of the store": dma(PUT, local=0x3FF80, size=256) + "lqa $5,0; stqa $5,0\n",
 }
 RIGHT = {
+    "a load ahead of a loop's exit": dma(GET) + LOAD_AHEAD + "stqa $8,b+8192\n",
+    "a load that a branch turns away from": dma(GET) + LOAD + "il $6,0; brz $6,1f\n" + KEEP + "1:",
+    "a load that is not selected": dma(GET) + LOAD + "il $6,-1; selb $5,$5,$7,$6\n" + KEEP,
+    "the word before a small get": SMALL_GET + LOAD + "ai $5,$5,1; brz $5,1f\n" + KEEP + "1:",
+    "the word after a small get": SMALL_GET + LOAD + "il $6,8; rotqby $3,$5,$6\n",
+    "a byte beside a small get": dma(GET, size=1)
+    + LOAD
+    + "rotqbyi $5,$5,14; andi $5,$5,255; wrch $ch28,$5\n",
+    "a word put into a vector": SMALL_GET + LOAD + "cwd $6,8($1); shufb $5,$5,$7,$6\n" + KEEP,
+    "a flag behind a fence": dma(GET) + dma(GETF, local="b+4096", size=16) + WATCH + LOAD + KEEP,
+    "a flag behind a barrier": dma(GET)
+    + dma(BARRIER)
+    + dma(GET, local="b+4096", size=16, tag=1)
+    + WATCH
+    + LOAD,
+    "the tag that is left of an any": TWO_GETS + wait(6, ANY) + "andi $6,$18,4; brnz $6,1f\n" + LOAD + "1:",
+    "an any that picks the buffer": TWO_GETS
+    + wait(6, ANY)
+    + "clz $6,$18; sfi $6,$6,30; shli $6,$6,7; ila $7,b; lqx $5,$6,$7\n"
+    + KEEP,
+    "polls that are gathered": TWO_GETS
+    + "il $6,0\n1:"
+    + wait(6, IMMEDIATE)
+    + "or $6,$6,$18; ceqi $7,$6,6; brz $7,1b\n"
+    + LOAD
+    + "lqa $5,b+128\n",
+    "a load between a poll and its test": dma(GET) + "1:" + wait(1, IMMEDIATE) + LOAD + "brz $18,1b\n" + KEEP,
+    "a status that is spilled": dma(GET)
+    + "1:"
+    + wait(1, IMMEDIATE)
+    + "stqd $18,-16($1); lqd $6,-16($1); brz $6,1b\n"
+    + LOAD,
     "waited": dma(GET) + wait(1) + LOAD + STORE,
     "load under a put": dma(PUT) + LOAD,
     "beside a get": dma(GET, local="b+16", main=16, size=16) + LOAD + STORE + "lqa $5,b+32\n",
@@ -94,11 +155,7 @@ RIGHT = {
     "an any for one tag": dma(GET) + wait(1, ANY) + LOAD,
     "polling": dma(GET) + "1:" + wait(1, IMMEDIATE) + "brz $18,1b\n" + LOAD,
     "polling the count": dma(GET) + ask(1) + "1: rchcnt $5,$ch24; brz $5,1b\n" + LOAD + "rdch $5,$ch24\n",
-    "the idle tag of an any": dma(GET, tag=1)
-    + dma(GET, local="b+128", size=4096, tag=2)
-    + wait(6, ANY)
-    + "brz $18,.\n"
-    + LOAD,
+    "the idle tag of an any": TWO_GETS + wait(6, ANY) + "andi $6,$18,2; brz $6,1f\n" + LOAD + "1:",
     "up to a stall": STALLED + LOAD + STORE + "lqa $5,stalling; stqa $5,stalling\n" + ACKNOWLEDGE,
     "a put of what came before a stall": STALLED + dma(PUT, tag=1) + ACKNOWLEDGE,
     "a list behind the get that brings it": FETCH_LIST + dma(GETLF, main="b+4096", size=16) + wait(1) + LOAD,
