@@ -82,10 +82,13 @@ char *arena_string(Arena *arena, const char *text, size_t length)
 
 char *arena_printf(Arena *arena, const char *format, ...)
 {
+    char usual[256];
     va_list arguments;
     va_start(arguments, format);
-    size_t size = (size_t)vsnprintf(NULL, 0, format, arguments) + 1;
+    size_t size = (size_t)vsnprintf(usual, sizeof usual, format, arguments) + 1;
     va_end(arguments);
+    if (size <= sizeof usual)
+        return arena_copy(arena, usual, size, 1);
     char *text = arena_alloc(arena, size, 1);
     va_start(arguments, format);
     vsnprintf(text, size, format, arguments);

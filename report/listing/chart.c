@@ -4,11 +4,14 @@
 
 #include <string.h>
 
+/* The digits of the largest count, and a space. */
+enum { MAX_COUNT_WIDTH = 21 };
+
 /* Draws leftwards, from the column before `*column`, which goes round. */
 static void draw_wait(char *chart, unsigned *column, uint64_t length, char mark)
 {
     for (uint64_t i = 0; i < MINIMUM(length, CHART_WIDTH); i++) {
-        *column = (*column + CHART_WIDTH - 1) % CHART_WIDTH;
+        *column = (*column ? *column : CHART_WIDTH) - 1;
         if (chart[*column] == ' ')
             chart[*column] = mark;
     }
@@ -30,8 +33,10 @@ static void draw(char *chart, unsigned latency, const Slot *slot, const Slot *pr
         draw_wait(chart, &column, previous->cycles[CAUSE_CHANNEL_READ], 'r');
     }
     /* The width is a multiple of ten, so a column always has the same digit. */
-    for (unsigned at = start; at < start + MAXIMUM(latency, 1); at++)
-        chart[at % CHART_WIDTH] = (char)('0' + at % 10);
+    static const char digits[CHART_WIDTH + 1] = "01234567890123456789012345678901234567890123456789";
+    column = start;
+    for (unsigned i = 0; i < MAXIMUM(latency, 1); i++, column = column + 1 < CHART_WIDTH ? column + 1 : 0)
+        chart[column] = digits[column];
 }
 
 static const char *color_of(char mark, unsigned pipe)
@@ -59,32 +64,31 @@ static int count_width(const Listing *listing)
 
 void put_chart(const Listing *listing, const Instruction *instruction, const Slot *slot, const Slot *previous)
 {
+    char text[MAX_COUNT_WIDTH + TEXT_START], *row = text + count_width(listing);
+    memset(text, ' ', sizeof text);
     /* Every row has a count, and printf would take a tenth of the whole run. */
-    Figure count;
-    int64_t rest = slot->issue;
-    count.text[listing->count_digits] = ' ';
+    uint64_t rest = (uint64_t)slot->issue;
     for (int digit = listing->count_digits; digit--; rest /= 10)
-        count.text[digit] = (char)('0' + rest % 10);
-    fwrite(count.text, 1, (size_t)count_width(listing), listing->out);
+        text[digit] = (char)('0' + rest % 10);
 
-    char row[TEXT_START];
-    memset(row, ' ', TEXT_START);
     unsigned pipe = opcode_pipe(instruction->opcode);
     row[0] = (char)('0' + pipe);
     row[1] = " DDdd"[slot->pairing];
     draw(row + CHART_START, instruction->opcode->latency[listing->timing->machine.march], slot, previous);
     if (!listing->options->color) {
-        fwrite(row, 1, TEXT_START, listing->out);
+        fwrite(text, 1, (size_t)count_width(listing) + TEXT_START, listing->out);
         return;
     }
-    fwrite(row, 1, CHART_START, listing->out);
+    fwrite(text, 1, (size_t)count_width(listing) + CHART_START, listing->out);
     put_colored(listing, row + CHART_START, pipe);
     fputc(' ', listing->out);
 }
 
 void put_blank_chart(const Listing *listing)
 {
-    fprintf(listing->out, "%*s", count_width(listing) + TEXT_START, "");
+    char text[MAX_COUNT_WIDTH + TEXT_START];
+    memset(text, ' ', sizeof text);
+    fwrite(text, 1, (size_t)count_width(listing) + TEXT_START, listing->out);
 }
 
 void put_label(const Listing *listing, const char *name, const char *comment)
