@@ -18,6 +18,42 @@ uint32_t flow_direct_target(const Flow *flow, const Instruction *branch)
     return program_instruction_at(flow->program, flow->function, (uint32_t)branch->immediate.value);
 }
 
+static int compare_jumps(const void *left, const void *right)
+{
+    const KnownJump *a = left, *b = right;
+    return a->instruction != b->instruction ? ORDER(a->instruction, b->instruction)
+                                            : ORDER(a->target, b->target);
+}
+
+void known_jumps_sort(KnownJumps *jumps)
+{
+    sort_items(jumps->items, jumps->count, sizeof(KnownJump), compare_jumps);
+    uint32_t kept = 0;
+    for (uint32_t j = 0; j < jumps->count; j++)
+        if (!kept || compare_jumps(&jumps->items[kept - 1], &jumps->items[j]))
+            jumps->items[kept++] = jumps->items[j];
+    jumps->count = kept;
+}
+
+uint32_t known_jumps_from(const KnownJumps *jumps, uint32_t instruction)
+{
+    uint32_t low = 0, high = jumps ? jumps->count : 0;
+    while (low < high) {
+        uint32_t middle = low + (high - low) / 2;
+        if (jumps->items[middle].instruction < instruction)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
+bool known_jumps_have(const KnownJumps *jumps, uint32_t instruction)
+{
+    uint32_t at = known_jumps_from(jumps, instruction);
+    return jumps && at < jumps->count && jumps->items[at].instruction == instruction;
+}
+
 static bool runs_on(const Flow *flow, uint32_t index)
 {
     const Instruction *instruction = &flow->instructions[index];
@@ -47,6 +83,12 @@ static void mark_leaders(Flow *flow, const JumpTables *tables, FlowCuts cuts)
     }
     for (uint32_t i = 0; i < tables->entries.count; i++)
         leader[tables->entries.items[i].target - function->first] = 1;
+    for (uint32_t j = known_jumps_from(cuts.jumps, function->first);
+         cuts.jumps && j < cuts.jumps->count &&
+         cuts.jumps->items[j].instruction - function->first < function->count;
+         j++)
+        if (cuts.jumps->items[j].target - function->first < function->count)
+            leader[cuts.jumps->items[j].target - function->first] = 1;
     for (uint32_t i = 0, start = 0; cuts.longest && i < function->count; i++) {
         if (leader[i] || i - start == cuts.longest) {
             leader[i] = 1;
@@ -71,6 +113,7 @@ static void cut_blocks(Flow *flow)
 
 static void note_unknown(Flow *flow, uint32_t branch)
 {
+    flow->blocks[flow_block_of(flow, branch)].has_unknown_target = true;
     if (flow->unknown_branch == NO_INDEX)
         flow->unknown_branch = branch;
 }
@@ -103,7 +146,21 @@ static void add_table_edges(Flow *flow, const JumpTables *tables, const TableJum
     }
 }
 
-static void add_edges(Flow *flow, const JumpTables *tables)
+static void add_known_edges(const Flow *flow, const KnownJumps *jumps, uint32_t jump, EdgeVector *edges)
+{
+    bool leaves = false;
+    for (uint32_t j = known_jumps_from(jumps, jump); j < jumps->count && jumps->items[j].instruction == jump;
+         j++) {
+        uint32_t target = jumps->items[j].target;
+        if (target - flow->function->first < flow->function->count)
+            VECTOR_PUSH(*edges, (Edge){.to = flow_block_of(flow, target), .taken = true});
+        else if (target == NO_INDEX || !leaves)
+            VECTOR_PUSH(*edges, (Edge){.to = NO_INDEX, .taken = true, .is_return = target == NO_INDEX});
+        leaves |= target - flow->function->first >= flow->function->count;
+    }
+}
+
+static void add_edges(Flow *flow, const JumpTables *tables, FlowCuts cuts)
 {
     EdgeVector edges = {0};
     uint32_t *last_source = ARENA_NEW(&flow->arena, uint32_t, flow->block_count);
@@ -113,10 +170,16 @@ static void add_edges(Flow *flow, const JumpTables *tables)
         uint32_t last = block_last(block);
         const Opcode *opcode = flow->instructions[last].opcode;
         edges.count = 0;
+        uint32_t off_end = cuts.repeats && b + 1 == flow->block_count ? 0 : NO_INDEX;
         if (!opcode_ends_flow(opcode))
-            VECTOR_PUSH(edges, (Edge){.to = runs_on(flow, last) ? b + 1 : NO_INDEX});
-        if (next_jump < tables->jumps.count && tables->jumps.items[next_jump].instruction == last)
-            add_table_edges(flow, tables, &tables->jumps.items[next_jump++], last_source, &edges);
+            VECTOR_PUSH(edges, (Edge){.to = runs_on(flow, last) ? b + 1 : off_end});
+        bool is_computed =
+            next_jump < tables->jumps.count && tables->jumps.items[next_jump].instruction == last;
+        next_jump += is_computed;
+        if (ends_block(opcode) && known_jumps_have(cuts.jumps, last))
+            add_known_edges(flow, cuts.jumps, last, &edges);
+        else if (is_computed)
+            add_table_edges(flow, tables, &tables->jumps.items[next_jump - 1], last_source, &edges);
         else if (ends_block(opcode))
             VECTOR_PUSH(edges, opcode_is_indirect(opcode) ? (Edge){.to = NO_INDEX, .taken = true}
                                                           : direct_edge(flow, last));
@@ -134,6 +197,8 @@ static void add_predecessors(Flow *flow, const bool *is_entered)
             if (blocks[b].edges[e].to != NO_INDEX)
                 blocks[blocks[b].edges[e].to].predecessor_count++;
     for (uint32_t b = 0; b < flow->block_count; b++) {
+        blocks[b].first_edge = flow->edge_count;
+        flow->edge_count += blocks[b].edge_count;
         blocks[b].predecessors = ARENA_NEW(&flow->arena, uint32_t, blocks[b].predecessor_count);
         blocks[b].is_entry =
             b == 0 || !blocks[b].predecessor_count || (is_entered && is_entered[blocks[b].first]);
@@ -160,7 +225,7 @@ void flow_build_with(Flow *flow, const Program *program, const Function *functio
     jump_tables_find(&tables, program, function);
     mark_leaders(flow, &tables, cuts);
     cut_blocks(flow);
-    add_edges(flow, &tables);
+    add_edges(flow, &tables, cuts);
     jump_tables_free(&tables);
     add_predecessors(flow, cuts.is_entered);
     flow_find_loops(flow);

@@ -132,6 +132,8 @@ static void follow(Ssa *ssa, uint8_t reg)
     ssa->at_end[reg] = ARENA_NEW(&ssa->arena, uint32_t, flow->block_count);
     for (uint32_t rank = 0; rank < flow->block_count; rank++)
         follow_block(ssa, flow->order[rank], reg);
+    ssa->first_made[reg] = first_new;
+    ssa->end_made[reg] = ssa->definitions.count;
     for (uint32_t d = first_new; d < ssa->definitions.count; d++) {
         if (ssa->definitions.items[d].kind != DEFINED_BY_PHI)
             continue;
@@ -147,6 +149,50 @@ uint32_t ssa_operand(Ssa *ssa, uint32_t instruction, unsigned operand)
 {
     follow(ssa, ssa->flow->instructions[instruction].reads[operand]);
     return inputs_of(ssa, instruction - ssa->flow->function->first)[operand];
+}
+
+/* The first definition that following a register made at or after an instruction; those at the start of a
+ * block come before its first. */
+static uint32_t made_from(const Ssa *ssa, uint8_t reg, uint32_t b, uint32_t instruction)
+{
+    const Block *blocks = ssa->flow->blocks;
+    uint32_t low = ssa->first_made[reg], high = ssa->end_made[reg];
+    while (low < high) {
+        uint32_t middle = low + (high - low) / 2;
+        Definition made = ssa->definitions.items[middle];
+        if (made.block != b ? blocks[made.block].rank < blocks[b].rank
+                            : made.instruction == NO_INDEX || made.instruction < instruction)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
+uint32_t ssa_before(Ssa *ssa, uint32_t instruction, uint8_t reg)
+{
+    follow(ssa, reg);
+    const Flow *flow = ssa->flow;
+    uint32_t b = flow_block_of(flow, instruction), made = made_from(ssa, reg, b, instruction);
+    const Block *block = &flow->blocks[b];
+    bool is_made_here = made-- > ssa->first_made[reg] && ssa->definitions.items[made].block == b;
+    uint32_t call = is_made_here ? ssa->definitions.items[made].instruction : NO_INDEX;
+    for (uint32_t i = instruction; i-- > block->first && i != call;)
+        if (flow->instructions[i].writes == reg)
+            return i - flow->function->first;
+    if (is_made_here)
+        return made;
+    const uint32_t *from = block->predecessors;
+    while (is_back_edge(flow, *from, b) || !is_open(ssa, *from, b))
+        from++;
+    return ssa->at_end[reg][*from];
+}
+
+uint32_t ssa_on_entry(Ssa *ssa, uint8_t reg)
+{
+    follow(ssa, reg);
+    uint32_t made = made_from(ssa, reg, 0, ssa->flow->function->first) - 1;
+    return made - (ssa->definitions.items[made].kind == DEFINED_BY_PHI);
 }
 
 uint32_t ssa_at_end(Ssa *ssa, uint32_t block, uint8_t reg)

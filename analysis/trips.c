@@ -1,5 +1,6 @@
-/* Derives a loop's trip count, where its one exit compares induction variables with a known distance. */
-#include "value_tracker.h"
+/* Says when a loop's exit is taken: after so many trips, where it compares induction variables with a known
+ * distance. */
+#include "evaluation.h"
 
 typedef enum { TEST_EQUAL, TEST_GREATER, TEST_GREATER_UNSIGNED } TestKind;
 
@@ -9,35 +10,14 @@ typedef struct {
     bool exits_if_true;
 } ExitTest;
 
-/* The block with the loop's only exit, or null. */
-static const Block *only_exit(const Flow *flow, uint32_t loop, bool *exit_is_taken)
+bool runs_once_per_iteration(const Flow *flow, uint32_t loop, uint32_t block)
 {
-    const Block *found = NULL;
-    for (uint32_t m = 0; m < flow->loops[loop].member_count; m++) {
-        const Block *block = &flow->blocks[flow->members[flow->loops[loop].first_member + m]];
-        for (uint32_t e = 0; e < block->edge_count; e++) {
-            if (flow_loop_holds(flow, loop, block->edges[e].to))
-                continue;
-            if (found)
-                return NULL;
-            found = block;
-            *exit_is_taken = block->edges[e].taken;
-        }
-    }
-    return found;
-}
-
-/* Whether every iteration runs the block once: it is in no inner loop, and dominates each back edge. */
-static bool runs_once(const Flow *flow, uint32_t loop, const Block *block)
-{
-    for (uint32_t m = 0; m < flow->loops[loop].member_count; m++) {
-        uint32_t member = flow->members[flow->loops[loop].first_member + m];
-        for (uint32_t e = 0; e < flow->blocks[member].edge_count; e++)
-            if (flow->blocks[member].edges[e].to == flow->loops[loop].header &&
-                !flow_dominates(flow, (uint32_t)(block - flow->blocks), member))
-                return false;
-    }
-    return block->loop == loop;
+    const Block *header = &flow->blocks[flow->loops[loop].header];
+    for (uint32_t p = 0; p < header->predecessor_count; p++)
+        if (flow_loop_holds(flow, loop, header->predecessors[p]) &&
+            !flow_dominates(flow, block, header->predecessors[p]))
+            return false;
+    return flow->blocks[block].loop == loop;
 }
 
 static bool is_word_compare(const Instruction *instruction, TestKind *kind)
@@ -60,26 +40,41 @@ static bool is_word_compare(const Instruction *instruction, TestKind *kind)
     }
 }
 
-static bool read_exit_test(ValueTracker *tracker, uint32_t loop, uint32_t index, bool exit_is_taken,
-                           ExitTest *test)
+/* A test of bytes or halfwords is widened before the branch. */
+static bool compares_for_equality(ValueTracker *tracker, const Instruction *compare)
 {
+    if (compare && (instruction_is(compare, OP_XSBH) || instruction_is(compare, OP_XSHW)))
+        compare = tracker_base_instruction(
+            tracker, tracker_operand(tracker, (uint32_t)(compare - tracker->ssa.flow->instructions), 0));
+    return compare && instruction_tests_equality(compare);
+}
+
+/* Gives EXIT_AFTER_TRIPS if it could fill in the test. */
+static ExitKind read_exit_test(const Evaluation *evaluation, uint32_t loop, uint32_t index,
+                               bool exit_is_taken, ExitTest *test)
+{
+    ValueTracker *tracker = evaluation->tracker;
     const Instruction *code = tracker->ssa.flow->instructions, *branch = &code[index];
-    if (branch->opcode->kind != KIND_COND && branch->opcode->kind != KIND_COND_IND)
-        return false;
     bool exits_if_nonzero = instruction_has(branch, OPCODE_ON_NONZERO) == exit_is_taken;
     Affine left = tracker_operand(tracker, index, 0), right = {NO_BASE, 0};
     const Instruction *compare = left.offset ? NULL : tracker_base_instruction(tracker, left);
     *test = (ExitTest){TEST_EQUAL, .exits_if_true = !exits_if_nonzero};
+    bool is_whole =
+        !instruction_has(branch, OPCODE_ON_HALFWORD); /* a halfword of a counter would wrap early */
     if (compare && is_word_compare(compare, &test->kind) && compare->immediate.section == SECTION_CONSTANT) {
         test->exits_if_true = exits_if_nonzero;
         left = tracker_operand(tracker, (uint32_t)(compare - code), 0);
         right = tracker_operand(tracker, (uint32_t)(compare - code), 1);
         right.offset += (uint32_t)compare->immediate.value;
-    } else if (instruction_has(branch, OPCODE_ON_HALFWORD)) {
-        return false; /* a halfword of a counter would wrap early */
+        is_whole = true;
     }
-    return tracker_induction(tracker, loop, left, &test->left) &&
-           tracker_induction(tracker, loop, right, &test->right);
+    ValueCourse left_course = evaluate(evaluation, loop, index, left, &test->left);
+    ValueCourse right_course = evaluate(evaluation, loop, index, right, &test->right);
+    if (left_course == VALUE_FROM_DATA || right_course == VALUE_FROM_DATA)
+        return !exits_if_nonzero && compares_for_equality(tracker, compare) ? EXIT_ON_MISMATCH : EXIT_ON_DATA;
+    bool is_known =
+        is_whole && !left_course && !right_course && test->left.start.base == test->right.start.base;
+    return is_known ? EXIT_AFTER_TRIPS : EXIT_AT_LIMIT;
 }
 
 /* The first k >= 0 at which gap + k * step passes the test, or -1. */
@@ -99,8 +94,6 @@ static int64_t first_exit(const ExitTest *test, int64_t gap, int64_t step)
 static uint64_t solve(const ExitTest *test)
 {
     Affine left = test->left.start, right = test->right.start;
-    if (left.base != right.base)
-        return 0;
     int64_t left_step = (int32_t)test->left.step, right_step = (int32_t)test->right.step;
     int64_t step = left_step - right_step;
     if (test->kind == TEST_EQUAL || left.base != NO_BASE) /* addresses are taken not to wrap */
@@ -113,14 +106,43 @@ static uint64_t solve(const ExitTest *test)
     return wraps ? 0 : (uint64_t)(k + 1);
 }
 
-uint64_t tracker_trip_count(ValueTracker *tracker, uint32_t loop)
+/* A counter that doubles or halves has no step, but a closed form for each iteration, and 32 bits end it. */
+static uint64_t solve_by_shifts(const Evaluation *evaluation, uint32_t loop, uint32_t branch,
+                                bool exit_is_taken)
 {
-    const Flow *flow = tracker->ssa.flow;
-    bool exit_is_taken = false;
-    const Block *exit = only_exit(flow, loop, &exit_is_taken);
+    uint64_t trips = 0;
+    for (int64_t k = 0; k <= 32 && !trips; k++) {
+        bool is_taken;
+        evaluation->iterations[loop] = k;
+        if (!evaluate_branch(evaluation, branch, &is_taken))
+            break;
+        trips = is_taken == exit_is_taken ? (uint64_t)k + 1 : 0;
+    }
+    evaluation->iterations[loop] = ANY_ITERATION;
+    return trips;
+}
+
+LoopExit evaluate_exit(const Evaluation *evaluation, uint32_t loop, uint32_t block, const Edge *edge)
+{
+    const Flow *flow = evaluation->tracker->ssa.flow;
+    uint32_t branch = block_last(&flow->blocks[block]);
+    OpcodeKind branch_kind = flow->instructions[branch].opcode->kind;
+    if (branch_kind != KIND_COND && branch_kind != KIND_COND_IND)
+        return (LoopExit){EXIT_ON_DATA, 0};
+    if (flow->loops[loop].has_side_entry)
+        return (LoopExit){EXIT_AT_LIMIT, 0};
     ExitTest test;
-    if (!exit || flow->loops[loop].has_side_entry || !runs_once(flow, loop, exit) ||
-        !read_exit_test(tracker, loop, block_last(exit), exit_is_taken, &test))
-        return 0;
-    return solve(&test);
+    LoopExit exit = {read_exit_test(evaluation, loop, branch, edge->taken, &test), 0};
+    if (exit.kind == EXIT_ON_DATA && evaluation->iterations && !evaluation->may_guess)
+        exit.trips = solve_by_shifts(evaluation, loop, branch, edge->taken);
+    if (exit.kind != EXIT_AFTER_TRIPS)
+        return exit.trips ? (LoopExit){EXIT_AFTER_TRIPS, exit.trips} : exit;
+    if (evaluation->may_guess && test.left.step == test.right.step) /* a guess made it look constant */
+        return (LoopExit){EXIT_ON_DATA, 0};
+    if (evaluation->may_guess && test.kind == TEST_EQUAL) { /* a typical limit need not be met exactly */
+        int64_t gap = (int32_t)(test.left.start.offset - test.right.start.offset);
+        test.left.start.offset -= (uint32_t)(gap % (int32_t)(test.left.step - test.right.step));
+    }
+    exit.trips = solve(&test);
+    return exit.trips ? exit : (LoopExit){EXIT_NEVER, 0};
 }

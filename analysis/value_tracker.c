@@ -1,5 +1,5 @@
 /* Follows copies, constants, sums and shifts through SSA form. Any other result becomes a base of its own. */
-#include "value_tracker.h"
+#include "tracker_private.h"
 
 #include <stdlib.h>
 #include <uthash.h>
@@ -59,7 +59,7 @@ static Affine constant(uint32_t number)
     return (Affine){NO_BASE, number};
 }
 
-static Affine add(ValueTracker *tracker, Affine a, Affine b)
+Affine affine_add(ValueTracker *tracker, Affine a, Affine b)
 {
     uint32_t low = MINIMUM(a.base, b.base), high = MAXIMUM(a.base, b.base);
     if (low == NO_BASE || high == NO_INDEX)
@@ -75,12 +75,24 @@ static Affine subtract(Affine a, Affine b)
     return a.base == b.base ? constant(a.offset - b.offset) : UNKNOWN;
 }
 
-static Affine shift(ValueTracker *tracker, Affine a, uint32_t bits)
+Affine affine_shift(ValueTracker *tracker, Affine a, uint32_t bits)
 {
     if (a.base == NO_BASE || a.base == NO_INDEX)
         return (Affine){a.base, a.offset << bits};
     return based_on(tracker, (AffineBase){BASE_SHIFT, a.base, bits}, tracker->bases.items[a.base]->terms + 1,
                     a.offset << bits);
+}
+
+AffineBase affine_base(const ValueTracker *tracker, Affine value)
+{
+    return tracker->bases.items[value.base]->key;
+}
+
+Affine affine_of_address(ValueTracker *tracker, Immediate address)
+{
+    uint32_t symbol = address.section == SECTION_EXTERNAL ? address.symbol : 0;
+    return based_on(tracker, (AffineBase){BASE_SYMBOL, (uint32_t)address.section, symbol}, 1,
+                    (uint32_t)address.value);
 }
 
 /* For an instruction whose field can hold a whole address. */
@@ -91,14 +103,10 @@ static Affine whole_immediate(ValueTracker *tracker, const Instruction *instruct
         return constant((uint32_t)immediate.value);
     if (instruction->flags & (INSTRUCTION_HIGH_HALF | INSTRUCTION_LOW_HALF))
         return UNKNOWN;
-    uint32_t symbol = immediate.section == SECTION_EXTERNAL ? immediate.symbol : 0;
-    return based_on(tracker, (AffineBase){BASE_SYMBOL, (uint32_t)immediate.section, symbol}, 1,
-                    (uint32_t)immediate.value);
+    return affine_of_address(tracker, immediate);
 }
 
 /* Definitions */
-
-static Affine value_of(ValueTracker *tracker, uint32_t definition);
 
 static Affine result_of(ValueTracker *tracker, uint32_t index)
 {
@@ -125,15 +133,15 @@ static Affine result_of(ValueTracker *tracker, uint32_t index)
     case OP_SHLQBYI:
         return number ? UNKNOWN : tracker_operand(tracker, index, 0);
     case OP_AI:
-        return add(tracker, tracker_operand(tracker, index, 0), constant(number));
+        return affine_add(tracker, tracker_operand(tracker, index, 0), constant(number));
     case OP_A:
         a = tracker_operand(tracker, index, 0);
-        return add(tracker, a, tracker_operand(tracker, index, 1));
+        return affine_add(tracker, a, tracker_operand(tracker, index, 1));
     case OP_SF:
         a = tracker_operand(tracker, index, 0);
         return subtract(tracker_operand(tracker, index, 1), a);
     case OP_SHLI:
-        return number < 32 ? shift(tracker, tracker_operand(tracker, index, 0), number) : UNKNOWN;
+        return number < 32 ? affine_shift(tracker, tracker_operand(tracker, index, 0), number) : UNKNOWN;
     default:
         return UNKNOWN;
     }
@@ -149,7 +157,7 @@ static Affine common_input(ValueTracker *tracker, Definition phi, bool on_back_e
         bool is_back = p < block->predecessor_count && blocks[block->predecessors[p]].rank >= block->rank;
         if (input == NO_INDEX || is_back != on_back_edges)
             continue;
-        Affine value = value_of(tracker, input);
+        Affine value = affine_of_definition(tracker, input);
         if (common.base != NO_INDEX && (value.base != common.base || value.offset != common.offset))
             return UNKNOWN;
         common = value;
@@ -158,7 +166,7 @@ static Affine common_input(ValueTracker *tracker, Definition phi, bool on_back_e
 }
 
 /* Every cycle of definitions passes the phi of a loop's header, so the recursion ends there. */
-static Affine value_of(ValueTracker *tracker, uint32_t definition)
+Affine affine_of_definition(ValueTracker *tracker, uint32_t definition)
 {
     while (tracker->values.count <= definition)
         VECTOR_PUSH(tracker->values, UNKNOWN);
@@ -181,7 +189,7 @@ static Affine value_of(ValueTracker *tracker, uint32_t definition)
 Affine tracker_operand(ValueTracker *tracker, uint32_t instruction, unsigned operand)
 {
     uint32_t definition = ssa_operand(&tracker->ssa, instruction, operand);
-    return definition == NO_INDEX ? constant(0) : value_of(tracker, definition);
+    return definition == NO_INDEX ? constant(0) : affine_of_definition(tracker, definition);
 }
 
 Affine tracker_address(ValueTracker *tracker, uint32_t access)
@@ -191,7 +199,7 @@ Affine tracker_address(ValueTracker *tracker, uint32_t access)
     if (instruction->opcode->operands[1] == OPERAND_S14) /* the field drops the offset's low bits */
         sum = sum.base == NO_BASE ? constant(sum.offset & ~15U) : UNKNOWN;
     for (unsigned k = instruction_base_operand(instruction); k < COUNT_OF(instruction->reads); k++)
-        sum = add(tracker, sum, tracker_operand(tracker, access, k));
+        sum = affine_add(tracker, sum, tracker_operand(tracker, access, k));
     /* The second number keeps it apart from the value that a load defines. */
     AffineBase unknown = {BASE_DEFINITION, access - tracker->ssa.flow->function->first, 1};
     return sum.base == NO_INDEX ? based_on(tracker, unknown, 1, 0) : sum;
@@ -236,12 +244,12 @@ bool tracker_induction(ValueTracker *tracker, uint32_t loop, Affine value, Induc
     } else if (base.kind == BASE_SHIFT) {
         if (!tracker_induction(tracker, loop, (Affine){base.left, 0}, &found))
             return false;
-        found = (Induction){shift(tracker, found.start, base.right), found.step << base.right};
+        found = (Induction){affine_shift(tracker, found.start, base.right), found.step << base.right};
     } else if (base.kind == BASE_SUM) {
         if (!tracker_induction(tracker, loop, (Affine){base.left, 0}, &found) ||
             !tracker_induction(tracker, loop, (Affine){base.right, 0}, &right))
             return false;
-        found = (Induction){add(tracker, found.start, right.start), found.step + right.step};
+        found = (Induction){affine_add(tracker, found.start, right.start), found.step + right.step};
     }
     *induction = (Induction){{found.start.base, found.start.offset + value.offset}, found.step};
     return found.start.base != NO_INDEX;

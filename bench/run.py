@@ -7,6 +7,7 @@ import sys
 from dataclasses import dataclass
 from pathlib import Path
 
+import estimates
 import gains
 import shapes
 
@@ -138,6 +139,9 @@ class Bench:
     def gains(self) -> None:
         gains.print_table(self.program, self.only_row.split(), gains.COLUMNS)
 
+    def estimates(self) -> None:
+        estimates.print_table(self.program, estimates.whole_programs())
+
     def running(self) -> None:
         """Each program's main is called over and over. llvm-mca simulates a million instructions."""
         arm = self.generate(shapes.aarch64, 1000)
@@ -207,6 +211,7 @@ def main(program: str, binutils: str, folder: str, *parts: str) -> None:
             bench.optimizer,
             bench.gains,
             bench.running,
+            bench.estimates,
             bench.streaming,
         )
     }

@@ -17,14 +17,21 @@ typedef struct {
 typedef struct {
     double passes;       /* of a loop's header: its runs for each entry, if not 0. It may be a fraction. */
     bool has_way, taken; /* of a branch: if `has_way`, timed paths go as `taken` says where they can */
+    /* Of a branch: how often it is taken in the estimate, 0 to 1. Without one, its way is certain. */
+    bool has_probability;
+    double probability;
 } Guide;
 
 typedef struct {
     Machine machine;
     const Guide *guides;            /* by instruction; may be null */
     VECTOR(const char *) functions; /* globs; none selects all */
+    /* Globs of the functions whose cycles the estimate charges to their calls, and that it leaves out. */
+    VECTOR(const char *) folded, left_out;
     VECTOR(Setting) branches;
     VECTOR(Setting) trips;
+    VECTOR(const char *) jumps; /* each is PLACE=PLACE,...: a computed jump or call, and its targets */
+    bool repeats;               /* code that runs off its end starts again */
     uint64_t default_trips;     /* 0: DEFAULT_TRIPS */
     const char *from, *to;      /* a stretch to time; both or neither */
     Profile *run;               /* what a run of the program counted, or null; the timing adds the sums */

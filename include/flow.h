@@ -5,9 +5,10 @@
 #include "program.h"
 
 typedef struct {
-    uint32_t to;  /* a block; NO_INDEX if it leaves the function */
-    bool taken;   /* by the block's last instruction; otherwise execution runs on */
-    bool is_back; /* to the header of a loop that holds the block; all other edges go to a higher rank */
+    uint32_t to;    /* a block; NO_INDEX if it leaves the function */
+    bool taken;     /* by the block's last instruction; otherwise execution runs on */
+    bool is_return; /* by a KnownJump */
+    bool is_back;   /* to the header of a loop that holds the block; all other edges go to a higher rank */
 } Edge;
 
 /* A call does not end a block, unless FlowCuts says so. */
@@ -15,6 +16,7 @@ typedef struct {
     uint32_t first, count; /* instructions */
     Edge *edges;           /* the one that runs on comes first */
     uint32_t edge_count;
+    uint32_t first_edge; /* its number among all the edges of the function */
     uint32_t *predecessors;
     uint32_t predecessor_count;
     uint32_t rank;                            /* its position in `order` */
@@ -24,6 +26,7 @@ typedef struct {
     /* Execution can come here from outside: it is the function's start, FlowCuts names it, or nothing in the
      * function leads here. */
     bool is_entry;
+    bool has_unknown_target; /* as Flow.unknown_branch */
 } Block;
 
 typedef struct {
@@ -42,7 +45,7 @@ typedef struct {
     const Function *function;
     const Instruction *instructions; /* what the blocks' `first` counts in */
     Block *blocks;                   /* by address */
-    uint32_t block_count;
+    uint32_t block_count, edge_count;
     uint32_t *block_of; /* by instruction - function->first */
     uint32_t *order;    /* the blocks in reverse postorder */
     Loop *loops;        /* each before those that it holds */
@@ -52,11 +55,27 @@ typedef struct {
     uint32_t unknown_branch;
 } Flow;
 
+/* One place that a jump goes to, whatever its instruction says. */
+typedef struct {
+    uint32_t instruction;
+    uint32_t target; /* an instruction, perhaps of another function; NO_INDEX if it returns */
+} KnownJump;
+
+typedef VECTOR(KnownJump) KnownJumps;
+
+/* It drops repeats. The other two need that order, and take null for none. */
+void known_jumps_sort(KnownJumps *jumps);
+/* The position of the first at or after an instruction. */
+uint32_t known_jumps_from(const KnownJumps *jumps, uint32_t instruction);
+bool known_jumps_have(const KnownJumps *jumps, uint32_t instruction);
+
 /* Where blocks start, besides at branches and their targets. */
 typedef struct {
-    bool after_calls;       /* and after all else that calls out */
-    const bool *is_entered; /* by instruction of the program: other code comes in there; may be null */
-    uint32_t longest;       /* in instructions; 0: no limit */
+    bool after_calls;        /* and after all else that calls out */
+    const bool *is_entered;  /* by instruction of the program: other code comes in there; may be null */
+    uint32_t longest;        /* in instructions; 0: no limit */
+    const KnownJumps *jumps; /* may be null */
+    bool repeats;            /* running off the function's end leads to its start */
 } FlowCuts;
 
 void flow_build(Flow *flow, const Program *program, const Function *function);

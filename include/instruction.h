@@ -43,6 +43,8 @@ enum {
     INSTRUCTION_MARKED_NOT_TAKEN = 64,
 };
 
+enum { MARKED_CERTAINTY = 50400 }; /* which hundredths, sevenths and ninths divide */
+
 typedef struct {
     const Opcode *opcode;
     const InlinedCall *inlined_at; /* the innermost call that it was inlined through, or null */
@@ -64,6 +66,8 @@ typedef struct {
     uint8_t reads[3];       /* registers, then NO_REGISTER */
     uint8_t writes;         /* a register or NO_REGISTER */
     uint8_t flags;
+    /* Of a marked branch: 1 + how often the original took it, out of MARKED_CERTAINTY; or 0. */
+    uint16_t marked_odds;
 } Instruction;
 
 /* Sets opcode, word, reads, writes, immediate and hinted_branch from the word alone, for an instruction
@@ -125,6 +129,13 @@ static inline bool instruction_accesses_memory(const Instruction *instruction)
 
 /* Whether each word of its result is all zeros or all ones. */
 bool instruction_makes_word_mask(const Instruction *instruction);
+
+static inline bool instruction_tests_equality(const Instruction *instruction)
+{
+    OpcodeId id = instruction->opcode->id;
+    return id == OP_CEQ || id == OP_CEQI || id == OP_CEQH || id == OP_CEQHI || id == OP_CEQB ||
+           id == OP_CEQBI;
+}
 
 /* The first of a load's or store's reads that is part of its address. */
 static inline unsigned instruction_base_operand(const Instruction *access)

@@ -56,12 +56,12 @@ typedef struct {
     bool all_paths_tried;
     double moved_one_word, moved_half_line; /* the steady cycles if the code lay that much further on */
 
-    uint64_t trips; /* times that the header runs, for each entry */
-    /* These two differ from `trips` only for a kernel, whose last pass may be a part of one. */
-    uint64_t original_trips;
-    double passes;
-    Basis trips_basis;
-    Basis count_basis; /* of its runs in one call: its trips, and those of the loops around it */
+    uint64_t trips;          /* times that the header runs, for each entry; the nearest to `passes` */
+    uint64_t original_trips; /* differs only for a kernel */
+    double passes;           /* the mean over its entries; a kernel's last pass may be a part of one */
+    Basis trips_basis;       /* a derived count may rest on the callers' arguments */
+    bool trips_are_guessed;  /* they are assumed, and nothing in the code bounds them */
+    Basis count_basis; /* of its runs in one call: its trips, and the loops and branches that lead to it */
 
     /* If the optimizer pipelined it. */
     const Kernel *kernel; /* null if not */
@@ -73,6 +73,9 @@ typedef struct {
 /* The steady cycles for one iteration of the loop as its author wrote it, before any unrolling by --optimize.
  */
 double loop_iteration_cycles(const LoopTiming *loop);
+/* The name of its highest bound if it is within a cycle of that. Otherwise what most keeps it above:
+ * "latency", "branches", "fetch", "channels" or "pairing". */
+const char *loop_held_by(const LoopTiming *loop);
 const char *bound_name(BoundKind bound); /* "even", "odd", "recurrence" */
 
 #endif

@@ -91,7 +91,8 @@ typedef struct {
 /* The optimizer's labels are .Lopt and a number, and that of a kernel which it unrolled 4 times ends in _x4.
  * An object keeps no such label, so a local symbol marks the kernel too: __spu_timing_opt3_x4_p27_n8 also
  * says that the prologue has 27 words and that the original loop ran 8 times (0: not known). At a branch,
- * __spu_timing_opt4_t1 says that the timed path of the original took it, and _t0 that it did not. */
+ * __spu_timing_opt4_t1 says that the timed path of the original took it, and _t0 that it did not.
+ * docs/loops.md has the other fields. */
 #define OPTIMIZER_LABEL ".Lopt"
 #define OPTIMIZER_MARK "__spu_timing_opt"
 
@@ -102,7 +103,8 @@ typedef struct {
     uint32_t unrolled;       /* the original iterations in one pass */
     bool is_marked;          /* if not, version 0.1.0 wrote it, and the rest is not known */
     uint32_t prologue_words; /* just before it; each conditional branch there ends one original iteration */
-    uint64_t trips;          /* of the original, if its code fixed them; else 0 */
+    double trips;            /* of the original, unless they were given or the default; else 0 */
+    uint8_t doubt;           /* 0 if they were derived, 1 if assumed from the code, 2 if guessed */
 } Kernel;
 
 /* A register operand that was written as something other than its number: `acc`, `$acc` or `$sp`. */

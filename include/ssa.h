@@ -37,6 +37,9 @@ typedef struct {
     IndexVector inputs;               /* definitions; NO_INDEX for no operand, or an edge that is not open */
     Registers *loop_writes;           /* by loop: the registers that need a phi at its header */
     uint32_t *at_end[REGISTER_COUNT]; /* by block; null until the register is followed */
+    /* Those that following a register made, which come in the order of their blocks' ranks and their calls.
+     */
+    uint32_t first_made[REGISTER_COUNT], end_made[REGISTER_COUNT];
 } Ssa;
 
 void ssa_init(Ssa *ssa, const Flow *flow, SsaOptions options);
@@ -44,6 +47,9 @@ void ssa_free(Ssa *ssa);
 
 /* The definition that an instruction's reads[operand] sees, or NO_INDEX if it has no such operand. */
 uint32_t ssa_operand(Ssa *ssa, uint32_t instruction, unsigned operand);
+/* The definition that a register holds just before an instruction, and when the function is called. */
+uint32_t ssa_before(Ssa *ssa, uint32_t instruction, uint8_t reg);
+uint32_t ssa_on_entry(Ssa *ssa, uint8_t reg);
 /* The definition that a register holds at the end of a block. */
 uint32_t ssa_at_end(Ssa *ssa, uint32_t block, uint8_t reg);
 

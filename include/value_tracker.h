@@ -52,7 +52,5 @@ const Instruction *tracker_base_instruction(const ValueTracker *tracker, Affine 
 
 /* Whether a value that is used in a loop steps by a constant there. The loop must have no side entry. */
 bool tracker_induction(ValueTracker *tracker, uint32_t loop, Affine value, Induction *induction);
-/* The times that a loop's header runs for each entry, if the code fixes that; otherwise 0. */
-uint64_t tracker_trip_count(ValueTracker *tracker, uint32_t loop);
 
 #endif

@@ -68,10 +68,9 @@ static OptimizeRow function_row(Arena *arena, const Original *original, const Ve
 static double with_inner_loops(const Original *original, const Timing *timing, uint32_t loop,
                                uint32_t old_loop)
 {
-    double runs = timing->estimate.functions[timing->loops.items[loop].function].calls;
-    for (uint32_t l = old_loop; l != NO_INDEX; l = original->timing.loops.items[l].parent)
-        runs *= (double)original->timing.loops.items[l].trips;
-    return timing->estimate.loops[loop].cost.cycles / runs;
+    double runs = original->timing.estimate.loops[old_loop].iterations;
+    return runs > 0 ? timing->estimate.loops[loop].cost.cycles / runs
+                    : timing->loops.items[loop].steady.cycles;
 }
 
 /* For a loop above its bound that no option would help: where the cycles of the result go. */
@@ -143,7 +142,7 @@ static void add_notes(Optimized *result, const Original *original, const Version
     bool is_assumed = false, is_pipelined = false;
     const Original *input = original->input;
     for (uint32_t l = 0; l < input->timing.loops.count; l++)
-        is_assumed |= input->timing.loops.items[l].trips_basis == BASIS_ASSUMED;
+        is_assumed |= input->plain.loops.items[l].trips_basis == BASIS_ASSUMED;
     for (uint32_t l = 0; l < original->timing.loops.count; l++) {
         const LoopTiming *loop = &original->timing.loops.items[l];
         const Plan *plan = version->plans[loop->function];
@@ -158,11 +157,10 @@ static void add_notes(Optimized *result, const Original *original, const Version
     if (input->options->run)
         VECTOR_PUSH(result->notes, "Trips and the branches' ways are those of the run.");
     else if (is_assumed)
-        VECTOR_PUSH(
-            result->notes,
-            arena_printf(
-                arena, "A loop whose count is not known is assumed to run %llu times; --trips gives a count.",
-                (unsigned long long)original->timing.default_trips));
+        VECTOR_PUSH(result->notes, arena_printf(arena,
+                                                "A loop whose count is not known is assumed to run %llu "
+                                                "times, or as its code suggests; --trips gives a count.",
+                                                (unsigned long long)original->timing.default_trips));
     if (is_pipelined)
         VECTOR_PUSH(result->notes, "A pipelined loop can be slower for very few trips. It calculates ahead "
                                    "of its exit, which can set sticky floating-point flags.");

@@ -79,9 +79,11 @@ static void settle_counts(Original *original)
 static void inherit_bases(Original *draft)
 {
     for (uint32_t l = 0; l < draft->input->plain.loops.count; l++)
-        if (original_loop_of(draft, l) != NO_INDEX)
-            draft->plain.loops.items[original_loop_of(draft, l)].trips_basis =
-                draft->input->plain.loops.items[l].trips_basis;
+        if (original_loop_of(draft, l) != NO_INDEX) {
+            LoopTiming *loop = &draft->plain.loops.items[original_loop_of(draft, l)];
+            loop->trips_basis = draft->input->plain.loops.items[l].trips_basis;
+            loop->trips_are_guessed = draft->input->plain.loops.items[l].trips_are_guessed;
+        }
 }
 
 void original_survey(Original *original, Optimized *result)
@@ -106,6 +108,8 @@ void original_survey(Original *original, Optimized *result)
     timing_compute(&original->plain, program, &all);
     settle_counts(original);
     (is_draft ? inherit_bases : list_own_loops)(original);
+    if (!is_draft)
+        guide_by_estimate(&original->plain, original->guides);
 
     Registers *preserved = find_preserved_registers(program);
     for (uint32_t f = 0; f < program->functions.count; f++)

@@ -73,7 +73,7 @@ static void guide_function(Version *version, const Original *original, uint32_t 
 static bool finds_new_paths(const Version *version, Guide *guides)
 {
     for (uint32_t i = 0; i < version->program.instructions.count; i++)
-        guides[i].has_way = false;
+        guides[i].has_way = guides[i].has_probability = false;
     Timing unguided;
     timing_compute(&unguided, &version->program,
                    &(TimingOptions){.machine = version->timing.machine, .guides = guides});

@@ -29,6 +29,18 @@ static uint32_t least_alignment(const Timing *timing)
     return least;
 }
 
+/* A return's hint is no news. */
+static bool has_computed_hint(const Program *program)
+{
+    for (uint32_t i = 0; i < program->instructions.count; i++) {
+        const Instruction *hint = &program->instructions.items[i];
+        if (hint->opcode->kind == KIND_HINT && hint->reads[0] != NO_REGISTER &&
+            hint->reads[0] != LINK_REGISTER)
+            return true;
+    }
+    return false;
+}
+
 static void state_estimates(const ProgramContext *whole)
 {
     Timing *timing = whole->timing;
@@ -37,19 +49,32 @@ static void state_estimates(const ProgramContext *whole)
         has_loops |= timing->functions[timing->loops.items[l].function].selected;
         has_assumed_trips |= timing->loops.items[l].trips_basis == BASIS_ASSUMED;
     }
+    has_assumed_trips = has_assumed_trips && timing->estimate.basis == BASIS_ASSUMED;
     assume(timing, has_loops,
            "A loop's iteration follows the likely path round it, passes each inner loop once, and leaves out "
            "callees.");
     assume(timing, true,
-           "An estimate follows one path through each function, enters every loop, and calls once each "
-           "function that no such path calls.");
-    assume(timing, has_assumed_trips && timing->estimate.basis == BASIS_ASSUMED,
-           arena_printf(&timing->arena,
-                        "A loop with an assumed count runs %llu times; --trips and --default-trips set that.",
-                        (unsigned long long)timing->default_trips));
-    stress(timing, has_assumed_trips && timing->estimate.basis == BASIS_ASSUMED,
-           arena_printf(&timing->arena, "%llu trips where none are known",
-                        (unsigned long long)timing->default_trips));
+           "An estimate weighs all paths by guessed branch probabilities, enters every loop that counts, and "
+           "calls "
+           "once each function that nothing in the input calls.");
+    unsigned long long trips = timing->default_trips;
+    bool is_default = !whole->options->default_trips;
+    assume(
+        timing, has_assumed_trips,
+        arena_printf(
+            &timing->arena,
+            "A loop with an assumed count runs %llu times%s; --trips and --default-trips set that.", trips,
+            is_default ? ", or as its code suggests, and less if it searches or holds another guess" : ""));
+    stress(timing, has_assumed_trips,
+           is_default ? "guessed trips where none are known"
+                      : arena_printf(&timing->arena, "%llu trips where none are known", trips));
+    assume(timing, whole->options->repeats,
+           "Code that runs off its end starts again, with no branch and at the same addresses.");
+    assume(timing, whole->options->folded.count,
+           "The functions named by --fold count as part of their callers.");
+    assume(timing, whole->options->jumps.count,
+           "The jumps named by --jump go to each of their targets equally often.");
+    assume(timing, has_computed_hint(whole->program), "A hint whose target is computed is right.");
     bool has_kernel = false;
     for (uint32_t f = 0; f < whole->program->functions.count; f++)
         has_kernel |= timing->functions[f].kernel_count && timing->functions[f].selected;
@@ -79,14 +104,16 @@ static void state_estimates(const ProgramContext *whole)
     stress(timing, has_transfers && !timing->run, "aligned transfers, in the best case");
 
     unsigned lower = timing->estimate.lower;
+    leave_out(timing, whole->options->left_out.count, "The functions named by --leave-out, and their calls.");
     leave_out(timing, lower & LOWER_BLOCKING_CHANNEL, "Time blocked on a channel.");
     leave_out(timing, lower & LOWER_UNKNOWN_CALLEE, "Callees that are not in the input.");
-    leave_out(timing, lower & LOWER_INDIRECT_CALL, "Callees that are called through a register.");
+    leave_out(timing, lower & LOWER_INDIRECT_CALL,
+              "Callees that are called through a register, beyond an equal share for each function whose "
+              "address is taken, if those are few.");
     leave_out(timing, lower & LOWER_RECURSION, "Recursive calls.");
     leave_out(timing, lower & LOWER_NOT_ANALYSED, "Jumps and loops that could not be followed.");
     leave_out(timing, lower & LOWER_CAPPED, "Runs of any code beyond 10^12.");
-    leave_out(timing, true,
-              "Branches that the data sends the other way, and DMA's share of the local store.");
+    leave_out(timing, true, "How the data really sends the branches, and DMA's share of the local store.");
 }
 
 void state_assumptions(const ProgramContext *whole)

@@ -1,6 +1,7 @@
 /* A setting that names nothing is an error: the result would silently be for something else. */
 #include "compute_timing.h"
 #include "named_place.h"
+#include "sched/paths/jumps.h"
 
 #include <stdlib.h>
 
@@ -23,6 +24,14 @@ static bool names_branch(const Timing *timing, const char *text)
     place_free(&place);
     free(branches.items);
     return branches.count;
+}
+
+static bool names_jump(const Timing *timing, const char *text)
+{
+    KnownJumps jumps = {0};
+    bool is_found = read_named_jump(timing->program, text, &jumps);
+    free(jumps.items);
+    return is_found;
 }
 
 static bool names_loop(const Timing *timing, const char *text)
@@ -66,6 +75,13 @@ bool timing_check_options(const Timing *timings, size_t count, const TimingOptio
                 "there is no conditional branch at", diag);
     for (uint32_t i = 0; i < options->trips.count; i++)
         require(timings, count, names_loop, options->trips.items[i].place, "there is no loop at", diag);
+    for (uint32_t i = 0; i < options->folded.count; i++)
+        require(timings, count, names_function, options->folded.items[i], "no function matches", diag);
+    for (uint32_t i = 0; i < options->left_out.count; i++)
+        require(timings, count, names_function, options->left_out.items[i], "no function matches", diag);
+    for (uint32_t i = 0; i < options->jumps.count; i++)
+        require(timings, count, names_jump, options->jumps.items[i],
+                "there is no computed jump with the targets of", diag);
     if (options->from)
         require_stretch(timings, count, options, diag);
     return diag->errors == errors;

@@ -3,8 +3,10 @@
 
 #include <stdlib.h>
 
+#include "label_jumps.h"
 #include "sched/paths/forced.h"
 #include "sched/paths/hint_flow.h"
+#include "sched/paths/jumps.h"
 
 bool function_is_selected(const Function *function, const TimingOptions *options)
 {
@@ -14,32 +16,10 @@ bool function_is_selected(const Function *function, const TimingOptions *options
     return selected;
 }
 
-/* By function: whether a call, or a branch of another function, lands after its start. */
-static bool *find_joined_functions(const Program *program)
-{
-    bool *is_joined = alloc_zeroed(program->functions.count, sizeof *is_joined);
-    for (uint32_t f = 0; f < program->functions.count; f++) {
-        const Function *function = &program->functions.items[f];
-        const Instruction *first = &program->instructions.items[function->first],
-                          *end = first + function->count;
-        for (const Instruction *at = first; at < end; at++) {
-            uint32_t target = (uint32_t)at->immediate.value;
-            if (at->immediate.section < 0 || !opcode_is_branch(at->opcode) ||
-                (at->immediate.section == function->section && target >= first->address &&
-                 target <= end[-1].address && !instruction_is_call(at, function->section)))
-                continue;
-            uint32_t to = program_function_at(program, at->immediate.section, target);
-            if (to != NO_INDEX && program->functions.items[to].address != target)
-                is_joined[to] = true;
-        }
-    }
-    return is_joined;
-}
-
 void program_context_open(ProgramContext *whole, Timing *timing, const TimingOptions *options)
 {
     *whole = (ProgramContext){.timing = timing, .program = timing->program, .options = options};
-    whole->is_joined = find_joined_functions(whole->program);
+    find_jumps(whole);
     whole->forced = alloc_zeroed(whole->program->instructions.count, sizeof *whole->forced);
     for (uint32_t s = 0; s < options->branches.count; s++) {
         NamedPlace place = place_find(whole->program, options->branches.items[s].place);
@@ -63,9 +43,10 @@ void program_context_close(ProgramContext *whole)
     free(whole->trip_places);
     free(whole->forced);
     free(whole->is_joined);
+    free(whole->jumps.items);
 }
 
-void function_context_open(FunctionContext *context, const ProgramContext *whole, uint32_t function)
+void function_context_survey(FunctionContext *context, const ProgramContext *whole, uint32_t function)
 {
     const Program *program = whole->program;
     *context = (FunctionContext){.whole = whole,
@@ -73,9 +54,16 @@ void function_context_open(FunctionContext *context, const ProgramContext *whole
                                  .instructions = program->instructions.items,
                                  .index = function,
                                  .first = program->functions.items[function].first,
-                                 .first_loop = whole->timing->loops.count};
+                                 .first_loop = whole->timing->functions[function].first_loop};
+    flow_build_through_labels(&context->flow, program, &program->functions.items[function],
+                              (FlowCuts){.jumps = &whole->jumps, .repeats = whole->options->repeats},
+                              &whole->links);
+}
+
+void function_context_open(FunctionContext *context, const ProgramContext *whole, uint32_t function)
+{
+    function_context_survey(context, whole, function);
     Flow *flow = &context->flow;
-    flow_build(flow, program, &program->functions.items[function]);
     context->reach = ARENA_NEW(&flow->arena, double, flow->block_count);
     context->route_counts = ARENA_NEW(&flow->arena, uint32_t, flow->block_count);
     find_open_blocks(context);

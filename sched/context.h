@@ -6,6 +6,7 @@
 #include "compute_timing.h"
 #include "flow.h"
 #include "named_place.h"
+#include "registers.h"
 
 typedef enum { FORCED_NEITHER, FORCED_TAKEN, FORCED_NOT_TAKEN } Forced;
 
@@ -13,8 +14,11 @@ typedef struct {
     Timing *timing;
     const Program *program;
     const TimingOptions *options;
-    uint8_t *forced;         /* Forced, by instruction */
-    bool *is_joined;         /* by function: a call, or a branch of another, lands after its start */
+    uint8_t *forced; /* Forced, by instruction */
+    bool *is_joined; /* by function: a call, or a branch of another, lands after its start */
+    KnownJumps jumps;
+    Registers links;         /* those that calls leave return addresses in */
+    struct CallGraph *calls; /* while the estimate is made */
     NamedPlace *trip_places; /* one for each of options->trips */
 } ProgramContext;
 
@@ -40,8 +44,7 @@ typedef struct {
     double *reach;          /* by block: the longest way to the goal of the latest AcyclicRegion */
     uint32_t *route_counts; /* by block: the number of routes to that goal */
 
-    Schedule call_path;    /* one call: from the start to a return, through each loop once */
-    bool call_path_leaves; /* it ends in a return, and not in an endless loop */
+    Schedule call_path; /* one call: from the start to a return, through each loop once */
 } FunctionContext;
 
 /* While its function is under analysis, the estimate is that of one call. */
@@ -58,6 +61,8 @@ static inline LoopTiming *context_loop(const FunctionContext *context, uint32_t 
 /* Starts the timing's context: finds what the options name. */
 void program_context_open(ProgramContext *whole, Timing *timing, const TimingOptions *options);
 void program_context_close(ProgramContext *whole);
+/* Only builds a function's control flow. */
+void function_context_survey(FunctionContext *context, const ProgramContext *whole, uint32_t function);
 /* Builds a function's control flow, and follows its forced branches and hints. flow_free(&context->flow) ends
  * it. */
 void function_context_open(FunctionContext *context, const ProgramContext *whole, uint32_t function);

@@ -54,8 +54,8 @@ void time_one_pass(const ProgramContext *whole)
         for (uint32_t i = function->first; i < function->first + function->count; i++) {
             Slot *slot = &timing->slots[i];
             const Instruction *instruction = &program->instructions.items[i];
-            guess_issue(&pipeline, instruction, i, is_likely_taken(whole, &pipeline, i),
-                        guess_target(instruction), slot);
+            guess_issue_in(program->instructions.items, &pipeline, i, is_likely_taken(whole, &pipeline, i),
+                           guess_target(instruction), slot);
             if (previous)
                 slot_join(previous, slot);
             previous = slot;

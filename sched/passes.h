@@ -9,14 +9,16 @@
 
 void time_one_pass(const ProgramContext *whole); /* one_pass.c */
 
-/* For each function. */
+/* For each function, in the program's order. */
+void describe_loops(FunctionContext *context); /* loops/ */
+
+/* For each function, callers first. */
 void time_loops(FunctionContext *context);            /* loops/ */
 void estimate_function(FunctionContext *context);     /* estimate/ */
-void list_calls(const FunctionContext *context);      /* estimate/ */
 void advise_function(const FunctionContext *context); /* advice/ */
 
 /* For the whole program. */
-void estimate_program(Timing *timing);               /* estimate/ */
+void estimate_program(const ProgramContext *whole);  /* estimate/ */
 void rank_advice(Timing *timing);                    /* advice/ */
 void time_stretch(const ProgramContext *whole);      /* paths/stretch.c */
 void state_assumptions(const ProgramContext *whole); /* assumptions.c */

@@ -3,23 +3,39 @@
 
 #include <stdlib.h>
 
+#include "sched/estimate/call_graph.h"
+#include "sched/paths/region.h"
 #include "sched/profile/sums.h"
 
 /* Functions that are not selected are analysed too: they may be callers or callees of those that are. */
-static void analyse_flow(const ProgramContext *whole)
+static void analyse_flow(ProgramContext *whole)
 {
     Timing *timing = whole->timing;
+    CallGraph calls;
+    call_graph_init(&calls, whole);
+    whole->calls = &calls;
+    FunctionContext context;
     for (uint32_t f = 0; f < whole->program->functions.count; f++) {
-        FunctionContext context;
+        function_context_survey(&context, whole, f);
+        describe_loops(&context);
+        list_calls(&context);
+        flow_free(&context.flow);
+    }
+    order_functions(whole);
+    for (uint32_t i = calls.order.count; i--;) {
+        uint32_t f = calls.order.items[i];
         function_context_open(&context, whole, f);
         time_loops(&context);
         estimate_function(&context);
-        list_calls(&context);
-        if (whole->options->advice && timing->functions[f].selected)
+        if (whole->options->advice && timing->functions[f].selected) {
+            time_call_path(&context);
             advise_function(&context);
+        }
         flow_free(&context.flow);
     }
-    estimate_program(timing);
+    estimate_program(whole);
+    call_graph_free(&calls);
+    whole->calls = NULL;
     if (whole->options->run)
         profile_sum(whole->options->run, timing);
     if (whole->options->advice)

@@ -8,6 +8,7 @@ typedef struct {
     bool is_open;
     bool is_sized;
     bool is_nameless;
+    bool is_called;
     bool has_computed_jump;
     uint32_t furthest_target; /* of its branches so far */
 } OpenFunction;
@@ -53,7 +54,10 @@ static bool label_starts(const Discovery *discovery, const OpenFunction *current
     if (!(marks & MARK_BRANCHED_TO))
         return true;
     bool may_be_tail_call = discovery->image->lacks_symbol_types && !(marks & MARK_COND_TARGET);
-    return current->furthest_target < index && (may_be_tail_call || !(marks & MARK_FORWARD_TARGET));
+    /* Only an earlier function branches here, past a subroutine. */
+    bool is_outlying = current->is_called;
+    return current->furthest_target < index &&
+           (may_be_tail_call || is_outlying || !(marks & MARK_FORWARD_TARGET));
 }
 
 static bool starts_function(const Discovery *discovery, const OpenFunction *current, unsigned marks,
@@ -89,6 +93,7 @@ static void find_in_section(const Discovery *discovery, const SectionWords *code
             current = (OpenFunction){.is_open = true,
                                      .is_sized = marks & MARK_SIZED,
                                      .is_nameless = !(marks & MARK_LABEL),
+                                     .is_called = marks & MARK_CALLED,
                                      .furthest_target = i};
         }
         uint32_t target = local_target(discovery, code, i);

@@ -14,6 +14,7 @@ static const char *after(const char *name, const char *prefix)
 typedef struct {
     Kernel kernel;
     uint8_t way; /* of a branch: INSTRUCTION_MARKED_TAKEN or INSTRUCTION_MARKED_NOT_TAKEN; 0 for a kernel */
+    uint16_t odds;
 } MarkFields;
 
 /* Reads "3_x4_p27_n8", and says whether the text has that form. A field that is not known is passed over. */
@@ -33,7 +34,13 @@ static bool read_fields(const char *text, MarkFields *mark)
         else if (text[1] == 'p')
             kernel->prologue_words = (uint32_t)value;
         else if (text[1] == 'n')
-            kernel->trips = value;
+            kernel->trips += (double)value;
+        else if (text[1] == 'f')
+            kernel->trips += (double)value / MARKED_CERTAINTY;
+        else if (text[1] == 'a')
+            kernel->doubt = (uint8_t)MINIMUM(value, 2);
+        else if (text[1] == 'w')
+            mark->odds = (uint16_t)(MINIMUM(value, MARKED_CERTAINTY) + 1);
         else if (text[1] == 't')
             mark->way = value ? INSTRUCTION_MARKED_TAKEN : INSTRUCTION_MARKED_NOT_TAKEN;
         text = end;
@@ -54,12 +61,14 @@ static void hide_mark(Program *program, Symbol *mark, const char *fields, const 
         mark->name = arena_printf(&program->arena, "%s_x%u", mark->name, kernel->unrolled);
 }
 
-static void flag_branch(Image *image, const Symbol *mark, uint8_t way)
+static void flag_branch(Image *image, const Symbol *mark, const MarkFields *fields)
 {
     CodeWords *code = &image->code.items[mark->section];
     uint32_t word = (mark->address - image->program.sections.items[mark->section].address) / 4;
-    if (word < code->words.count)
-        code->words.items[word].flags |= way;
+    if (word >= code->words.count)
+        return;
+    code->words.items[word].flags |= fields->way;
+    code->words.items[word].marked_odds = fields->odds;
 }
 
 static int by_place_and_detail(const void *left, const void *right)
@@ -84,7 +93,7 @@ void read_optimizer_marks(Image *image)
         if (mark)
             hide_mark(program, symbol, fields, &read.kernel);
         if (mark && read.way)
-            flag_branch(image, symbol, read.way);
+            flag_branch(image, symbol, &read);
         else if (mark || read.kernel.unrolled > 1)
             VECTOR_PUSH(program->kernels, read.kernel);
     }

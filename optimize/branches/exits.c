@@ -103,6 +103,7 @@ static Op test_on(const Op *model, OpcodeId id, uint8_t flag, uint32_t to, bool 
     test.code.reads[0] = flag;
     test.piece = to;
     test.taken = taken;
+    test.has_probability = false;
     return test;
 }
 

@@ -83,7 +83,7 @@ static bool leaves_loop(const Plan *plan, uint32_t head, const Arm *arm)
            !loop_holds(plan, head, arm->to[1]);
 }
 
-/* Says whether the block is the faster, and notes what the timed path will not show of that. */
+/* Says whether the block is the faster, and notes what the estimate will not show of that. */
 static bool pays(const Routes *routes, uint32_t head, const Arm *arms[2], bool is_first_taken,
                  const Ops *merged)
 {
@@ -99,8 +99,10 @@ static bool pays(const Routes *routes, uint32_t head, const Arm *arms[2], bool i
     if (cycles_of(plan, merged->items, merged->count) >
         expected * (is_in_plain_loop(plan, head) ? tolerance_in_loop : 1))
         return false;
-    plan->unseen_gain +=
-        plan->body.regions[head].weight * fmax(expected - cycles[branch->taken != is_first_taken], 0);
+    double taken = branch->has_probability ? branch->probability : branch->taken;
+    double shown = taken * cycles[!is_first_taken] + (1 - taken) * cycles[is_first_taken] +
+                   fmin(taken, 1 - taken) * MISS_CYCLES;
+    plan->unseen_gain += plan->body.regions[head].weight * fmax(expected - shown, 0);
     return true;
 }
 
@@ -110,8 +112,10 @@ static void replace(Routes *routes, uint32_t head, const Arm *arms[2], bool is_f
     const Arm *timed = arms[ops.items[--ops.count].taken != is_first_taken];
     for (uint32_t i = 0; i < merged->count; i++)
         VECTOR_PUSH(ops, merged->items[i]);
-    if (arms[1]->test)
+    if (arms[1]->test) {
+        ops.items[ops.count - 1].has_probability = false;
         ops.items[ops.count - 1].taken = timed->to[timed->test && timed->test->taken] == arms[1]->to[1];
+    }
     uint32_t regions[2 * MAX_ARM_REGIONS + 1] = {head}, count = 1;
     for (size_t i = 0; i < 2; i++)
         for (uint32_t k = 0; k < arms[i]->region_count; k++)

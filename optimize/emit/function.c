@@ -3,6 +3,7 @@
 #include "optimize/emit/function.h"
 
 #include <ctype.h>
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -248,9 +249,18 @@ static void put_title(FunctionWriter *writer, const Piece *piece, Role before)
 static void put_kernel_mark(FunctionWriter *writer, const Piece *kernel, const char *label)
 {
     const Piece *prologue = &writer->plan->pieces.items[kernel->region];
-    put_label(writer,
-              arena_printf(&writer->arena, OPTIMIZER_MARK "%s_p%u_n%llu", label + strlen(OPTIMIZER_LABEL),
-                           kernel->start - prologue->start, (unsigned long long)prologue->derived_trips));
+    const LoopTiming *loop = writer->plan->body.regions[kernel->region].loop;
+    uint64_t default_trips = writer->plan->options->timing->default_trips;
+    bool is_default =
+        loop->trips_are_guessed && loop->passes == (double)(default_trips ? default_trips : DEFAULT_TRIPS);
+    double whole = 0, part = loop->trips_basis == BASIS_GIVEN || is_default ? 0 : modf(loop->passes, &whole);
+    const char *mark = arena_printf(&writer->arena, OPTIMIZER_MARK "%s_p%u_n%.0f",
+                                    label + strlen(OPTIMIZER_LABEL), kernel->start - prologue->start, whole);
+    if (part > 0)
+        mark = arena_printf(&writer->arena, "%s_f%.0f", mark, part * MARKED_CERTAINTY);
+    if (whole > 0 && loop->trips_basis == BASIS_ASSUMED)
+        mark = arena_printf(&writer->arena, "%s_a%d", mark, 1 + loop->trips_are_guessed);
+    put_label(writer, mark);
 }
 
 static void put_way_mark(FunctionWriter *writer, const Op *branch)
@@ -258,7 +268,10 @@ static void put_way_mark(FunctionWriter *writer, const Op *branch)
     /* The label keeps the number taken, should this output be optimized again. */
     unsigned number = writer->emitter->next_label++;
     put_label(writer, arena_printf(&writer->arena, OPTIMIZER_LABEL "%u", number));
-    put_label(writer, arena_printf(&writer->arena, OPTIMIZER_MARK "%u_t%d", number, branch->taken));
+    const char *mark = arena_printf(&writer->arena, OPTIMIZER_MARK "%u_t%d", number, branch->taken);
+    put_label(writer, branch->has_probability ? arena_printf(&writer->arena, "%s_w%.0f", mark,
+                                                             branch->probability * MARKED_CERTAINTY)
+                                              : mark);
 }
 
 static void put_region(FunctionWriter *writer, uint32_t index, const Ops *words)

@@ -14,8 +14,9 @@
 /* The cycles that are saved must be this many times the test's instructions, and this share of the loop's. */
 static const double least_return = 8, least_share = 0.125;
 
-/* The copy is timed as a short loop: long enough to earn a hint, and too short to weigh. */
-enum { FALLBACK_PASSES = 3 };
+/* The copy is timed as if it ran this many iterations for each entry of the loop: enough to earn a hint, and
+ * too few to weigh. */
+static const double fallback_iterations = 0.25;
 
 /* The test goes after the block before the loop. A call there must return to the loop's own start. */
 static bool is_candidate(const Plan *plan, uint32_t region)
@@ -43,7 +44,7 @@ static uint32_t add_fallback(Plan *plan, uint32_t region, uint32_t end)
     slow->ops = ops_copy(&plan_piece(plan, region)->ops);
     slow->ops.items[slow->ops.count - 1].piece = copy;
     slow->stands_for = region;
-    slow->passes = FALLBACK_PASSES;
+    slow->passes = plan_piece(plan, region)->passes;
     slow->iterations = 1;
     Op jump = op_make(OP_BR);
     jump.piece = plan->body.regions[region].next;
@@ -59,7 +60,10 @@ static void add_test(Plan *plan, uint32_t region, Ops test, uint32_t fallback)
     while (plan_piece(plan, before)->next != region)
         before = plan_piece(plan, before)->next;
     uint32_t piece = plan_add_piece(plan, before, ROLE_REGION);
-    test.items[test.count - 1].piece = fallback;
+    Op *branch = &test.items[test.count - 1];
+    branch->piece = fallback;
+    branch->has_probability = true;
+    branch->probability = fallback_iterations / plan_piece(plan, fallback)->passes;
     plan_piece(plan, piece)->ops = test;
     const Block *header = &plan->body.flow.blocks[region];
     for (uint32_t p = 0; p < header->predecessor_count; p++) {

@@ -114,6 +114,7 @@ static bool put_epilogues(LoopExpansion *expansion)
         Ops *tested = &plan->pieces.items[expansion->tests.items[test]].ops;
         Op *branch = &tested->items[tested->count - 1];
         branch->taken = true;
+        branch->has_probability = false;
         branch->piece = expansion->kernel;
         if (test + 1 < expansion->tests.count)
             op_negate(branch, to);

@@ -21,6 +21,8 @@ void plan_guides(const Plan *plan, Window window, Guide *guides)
                        piece->region < window.focus;
         guides[piece->end - 1].has_way = true;
         guides[piece->end - 1].taken = branch->taken && !escapes;
+        guides[piece->end - 1].has_probability = branch->has_probability || escapes;
+        guides[piece->end - 1].probability = escapes ? 0 : branch->probability;
     }
 }
 

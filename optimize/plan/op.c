@@ -39,6 +39,7 @@ void op_negate(Op *test, uint32_t piece)
         test->code.opcode = &opcode_table[on_nonzero ? OP_BRZ : OP_BRNZ];
     test->piece = piece;
     test->taken = !test->taken;
+    test->probability = 1 - test->probability;
 }
 
 void ops_insert(Ops *ops, uint32_t at, Op op)

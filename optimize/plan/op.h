@@ -20,6 +20,8 @@ typedef struct {
     bool padded;    /* it gets a nop or lnop as its partner */
     bool anchored;  /* of a hint: the original has it on the far side of a barrier, where it stays */
     bool taken;     /* of a conditional branch: its way on the timed path */
+    bool has_probability;
+    double probability; /* of being taken, in the estimate; without one, its way is certain */
 } Op;
 
 typedef VECTOR(Op) Ops;

@@ -60,14 +60,16 @@ static Piece piece_of(const Plan *plan, uint32_t index, Guide *guides)
                    .iterations = 1};
     if (region->loop && region->loop->header == region->first) {
         guides[region->first].passes = piece.passes = region->loop->passes;
-        piece.derived_trips = region->loop->trips_basis == BASIS_DERIVED ? region->loop->trips : 0;
     }
     piece.ops = plan_written_ops(plan, index);
     if (branch_of(&piece)) {
         Guide *guide = &guides[region->first + region->count - 1];
         if (!guide->has_way)
             guide->taken = is_taken(body, region);
-        piece.ops.items[piece.ops.count - 1].taken = guide->taken;
+        Op *branch = &piece.ops.items[piece.ops.count - 1];
+        branch->taken = guide->taken;
+        branch->has_probability = guide->has_probability;
+        branch->probability = guide->probability;
         guide->has_way = true;
     }
     return piece;

@@ -20,8 +20,6 @@ typedef struct {
     double passes;       /* of a loop that starts here, for each entry; or 0 */
     uint32_t iterations; /* of the original, in each of those passes */
 
-    uint64_t derived_trips; /* of the original's loop that starts here, if its code fixes them; else 0 */
-
     /* From the layout with this stamp. */
     uint32_t stamp, start, end; /* words */
     bool is_hint_target, is_guarded;

@@ -39,7 +39,7 @@ void body_build(Body *body, const Timing *timing, uint32_t function, const bool 
     const Function *whole = &timing->program->functions.items[function];
     *body = (Body){.program = timing->program, .function = whole};
     Flow *flow = &body->flow;
-    flow_build_with(flow, timing->program, whole, (FlowCuts){true, is_entered, MAX_REGION});
+    flow_build_with(flow, timing->program, whole, (FlowCuts){true, is_entered, .longest = MAX_REGION});
     body->count = flow->block_count;
     body->region_of = flow->block_of;
     body->regions = ARENA_NEW(&flow->arena, Region, body->count);

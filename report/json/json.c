@@ -116,13 +116,15 @@ static void write_schedule(Json *json, const Program *program, const Schedule *s
     json_end_array(json);
 }
 
-static void write_bounds(Json *json, const Bounds *bounds)
+static void write_bounds(Json *json, const LoopTiming *loop)
 {
+    const Bounds *bounds = &loop->bounds;
     json_object(json, "bounds");
     for (BoundKind kind = 0; kind < BOUND_COUNT; kind++)
         json_number(json, bound_name(kind), bounds->cycles[kind]);
     json_end_object(json);
     json_string(json, "binding", bound_name(bounds->binding));
+    json_string(json, "held_by", loop_held_by(loop));
     json_array(json, "critical_chain");
     for (uint32_t i = 0; i < bounds->chain_length; i++)
         json_integer(json, NULL, bounds->chain[i]);
@@ -141,7 +143,7 @@ static void write_path_cost(Json *json, const char *key, const Program *program,
 static void write_loop_cycles(Json *json, const Program *program, const LoopTiming *loop)
 {
     json_number(json, "cycles_per_iteration", loop->steady.cycles);
-    write_bounds(json, &loop->bounds);
+    write_bounds(json, loop);
     json_integer(json, "first_iteration", loop->first_iteration);
     json_index(json, "last_iteration", loop->has_exit ? loop->last_iteration : NO_INDEX);
     json_number(json, "moved_one_word", loop->moved_one_word);
@@ -173,6 +175,7 @@ static void write_loop(Json *json, const Timing *timing, uint32_t id, bool with_
     json_bool(json, "may_block", loop->may_block);
     json_bool(json, "hint_varies", loop->hint_varies);
     json_integer(json, "trips", (int64_t)loop->trips);
+    json_number(json, "mean_trips", loop->passes);
     json_string(json, "trips_basis", basis_name(loop->trips_basis));
     json_number(json, "estimated_cycles", timing->estimate.loops[id].cost.cycles);
     json_string(json, "estimate_basis", basis_name(timing->estimate.loops[id].basis));

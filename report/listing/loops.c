@@ -128,13 +128,15 @@ static void put_schedule(const Listing *listing, const Schedule *schedule)
 static void put_loop(const Listing *listing, const LoopTiming *loop)
 {
     static const char *const binding[BOUND_COUNT] = {"even pipe", "odd pipe", "recurrence"};
+    const char *held_by = loop_held_by(loop);
+    if (held_by == bound_name(loop->bounds.binding))
+        held_by = binding[loop->bounds.binding];
     const double *bounds = loop->bounds.cycles;
     fprintf(listing->out, "%10s%6s%6s%8s  %-10s%7u%6s%8" PRIu64 " %-9s",
             cycles_figure(loop->steady.cycles).text, cycles_figure(bounds[BOUND_EVEN]).text,
-            cycles_figure(bounds[BOUND_ODD]).text, cycles_figure(bounds[BOUND_RECURRENCE]).text,
-            binding[loop->bounds.binding], loop->first_iteration,
-            loop->has_exit ? cycles_figure(loop->last_iteration).text : "none", loop->trips,
-            basis_name(loop->trips_basis));
+            cycles_figure(bounds[BOUND_ODD]).text, cycles_figure(bounds[BOUND_RECURRENCE]).text, held_by,
+            loop->first_iteration, loop->has_exit ? cycles_figure(loop->last_iteration).text : "none",
+            loop->trips, basis_name(loop->trips_basis));
     put_loop_name(listing, loop);
 
     put_causes(listing, &loop->steady.causes);

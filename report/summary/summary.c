@@ -103,7 +103,7 @@ static void print_loops(FILE *out, const Timing *timing, const ReportOptions *op
     }
     ranking_cut(&ranking, ranking_whole(timing), options, FITTING_LOOPS);
     print_ranking(out, timing, options, &ranking,
-                  (RankedTable){"Loops (cycles per iteration, against the bound that binds)",
+                  (RankedTable){"Loops (cycles per iteration, against the highest bound)",
                                 "Share|Cycles|<Bound|<Worst stall|<Trips|<Loop", add_loop});
 }
 

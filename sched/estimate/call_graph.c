@@ -1,50 +1,184 @@
-/* Lists the calls, and carries the estimates along them: callees' cycles up, and callers' counts down. */
-#include "sched/passes.h"
+/* Lists the calls, orders the functions by them, and gathers each function's calls by their arguments. */
+#include "sched/estimate/call_graph.h"
 
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "sched/profile/sums.h"
+#include "sched/passes.h"
 
-static void add_call(const FunctionContext *context, uint32_t index, const Immediate *target, double count)
+enum {
+    MAX_INDIRECT_CALLEES = 16, /* with more functions to choose from, an indirect call is not followed */
+    MAX_INVOCATIONS = 12,      /* of a function; further calls count as calls with unknown arguments */
+};
+
+static bool matches_any(const Function *function, const char *const *globs, uint32_t count)
+{
+    for (uint32_t g = 0; g < count; g++)
+        if (function_matches(function, globs[g]))
+            return true;
+    return false;
+}
+
+void call_graph_init(CallGraph *graph, const ProgramContext *whole)
+{
+    const TimingOptions *options = whole->options;
+    *graph = (CallGraph){.nodes = alloc_zeroed(whole->program->functions.count, sizeof(CallNode))};
+    for (uint32_t f = 0; f < whole->program->functions.count; f++) {
+        const Function *function = &whole->program->functions.items[f];
+        graph->nodes[f].first_invocation = NO_INDEX;
+        if (matches_any(function, options->folded.items, options->folded.count))
+            graph->nodes[f].shown = SHOWN_IN_CALLERS;
+        if (matches_any(function, options->left_out.items, options->left_out.count))
+            graph->nodes[f].shown = SHOWN_NOWHERE;
+    }
+}
+
+void call_graph_free(CallGraph *graph)
+{
+    free(graph->nodes);
+    free(graph->sites.items);
+    free(graph->pointed_at.items);
+    free(graph->order.items);
+    free(graph->invocations.items);
+    free(graph->links.items);
+}
+
+/* Listing */
+
+static void point_at(CallGraph *graph, const Program *program, int32_t section, uint32_t address)
+{
+    uint32_t f = program_function_at(program, section, address);
+    if (f == NO_INDEX || program->functions.items[f].address != address || graph->nodes[f].is_pointed_at)
+        return;
+    graph->nodes[f].is_pointed_at = true;
+    VECTOR_PUSH(graph->pointed_at, f);
+}
+
+/* A linked file no longer says which numbers are addresses, and small ones seldom are. */
+static void find_pointed_at(CallGraph *graph, const Program *program)
+{
+    for (uint32_t p = 0; p < program->code_pointers.count; p++)
+        point_at(graph, program, program->code_pointers.items[p].target_section,
+                 program->code_pointers.items[p].target);
+    for (uint32_t f = 0; f < program->functions.count; f++) {
+        const Function *function = &program->functions.items[f];
+        for (uint32_t i = function->first; i < function->first + function->count; i++) {
+            Immediate address = program->instructions.items[i].immediate;
+            if (program->is_linked && address.value > INT8_MAX)
+                address.section = function->section;
+            if (instruction_is(&program->instructions.items[i], OP_ILA) && address.section >= 0)
+                point_at(graph, program, address.section, (uint32_t)address.value);
+        }
+    }
+}
+
+static void add_call(const FunctionContext *context, Call call, CallSite site)
+{
+    call.caller = context->index;
+    if (call.callee != NO_INDEX)
+        call.name = context->timing->program->functions.items[call.callee].display_name;
+    VECTOR_PUSH(context->timing->estimate.calls, call);
+    VECTOR_PUSH(context->whole->calls->sites, site);
+}
+
+static void add_direct_call(const FunctionContext *context, uint32_t index, Immediate target, uint32_t edge)
 {
     Timing *timing = context->timing;
-    const Program *program = timing->program;
-    Call call = {.instruction = index, .caller = context->index, .callee = NO_INDEX, .count = count};
-    if (target) {
-        call.callee = program_function_at(program, target->section, (uint32_t)target->value);
-        if (call.callee != NO_INDEX)
-            call.name = program->functions.items[call.callee].display_name;
-        else if (target->symbol != NO_INDEX)
-            call.name = program->symbols.items[target->symbol].name;
-        else
-            call.name = arena_printf(&timing->arena, "0x%x", (uint32_t)target->value);
+    Call call = {.instruction = index,
+                 .callee = program_function_at(timing->program, target.section, (uint32_t)target.value)};
+    if (call.callee == NO_INDEX) {
+        timing->estimate.functions[context->index].lower |= LOWER_UNKNOWN_CALLEE;
+        call.name = target.symbol != NO_INDEX ? timing->program->symbols.items[target.symbol].name
+                                              : arena_printf(&timing->arena, "0x%x", (uint32_t)target.value);
     }
-    if (call.callee == NO_INDEX)
-        timing->estimate.functions[context->index].lower |=
-            target ? LOWER_UNKNOWN_CALLEE : LOWER_INDIRECT_CALL;
-    VECTOR_PUSH(timing->estimate.calls, call);
+    add_call(context, call, (CallSite){edge, false, 1});
+}
+
+/* It goes to each of the targets that the user named outside this function, equally often. */
+static void add_named_calls(const FunctionContext *context, uint32_t index, uint32_t edge)
+{
+    const KnownJumps *jumps = &context->whole->jumps;
+    VECTOR(uint32_t) callees = {0};
+    for (uint32_t j = known_jumps_from(jumps, index);
+         j < jumps->count && jumps->items[j].instruction == index; j++) {
+        uint32_t callee = program_function_of(context->timing->program, jumps->items[j].target);
+        if (callee != context->index || edge == NO_INDEX)
+            VECTOR_PUSH(callees, callee);
+    }
+    for (uint32_t c = 0; c < callees.count; c++)
+        add_call(context, (Call){.instruction = index, .callee = callees.items[c]},
+                 (CallSite){edge, callees.count > 1, 1.0 / callees.count});
+    free(callees.items);
+}
+
+/* Otherwise it goes to each function whose address is taken. */
+static void add_indirect_call(const FunctionContext *context, uint32_t index, uint32_t edge)
+{
+    if (known_jumps_have(&context->whole->jumps, index)) {
+        add_named_calls(context, index, edge);
+        return;
+    }
+    CallGraph *graph = context->whole->calls;
+    if (!graph->has_indirect_calls)
+        find_pointed_at(graph, context->timing->program);
+    graph->has_indirect_calls = true;
+    context->timing->estimate.functions[context->index].lower |= LOWER_INDIRECT_CALL;
+    uint32_t callees = graph->pointed_at.count - graph->nodes[context->index].is_pointed_at;
+    if (!callees || callees > MAX_INDIRECT_CALLEES) {
+        add_call(context, (Call){.instruction = index, .callee = NO_INDEX}, (CallSite){edge, false, 1});
+        return;
+    }
+    for (uint32_t c = 0; c < graph->pointed_at.count; c++)
+        if (graph->pointed_at.items[c] != context->index)
+            add_call(context, (Call){.instruction = index, .callee = graph->pointed_at.items[c]},
+                     (CallSite){edge, true, 1.0 / callees});
 }
 
 /* Leaving by a jump is a tail call, and so is running on into another function. */
-static void add_exit(const FunctionContext *context, uint32_t index, const Edge *edge)
+static void add_exit(const FunctionContext *context, const Block *block, uint32_t e)
 {
+    uint32_t index = block_last(block), edge = block->first_edge + e;
     const Instruction *last = &context->instructions[index];
-    const Path *path = &context->call_path.path;
-    const PathRun *end = &path->runs[path->run_count - 1];
-    double count = context->call_path_leaves && end->last == index && end->taken == edge->taken;
-    if (!edge->taken) {
+    if (block->edges[e].is_return)
+        return;
+    if (!block->edges[e].taken) {
         Immediate next = {(int32_t)last->address + 4, context->flow.function->section, NO_INDEX};
         uint32_t callee = program_function_at(context->timing->program, next.section, last->address + 4);
         if (callee != NO_INDEX && callee != context->index && !opcode_links(last->opcode) &&
             last->opcode->kind != KIND_STOP)
-            add_call(context, index, &next, count);
+            add_direct_call(context, index, next, edge);
     } else if (instruction_is_computed_jump(last)) {
-        add_call(context, index, NULL, count);
+        add_indirect_call(context, index, edge);
     } else if (!opcode_is_indirect(last->opcode) && index != context->flow.unknown_branch) {
-        add_call(context, index, &last->immediate, count);
+        add_direct_call(context, index, last->immediate, edge);
     }
+}
+
+/* A direct branch out of the function, to code that comes straight back. */
+static bool is_detour(const FunctionContext *context, const Block *block, uint32_t e)
+{
+    return block->edges[e].taken && !opcode_is_indirect(context->instructions[block_last(block)].opcode) &&
+           known_jumps_have(&context->whole->jumps, block_last(block));
+}
+
+/* Leftovers in other registers must not tell calls apart. A function that calls may pass on what it never
+ * reads. */
+static uint8_t find_read_arguments(const FunctionContext *context, bool has_calls)
+{
+    const Flow *flow = &context->flow;
+    Registers read = NO_REGISTERS, overwritten = NO_REGISTERS;
+    bool is_at_start = true;
+    for (uint32_t i = context->first; i < context->first + flow->function->count; i++) {
+        const Instruction *instruction = &context->instructions[i];
+        for (size_t r = 0; r < COUNT_OF(instruction->reads); r++)
+            registers_add(&read, instruction->reads[r]);
+        is_at_start &= !opcode_is_branch(instruction->opcode);
+        if (is_at_start && !registers_have(&read, instruction->writes))
+            registers_add(&overwritten, instruction->writes);
+    }
+    return (uint8_t)(registers_without(has_calls ? ALL_REGISTERS : read, overwritten).bits[0] >>
+                     FIRST_ARGUMENT_REGISTER);
 }
 
 void list_calls(const FunctionContext *context)
@@ -55,40 +189,63 @@ void list_calls(const FunctionContext *context)
     for (const Block *block = flow->blocks; block < flow->blocks + flow->block_count; block++) {
         for (uint32_t i = block->first; i <= block_last(block); i++) {
             const Instruction *instruction = &context->instructions[i];
-            if (instruction_is_call(instruction, flow->function->section))
-                add_call(context, i, opcode_is_indirect(instruction->opcode) ? NULL : &instruction->immediate,
-                         runs_per_call(context, i));
+            if (!instruction_is_call(instruction, flow->function->section))
+                continue;
+            if (opcode_is_indirect(instruction->opcode))
+                add_indirect_call(context, i, NO_INDEX);
+            else
+                add_direct_call(context, i, instruction->immediate, NO_INDEX);
         }
         for (uint32_t e = 0; e < block->edge_count; e++)
-            if (block->edges[e].to == NO_INDEX)
-                add_exit(context, block_last(block), &block->edges[e]);
+            if (block->edges[e].to == NO_INDEX || is_detour(context, block, e))
+                add_exit(context, block, e);
     }
     function->call_count = context->timing->estimate.calls.count - function->first_call;
+    if ((flow->block_count > 1 || flow->loop_count || function->call_count) &&
+        !context->whole->is_joined[context->index])
+        context->whole->calls->nodes[context->index].read_arguments =
+            find_read_arguments(context, function->call_count);
 }
+
+/* Ordering */
 
 typedef struct {
     bool is_called, is_seen, is_open;
     uint32_t next_call;
-    Basis calls_basis;
-    double selected_calls;                        /* how often the selected functions call it */
-    double pass_cycles, pass_causes[CAUSE_COUNT]; /* of one pass through it, with its shares of its callees */
 } Visit;
 
-/* Appends the functions below `root`, callees first, and marks the calls that close a cycle. */
-static void order_from(Timing *timing, uint32_t root, Visit *visits, IndexVector *stack, IndexVector *order)
+static void finish(const Timing *timing, CallGraph *graph, uint32_t f)
 {
+    const FunctionProfile *function = &timing->estimate.functions[f];
+    unsigned nesting = timing->functions[f].loop_count > 0;
+    for (uint32_t c = function->first_call; c < function->first_call + function->call_count; c++) {
+        const Call *call = &timing->estimate.calls.items[c];
+        if (call->callee == NO_INDEX)
+            continue;
+        unsigned below =
+            graph->nodes[call->callee].nesting + (unsigned)(timing->loop_of[call->instruction] != NO_INDEX);
+        nesting = MAXIMUM(nesting, below);
+        graph->nodes[call->callee].is_reentered |= call->is_recursive;
+    }
+    graph->nodes[f].nesting = (uint8_t)MINIMUM(nesting, UINT8_MAX);
+    VECTOR_PUSH(graph->order, f);
+}
+
+/* Appends the functions below `root`, callees first, and marks the calls that close a cycle. */
+static void order_from(const ProgramContext *whole, uint32_t root, Visit *visits, IndexVector *stack)
+{
+    Profile *estimate = &whole->timing->estimate;
     VECTOR_PUSH(*stack, root);
     while (stack->count) {
         uint32_t f = stack->items[stack->count - 1];
         visits[f].is_seen = visits[f].is_open = true;
-        if (visits[f].next_call == timing->estimate.functions[f].call_count) {
+        if (visits[f].next_call == estimate->functions[f].call_count) {
             visits[f].is_open = false;
-            VECTOR_PUSH(*order, f);
+            finish(whole->timing, whole->calls, f);
             stack->count--;
             continue;
         }
-        Call *call =
-            &timing->estimate.calls.items[timing->estimate.functions[f].first_call + visits[f].next_call++];
+        Call *call = &estimate->calls.items[estimate->functions[f].first_call + visits[f].next_call++];
         if (call->callee == NO_INDEX)
             continue;
         call->is_recursive = visits[call->callee].is_open;
@@ -97,149 +254,70 @@ static void order_from(Timing *timing, uint32_t root, Visit *visits, IndexVector
     }
 }
 
-static IndexVector order_callees_first(Timing *timing, Visit *visits)
+void order_functions(const ProgramContext *whole)
 {
-    IndexVector stack = {0}, order = {0};
-    for (uint32_t c = 0; c < timing->estimate.calls.count; c++)
-        if (timing->estimate.calls.items[c].callee != NO_INDEX)
-            visits[timing->estimate.calls.items[c].callee].is_called = true;
+    const Profile *estimate = &whole->timing->estimate;
+    Visit *visits = alloc_zeroed(whole->program->functions.count, sizeof *visits);
+    IndexVector stack = {0};
+    for (uint32_t c = 0; c < estimate->calls.count; c++)
+        if (estimate->calls.items[c].callee != NO_INDEX)
+            visits[estimate->calls.items[c].callee].is_called = true;
     for (int called_too = 0; called_too < 2; called_too++)
-        for (uint32_t f = 0; f < timing->program->functions.count; f++)
+        for (uint32_t f = 0; f < whole->program->functions.count; f++)
             if (!visits[f].is_seen && (called_too || !visits[f].is_called))
-                order_from(timing, f, visits, &stack, &order);
+                order_from(whole, f, visits, &stack);
     free(stack.items);
-    return order;
-}
-
-static double capped(double value, double limit, unsigned *lower)
-{
-    *lower |= value > limit ? LOWER_CAPPED : 0;
-    return fmin(value, limit);
-}
-
-static void add_callees(Timing *timing, uint32_t f)
-{
-    FunctionProfile *estimate = &timing->estimate.functions[f];
-    estimate->inclusive = estimate->self;
-    estimate->inclusive_basis = estimate->self_basis;
-    for (uint32_t c = estimate->first_call; c < estimate->first_call + estimate->call_count; c++) {
-        const Call *call = &timing->estimate.calls.items[c];
-        estimate->lower |= call->is_recursive ? LOWER_RECURSION : 0;
-        if (call->callee == NO_INDEX || call->is_recursive)
-            continue;
-        const FunctionProfile *callee = &timing->estimate.functions[call->callee];
-        estimate->lower |= callee->lower;
-        estimate->inclusive += call->count * callee->inclusive;
-        if (call->count > 0)
-            estimate->inclusive_basis = basis_least_sure(estimate->inclusive_basis, callee->inclusive_basis);
-    }
-    estimate->inclusive = capped(estimate->inclusive, MAX_COUNT * MAX_COUNT, &estimate->lower);
-}
-
-static void count_calls(Timing *timing, uint32_t f, Visit *visits)
-{
-    FunctionProfile *estimate = &timing->estimate.functions[f];
-    estimate->is_root = estimate->calls == 0;
-    estimate->calls = capped(estimate->calls + estimate->is_root, MAX_COUNT, &estimate->lower);
-    for (uint32_t c = estimate->first_call; c < estimate->first_call + estimate->call_count; c++) {
-        Call *call = &timing->estimate.calls.items[c];
-        call->total_count = call->count * estimate->calls;
-        if (call->callee == NO_INDEX || call->is_recursive || call->count == 0)
-            continue;
-        FunctionProfile *callee = &timing->estimate.functions[call->callee];
-        callee->calls += call->total_count;
-        call->total_cycles = call->total_count * callee->inclusive;
-
-        uint32_t loop = timing->loop_of[call->instruction];
-        Basis basis = loop == NO_INDEX ? BASIS_NONE : timing->loops.items[loop].count_basis;
-        visits[call->callee].calls_basis = basis_least_sure(visits[call->callee].calls_basis,
-                                                            basis_least_sure(basis, visits[f].calls_basis));
-    }
-}
-
-/* Turns the figures for one call of each function into those for the whole program. */
-static void scale_by_calls(Timing *timing, const Visit *visits)
-{
-    const Program *program = timing->program;
-    Profile *profile = &timing->estimate;
-    for (uint32_t f = 0; f < program->functions.count; f++) {
-        const Function *code = &program->functions.items[f];
-        FunctionProfile *estimate = &profile->functions[f];
-        estimate->total_inclusive = estimate->inclusive * estimate->calls;
-        estimate->calls_basis = visits[f].calls_basis;
-        estimate->total_basis = basis_least_sure(estimate->inclusive_basis, estimate->calls_basis);
-        for (uint32_t i = code->first; i < code->first + code->count; i++) {
-            profile->instructions[i].count *= estimate->calls;
-            profile->instructions[i].cycles *= estimate->calls;
-        }
-        if (!timing->functions[f].selected)
-            continue;
-        profile->lower |= estimate->lower;
-        profile->basis =
-            basis_least_sure(profile->basis, basis_least_sure(estimate->self_basis, estimate->calls_basis));
-    }
-    for (uint32_t e = 0; e < profile->edges.count; e++) {
-        EdgeProfile *edge = &profile->edges.items[e];
-        edge->count *= profile->functions[program_function_of(program, edge->from)].calls;
-    }
-}
-
-/* A loop's cycles rest on its own count, those of the loops inside it, and its function's. */
-static void find_loop_bases(Timing *timing)
-{
-    Profile *profile = &timing->estimate;
-    for (uint32_t l = timing->loops.count; l--;) {
-        const LoopTiming *loop = &timing->loops.items[l];
-        Basis own = basis_least_sure(loop->count_basis, profile->functions[loop->function].calls_basis);
-        Basis basis = profile->loops[l].basis = basis_least_sure(profile->loops[l].basis, own);
-        if (loop->parent != NO_INDEX)
-            profile->loops[loop->parent].basis = basis_least_sure(profile->loops[loop->parent].basis, basis);
-    }
-}
-
-static bool shares_pass(const Timing *timing, const Call *call)
-{
-    return call->total_count > 0 && !call->is_recursive && call->callee != NO_INDEX &&
-           timing->functions[call->caller].selected && timing->functions[call->callee].selected;
-}
-
-/* Shares each function's one pass among its calls, so that they add up to it. `order` has callees first. */
-static void share_passes(Timing *timing, const IndexVector *order, Visit *visits)
-{
-    Profile *profile = &timing->estimate;
-    for (uint32_t c = 0; c < profile->calls.count; c++)
-        if (shares_pass(timing, &profile->calls.items[c]))
-            visits[profile->calls.items[c].callee].selected_calls += profile->calls.items[c].total_count;
-    for (uint32_t i = 0; i < order->count; i++) {
-        uint32_t f = order->items[i];
-        visits[f].pass_cycles = (double)timing->functions[f].totals.cycles;
-        memcpy(visits[f].pass_causes, timing->functions[f].totals.causes.cycles,
-               sizeof visits[f].pass_causes);
-        for (uint32_t c = 0; c < profile->functions[f].call_count; c++) {
-            Call *call = &profile->calls.items[profile->functions[f].first_call + c];
-            if (!shares_pass(timing, call))
-                continue;
-            const Visit *callee = &visits[call->callee];
-            double share = call->total_count / callee->selected_calls;
-            visits[f].pass_cycles += call->pass_cycles = callee->pass_cycles * share;
-            for (Cause cause = 0; cause < CAUSE_COUNT; cause++)
-                visits[f].pass_causes[cause] += call->causes[cause] = callee->pass_causes[cause] * share;
-        }
-    }
-}
-
-void estimate_program(Timing *timing)
-{
-    Visit *visits = alloc_zeroed(timing->program->functions.count, sizeof *visits);
-    IndexVector order = order_callees_first(timing, visits);
-    for (uint32_t i = 0; i < order.count; i++)
-        add_callees(timing, order.items[i]);
-    for (uint32_t i = order.count; i--;)
-        count_calls(timing, order.items[i], visits);
-    scale_by_calls(timing, visits);
-    profile_sum(&timing->estimate, timing);
-    find_loop_bases(timing);
-    share_passes(timing, &order, visits);
-    free(order.items);
     free(visits);
+}
+
+/* Invocations */
+
+static uint32_t find_invocation(const CallGraph *graph, uint32_t function, const Invocation *like,
+                                uint32_t *others)
+{
+    FOR_EACH_INVOCATION(id, graph, function)
+    {
+        const Invocation *known = &graph->invocations.items[id];
+        if (known->is_hidden == like->is_hidden &&
+            memcmp(&known->arguments, &like->arguments, sizeof(Arguments)) == 0)
+            return id;
+        ++*others;
+    }
+    return NO_INDEX;
+}
+
+uint32_t invoke(CallGraph *graph, uint32_t function, Invocation calls)
+{
+    CallNode *node = &graph->nodes[function];
+    for (unsigned a = 0; a < KNOWN_ARGUMENTS; a++) {
+        Argument *argument = &calls.arguments.items[a];
+        if (!(node->read_arguments >> a & 1))
+            *argument = (Argument){0};
+        if (argument->kind && node->is_reentered)
+            argument->kind = ARGUMENT_TYPICAL;
+    }
+    uint32_t others = 0, id = find_invocation(graph, function, &calls, &others);
+    if (id == NO_INDEX && others >= MAX_INVOCATIONS) {
+        calls.arguments = (Arguments){0};
+        id = find_invocation(graph, function, &calls, &others);
+    }
+    if (id == NO_INDEX) {
+        id = graph->invocations.count;
+        VECTOR_PUSH(graph->invocations,
+                    (Invocation){calls.arguments, calls.is_hidden, .next = node->first_invocation});
+        node->first_invocation = id;
+    }
+    Invocation *invocation = &graph->invocations.items[id];
+    invocation->calls = fmin(invocation->calls + calls.calls, MAX_COUNT);
+    invocation->basis = basis_least_sure(invocation->basis, calls.basis);
+    return id;
+}
+
+double counted_calls(const CallGraph *graph, uint32_t function, bool *are_hidden)
+{
+    double calls[2] = {0};
+    FOR_EACH_INVOCATION(id, graph, function)
+    calls[graph->invocations.items[id].is_hidden] += graph->invocations.items[id].calls;
+    *are_hidden = calls[false] == 0;
+    return calls[*are_hidden];
 }

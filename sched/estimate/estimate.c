@@ -1,121 +1,223 @@
-/* Estimates one call of a function: one path from its start to a return, which passes each loop once, and
- * for each loop the rest of its trips at its steady cost. */
-#include "sched/passes.h"
-#include "sched/paths/region.h"
+/* Estimates one call of a function: the frequencies for each set of arguments that it is called with, their
+ * mean, and the cycles of that. It passes the counts and the arguments of its own calls on. */
+#include "sched/estimate/estimate.h"
 
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
-static void add_runs(FunctionContext *context, const Schedule *schedule, double runs)
-{
-    Profile *estimate = &context->timing->estimate;
-    uint32_t length = schedule->path.instruction_count;
-    for (uint32_t i = 0; i < length; i++) {
-        unsigned cycles = 0;
-        for (uint32_t pass = 0; pass < schedule->period; pass++)
-            cycles += slot_cycles(&schedule->slots[pass * length + i]);
-        uint32_t index = schedule->instructions[i];
-        InstructionProfile *instruction = &estimate->instructions[index];
-        instruction->cycles +=
-            schedule->period == 1 ? runs * cycles : round(runs * cycles / schedule->period);
-        instruction->count += runs;
-        bool is_call = opcode_links(context->instructions[index].opcode);
-        if (schedule->slots[i].taken && !is_call && (i + 1 < length || schedule != &context->call_path))
-            VECTOR_PUSH(estimate->edges,
-                        (EdgeProfile){index, schedule->instructions[(i + 1) % length], runs});
-    }
-}
+#include "sched/estimate/call_graph.h"
+#include "sched/passes.h"
+#include "sched/paths/forced.h"
 
-static void time_call_path(FunctionContext *context)
-{
-    AcyclicRegion region = region_of_function(context);
-    context->call_path_leaves = region_aim(&region, GOAL_LEAVE);
-    if (!context->call_path_leaves)
-        region_aim(&region, GOAL_BACK_EDGE);
-    Pipeline pipeline;
-    pipeline_init(&pipeline, context->timing->machine, context->flow.function->section, 0);
-    Route route = {0};
-    SlotVector slots = {0};
-    region_walk(&region, &pipeline, &route, &slots);
-    context->call_path = route_schedule(&context->flow.arena, context->timing->program, &route, &slots, 1);
-    free(route.items);
-    free(slots.items);
-}
+/* Sums over the invocations, by loop. */
+typedef struct {
+    double entries, iterations;
+    LoopCount count;
+} LoopSum;
 
-static double header_runs(const FunctionContext *context, uint32_t loop)
-{
-    return runs_per_call(context, context_loop(context, loop)->header);
-}
-
-/* Outer loops come first, so a header's runs so far are the times that its loop is entered. */
-static void add_loops(FunctionContext *context, FunctionProfile *estimate)
+static void estimator_open(Estimator *estimator, FunctionContext *context)
 {
     Flow *flow = &context->flow;
-    bool *on_outer_path = ARENA_NEW(&flow->arena, bool, flow->loop_count);
-    for (uint32_t l = 0; l < flow->loop_count; l++) {
-        LoopTiming *loop = context_loop(context, l);
-        uint32_t parent = flow->loops[l].parent;
-        double passes = header_runs(context, l), entries = passes;
-        loop->count_basis = loop->trips_basis;
-        if (parent != NO_INDEX)
-            loop->count_basis =
-                basis_least_sure(loop->count_basis, context_loop(context, parent)->count_basis);
-        if (!context->is_open[flow->loops[l].header])
-            continue;
-        if (parent == NO_INDEX ? passes == 0 : !on_outer_path[l]) {
-            entries = parent == NO_INDEX ? 1 : MAXIMUM(passes, header_runs(context, parent));
-            loop->count_basis = BASIS_ASSUMED;
-        }
-        estimate->self_basis = basis_least_sure(estimate->self_basis, loop->count_basis);
-        if (loop->problem) {
-            estimate->lower |= LOWER_NOT_ANALYSED;
-            continue;
-        }
-        const Guide *guides = context->whole->options->guides;
-        bool is_guided = guides && guides[loop->header].passes > 0;
-        double runs = entries * (is_guided ? guides[loop->header].passes : loop->passes);
-        estimate->lower |= runs > MAX_COUNT ? LOWER_CAPPED : 0;
-        add_runs(context, &loop->steady, fmax(fmin(runs, MAX_COUNT) - passes, 0));
-        for (uint32_t i = 0; i < loop->steady.path.instruction_count && loop->has_inner_loops; i++) {
-            uint32_t inner = context->timing->loop_of[loop->steady.instructions[i]] - context->first_loop;
-            on_outer_path[inner] |= flow->loops[inner].parent == l &&
-                                    context_loop(context, inner)->header == loop->steady.instructions[i];
-        }
+    *estimator = (Estimator){.context = context,
+                             .iterations = ARENA_NEW(&flow->arena, int64_t, flow->loop_count),
+                             .callee_nesting = ARENA_NEW(&flow->arena, uint8_t, flow->loop_count),
+                             .counts = ARENA_NEW(&flow->arena, LoopCount, flow->loop_count),
+                             .odds = ARENA_NEW(&flow->arena, double, flow->edge_count),
+                             .is_guessed = ARENA_NEW(&flow->arena, bool, flow->block_count),
+                             .runs = frequencies_new(flow),
+                             .block_basis = ARENA_NEW(&flow->arena, uint8_t, flow->block_count),
+                             .entry_basis = ARENA_NEW(&flow->arena, uint8_t, flow->loop_count)};
+    for (uint32_t l = 0; l < flow->loop_count; l++)
+        estimator->iterations[l] = ANY_ITERATION;
+    const Profile *profile = &context->timing->estimate;
+    for (uint32_t c = 0; c < profile->functions[context->index].call_count; c++) {
+        const Call *call = &profile->calls.items[profile->functions[context->index].first_call + c];
+        uint32_t loop = flow->blocks[flow_block_of(flow, call->instruction)].loop;
+        if (loop != NO_INDEX && call->callee != NO_INDEX)
+            estimator->callee_nesting[loop] =
+                MAXIMUM(estimator->callee_nesting[loop], context->whole->calls->nodes[call->callee].nesting);
     }
 }
 
-static void sum_up(const FunctionContext *context, FunctionProfile *estimate)
+static Arguments arguments_of(Estimator *estimator, const Call *call, uint32_t block)
 {
-    for (uint32_t i = context->first; i < context->first + context->flow.function->count; i++) {
-        estimate->self += context->timing->estimate.instructions[i].cycles;
-        if (instruction_may_block(&context->instructions[i]))
-            estimate->lower |= LOWER_BLOCKING_CHANNEL;
+    const FunctionContext *context = estimator->context;
+    if (!context->whole->calls->nodes[call->callee].read_arguments ||
+        context->whole->is_joined[context->index] ||
+        !opcode_is_branch(context->instructions[call->instruction].opcode))
+        return (Arguments){0};
+    Evaluation evaluation = estimator_evaluation(estimator, true);
+    pin_middle(estimator, context->flow.blocks[block].loop);
+    Arguments arguments = evaluate_arguments(&evaluation, call->instruction);
+    unpin(estimator, context->flow.blocks[block].loop);
+    return arguments;
+}
+
+static void pass_calls_on(Estimator *estimator, uint32_t id)
+{
+    const FunctionContext *context = estimator->context;
+    CallGraph *graph = context->whole->calls;
+    const Profile *profile = &context->timing->estimate;
+    const FunctionProfile *function = &profile->functions[context->index];
+    graph->invocations.items[id].first_link = graph->links.count;
+    Invocation caller = graph->invocations.items[id];
+    for (uint32_t c = function->first_call; c < function->first_call + function->call_count; c++) {
+        const Call *call = &profile->calls.items[c];
+        CallSite site = graph->sites.items[c];
+        uint32_t b = flow_block_of(&context->flow, call->instruction);
+        double runs = site.edge == NO_INDEX ? estimator->runs.blocks[b] : estimator->runs.edges[site.edge];
+        CallLink link = {NO_INDEX, runs * site.share};
+        if (call->callee != NO_INDEX && !call->is_recursive && link.count > 0) {
+            bool is_guessed = site.is_guess || (site.edge != NO_INDEX && estimator->is_guessed[b]);
+            Basis basis =
+                is_guessed ? BASIS_ASSUMED : basis_least_sure(caller.basis, estimator->block_basis[b]);
+            link.callee =
+                invoke(graph, call->callee,
+                       (Invocation){arguments_of(estimator, call, b),
+                                    caller.is_hidden || graph->nodes[call->callee].shown != SHOWN_ITSELF,
+                                    basis, .calls = caller.calls * link.count});
+        }
+        VECTOR_PUSH(graph->links, link);
     }
+}
+
+static void add_to_mean(const Estimator *estimator, double weight, Frequencies *mean, LoopSum *loops)
+{
+    const FunctionContext *context = estimator->context;
+    const Flow *flow = &context->flow;
+    FunctionProfile *function = &context->timing->estimate.functions[context->index];
+    for (uint32_t b = 0; b < flow->block_count; b++) {
+        mean->blocks[b] += weight * estimator->runs.blocks[b];
+        if (estimator->runs.blocks[b] > 0)
+            function->self_basis = basis_least_sure(function->self_basis, estimator->block_basis[b]);
+        function->lower |= estimator->runs.blocks[b] >= MAX_COUNT ? LOWER_CAPPED : 0;
+    }
+    for (uint32_t e = 0; e < flow->edge_count; e++)
+        mean->edges[e] += weight * estimator->runs.edges[e];
+    for (uint32_t l = 0; l < flow->loop_count; l++) {
+        LoopSum *sum = &loops[l];
+        double entries = weight * estimator->runs.entries[l];
+        mean->entries[l] += entries;
+        if (sum->entries == 0 || (entries > 0 && estimator->counts[l].basis > sum->count.basis))
+            sum->count = estimator->counts[l];
+        sum->entries += entries;
+        sum->iterations += entries * estimator->counts[l].trips;
+        LoopTiming *loop = context_loop(context, l);
+        if (entries > 0)
+            loop->count_basis =
+                basis_least_sure(loop->count_basis, estimator->block_basis[flow->loops[l].header]);
+    }
+}
+
+static void record_trips(const FunctionContext *context, const LoopSum *sums)
+{
+    for (uint32_t l = 0; l < context->flow.loop_count; l++) {
+        LoopTiming *loop = context_loop(context, l);
+        if (loop->problem && context->is_open[context->flow.loops[l].header])
+            context->timing->estimate.functions[context->index].lower |= LOWER_NOT_ANALYSED;
+        if (loop->trips_basis == BASIS_ASSUMED && !loop->kernel) {
+            loop->passes =
+                tidy(sums[l].entries > 0 ? sums[l].iterations / sums[l].entries : sums[l].count.trips);
+            loop->trips = loop->original_trips = (uint64_t)fmax(round(loop->passes), 1);
+            loop->trips_basis = sums[l].count.basis;
+            loop->trips_are_guessed = sums[l].count.is_guess;
+        }
+        loop->count_basis = basis_least_sure(loop->count_basis, loop->trips_basis);
+    }
+}
+
+/* Each invocation's blocks cost what they do in the mean. `blocks` has their frequencies, one after the
+ * other. */
+static void sum_up(const FunctionContext *context, const Frequencies *mean, const double *blocks)
+{
+    const Flow *flow = &context->flow;
+    CallGraph *graph = context->whole->calls;
+    FunctionProfile *function = &context->timing->estimate.functions[context->index];
+    FOR_EACH_INVOCATION(id, graph, context->index)
+    {
+        for (uint32_t b = 0; b < flow->block_count; b++) {
+            double cycles = 0;
+            for (uint32_t i = flow->blocks[b].first; i <= block_last(&flow->blocks[b]); i++)
+                cycles += context->timing->estimate.instructions[i].cycles;
+            graph->invocations.items[id].self +=
+                mean->blocks[b] > 0 ? cycles * (blocks[b] / mean->blocks[b]) : 0;
+        }
+        blocks += flow->block_count;
+    }
+    for (uint32_t i = context->first; i < context->first + flow->function->count; i++) {
+        function->self += context->timing->estimate.instructions[i].cycles;
+        if (instruction_may_block(&context->instructions[i]))
+            function->lower |= LOWER_BLOCKING_CHANNEL;
+    }
+}
+
+static void note_problems(const FunctionContext *context)
+{
+    const Flow *flow = &context->flow;
+    Timing *timing = context->timing;
+    const char **problem = &timing->functions[context->index].problem;
+    bool leaves = false;
+    for (uint32_t b = 0; b < flow->block_count; b++)
+        for (uint32_t e = 0; e < flow->blocks[b].edge_count && context->is_open[b]; e++)
+            leaves |= flow->blocks[b].edges[e].to == NO_INDEX &&
+                      edge_is_allowed(context, b, &flow->blocks[b].edges[e]);
+    if (!leaves && memchr(context->is_open, false, flow->block_count))
+        *problem = "the forced branches leave no way to a return, so what they cut off is not counted";
+    uint32_t unknown = flow->unknown_branch;
+    if (unknown != NO_INDEX)
+        *problem = arena_printf(&timing->arena, "the jump at %s %s, so it is taken to leave the function",
+                                place_name(&timing->arena, timing->program, unknown),
+                                opcode_is_indirect(context->instructions[unknown].opcode)
+                                    ? "has a computed target and no known table (--jump names its targets)"
+                                    : "aims at no instruction");
+    timing->estimate.functions[context->index].lower |= *problem ? LOWER_NOT_ANALYSED : 0;
+}
+
+/* A function that nothing calls is called once. */
+static void call_as_root(const FunctionContext *context)
+{
+    CallGraph *graph = context->whole->calls;
+    const CallNode *node = &graph->nodes[context->index];
+    context->timing->estimate.functions[context->index].is_root = node->shown != SHOWN_NOWHERE;
+    invoke(graph, context->index,
+           (Invocation){.is_hidden = node->shown == SHOWN_NOWHERE,
+                        .basis = node->is_pointed_at ? BASIS_ASSUMED : BASIS_NONE,
+                        .calls = 1});
 }
 
 void estimate_function(FunctionContext *context)
 {
-    Timing *timing = context->timing;
-    FunctionTiming *function = &timing->functions[context->index];
-    FunctionProfile *estimate = &timing->estimate.functions[context->index];
-    time_call_path(context);
-    add_runs(context, &context->call_path, 1);
-    add_loops(context, estimate);
-    sum_up(context, estimate);
-
-    if (!context->call_path_leaves && memchr(context->is_open, false, context->flow.block_count)) {
-        estimate->lower |= LOWER_NOT_ANALYSED;
-        function->problem =
-            "the forced branches leave no way to a return, so what they cut off is not counted";
+    Flow *flow = &context->flow;
+    CallGraph *graph = context->whole->calls;
+    if (graph->nodes[context->index].first_invocation == NO_INDEX)
+        call_as_root(context);
+    Estimator estimator;
+    estimator_open(&estimator, context);
+    Frequencies mean = frequencies_new(flow);
+    LoopSum *loops = ARENA_NEW(&flow->arena, LoopSum, flow->loop_count);
+    VECTOR(double) blocks = {0};
+    bool are_hidden;
+    double calls = counted_calls(graph, context->index, &are_hidden);
+    FOR_EACH_INVOCATION(id, graph, context->index)
+    {
+        Invocation invocation = graph->invocations.items[id];
+        bool has_arguments = memcmp(&invocation.arguments, &(Arguments){0}, sizeof(Arguments)) != 0;
+        estimator.arguments = has_arguments ? &invocation.arguments : NULL;
+        count_trips(&estimator);
+        find_odds(&estimator);
+        propagate_frequencies(&estimator);
+        pass_calls_on(&estimator, id);
+        estimator.arguments = NULL;
+        if (invocation.is_hidden == are_hidden)
+            add_to_mean(&estimator, invocation.calls / calls, &mean, loops);
+        for (uint32_t b = 0; b < flow->block_count; b++)
+            VECTOR_PUSH(blocks, estimator.runs.blocks[b]);
     }
-    uint32_t unknown = context->flow.unknown_branch;
-    if (unknown == NO_INDEX)
-        return;
-    estimate->lower |= LOWER_NOT_ANALYSED;
-    function->problem = arena_printf(
-        &timing->arena, "the jump at %s %s, so it is taken to leave the function",
-        place_name(&timing->arena, timing->program, unknown),
-        opcode_is_indirect(context->instructions[unknown].opcode) ? "has a computed target and no known table"
-                                                                  : "aims at no instruction");
+    tracker_free(&estimator.tracker);
+    record_trips(context, loops);
+    charge_cycles(context, &mean);
+    sum_up(context, &mean, blocks.items);
+    note_problems(context);
+    free(blocks.items);
 }

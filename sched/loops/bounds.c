@@ -6,6 +6,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "sched/loops/chain_links.h"
+
 enum { NO_CHAIN = -1 };
 
 /* The longest chain of latencies by which one register's value feeds another's in the next iteration. */
@@ -16,7 +18,7 @@ typedef struct {
 
 typedef struct {
     const FunctionContext *context;
-    IndexVector path;                  /* the instructions of an iteration that write a register */
+    ChainLinks path;
     uint8_t registers[REGISTER_COUNT]; /* by node */
     uint32_t node_count;
     VECTOR(RecurrenceArc) arcs;
@@ -28,20 +30,15 @@ typedef struct {
     uint32_t writer[REGISTER_COUNT + 1]; /* a position on the path; NO_INDEX for the incoming value */
 } Chains;
 
-static const Instruction *on_path(const RecurrenceGraph *graph, uint32_t position)
-{
-    return &graph->context->instructions[graph->path.items[position]];
-}
-
 /* A node is a register that an iteration reads before it writes it. */
 static void find_nodes(RecurrenceGraph *graph)
 {
     bool written[REGISTER_COUNT + 1] = {0}, incoming[REGISTER_COUNT + 1] = {0};
     for (uint32_t i = 0; i < graph->path.count; i++) {
-        const Instruction *instruction = on_path(graph, i);
-        for (size_t r = 0; r < COUNT_OF(instruction->reads); r++)
-            incoming[instruction->reads[r]] |= !written[instruction->reads[r]];
-        written[instruction->writes] = true;
+        const ChainLink *link = &graph->path.items[i];
+        for (size_t r = 0; r < COUNT_OF(link->reads); r++)
+            incoming[link->reads[r]] |= !written[link->reads[r]];
+        written[link->writes] = true;
     }
     for (unsigned r = 0; r < REGISTER_COUNT; r++)
         if (incoming[r] && written[r])
@@ -59,10 +56,10 @@ static void find_sources(const RecurrenceGraph *graph, NodeSet sources[REGISTER_
     for (uint32_t node = 0; node < graph->node_count; node++)
         sources[graph->registers[node]].bits[node / 64] = UINT64_C(1) << node % 64;
     for (uint32_t i = 0; i < graph->path.count; i++) {
-        const Instruction *instruction = on_path(graph, i);
-        const uint8_t *reads = instruction->reads;
+        const ChainLink *link = &graph->path.items[i];
+        const uint8_t *reads = link->reads;
         for (size_t k = 0; k < 2; k++)
-            sources[instruction->writes].bits[k] =
+            sources[link->writes].bits[k] =
                 sources[reads[0]].bits[k] | sources[reads[1]].bits[k] | sources[reads[2]].bits[k];
     }
 }
@@ -95,12 +92,11 @@ static void drop_loose_nodes(RecurrenceGraph *graph)
 /* `feeders`, if not null, gets for each position the one before it on its longest chain. */
 static void follow_chains(const RecurrenceGraph *graph, uint8_t source, Chains *chains, uint32_t *feeders)
 {
-    const FunctionContext *context = graph->context;
     memset(chains, 0xff, sizeof *chains); /* NO_CHAIN and NO_INDEX */
     chains->latency[source] = 0;
     for (uint32_t i = 0; i < graph->path.count; i++) {
-        const Instruction *instruction = on_path(graph, i);
-        const uint8_t *reads = instruction->reads;
+        const ChainLink *link = &graph->path.items[i];
+        const uint8_t *reads = link->reads;
         int32_t before = MAXIMUM(chains->latency[reads[0]], chains->latency[reads[1]]);
         before = MAXIMUM(before, chains->latency[reads[2]]);
         if (feeders) {
@@ -108,12 +104,9 @@ static void follow_chains(const RecurrenceGraph *graph, uint8_t source, Chains *
                 reads++;
             feeders[i] = chains->writer[*reads];
         }
-        chains->latency[instruction->writes] =
-            before == NO_CHAIN ? NO_CHAIN
-                               : before + instruction->opcode->latency[context->timing->machine.march];
-        chains->writer[instruction->writes] = i;
-        if (instruction_is_call(instruction,
-                                context->flow.function->section)) /* the callee may write these */
+        chains->latency[link->writes] = before == NO_CHAIN ? NO_CHAIN : before + link->latency;
+        chains->writer[link->writes] = i;
+        if (link->is_call) /* the callee may write these */
             for (unsigned r = STACK_REGISTER + 1; r < FIRST_PRESERVED_REGISTER; r++)
                 chains->latency[r] = NO_CHAIN;
     }
@@ -186,7 +179,8 @@ static void list_chain(const RecurrenceGraph *graph, const uint8_t *cycle, uint3
     for (uint32_t a = 0; a < arcs; a++) {
         follow_chains(graph, graph->registers[cycle[a + 1]], &chains, feeders);
         for (uint32_t at = chains.writer[graph->registers[cycle[a]]]; at != NO_INDEX; at = feeders[at])
-            VECTOR_PUSH(backwards, graph->path.items[at]);
+            if (graph->path.items[at].instruction != NO_INDEX)
+                VECTOR_PUSH(backwards, graph->path.items[at].instruction);
     }
     bounds->chain = ARENA_NEW(&graph->context->timing->arena, uint32_t, backwards.count);
     for (uint32_t i = backwards.count; i--;)
@@ -196,12 +190,9 @@ static void list_chain(const RecurrenceGraph *graph, const uint8_t *cycle, uint3
     free(backwards.items);
 }
 
-static void find_recurrence(const FunctionContext *context, const Schedule *schedule, Bounds *bounds)
+static void find_recurrence(const FunctionContext *context, const LoopTiming *loop, Bounds *bounds)
 {
-    RecurrenceGraph graph = {.context = context};
-    for (uint32_t i = 0; i < schedule->path.instruction_count; i++)
-        if (context->instructions[schedule->instructions[i]].writes != NO_REGISTER)
-            VECTOR_PUSH(graph.path, schedule->instructions[i]);
+    RecurrenceGraph graph = {context, .path = find_chain_links(context, loop)};
     find_nodes(&graph);
     drop_loose_nodes(&graph);
     find_arcs(&graph);
@@ -241,7 +232,7 @@ void find_bounds(const FunctionContext *context, LoopTiming *loop)
             bounds->cycles[BOUND_ODD] += CHANNEL_READ_HOLD;
         }
     }
-    find_recurrence(context, &loop->steady, bounds);
+    find_recurrence(context, loop, bounds);
     for (unsigned kind = 0; kind < BOUND_COUNT; kind++)
         if (bounds->cycles[kind] > bounds->cycles[bounds->binding])
             bounds->binding = kind;

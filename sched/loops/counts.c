@@ -1,6 +1,8 @@
-/* How often each loop goes round: as the user says, as its code shows, or by default. */
+/* How often each loop goes round: as the user says, as the optimizer recorded, or by default. The
+ * estimate improves on the default. */
 #include "sched/loops/loops.h"
 
+#include <math.h>
 #include <stdlib.h>
 
 #include "sched/paths/forced.h"
@@ -17,15 +19,14 @@ static uint64_t prologue_trips(const FunctionContext *context, const LoopTiming 
 
 /* `trips` is the count of the loop as its author wrote it. A pipelined loop runs some of those in its
  * prologue, and the rest in its kernel, several at a time. */
-static void set_trips(const FunctionContext *context, LoopTiming *loop, uint64_t trips, Basis basis)
+static void set_trips(const FunctionContext *context, LoopTiming *loop, double trips, Basis basis)
 {
     loop->trips_basis = basis;
-    loop->original_trips = trips;
-    uint64_t left = trips - MINIMUM(trips, prologue_trips(context, loop));
-    loop->trips = left ? (left - 1) / loop->unrolled + 1 : 0;
+    loop->original_trips = (uint64_t)round(trips);
+    double passes = fmax(trips - (double)prologue_trips(context, loop), 0) / loop->unrolled;
+    loop->trips = (uint64_t)ceil(passes);
     /* A kernel can be left in the middle of a pass. */
-    loop->passes =
-        loop->kernel && loop->kernel->is_marked ? (double)left / loop->unrolled : (double)loop->trips;
+    loop->passes = loop->kernel && loop->kernel->is_marked ? passes : ceil(passes);
 }
 
 /* With too few trips to reach the kernel, the test of the last one leaves the prologue. */
@@ -44,9 +45,11 @@ static void apply_given_trips(const FunctionContext *context)
     for (uint32_t s = 0; s < whole->options->trips.count; s++) {
         loops.count = 0;
         place_loops(context->timing, &whole->trip_places[s], context->index, &loops);
-        for (uint32_t i = 0; i < loops.count; i++)
-            set_trips(context, &context->timing->loops.items[loops.items[i]],
-                      whole->options->trips.items[s].value, BASIS_GIVEN);
+        for (uint32_t i = 0; i < loops.count; i++) {
+            LoopTiming *loop = &context->timing->loops.items[loops.items[i]];
+            set_trips(context, loop, (double)whole->options->trips.items[s].value, BASIS_GIVEN);
+            loop->trips_are_guessed = false;
+        }
     }
     free(loops.items);
 }
@@ -55,10 +58,14 @@ void count_loops(FunctionContext *context)
 {
     for (uint32_t l = 0; l < context->flow.loop_count; l++) {
         LoopTiming *loop = context_loop(context, l);
-        if (loop->kernel && loop->kernel->trips)
-            set_trips(context, loop, loop->kernel->trips, BASIS_DERIVED);
+        const Kernel *kernel = loop->kernel;
+        bool is_recorded =
+            kernel && kernel->trips > 0 && !(kernel->doubt && context->whole->options->default_trips);
+        if (is_recorded)
+            set_trips(context, loop, kernel->trips, kernel->doubt ? BASIS_ASSUMED : BASIS_DERIVED);
         else
-            set_trips(context, loop, context->timing->default_trips, BASIS_ASSUMED);
+            set_trips(context, loop, (double)context->timing->default_trips, BASIS_ASSUMED);
+        loop->trips_are_guessed = !is_recorded || kernel->doubt > 1;
     }
     apply_given_trips(context);
 
@@ -71,11 +78,4 @@ void count_loops(FunctionContext *context)
         find_open_blocks(context);
         follow_hints(context);
     }
-}
-
-void set_derived_trips(const FunctionContext *context, LoopTiming *loop, uint64_t trips)
-{
-    /* An unrolled kernel's test would give its passes, and not the original's trips. */
-    if (trips && loop->trips_basis != BASIS_GIVEN && loop->unrolled == 1)
-        set_trips(context, loop, prologue_trips(context, loop) + trips, BASIS_DERIVED);
 }

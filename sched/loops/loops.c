@@ -1,14 +1,13 @@
 /* Times each loop of a function: its first iteration, its steady state and its exit. */
 #include "sched/loops/loops.h"
 
-#include "sched/transfers/loop_transfers.h"
-#include "value_tracker.h"
-
+#include <math.h>
 #include <stdlib.h>
 
 #include "sched/passes.h"
 #include "sched/paths/forced.h"
 #include "sched/paths/hint_flow.h"
+#include "sched/transfers/loop_transfers.h"
 
 enum {
     /* Enough instructions before a loop for every latency, hint and fetch to have played out. */
@@ -182,10 +181,11 @@ static void describe_kernel(const FunctionContext *context, LoopTiming *loop)
         timing->loops.items[l].holds_kernel = true;
 }
 
-static void list_loops(const FunctionContext *context)
+void describe_loops(FunctionContext *context)
 {
     const Flow *flow = &context->flow;
     Timing *timing = context->timing;
+    context->first_loop = timing->loops.count;
     for (uint32_t l = 0; l < flow->loop_count; l++) {
         const Loop *loop = &flow->loops[l];
         uint32_t header = flow->blocks[loop->header].first;
@@ -211,21 +211,13 @@ static void list_loops(const FunctionContext *context)
     }
 }
 
-static bool way_is_allowed(const void *context, uint32_t from, uint32_t to)
-{
-    return way_is_open(context, from, to);
-}
-
 void time_loops(FunctionContext *context)
 {
     Flow *flow = &context->flow;
-    list_loops(context);
     count_loops(context);
     if (!flow->loop_count)
         return;
-    ValueTracker tracker;
-    tracker_init(&tracker, flow,
-                 (SsaOptions){.trusts_abi = true, .is_open = way_is_allowed, .context = context});
+    ValueTracker tracker = {0};
     LoopBuffers work = {0};
     uint32_t *heights = ARENA_NEW(&flow->arena, uint32_t, flow->loop_count);
     for (uint32_t l = flow->loop_count; l--;) {
@@ -240,11 +232,8 @@ void time_loops(FunctionContext *context)
         AcyclicRegion region = region_of_loop(context, l, &work.blocks);
         loop->problem = time_loop(context, &region, &work, loop);
         if (!loop->problem && loop->may_block)
-            time_loop_transfers(context, &tracker, loop);
-        if (!context->whole->is_joined[context->index])
-            set_derived_trips(context, loop, tracker_trip_count(&tracker, l));
+            time_loop_transfers(context, open_tracker(context, &tracker), loop);
     }
-
     tracker_free(&tracker);
     free(work.blocks.items);
     free(work.route.items);
@@ -257,8 +246,28 @@ double loop_iteration_cycles(const LoopTiming *loop)
     return loop->steady.cycles / loop->unrolled;
 }
 
+const char *loop_held_by(const LoopTiming *loop)
+{
+    if (loop->steady.cycles < loop->bounds.cycles[loop->bounds.binding] + 1)
+        return bound_name(loop->bounds.binding);
+    const double *causes = loop->steady.causes.cycles;
+    /* What no stall explains is lost to instructions that issue alone. */
+    double latency = causes[CAUSE_DEPENDENCY] + causes[CAUSE_FP_CONFLICT];
+    double branches = causes[CAUSE_BRANCH_MISS] + causes[CAUSE_HINT_WAIT];
+    double fetch = causes[CAUSE_FETCH], channels = causes[CAUSE_CHANNEL_RETRY];
+    double pairing = loop->steady.cycles - loop->bounds.cycles[loop->bounds.binding] - latency - branches -
+                     fetch - channels;
+    double most = fmax(fmax(fmax(latency, branches), fmax(fetch, channels)), pairing);
+    return most == latency    ? "latency"
+           : most == branches ? "branches"
+           : most == fetch    ? "fetch"
+           : most == channels ? "channels"
+                              : "pairing";
+}
+
 double loop_nest_cycles(const Timing *timing, uint32_t loop)
 {
     const LoopProfile *estimate = &timing->estimate.loops[loop];
-    return estimate->cost.cycles / estimate->iterations;
+    return estimate->iterations > 0 ? estimate->cost.cycles / estimate->iterations
+                                    : timing->loops.items[loop].steady.cycles;
 }

@@ -9,8 +9,6 @@
 /* Gives each of the function's loops the count that the user gave, that the optimizer recorded, or the
  * default. */
 void count_loops(FunctionContext *context);
-/* Prefers a count that the code shows, unless it is 0 or the user gave one. */
-void set_derived_trips(const FunctionContext *context, LoopTiming *loop, uint64_t trips);
 
 /* bounds.c: needs the steady state. */
 void find_bounds(const FunctionContext *context, LoopTiming *loop);

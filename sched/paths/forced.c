@@ -49,3 +49,16 @@ bool way_is_open(const FunctionContext *context, uint32_t from, uint32_t to)
         return !context->is_open[to];
     return !context->whole->forced[block_last(&context->flow.blocks[from])] || open_edge(context, from, to);
 }
+
+static bool way_is_allowed(const void *context, uint32_t from, uint32_t to)
+{
+    return way_is_open(context, from, to);
+}
+
+ValueTracker *open_tracker(const FunctionContext *context, ValueTracker *tracker)
+{
+    if (!tracker->ssa.flow)
+        tracker_init(tracker, &context->flow,
+                     (SsaOptions){.trusts_abi = true, .is_open = way_is_allowed, .context = context});
+    return tracker;
+}

@@ -3,6 +3,7 @@
 #define SCHED_FORCED_H
 
 #include "sched/context.h"
+#include "value_tracker.h"
 
 /* Whether an instruction is a branch that is taken, where no route decides it: as forced, or else as guessed.
  */
@@ -16,5 +17,9 @@ void find_open_blocks(FunctionContext *context);
 const Edge *open_edge(const FunctionContext *context, uint32_t from, uint32_t to);
 /* Whether a predecessor counts as a way into a block. A closed block counts only for other closed ones. */
 bool way_is_open(const FunctionContext *context, uint32_t from, uint32_t to);
+
+/* Starts a tracker of the values along the open ways, unless that was done. One that is {0} can be freed too.
+ */
+ValueTracker *open_tracker(const FunctionContext *context, ValueTracker *tracker);
 
 #endif

@@ -32,3 +32,28 @@ void guess_issue(Pipeline *pipeline, const Instruction *instruction, uint32_t id
     if (taken && instruction_is_call(instruction, pipeline->section))
         pipeline_clear_hints(pipeline);
 }
+
+/* Whether the hint that serves a conditional branch holds a target that was selected, as for __builtin_expect
+ * of a variable. It is taken to be the way that the branch goes. */
+static bool hint_is_selected(const Instruction *code, const Pipeline *pipeline, const Instruction *branch)
+{
+    const Hint *serving = branch->opcode->kind == KIND_COND ? pipeline_serving_hint(pipeline, branch) : NULL;
+    if (!serving)
+        return false;
+    uint8_t held = code[serving->id].reads[0];
+    for (uint32_t i = serving->id; held != NO_REGISTER && i-- && serving->id - i <= HINT_RANGE;)
+        if (code[i].writes == held)
+            return instruction_is(&code[i], OP_SELB);
+    return false;
+}
+
+void guess_issue_in(const Instruction *code, Pipeline *pipeline, uint32_t index, bool taken, Immediate target,
+                    Slot *slot)
+{
+    bool is_foreseen = hint_is_selected(code, pipeline, &code[index]);
+    guess_issue(pipeline, &code[index], index, taken || is_foreseen, target, slot);
+    if (is_foreseen) {
+        slot->taken = taken;
+        slot->miss_if_not_taken = 0;
+    }
+}

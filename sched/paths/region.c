@@ -1,6 +1,8 @@
 /* Chooses routes through a loop's body or a function. */
 #include "sched/paths/region.h"
 
+#include <stdlib.h>
+
 #include "sched/paths/forced.h"
 
 /* `reach` holds, for each block, the length of the longest way from it to the goal, or this. */
@@ -92,6 +94,12 @@ uint32_t region_count_routes(const AcyclicRegion *region, uint32_t limit)
     return routes[region->start];
 }
 
+uint32_t cases_behind(const Flow *flow, const Edge *edge)
+{
+    const Block *to = edge->to == NO_INDEX ? NULL : &flow->blocks[edge->to];
+    return to && to->predecessor_count == 1 && to->edge_count > 1 && to->edges[0].taken ? to->edge_count : 0;
+}
+
 /* In a loop a branch goes its likely way. Through a whole function that would often be an early return, so
  * there an unhinted branch takes the longer way. */
 static const Edge *choose_edge(const AcyclicRegion *region, const Pipeline *pipeline, uint32_t b)
@@ -102,6 +110,12 @@ static const Edge *choose_edge(const AcyclicRegion *region, const Pipeline *pipe
     bool by_length = region->loop == NO_INDEX && block->loop == NO_INDEX;
     bool by_outcome = !by_length || pipeline_serving_hint(pipeline, branch);
     bool taken = is_likely_taken(context->whole, pipeline, block_last(block));
+    /* A switch is timed through its table, and not on its default. */
+    if (block->edge_count == 2 &&
+        !cases_behind(&context->flow, &block->edges[0]) != !cases_behind(&context->flow, &block->edges[1])) {
+        by_outcome = true;
+        taken = cases_behind(&context->flow, &block->edges[1]);
+    }
     if (branch->flags & (INSTRUCTION_MARKED_TAKEN | INSTRUCTION_MARKED_NOT_TAKEN)) {
         by_outcome = true;
         taken = branch->flags & INSTRUCTION_MARKED_TAKEN;
@@ -139,4 +153,19 @@ void region_walk(const AcyclicRegion *region, Pipeline *pipeline, Route *route, 
             return;
         b = step.edge->to;
     }
+}
+
+void time_call_path(FunctionContext *context)
+{
+    AcyclicRegion region = region_of_function(context);
+    if (!region_aim(&region, GOAL_LEAVE))
+        region_aim(&region, GOAL_BACK_EDGE);
+    Pipeline pipeline;
+    pipeline_init(&pipeline, context->timing->machine, context->flow.function->section, 0);
+    Route route = {0};
+    SlotVector slots = {0};
+    region_walk(&region, &pipeline, &route, &slots);
+    context->call_path = route_schedule(&context->flow.arena, context->timing->program, &route, &slots, 1);
+    free(route.items);
+    free(slots.items);
 }

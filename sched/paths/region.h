@@ -34,5 +34,10 @@ bool region_allows(const AcyclicRegion *region, uint32_t block, const Edge *edge
 uint32_t region_count_routes(const AcyclicRegion *region, uint32_t limit);
 /* Runs the pipeline from the start to the goal, each branch going its likely way. */
 void region_walk(const AcyclicRegion *region, Pipeline *pipeline, Route *route, SlotVector *slots);
+/* Fills in the context's `call_path`. */
+void time_call_path(FunctionContext *context);
+
+/* The number of cases, if an edge alone leads to the jump of a switch; else 0. */
+uint32_t cases_behind(const Flow *flow, const Edge *edge);
 
 #endif

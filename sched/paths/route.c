@@ -23,7 +23,7 @@ static void issue_on_step(const FunctionContext *context, Pipeline *pipeline, Ro
         uint32_t address = context->instructions[context->flow.blocks[step.edge->to].first].address;
         target = (Immediate){(int32_t)address, pipeline->section, NO_INDEX};
     }
-    guess_issue(pipeline, instruction, index, taken, target, slot);
+    guess_issue_in(context->instructions, pipeline, index, taken, target, slot);
 }
 
 void step_run(const FunctionContext *context, Pipeline *pipeline, RouteStep step, SlotVector *slots)

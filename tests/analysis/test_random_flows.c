@@ -8,9 +8,9 @@
 
 #include <cmocka.h>
 
+#include "evaluation.h"
 #include "lexer.h"
 #include "liveness.h"
-#include "value_tracker.h"
 
 enum { FUNCTIONS = 1500, LENGTH = 14, FIRST_USED = 3, USED = 3, STEPS = 300 };
 
@@ -170,12 +170,27 @@ static void check_operands(ValueTracker *tracker, uint32_t index, const uint32_t
     confirmed->differences += a.base != NO_BASE;
 }
 
+/* The trips that a loop's only exit gives, or 0. */
+static uint64_t derived_trips(ValueTracker *tracker, uint32_t loop)
+{
+    const Flow *flow = tracker->ssa.flow;
+    uint64_t trips = 0, exits = 0;
+    for (uint32_t b = 0; b < flow->block_count; b++) {
+        for (uint32_t e = 0; e < flow->blocks[b].edge_count && flow_loop_holds(flow, loop, b); e++) {
+            const Edge *edge = &flow->blocks[b].edges[e];
+            if (!flow_loop_holds(flow, loop, edge->to) && !exits++ && runs_once_per_iteration(flow, loop, b))
+                trips = evaluate_exit(&(Evaluation){.tracker = tracker}, loop, b, edge).trips;
+        }
+    }
+    return exits == 1 ? trips : 0;
+}
+
 static void check_trips(ValueTracker *tracker, uint32_t index, uint64_t *trips, Confirmed *confirmed)
 {
     const Flow *flow = tracker->ssa.flow;
     for (uint32_t l = 0; l < flow->loop_count; l++) {
         trips[l] += flow->blocks[flow->loops[l].header].first == index;
-        uint64_t derived = trips[l] ? tracker_trip_count(tracker, l) : 0;
+        uint64_t derived = trips[l] ? derived_trips(tracker, l) : 0;
         assert_true(!derived || trips[l] <= derived);
         if (flow_loop_holds(flow, l, flow_block_of(flow, index)))
             continue;

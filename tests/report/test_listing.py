@@ -124,7 +124,7 @@ class Samples(Case):
             r" 115 .* total\n",
             r" 2 +0 +1\.7% +saxpy\.c:6\n",
             r" 16 +11 +13\.9% +saxpy\.c:8\n",
-            r" 19 +3 +4 +2 +odd pipe +20 +37 +100 assumed +\.L3 in saxpy\n",
+            r" 19 +3 +4 +2 +latency +20 +37 +100 assumed +\.L3 in saxpy\n",
             "for one pass",
         ]:
             self.assertRegex(listing, pattern)

@@ -68,7 +68,7 @@ class Reports(Case):
             self.assertIn(words, found)
 
     def test_the_call_graph_both_ways(self):
-        self.assertRegex(self.report("summary", "--call-graph", COMPILED / "stream.s"), r"100 +-> scale")
+        self.assertRegex(self.report("summary", "--call-graph", COMPILED / "stream.s"), r"10 +-> scale")
         self.assertRegex(
             self.report("summary", "--call-graph=callers", COMPILED / "stream.s"), r"scale\n.* main"
         )

@@ -23,7 +23,7 @@ class Trips(TimedCase):
 
     def test_a_forced_branch_decides_the_count_and_the_hint(self):
         code = "il $3,1000; hbrr back,top; pick: brz $9,top; il $3,5; hbrr f,f; top: ai $3,$3,-1; back: brnz $3,top"
-        self.assertEqual(self.trips(code), [(100, "assumed")])
+        self.assertEqual(self.trips(code), [(503, "assumed")])
         self.assertEqual(self.trips(code, "--taken=pick"), [(1000, "derived")])
         self.assertEqual(self.trips(code, "--not-taken=pick"), [(5, "derived")])
         misses = [
@@ -52,6 +52,9 @@ class Trips(TimedCase):
         until = "ceq $6,$3,$4; brz $6,top"
         for code, trips in [
             ("ilhu $3,1; iohl $3,2; top: ai $3,$3,-1; brnz $3,top", 65538),
+            ("il $3,64; top: rotmi $3,$3,-1; brnz $3,top", 7),
+            ("il $3,1; top: a $3,$3,$3; cgti $6,$3,100; brz $6,top", 7),
+            (f"ila $3,d; ilhu $4,d+80@h; iohl $4,d+80@l; top: ai $3,$3,16; {until}", 5),
             ("ilh $3,1; top: ai $3,$3,-1; brnz $3,top", 65537),
             ("il $5,5; shli $3,$5,4; il $7,16; top: sf $3,$7,$3; brnz $3,top", 5),
             (f"ai $4,$3,160; top: ai $3,$3,16; {until}", 10),
@@ -82,13 +85,42 @@ class Trips(TimedCase):
             "il $3,7; top: brz $9,1f; ai $3,$3,-1; brnz $3,top; 1: lnop",
             "il $3,7; top: brsl $lr,g; ai $3,$3,-1; brnz $3,top",
             "il $3,7; brsl $lr,g; top: ai $3,$3,-1; brnz $3,top",
-            "il $3,64; top: rotmi $3,$3,-1; brnz $3,top",
             "ilhu $3,2; top: ai $3,$3,-1; brhnz $3,top",
             "ai $4,$5,160; top: ai $3,$3,16; ceq $6,$3,$4; brz $6,top",
             "il $3,5; top: ai $3,$3,-2; clgti $6,$3,0; brnz $6,top",
         ]:
             with self.subTest(code):
-                self.assertEqual(self.trips(code), [(100, "assumed")])
+                self.assertEqual([basis for _, basis in self.trips(code)], ["assumed"])
+                self.assertEqual(self.trips(code, "--default-trips=33"), [(33, "assumed")])
+
+    def test_counts_that_the_code_suggests(self):
+        search = "top: lqd $5,0($4); ai $4,$4,16"
+        for code, trips in [
+            ("top: ai $3,$3,-1; brnz $3,top", 100),
+            (f"{search}; brnz $5,top", 8),
+            (f"{search}; ceq $6,$5,$7; brnz $6,top", 2),
+            (f"il $3,41; {search}; brz $5,1f; ai $3,$3,-1; brnz $3,top; 1: lnop", 21),
+            ("lqa $3,0; andi $3,$3,15; ai $3,$3,3; top: ai $3,$3,-1; brnz $3,top", 10),
+            ("il $3,0; top: ai $3,$3,1; brz $9,1f; ai $3,$3,2; 1: cgti $6,$3,59; brz $6,top", 30),
+        ]:
+            with self.subTest(code):
+                self.assertEqual(self.trips(code), [(trips, "assumed")])
+
+    def test_a_guess_around_another_is_smaller(self):
+        code = "".join(f"l{i}: lr ${i + 11},$3;" for i in range(4))
+        code += ";".join(f"ai ${i + 10},${i + 10},-1; brnz ${i + 10},l{i}" for i in reversed(range(4)))
+        self.assertEqual([trips for trips, _ in self.trips(code)], [2, 3, 10, 100])
+        self.assertEqual([trips for trips, _ in self.trips(code, "--default-trips=100")], [100] * 4)
+
+    def test_a_pointer_that_one_loop_left_ends_the_next(self):
+        code = "lr $5,$3; ai $4,$3,96; 1: ai $5,$5,16; ceq $6,$5,$4; brz $6,1b; 2: ai $3,$3,4; ceq $6,$3,$5; brz $6,2b"
+        self.assertEqual(self.trips(code), [(6, "derived"), (24, "derived")])
+
+    def test_a_triangular_nest(self):
+        for count in 10, 1000:
+            code = f"il $3,{count}; outer: lr $4,$3; inner: ai $4,$4,-1; brnz $4,inner; ai $3,$3,-1; brnz $3,outer"
+            inner = self.loops(code + "; bi $lr")[1]
+            self.assertEqual((inner["mean_trips"], inner["trips_basis"]), ((count + 1) / 2, "derived"))
 
     def test_a_counter_that_the_outer_loop_does_not_reset(self):
         nest = "inner: ai $3,$3,-1; brnz $3,inner; brnz $4,outer"
@@ -180,10 +212,75 @@ class Estimates(TimedCase):
         self.assertEqual(self.estimates(code)["f"]["self"], 18 + 1 + 99 * 18 + 1 + 18)
         self.assertEqual(self.estimates(code, "--not-taken=f")["f"]["self"], 19)
 
-    def test_a_loop_off_the_path_is_assumed_to_be_entered(self):
-        code = "il $4,2; brz $3,b; a: lnop; lnop; brnz $5,a; bi $lr; b: ai $4,$4,-1; brnz $4,b; bi $lr"
+    def test_two_loops_of_which_one_runs_share_the_call(self):
+        code = "il $4,2; andi $3,$3,1; brz $3,b; a: brnz $5,a; bi $lr; b: ai $4,$4,-1; brnz $4,b; bi $lr"
         loop = self.loops(code)[1]
-        self.assertEqual(
-            (loop["trips_basis"], loop["estimate_basis"], loop["estimated_cycles"]),
-            ("derived", "assumed", 40),
+        self.assertEqual((loop["trips_basis"], loop["estimate_basis"]), ("derived", "assumed"))
+        self.assertAlmostEqual(loop["estimated_cycles"], (20 + 3) / 2, delta=1)
+
+    def test_a_branch_costs_its_miss_by_its_probability(self):
+        # A bit is set half of the time. Taken: 2 + 18 and the return; otherwise 2 + 1 + 1 and the return.
+        estimate = self.estimates("andi $3,$3,1; brz $3,1f; lnop; 1: bi $lr")["f"]
+        self.assertEqual((estimate["self"], estimate["self_basis"]), ((38 + 22) / 2, "assumed"))
+
+    def test_arguments_give_counts_and_decide_branches(self):
+        callee = ".type g,@function; g: cgti $2,$4,0; biz $2,$lr; top: ai $4,$4,-1; brnz $4,top; bi $lr"
+        code = "".join(f"il $4,{count}; brsl $lr,g;" for count in (10, 30, 0)) + f"bi $lr; {callee}"
+        f, g = self.functions(stdin=assembly(code)).values()
+        self.assertEqual((g["loops"][0]["trips"], g["estimate"]["total_basis"]), (20, "derived"))
+        first, second, third = (call["total_cycles"] for call in f["calls"])
+        self.assertAlmostEqual(second - first, 20 * 20, delta=20)
+        self.assertLess(third, 25)
+
+    def test_an_end_is_known_from_its_start(self):
+        callee = ".type g,@function; g: ai $3,$3,16; ceq $2,$3,$4; brz $2,g; bi $lr"
+        (loop,) = self.functions(stdin=assembly(f"lqa $3,0; ai $4,$3,112; br g; {callee}"))["g"]["loops"]
+        self.assertEqual((loop["trips"], loop["trips_basis"]), (7, "derived"))
+
+    def test_the_arguments_of_a_recursive_function_derive_nothing(self):
+        callee = ".type g,@function; g: lr $5,$3; 1: ai $5,$5,-1; brnz $5,1b; ai $3,$3,-1; biz $3,$lr; brsl $lr,g; bi $lr"
+        (loop,) = self.functions(stdin=assembly(f"il $3,9; br g; {callee}"))["g"]["loops"]
+        self.assertEqual(loop["trips_basis"], "assumed")
+
+    def test_a_virtual_call_is_shared_and_assumed(self):
+        code = "il $80,8; 1: bisl $lr,$81; ai $80,$80,-1; brnz $80,1b; bi $lr"
+        code += "; .type g,@function; g: bi $lr; .type h,@function; h: bi $lr; .data; .long g,h"
+        g = self.estimates(code)["g"]
+        self.assertEqual((g["calls"], g["calls_basis"], g["root"]), (4, "assumed", False))
+
+    def test_functions_are_folded_or_left_out(self):
+        code = (
+            "brsl $lr,g; brsl $lr,h; bi $lr; .type g,@function; g: lnop; br h; .type h,@function; h: bi $lr"
         )
+        for options, cycles in (
+            ([], [54, 19, 36]),
+            (["--fold=g"], [54 + 19 + 18, 0, 18]),
+            (["--leave-out=g"], [54, 0, 18]),
+        ):
+            self.assertEqual([x["total_self"] for x in self.estimates(code, *options).values()], cycles)
+        self.run_tool("--fold=k", stdin=assembly(code), status=1)
+
+    def test_guesses_do_not_drown_a_known_count(self):
+        kernel = "il $5,4096; 1: lqd $6,0($3); fm $6,$6,$6; stqd $6,0($3); ai $5,$5,-1; brnz $5,1b; bi $lr"
+        hooks = (
+            "1: lqa $80,0; 2: lqd $81,16($80); 3: ai $81,$81,-16; 4: lqd $7,0($81); ai $81,$81,-16; brz $7,4b"
+        )
+        hooks += "; brnz $81,3b; lqd $80,0($80); brnz $80,2b; lqa $8,16; brnz $8,1b; bi $lr"
+        estimates = self.estimates(f"{kernel}; .type g,@function; g: {hooks}")
+        self.assertGreater(estimates["f"]["self"], 5 * estimates["g"]["self"])
+
+
+class AgainstRuns(TimedCase):
+    def cycles(self, name):
+        timing = self.timing("--run=main", COMPILED.parent / "programs" / f"{name}.s")
+        return timing["estimate"]["cycles"], timing["run"]["cycles"]
+
+    def test_programs_whose_data_decides_nothing_are_all_but_exact(self):
+        for name in "crc32", "edits", "fir", "matmul", "nbody", "particles", "sha256", "skin":
+            estimated, run = self.cycles(name)
+            self.assertAlmostEqual(estimated / run, 1, delta=0.01, msg=name)
+
+    def test_programs_with_branches_on_data_are_near(self):
+        for name in "adpcm", "cull", "machine", "mandel", "motion", "table", "unpack":
+            estimated, run = self.cycles(name)
+            self.assertLess(max(estimated / run, run / estimated), 1.5, name)

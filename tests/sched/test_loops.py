@@ -84,7 +84,7 @@ class Flow(TimedCase):
         code = "".join(f"l{i}: lnop;" for i in range(18)) + "".join(
             f"brz $3,l{i};" for i in reversed(range(18))
         )
-        function = self.function(code + "bi $lr")
+        function = self.function(code + "bi $lr", "--default-trips=100")
         self.assertEqual([bool(loop["problem"]) for loop in function["loops"]], [True] * 2 + [False] * 16)
         self.assertEqual(function["estimate"]["lower"], ["not_analysed", "capped"])
 

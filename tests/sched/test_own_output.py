@@ -16,7 +16,7 @@ gain:	ilhu $9,16256; hbrr .L5,.L2; ilhu $8,-16512; il $7,0
 	bi $lr
 	.size gain,.-gain
 """
-# The hint that chooses the second arm is dropped, in favour of one for the loop's own branch.
+# The hint that chooses the second arm competes with one for the loop's own branch.
 CHOICE = """
 	.align 3
 	.type f,@function
@@ -74,6 +74,8 @@ class Marks(Case):
     def test_three_more_trips_are_one_more_pass(self):
         self.assertEqual(self.estimate(by_hand("_p4_n14")) - self.estimate(by_hand("_p4_n11")), 6)
         self.assertEqual(self.estimate(by_hand("_p4_n12")) - self.estimate(by_hand("_p4_n11")), 2)
+        self.assertEqual(self.estimate(by_hand("_p4_n11_f25200")) - self.estimate(by_hand("_p4_n11")), 1)
+        self.assertEqual(self.loop(by_hand("_p4_n11_a1"))["trips_basis"], "assumed")
 
     def test_the_original_label_names_the_loop_and_counts_its_iterations(self):
         loop = self.loop(by_hand("_p4_n0"), "--trips=start=32")
@@ -130,12 +132,17 @@ class Agreement(Case):
             self.run_tool(f"--loop-budget={name}={after + 0.1}", "fast.s")
             self.run_tool(f"--loop-budget={name}={after - 0.1}", "fast.s", status=1)
 
-    def test_a_path_that_a_dropped_hint_chose_is_kept(self):
+    def test_the_odds_that_a_hint_gave_are_kept(self):
         path = self.write("choice.s", CHOICE)
         table = self.optimize(path)
-        self.assertRegex((self.folder / "fast.s").read_text(), r"__spu_timing_opt\d+_t1:")
         (call,) = [c for c in self.changes(path) if c["measure"] == "estimated_self"]
         self.assertAlmostEqual(call["after"], table["f"][1], delta=0.51)
+
+    def test_odds_that_the_new_code_would_not_give_are_marked(self):
+        table = self.optimize(COMPILED / "scalar.s", "--function=interpret")
+        self.assertRegex((self.folder / "fast.s").read_text(), r"__spu_timing_opt\d+_t1_w\d+:")
+        estimate = self.functions("fast.s")["interpret"]["estimate"]["self"]
+        self.assertAlmostEqual(estimate, table["interpret"][1], delta=0.51)
 
     def test_a_comparison_gives_the_table(self):
         for name, options in ("saxpy.s", ["--trips=saxpy=37"]), ("distance.s", []), ("scalar.s", []):

@@ -98,9 +98,17 @@ static void check_loop(const Program *program, Machine machine, const LoopTiming
     for (unsigned kind = 0; kind < BOUND_COUNT; kind++)
         assert_true(bounds->cycles[kind] <= loop->steady.cycles + 1e-9);
     double recurrence = bounds->cycles[BOUND_RECURRENCE];
-    assert_float_equal(recurrence, simulate_dataflow(program, machine.march, loop->header), 1e-4);
-    for (uint32_t i = 0; i < bounds->chain_length; i++)
-        chain += program->instructions.items[bounds->chain[i]].opcode->latency[machine.march];
+    bool passes_memory = false;
+    for (uint32_t i = 0; i < bounds->chain_length; i++) {
+        const Opcode *opcode = program->instructions.items[bounds->chain[i]].opcode;
+        passes_memory |= opcode->kind == KIND_STORE;
+        chain += opcode->kind == KIND_STORE ? 1 : opcode->latency[machine.march];
+    }
+    double in_registers = simulate_dataflow(program, machine.march, loop->header);
+    if (passes_memory)
+        assert_true(recurrence >= in_registers - 1e-4);
+    else
+        assert_float_equal(recurrence, in_registers, 1e-4);
     assert_float_equal(chain, (recurrence * bounds->chain_iterations), 1e-4);
     assert_true(loop->cheapest.cycles <= loop->steady.cycles && loop->steady.cycles <= loop->dearest.cycles);
 }

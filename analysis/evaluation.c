@@ -1,0 +1,413 @@
+/* Works out values from what is known of a function's arguments and its loops' iterations. */
+#include "evaluation.h"
+
+#include "tracker_private.h"
+
+enum {
+    MAX_STEPS = 300,          /* definitions that one question may visit */
+    MAX_GUESSED_MASK = 0xffff /* a wider one aligns a number, and does not bound it */
+};
+
+typedef struct {
+    const Evaluation *known;
+    ValueTracker *tracker;
+    uint32_t loop; /* the one whose steps are asked for, or NO_INDEX */
+    uint32_t
+        unpinned;   /* the phis of this loop and later ones stand for themselves, while its step is found */
+    uint32_t block; /* where the value is used */
+    unsigned *steps_left;
+} Question;
+
+typedef struct {
+    ValueCourse course;
+    Affine start;
+    uint32_t step;
+} Answer;
+
+static const Answer from_data = {.course = VALUE_FROM_DATA};
+
+static Answer answer(Question question, Affine value);
+
+static Answer followed(Affine start, uint32_t step)
+{
+    return start.base == NO_INDEX ? from_data : (Answer){VALUE_FOLLOWED, start, step};
+}
+
+static Answer number(uint32_t value)
+{
+    return followed((Affine){NO_BASE, value}, 0);
+}
+
+static bool is_number(Answer a)
+{
+    return a.course == VALUE_FOLLOWED && a.start.base == NO_BASE && !a.step;
+}
+
+static Answer worse(Answer a, Answer b)
+{
+    return (Answer){.course = MAXIMUM(a.course, b.course)};
+}
+
+static Answer sum(Question question, Answer a, Answer b)
+{
+    return a.course || b.course ? worse(a, b)
+                                : followed(affine_add(question.tracker, a.start, b.start), a.step + b.step);
+}
+
+static Answer difference(Answer a, Answer b)
+{
+    if (a.course || b.course)
+        return worse(a, b);
+    if (b.start.base != NO_BASE && b.start.base != a.start.base)
+        return (Answer){.course = VALUE_STEPS_BY_ANY};
+    return followed(
+        (Affine){b.start.base == NO_BASE ? a.start.base : NO_BASE, a.start.offset - b.start.offset},
+        a.step - b.step);
+}
+
+/* Instructions */
+
+static uint32_t shift_right(uint32_t value, uint32_t bits, bool is_signed)
+{
+    uint32_t fill = is_signed && value >> 31 ? UINT32_MAX : 0;
+    return bits > 31 ? fill : ((value ^ fill) >> bits) ^ fill;
+}
+
+/* The preferred word of the instructions that compilers work out counts with. `b` is the second operand or
+ * the immediate. */
+static Answer fold(OpcodeId id, uint32_t a, uint32_t b)
+{
+    switch (id) {
+    case OP_AND:
+    case OP_ANDI:
+        return number(a & b);
+    case OP_ANDC:
+        return number(a & ~b);
+    case OP_OR:
+    case OP_ORI:
+        return number(a | b);
+    case OP_NOR:
+        return number(~(a | b));
+    case OP_XOR:
+    case OP_XORI:
+        return number(a ^ b);
+    case OP_SHL:
+        return number(b & 32 ? 0 : a << (b & 31));
+    case OP_ROTM:
+    case OP_ROTMI:
+        return number(shift_right(a, -b & 63, false));
+    case OP_ROTMA:
+    case OP_ROTMAI:
+        return number(shift_right(a, -b & 63, true));
+    case OP_CEQ:
+    case OP_CEQI:
+        return number(a == b ? UINT32_MAX : 0);
+    case OP_CGT:
+    case OP_CGTI:
+        return number((int32_t)a > (int32_t)b ? UINT32_MAX : 0);
+    case OP_CLGT:
+    case OP_CLGTI:
+        return number(a > b ? UINT32_MAX : 0);
+    case OP_XSHW:
+        return number((uint32_t)(int16_t)a);
+    case OP_MPY:
+    case OP_MPYI:
+        return number((uint32_t)((int16_t)a * (int16_t)b));
+    case OP_MPYU:
+    case OP_MPYUI:
+        return number((a & 0xffff) * (b & 0xffff));
+    case OP_MPYH:
+        return number((a >> 16) * b << 16);
+    case OP_MPYHHU:
+        return number((a >> 16) * (b >> 16));
+    default:
+        return from_data;
+    }
+}
+
+static Answer operand(Question question, uint32_t index, unsigned k)
+{
+    const Instruction *instruction = &question.tracker->ssa.flow->instructions[index];
+    if (instruction->reads[k] == NO_REGISTER)
+        return number((uint32_t)instruction->immediate.value);
+    return answer(question, tracker_operand(question.tracker, index, k));
+}
+
+/* ilhu x@h and iohl x@l. */
+static Answer address_in_halves(Question question, uint32_t index)
+{
+    const Instruction *low = &question.tracker->ssa.flow->instructions[index];
+    if (!instruction_is(low, OP_IOHL))
+        return from_data;
+    const Instruction *high =
+        ssa_instruction(&question.tracker->ssa, ssa_operand(&question.tracker->ssa, index, 0));
+    return high && instruction_is(high, OP_ILHU) && immediate_equal(high->immediate, low->immediate)
+               ? followed(affine_of_address(question.tracker, low->immediate), 0)
+               : from_data;
+}
+
+static Answer of_instruction(Question question, uint32_t index)
+{
+    const Instruction *instruction = &question.tracker->ssa.flow->instructions[index];
+    OpcodeId id = instruction->opcode->id;
+    if (instruction->immediate.section != SECTION_CONSTANT)
+        return address_in_halves(question, index);
+    if (id == OP_SF || id == OP_SFI)
+        return difference(operand(question, index, 1), operand(question, index, 0));
+    if (id == OP_SELB) {
+        Answer mask = operand(question, index, 2);
+        bool chooses = is_number(mask) && (mask.start.offset == 0 || mask.start.offset == UINT32_MAX);
+        return chooses ? operand(question, index, mask.start.offset != 0) : from_data;
+    }
+    if (fold(id, 0, 0).course)
+        return from_data;
+    Answer a = operand(question, index, 0), b = operand(question, index, 1);
+    if (is_number(a) && is_number(b))
+        return fold(id, a.start.offset, b.start.offset);
+    if (question.known->may_guess && (id == OP_AND || id == OP_ANDI) && is_number(b) &&
+        b.start.offset <= MAX_GUESSED_MASK)
+        return number(b.start.offset / 2);
+    return from_data;
+}
+
+/* Phis */
+
+/* What a phi gets on all its back edges, or on all its other edges. */
+static Answer merge(Question question, Definition phi, bool on_back_edges)
+{
+    const Ssa *ssa = &question.tracker->ssa;
+    const Block *blocks = ssa->flow->blocks, *block = &blocks[phi.block];
+    Answer first = from_data;
+    int64_t count = 0, excess = 0;
+    for (uint32_t p = 0; p < phi.input_count; p++) {
+        uint32_t input = ssa->inputs.items[phi.first_input + p];
+        bool is_back = p < block->predecessor_count && blocks[block->predecessors[p]].rank >= block->rank;
+        if (input == NO_INDEX || is_back != on_back_edges)
+            continue;
+        Answer next = answer(question, affine_of_definition(question.tracker, input));
+        if (!count++)
+            first = next;
+        if (next.course)
+            return next;
+        if (next.start.base != first.start.base || next.step != first.step ||
+            (next.start.offset != first.start.offset && !question.known->may_guess))
+            return (Answer){.course = VALUE_STEPS_BY_ANY};
+        excess += (int32_t)(next.start.offset - first.start.offset);
+    }
+    first.start.offset += (uint32_t)(count ? excess / count : 0);
+    return first;
+}
+
+/* The bits by which `next` is `self` shifted left, or right if negative; else 0. */
+static int32_t shift_of(const Question question, Affine next, Affine self)
+{
+    AffineBase base = affine_base(question.tracker, next);
+    if (next.base == NO_BASE || next.offset)
+        return 0;
+    if (base.kind == BASE_SHIFT || base.kind == BASE_SUM)
+        return base.left != self.base    ? 0
+               : base.kind == BASE_SHIFT ? (int32_t)base.right
+                                         : base.right == self.base;
+    const Instruction *shift = tracker_base_instruction(question.tracker, next);
+    if (!shift || (!instruction_is(shift, OP_ROTMI) && !instruction_is(shift, OP_ROTMAI)))
+        return 0;
+    Affine shifted =
+        tracker_operand(question.tracker, (uint32_t)(shift - question.tracker->ssa.flow->instructions), 0);
+    return shifted.base == self.base && !shifted.offset ? -(-shift->immediate.value & 63) : 0;
+}
+
+/* A counter that doubles or halves, in one iteration. */
+static Answer shifted_by(Answer start, int64_t bits)
+{
+    if (!is_number(start) || start.start.offset >> 31)
+        return from_data;
+    if (bits < -31 || bits > 31)
+        return number(0);
+    return number(bits < 0 ? start.start.offset >> -bits : start.start.offset << bits);
+}
+
+/* After a loop that only a counter's meeting its limit ends, that counter is at the limit. */
+static Answer after_loop(Question question, uint32_t loop, Affine self)
+{
+    ValueTracker *tracker = question.tracker;
+    const Flow *flow = tracker->ssa.flow;
+    if (flow->loops[loop].member_count > MAX_STEPS)
+        return from_data;
+    uint32_t exits = 0, last = 0;
+    bool exits_if_nonzero = false;
+    for (uint32_t m = 0; m < flow->loops[loop].member_count; m++) {
+        const Block *block = &flow->blocks[flow->members[flow->loops[loop].first_member + m]];
+        for (uint32_t e = 0; e < block->edge_count; e++) {
+            if (flow_loop_holds(flow, loop, block->edges[e].to))
+                continue;
+            exits++;
+            last = block_last(block);
+            exits_if_nonzero =
+                block->edges[e].taken == instruction_has(&flow->instructions[last], OPCODE_ON_NONZERO);
+        }
+    }
+    if (exits != 1 || flow->instructions[last].opcode->kind != KIND_COND || !exits_if_nonzero)
+        return from_data;
+    Affine tested = tracker_operand(tracker, last, 0);
+    const Instruction *compare = tested.offset ? NULL : tracker_base_instruction(tracker, tested);
+    if (!compare || (!instruction_is(compare, OP_CEQ) && !instruction_is(compare, OP_CEQI)) ||
+        compare->immediate.section != SECTION_CONSTANT)
+        return from_data;
+    for (unsigned k = 0; k < 2; k++) {
+        Affine counter = tracker_operand(tracker, (uint32_t)(compare - flow->instructions), k);
+        Affine limit = tracker_operand(tracker, (uint32_t)(compare - flow->instructions), !k);
+        limit.offset += (uint32_t)compare->immediate.value - counter.offset;
+        Induction induction;
+        if (counter.base == self.base && tracker_induction(tracker, loop, limit, &induction) &&
+            !induction.step)
+            return answer(question, limit);
+    }
+    return from_data;
+}
+
+static Answer of_header(Question question, Definition phi, Affine self)
+{
+    uint32_t loop = question.tracker->ssa.flow->blocks[phi.block].loop;
+    if (!flow_loop_holds(question.tracker->ssa.flow, loop, question.block))
+        return after_loop(question, loop, self);
+    question.block = phi.block;
+    const int64_t *iterations = question.known->iterations;
+    int64_t iteration = iterations && loop < question.unpinned ? iterations[loop] : ANY_ITERATION;
+    if ((loop != question.loop && iteration == ANY_ITERATION) ||
+        question.tracker->ssa.flow->loops[loop].has_side_entry)
+        return from_data;
+
+    question.loop = NO_INDEX;
+    Answer start = merge(question, phi, false);
+    question.unpinned = loop;
+    Answer next = merge(question, phi, true);
+    if (start.course)
+        start = followed(self, 0);
+    if (next.course)
+        return next;
+    if (next.start.base == self.base && iteration == ANY_ITERATION)
+        return followed(start.start, next.start.offset);
+    if (next.start.base == self.base)
+        return sum(question, start, number((uint32_t)iteration * next.start.offset));
+    int32_t bits = shift_of(question, next.start, self);
+    if (bits)
+        return iteration == ANY_ITERATION ? from_data : shifted_by(start, iteration * bits);
+    return (Answer){.course = affine_base(question.tracker, next.start).kind == BASE_SUM ? VALUE_STEPS_BY_ANY
+                                                                                         : VALUE_FROM_DATA};
+}
+
+/* Values */
+
+static Answer of_argument(Question question, Definition entry)
+{
+    unsigned position = entry.reg - (unsigned)FIRST_ARGUMENT_REGISTER;
+    if (!question.known->arguments || entry.block || position >= KNOWN_ARGUMENTS)
+        return from_data;
+    Argument argument = question.known->arguments->items[position];
+    if (!argument.kind || (argument.kind == ARGUMENT_TYPICAL && !question.known->may_guess))
+        return from_data;
+    if (argument.anchor == NO_REGISTER)
+        return number(argument.offset);
+    uint32_t anchor = ssa_on_entry(&question.tracker->ssa, (uint8_t)argument.anchor);
+    return followed((Affine){affine_of_definition(question.tracker, anchor).base, argument.offset}, 0);
+}
+
+static Answer of_definition(Question question, uint32_t definition, Affine self)
+{
+    const Flow *flow = question.tracker->ssa.flow;
+    Definition made = question.tracker->ssa.definitions.items[definition];
+    bool is_inside = question.loop != NO_INDEX && made.kind != DEFINED_ON_ENTRY &&
+                     flow_loop_holds(flow, question.loop, made.block);
+    Answer found = from_data;
+    if (*question.steps_left) {
+        --*question.steps_left;
+        bool is_header = made.kind == DEFINED_BY_PHI && flow_is_header(flow, made.block);
+        question.block = is_header ? question.block : made.block;
+        if (made.kind == DEFINED_ON_ENTRY)
+            found = of_argument(question, made);
+        else if (made.kind == DEFINED_BY_INSTRUCTION)
+            found = of_instruction(question, made.instruction);
+        else if (made.kind == DEFINED_BY_PHI)
+            found = is_header ? of_header(question, made, self) : merge(question, made, false);
+    }
+    /* What the loop does not change stands for itself. */
+    return found.course && !is_inside ? followed(self, 0) : found;
+}
+
+static Answer answer(Question question, Affine value)
+{
+    AffineBase base = affine_base(question.tracker, value);
+    if (value.base == NO_BASE || base.kind == BASE_SYMBOL)
+        return followed(value, 0);
+    Answer found;
+    if (base.kind == BASE_DEFINITION) {
+        found = of_definition(question, base.left, (Affine){value.base, 0});
+    } else {
+        found = answer(question, (Affine){base.left, 0});
+        if (base.kind == BASE_SUM)
+            found = sum(question, found, answer(question, (Affine){base.right, 0}));
+        else if (!found.course)
+            found =
+                followed(affine_shift(question.tracker, found.start, base.right), found.step << base.right);
+    }
+    found.start.offset += value.offset;
+    return found;
+}
+
+ValueCourse evaluate(const Evaluation *evaluation, uint32_t loop, uint32_t use, Affine value,
+                     Induction *induction)
+{
+    unsigned steps_left = MAX_STEPS;
+    Answer found = answer((Question){evaluation, evaluation->tracker, loop, NO_INDEX,
+                                     flow_block_of(evaluation->tracker->ssa.flow, use), &steps_left},
+                          value);
+    *induction = found.course ? (Induction){value, 0} : (Induction){found.start, found.step};
+    return loop == NO_INDEX ? VALUE_FOLLOWED : found.course;
+}
+
+/* Fills in those that are still unknown. */
+static void describe_arguments(const Evaluation *evaluation, uint32_t call, const Affine *formulas,
+                               ArgumentKind kind, Arguments *arguments)
+{
+    Induction values[KNOWN_ARGUMENTS];
+    for (unsigned a = 0; a < KNOWN_ARGUMENTS; a++) {
+        evaluate(evaluation, NO_INDEX, call, formulas[a], &values[a]);
+        Affine value = values[a].start;
+        unsigned anchor = 0;
+        while (values[anchor].start.base != value.base)
+            anchor++;
+        if (arguments->items[a].kind)
+            continue;
+        if (value.base == NO_BASE)
+            arguments->items[a] = (Argument){value.offset, (uint16_t)kind, NO_REGISTER};
+        else if (anchor < a)
+            arguments->items[a] = (Argument){value.offset - values[anchor].start.offset, (uint16_t)kind,
+                                             (uint16_t)(FIRST_ARGUMENT_REGISTER + anchor)};
+    }
+}
+
+Arguments evaluate_arguments(const Evaluation *evaluation, uint32_t call)
+{
+    ValueTracker *tracker = evaluation->tracker;
+    Affine formulas[KNOWN_ARGUMENTS];
+    for (unsigned a = 0; a < KNOWN_ARGUMENTS; a++)
+        formulas[a] = affine_of_definition(
+            tracker, ssa_before(&tracker->ssa, call, (uint8_t)(FIRST_ARGUMENT_REGISTER + a)));
+    Arguments arguments = {0};
+    describe_arguments(&(Evaluation){tracker, .arguments = evaluation->arguments}, call, formulas,
+                       ARGUMENT_EXACT, &arguments);
+    describe_arguments(&(Evaluation){tracker, evaluation->arguments, evaluation->iterations, true}, call,
+                       formulas, ARGUMENT_TYPICAL, &arguments);
+    return arguments;
+}
+
+bool evaluate_branch(const Evaluation *evaluation, uint32_t branch, bool *is_taken)
+{
+    const Instruction *instruction = &evaluation->tracker->ssa.flow->instructions[branch];
+    Induction tested;
+    evaluate(evaluation, NO_INDEX, branch, tracker_operand(evaluation->tracker, branch, 0), &tested);
+    uint32_t bits =
+        tested.start.offset & (instruction_has(instruction, OPCODE_ON_HALFWORD) ? 0xffff : UINT32_MAX);
+    *is_taken = (bits != 0) == instruction_has(instruction, OPCODE_ON_NONZERO);
+    return tested.start.base == NO_BASE;
+}

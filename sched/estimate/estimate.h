@@ -1,0 +1,71 @@
+/* The steps that estimate one function. Callers come first, so each call's arguments are known to its callee.
+ */
+#ifndef SCHED_ESTIMATE_H
+#define SCHED_ESTIMATE_H
+
+#include <math.h>
+
+#include "evaluation.h"
+#include "sched/context.h"
+
+typedef struct {
+    double trips; /* the mean, for each entry */
+    Basis basis;
+    bool is_guess;  /* nothing in the code bounds it */
+    bool is_search; /* only data ends it */
+    bool varies;    /* with the iterations of the loops around it */
+} LoopCount;
+
+/* How often each part of a function runs. */
+typedef struct {
+    double *blocks, *edges;
+    double *entries; /* by loop */
+} Frequencies;
+
+/* What is worked out for one set of arguments. */
+typedef struct {
+    FunctionContext *context;
+    ValueTracker tracker; /* opened on first use */
+    const Arguments *arguments;
+    int64_t *iterations;     /* by loop; ANY_ITERATION between questions */
+    uint8_t *callee_nesting; /* by loop: the most of its callees' `nesting` */
+
+    LoopCount *counts;
+    double *odds;                       /* by edge: the probability that its block is left by it */
+    bool *is_guessed;                   /* by block: its branch's odds are */
+    Frequencies runs;                   /* in one call */
+    uint8_t *block_basis, *entry_basis; /* the Basis of `runs.blocks` and of `runs.entries` */
+} Estimator;
+
+/* trips.c */
+
+/* An evaluation with the estimator's arguments and iterations. */
+Evaluation estimator_evaluation(Estimator *estimator, bool may_guess);
+void count_trips(Estimator *estimator);
+/* Puts a loop and those around it in their middle iterations, or back at any. */
+void pin_middle(Estimator *estimator, uint32_t loop);
+void unpin(Estimator *estimator, uint32_t loop);
+
+/* odds.c: needs the counts. */
+void find_odds(Estimator *estimator);
+
+/* frequencies.c: needs the odds. */
+Frequencies frequencies_new(Flow *flow);
+void propagate_frequencies(Estimator *estimator);
+
+/* cycles.c: gives the function's instructions and edges in the profile their figures for one call. */
+void charge_cycles(const FunctionContext *context, const Frequencies *runs);
+
+/* Sums of shares must give whole numbers where they should. */
+static inline double tidy(double figure)
+{
+    return figure < 1e8 ? round(figure * 1e7) / 1e7 : round(figure);
+}
+
+/* A loop that could not be timed is passed once, like other code. */
+static inline bool is_timed_loop(const FunctionContext *context, uint32_t loop)
+{
+    return loop != NO_INDEX && !context_loop(context, loop)->problem;
+}
+
+#endif

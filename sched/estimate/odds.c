@@ -1,0 +1,207 @@
+/* The probability of each way of each branch. Where nothing decides it, the heuristics are Ball and Larus's
+ * (Branch prediction for free, 1993), with the hit rates and the rule for combining them of Wu and Larus
+ * (Static branch frequency and program profile analysis, 1994). */
+#include "sched/estimate/estimate.h"
+
+#include <math.h>
+
+#include "sched/paths/region.h"
+
+static const double loop_branch = 0.88, opcode_rate = 0.84, call_rate = 0.78, loop_header_rate = 0.75,
+                    return_rate = 0.72, store_rate = 0.55;
+/* What GCC takes __builtin_expect to mean. */
+static const double hint_rate = 0.9;
+
+enum { COMPARE_REACH = 64 }; /* instructions searched for the compare that a branch tests */
+
+/* The loops that a block dominates, among those of its own depth. */
+typedef enum { LEADS_TO_NONE, LEADS_TO_SEARCH, LEADS_TO_COUNTED } Leads;
+
+typedef struct {
+    Estimator *estimator;
+    const Flow *flow;
+    const uint8_t *leads; /* Leads, by block */
+    uint32_t index;       /* of the block */
+    const Block *block;
+    const Edge *runs_on, *taken;
+} Branch;
+
+static uint8_t *find_leads(const Estimator *estimator)
+{
+    Flow *flow = &estimator->context->flow;
+    uint8_t *leads = ARENA_NEW(&flow->arena, uint8_t, flow->block_count);
+    for (uint32_t l = 0; l < flow->loop_count; l++) {
+        uint8_t kind = estimator->counts[l].is_search ? LEADS_TO_SEARCH : LEADS_TO_COUNTED;
+        uint32_t b = flow->loops[l].header;
+        do {
+            leads[b] = MAXIMUM(leads[b], kind);
+            b = flow->blocks[b].dominator;
+        } while (b != NO_INDEX && leads[b] < kind && flow->blocks[b].loop == flow->loops[l].parent);
+    }
+    return leads;
+}
+
+/* The block that only this edge leads into, back edges aside, so that it runs only if the branch goes that
+ * way. */
+static const Block *arm_of(const Branch *branch, const Edge *edge)
+{
+    if (edge->to == NO_INDEX || edge->is_back)
+        return NULL;
+    const Block *arm = &branch->flow->blocks[edge->to];
+    for (uint32_t p = 0; p < arm->predecessor_count; p++)
+        if (arm->predecessors[p] != branch->index &&
+            branch->flow->blocks[arm->predecessors[p]].rank < arm->rank)
+            return NULL;
+    return arm;
+}
+
+static Leads leads_by(const Branch *branch, const Edge *edge)
+{
+    return arm_of(branch, edge) ? branch->leads[edge->to] : LEADS_TO_NONE;
+}
+
+static bool arm_has(const Branch *branch, const Edge *edge, OpcodeKind kind, OpcodeKind other)
+{
+    const Block *arm = arm_of(branch, edge);
+    for (uint32_t i = 0; arm && i < arm->count; i++) {
+        OpcodeKind found = branch->flow->instructions[arm->first + i].opcode->kind;
+        if (found == kind || found == other)
+            return true;
+    }
+    return false;
+}
+
+static bool returns(const Branch *branch, const Edge *edge)
+{
+    const Block *arm = arm_of(branch, edge);
+    return edge->to == NO_INDEX || (arm && arm->edge_count == 1 && arm->edges[0].to == NO_INDEX);
+}
+
+/* The last instruction of the block before `reader` that writes its first operand, or null. */
+static const Instruction *writer_of(const Branch *branch, const Instruction *reader)
+{
+    const Instruction *first = &branch->flow->instructions[branch->block->first];
+    for (const Instruction *at = reader; at > first && reader - at < COMPARE_REACH;)
+        if ((--at)->writes == reader->reads[0])
+            return at;
+    return NULL;
+}
+
+/* The opcode heuristic: a number is seldom zero, negative or equal to another. A bit is as often set as not.
+ */
+static double chance_of_nonzero(const Branch *branch)
+{
+    const Instruction *test = writer_of(branch, &branch->flow->instructions[block_last(branch->block)]);
+    if (test && (instruction_is(test, OP_XSBH) || instruction_is(test, OP_XSHW)))
+        test = writer_of(branch, test);
+    if (!test || instruction_has(test, OPCODE_BITWISE))
+        return 0.5;
+    if (instruction_tests_equality(test))
+        return 1 - opcode_rate;
+    if (instruction_is(test, OP_CGTI) && (test->immediate.value == 0 || test->immediate.value == -1))
+        return opcode_rate;
+    return instruction_has(test, OPCODE_COMPARE) ? 0.5 : opcode_rate;
+}
+
+/* Dempster and Shafer's rule for two pieces of evidence. */
+static double combine(double a, double b)
+{
+    return a * b / (a * b + (1 - a) * (1 - b));
+}
+
+/* The chance of the taken way, by a heuristic that favours the way of which something holds. */
+static double favour(bool if_taken, bool if_not, double rate)
+{
+    return if_taken == if_not ? 0.5 : if_taken ? rate : 1 - rate;
+}
+
+static double by_heuristics(const Branch *branch)
+{
+    const FunctionContext *context = branch->estimator->context;
+    const Edge *taken = branch->taken, *runs_on = branch->runs_on;
+    uint32_t last = block_last(branch->block), hint = context->hints.named_by[last - context->first];
+    const Instruction *instruction = &context->instructions[last];
+    /* The test before a switch's table sends one case more to the default. */
+    uint32_t cases_taken = cases_behind(branch->flow, taken), cases_on = cases_behind(branch->flow, runs_on);
+    if (!cases_taken != !cases_on)
+        return MAXIMUM(cases_taken, 1) / (double)(cases_taken + cases_on + 1);
+    if (taken->is_back != runs_on->is_back)
+        return favour(taken->is_back, runs_on->is_back, loop_branch);
+    if (hint != NO_INDEX && context->instructions[hint].reads[0] == NO_REGISTER)
+        return hint_rate;
+
+    double nonzero = chance_of_nonzero(branch);
+    double chance = instruction_has(instruction, OPCODE_ON_NONZERO) ? nonzero : 1 - nonzero;
+    chance = combine(chance, favour(leads_by(branch, taken), leads_by(branch, runs_on), loop_header_rate));
+    chance = combine(chance, favour(!arm_has(branch, taken, KIND_CALL, KIND_CALL_IND),
+                                    !arm_has(branch, runs_on, KIND_CALL, KIND_CALL_IND), call_rate));
+    chance = combine(chance, favour(!arm_has(branch, taken, KIND_STORE, KIND_STORE),
+                                    !arm_has(branch, runs_on, KIND_STORE, KIND_STORE), store_rate));
+    return combine(chance, favour(!returns(branch, taken), !returns(branch, runs_on), return_rate));
+}
+
+/* What a guide or a mark of the optimizer says of a branch. */
+static Guide guide_of(const FunctionContext *context, uint32_t index)
+{
+    const Guide *guides = context->whole->options->guides;
+    if (guides && (guides[index].has_way || guides[index].has_probability))
+        return guides[index];
+    const Instruction *branch = &context->instructions[index];
+    return (Guide){.has_way = branch->flags & (INSTRUCTION_MARKED_TAKEN | INSTRUCTION_MARKED_NOT_TAKEN),
+                   .taken = branch->flags & INSTRUCTION_MARKED_TAKEN,
+                   .has_probability = branch->marked_odds,
+                   .probability = (branch->marked_odds - 1) / (double)MARKED_CERTAINTY};
+}
+
+static double chance_if_taken(const Branch *branch)
+{
+    Estimator *estimator = branch->estimator;
+    const FunctionContext *context = estimator->context;
+    uint32_t last = block_last(branch->block), loop = branch->block->loop;
+    if (context->whole->forced[last])
+        return context->whole->forced[last] == FORCED_TAKEN;
+    Guide guide = guide_of(context, last);
+    if (guide.has_probability)
+        return guide.probability;
+
+    if (is_timed_loop(context, loop)) {
+        bool stays = flow_loop_holds(branch->flow, loop, branch->taken->to);
+        /* A kernel's count is in whole passes, so it is left at its end. */
+        if (stays != flow_loop_holds(branch->flow, loop, branch->runs_on->to))
+            return favour(stays, !stays,
+                          guide.has_way || context_loop(context, loop)->kernel ? 1 : loop_branch);
+    }
+    if (estimator->arguments) {
+        Evaluation evaluation = estimator_evaluation(estimator, false);
+        bool is_taken;
+        if (evaluate_branch(&evaluation, last, &is_taken))
+            return is_taken;
+    }
+    /* A loop's count says that it runs, so the test that would skip it does not. */
+    Leads if_taken = leads_by(branch, branch->taken), if_not = leads_by(branch, branch->runs_on);
+    if (if_taken + if_not == LEADS_TO_COUNTED && if_taken != if_not)
+        return if_taken == LEADS_TO_COUNTED;
+    if (guide.has_way)
+        return guide.taken;
+    return fmin(fmax(round(100 * by_heuristics(branch)), 1), 99) / 100;
+}
+
+void find_odds(Estimator *estimator)
+{
+    const Flow *flow = &estimator->context->flow;
+    const uint8_t *leads = find_leads(estimator);
+    for (uint32_t b = 0; b < flow->block_count; b++) {
+        const Block *block = &flow->blocks[b];
+        double *odds = &estimator->odds[block->first_edge], taken = 1;
+        uint32_t targets = block->edge_count;
+        if (targets > 1 && !block->edges[0].taken) {
+            taken = chance_if_taken(
+                &(Branch){estimator, flow, leads, b, block, &block->edges[0], &block->edges[1]});
+            *odds++ = 1 - taken;
+            targets--;
+        }
+        for (uint32_t e = 0; e < targets; e++)
+            odds[e] = taken / targets;
+        estimator->is_guessed[b] = taken > 0 && (taken < 1 || targets > 1);
+    }
+}

@@ -1,0 +1,231 @@
+/* How often each loop goes round for one set of arguments: as its exits say, or else by a guess. */
+#include "sched/estimate/estimate.h"
+
+#include <math.h>
+
+#include "sched/paths/forced.h"
+
+enum {
+    /* A count that varies is the mean over this many iterations of the loops around it, evenly spaced. */
+    MAX_SAMPLES = 512,
+    MAX_SAMPLES_OF_ONE_LOOP = 64,
+    MAX_OUTER_LOOPS = 16,
+    /* A guess from a limit, which may be a timeout, stays within the quadwords of the local store. */
+    MAX_ASSUMED_TRIPS = LOCAL_STORE_SIZE / QUADWORD_BYTES,
+};
+
+/* The chance that an exit on data is passed by: Wu and Larus's loop branch heuristic, and that with the
+ * opcode heuristic against it. */
+static const double passes_exit = 0.88, passes_mismatch = 0.58;
+
+/* What all the exits of a loop say together. */
+typedef struct {
+    double trips; /* the least that one gives, or 0 if the counter never meets its limit */
+    bool has_trips, has_limit, has_mismatch;
+    bool is_sure; /* that exit is tested in each iteration */
+    double stays; /* the chance that an iteration passes all exits on data */
+} Exits;
+
+Evaluation estimator_evaluation(Estimator *estimator, bool may_guess)
+{
+    return (Evaluation){open_tracker(estimator->context, &estimator->tracker), estimator->arguments,
+                        estimator->iterations, may_guess};
+}
+
+static void add_exit(Exits *exits, LoopExit exit, bool runs_once)
+{
+    if (exit.kind == EXIT_AFTER_TRIPS && (exits->trips == 0 || (double)exit.trips < exits->trips)) {
+        exits->trips = (double)exit.trips;
+        exits->is_sure = runs_once;
+    }
+    exits->has_trips |= exit.kind == EXIT_AFTER_TRIPS || exit.kind == EXIT_NEVER;
+    exits->has_limit |= exit.kind == EXIT_AT_LIMIT;
+    exits->has_mismatch |= exit.kind == EXIT_ON_MISMATCH;
+    exits->stays *= exit.kind == EXIT_ON_DATA       ? passes_exit
+                    : exit.kind == EXIT_ON_MISMATCH ? passes_mismatch
+                                                    : 1;
+}
+
+static Exits read_exits(Estimator *estimator, uint32_t loop, bool may_guess)
+{
+    const Flow *flow = &estimator->context->flow;
+    Evaluation evaluation = estimator_evaluation(estimator, may_guess);
+    Exits exits = {.stays = 1};
+    for (uint32_t m = 0; m < flow->loops[loop].member_count; m++) {
+        uint32_t b = flow->members[flow->loops[loop].first_member + m];
+        const Block *block = &flow->blocks[b];
+        for (const Edge *edge = block->edges; edge < block->edges + block->edge_count; edge++) {
+            if (flow_loop_holds(flow, loop, edge->to) || !edge_is_allowed(estimator->context, b, edge))
+                continue;
+            LoopExit exit = evaluate_exit(&evaluation, loop, b, edge);
+            add_exit(&exits, exit, exit.kind == EXIT_AFTER_TRIPS && runs_once_per_iteration(flow, loop, b));
+        }
+    }
+    return exits;
+}
+
+/* A search that has a limit is taken to end half way. */
+static double expected_trips(Exits exits)
+{
+    if (exits.stays == 1 || exits.trips == 0)
+        return exits.trips;
+    double half = (exits.trips + 1) / 2;
+    return exits.has_mismatch ? fmin(half, 1 / (1 - exits.stays)) : half;
+}
+
+/* Iterations of the loops around one */
+
+typedef struct {
+    Estimator *estimator;
+    uint32_t loop;
+    bool may_guess;
+    uint32_t outer[MAX_OUTER_LOOPS], outer_count; /* the innermost first */
+    double samples;                               /* of each */
+    double entries, iterations;
+} Nest;
+
+/* `share` runs from 0, the first iteration, to 1, the last. */
+static void pin(Estimator *estimator, uint32_t loop, double share)
+{
+    if (!is_timed_loop(estimator->context, loop))
+        return;
+    pin(estimator, estimator->context->flow.loops[loop].parent, share);
+    estimator->iterations[loop] = ANY_ITERATION;
+    double trips = estimator->counts[loop].varies ? expected_trips(read_exits(estimator, loop, false)) : 0;
+    estimator->iterations[loop] =
+        (int64_t)(share * fmax((trips > 0 ? trips : estimator->counts[loop].trips) - 1, 0));
+}
+
+void pin_middle(Estimator *estimator, uint32_t loop)
+{
+    pin(estimator, loop, 0.5);
+}
+
+void unpin(Estimator *estimator, uint32_t loop)
+{
+    for (; is_timed_loop(estimator->context, loop); loop = estimator->context->flow.loops[loop].parent)
+        estimator->iterations[loop] = ANY_ITERATION;
+}
+
+/* Adds up the loop's trips over the `left` innermost loops around it. Samples lie in pairs about the middle,
+ * so the mean of a count that grows evenly is exact. */
+static void sample(Nest *nest, uint32_t left, double weight)
+{
+    Estimator *estimator = nest->estimator;
+    if (!left) {
+        nest->entries += weight;
+        nest->iterations += weight * expected_trips(read_exits(estimator, nest->loop, nest->may_guess));
+        return;
+    }
+    uint32_t outer = nest->outer[left - 1];
+    double trips =
+        round(estimator->counts[outer].varies ? expected_trips(read_exits(estimator, outer, nest->may_guess))
+                                              : estimator->counts[outer].trips);
+    uint32_t samples = (uint32_t)fmin(trips, nest->samples);
+    for (uint32_t s = 0; s < samples; s++) {
+        uint32_t mirror = samples - 1 - s;
+        double from_end = floor((MINIMUM(s, mirror) + 0.5) * trips / samples);
+        estimator->iterations[outer] = (int64_t)(s <= mirror ? from_end : trips - 1 - from_end);
+        sample(nest, left - 1, weight * trips / samples);
+    }
+    estimator->iterations[outer] = ANY_ITERATION;
+}
+
+static Exits exits_at(Estimator *estimator, uint32_t loop, bool may_guess, double share)
+{
+    uint32_t parent = estimator->context->flow.loops[loop].parent;
+    pin(estimator, parent, share);
+    Exits exits = read_exits(estimator, loop, may_guess);
+    unpin(estimator, parent);
+    return exits;
+}
+
+static LoopCount count_of(Exits exits, bool may_guess)
+{
+    bool is_derived = exits.is_sure && !exits.has_limit && exits.stays == 1 && !may_guess;
+    return (LoopCount){expected_trips(exits), .basis = is_derived ? BASIS_DERIVED : BASIS_ASSUMED};
+}
+
+/* No trips if the code does not give them. */
+static LoopCount count_in_nest(Estimator *estimator, uint32_t loop, bool may_guess)
+{
+    Exits middle = exits_at(estimator, loop, may_guess, 0.5);
+    LoopCount count = count_of(middle, may_guess);
+    const Loop *loops = estimator->context->flow.loops;
+    if (!middle.has_trips || !is_timed_loop(estimator->context, loops[loop].parent))
+        return count;
+    Exits first = exits_at(estimator, loop, may_guess, 0), last = exits_at(estimator, loop, may_guess, 1);
+    if (first.trips == middle.trips && last.trips == middle.trips)
+        return count;
+
+    count = count_of(middle.trips > 0 ? middle : last.trips > 0 ? last : first, may_guess);
+    Nest nest = {estimator, loop, .may_guess = may_guess};
+    for (uint32_t l = loops[loop].parent; is_timed_loop(estimator->context, l); l = loops[l].parent) {
+        nest.outer[nest.outer_count++] = l;
+        count.basis = basis_least_sure(count.basis, estimator->counts[l].basis);
+    }
+    nest.samples =
+        fmin(2 * floor(pow(MAX_SAMPLES + 0.5, 1.0 / nest.outer_count) / 2), MAX_SAMPLES_OF_ONE_LOOP);
+    sample(&nest, nest.outer_count, 1);
+    count.trips = nest.entries > 0 ? nest.iterations / nest.entries : 0;
+    count.varies = true;
+    return count;
+}
+
+static LoopCount derive_count(Estimator *estimator, uint32_t loop)
+{
+    const FunctionContext *context = estimator->context;
+    const TimingOptions *options = context->whole->options;
+    Exits exits = read_exits(estimator, loop, false);
+    LoopCount count = count_of(exits, false);
+    if (!exits.has_trips && context->flow.loops[loop].parent != NO_INDEX)
+        count = count_in_nest(estimator, loop, false);
+    if (!exits.has_trips && count.trips == 0)
+        count = count_in_nest(estimator, loop, true);
+    if (count.basis == BASIS_ASSUMED)
+        count.trips = options->default_trips ? 0 : fmin(count.trips, MAX_ASSUMED_TRIPS);
+    if (count.trips > 0 && !context->whole->is_joined[context->index])
+        return count;
+
+    count = (LoopCount){(double)context->timing->default_trips, BASIS_ASSUMED, .is_guess = true};
+    count.is_search =
+        !options->default_trips && (exits.has_mismatch || (exits.stays < 1 && !exits.has_limit));
+    if (count.is_search)
+        count.trips = fmax(round(1 / (1 - exits.stays)), 2);
+    return count;
+}
+
+/* Guesses must not multiply until they drown the counts that are known. So a guess around another, or around
+ * a call of code with loops, counts as its square root: 100, 10, 3, 2. */
+static void shrink_outer_guesses(Estimator *estimator)
+{
+    const Flow *flow = &estimator->context->flow;
+    uint8_t *inside =
+        arena_copy(&estimator->context->flow.arena, estimator->callee_nesting, flow->loop_count, 1);
+    for (uint32_t l = flow->loop_count; l--;) {
+        LoopCount *count = &estimator->counts[l];
+        if (count->is_guess && inside[l] && !context_loop(estimator->context, l)->kernel)
+            count->trips = fmax(round(pow(count->trips, pow(0.5, inside[l]))), 2);
+        uint32_t parent = flow->loops[l].parent;
+        if (parent != NO_INDEX)
+            inside[parent] =
+                (uint8_t)MAXIMUM(inside[parent], MINIMUM(inside[l] + count->is_guess, UINT8_MAX));
+    }
+}
+
+void count_trips(Estimator *estimator)
+{
+    const FunctionContext *context = estimator->context;
+    const TimingOptions *options = context->whole->options;
+    for (uint32_t l = 0; l < context->flow.loop_count; l++) {
+        const LoopTiming *loop = context_loop(context, l);
+        LoopCount *count = &estimator->counts[l];
+        *count = (LoopCount){loop->passes, loop->trips_basis, .is_guess = loop->trips_are_guessed};
+        if (options->guides && options->guides[loop->header].passes > 0)
+            *count = (LoopCount){options->guides[loop->header].passes, .basis = loop->trips_basis};
+        else if (loop->trips_basis == BASIS_ASSUMED && !loop->kernel && !loop->problem)
+            *count = derive_count(estimator, l);
+    }
+    if (!options->default_trips)
+        shrink_outer_guesses(estimator);
+}
