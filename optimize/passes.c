@@ -13,6 +13,7 @@
 #include "optimize/check/paths.h"
 #include "optimize/hints/hints.h"
 #include "optimize/memory/redundancy.h"
+#include "optimize/memory/saves.h"
 #include "optimize/memory/versioning.h"
 #include "optimize/modulo/loop.h"
 
@@ -25,6 +26,7 @@ Draft *transform(Original *input, const bool *skips_rounds)
         {"likely paths straightened", straighten_paths, check_paths},
         {"a loop rotated", rotate_loops, check_paths},
         {"work moved above branches", hoist_work, check_paths},
+        {"registers saved on the stack", save_registers, check_paths},
         {"pointers tested for overlap", version_loops, check_paths},
         {"copies moved to the odd pipe", balance_pipes, check_paths},
     };

@@ -3,7 +3,7 @@
 
 #include "optimize/branches/speculation.h"
 #include "optimize/memory/overlap_test.h"
-#include "optimize/modulo/interval.h"
+#include "optimize/modulo/simple_loop.h"
 
 enum { MAX_TRIES = 24 };
 

@@ -6,6 +6,7 @@
 #include <stdlib.h>
 
 #include "optimize/check/conditions.h"
+#include "optimize/check/saves.h"
 
 enum { MAX_PATHS = 1024, MAX_FORKS = 32, MAX_STEPS = 4096 };
 
@@ -49,15 +50,6 @@ static bool is_cut(const PathProof *proof, uint32_t before, uint32_t after)
 static uint32_t next_in(const Function *function, uint32_t at)
 {
     return at + 1 < function->first + function->count ? at + 1 : NO_INDEX;
-}
-
-/* Where a jump or a conditional branch goes within its function, or NO_INDEX. */
-static uint32_t target_in(const Program *program, const Function *function, const Instruction *branch)
-{
-    bool is_direct = branch->opcode->kind == KIND_JUMP || branch->opcode->kind == KIND_COND;
-    return is_direct && branch->immediate.section == function->section
-               ? program_instruction_at(program, function, (uint32_t)branch->immediate.value)
-               : NO_INDEX;
 }
 
 /* By the ABI, no other function keeps anything below the stack pointer, and one with a frame addresses its
@@ -141,7 +133,8 @@ static StepResult step(PathRun *run, Walker *walker, const Program *program, con
         taken = way_of(run, walker, code);
     else if (hands_over(code))
         return STEP_HANDS_OVER;
-    else if (program == run->proof->before || !is_idle_store(run, walker, code))
+    else if (program == run->proof->before ||
+ !(is_idle_store(run, walker, code) || accesses_idle_stack(code, run->proof->stack_floor)))
         run_plain(run, walker, program);
     walker->last = walker->at;
     walker->at = taken == TRUTH_NONZERO ? target : next_in(function, walker->at);
@@ -284,6 +277,8 @@ const char *check_paths(const AddressMap *map, const RegisterUse *use, uint32_t 
     const char *fault = check_outline(map, function);
     if (!fault)
         fault = check_cuts(&proof);
+    if (!fault && !restores_are_idle(&proof.function, proof.stack_floor))
+        fault = "a register is restored from a slot that may not hold it";
     free(proof.cuts.items);
     free(proof.partners);
     return fault;

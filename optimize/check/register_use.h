@@ -45,6 +45,15 @@ static inline void set_live(LiveSet *set, size_t r, bool live)
         set->bits[r / 64] = (set->bits[r / 64] & ~(UINT64_C(1) << r % 64)) | (uint64_t)live << r % 64;
 }
 
+/* Where a jump or a conditional branch goes within its function, or NO_INDEX. */
+static inline uint32_t target_in(const Program *program, const Function *function, const Instruction *branch)
+{
+    bool is_direct = branch->opcode->kind == KIND_JUMP || branch->opcode->kind == KIND_COND;
+    return is_direct && branch->immediate.section == function->section
+               ? program_instruction_at(program, function, (uint32_t)branch->immediate.value)
+               : NO_INDEX;
+}
+
 /* Whether other code may run after it. */
 static inline bool hands_over(const Instruction *instruction)
 {

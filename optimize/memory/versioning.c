@@ -9,7 +9,7 @@
 #include <stdlib.h>
 
 #include "optimize/memory/overlap_test.h"
-#include "optimize/modulo/interval.h"
+#include "optimize/modulo/simple_loop.h"
 
 /* The cycles that are saved must be this many times the test's instructions, and this share of the loop's. */
 static const double least_return = 8, least_share = 0.125;
@@ -17,15 +17,6 @@ static const double least_return = 8, least_share = 0.125;
 /* The copy is timed as if it ran this many iterations for each entry of the loop: enough to earn a hint, and
  * too few to weigh. */
 static const double fallback_iterations = 0.25;
-
-/* The test goes after the block before the loop. A call there must return to the loop's own start. */
-static bool is_candidate(const Plan *plan, uint32_t region)
-{
-    const Body *body = &plan->body;
-    return is_simple_loop(plan, region) && body->regions[region].is_on_path &&
-           !body->flow.blocks[region].is_entry &&
-           !instruction_calls_out(region_last(body, &body->regions[region - 1]));
-}
 
 static bool pays(Plan *plan, uint32_t region, const OverlapTest *test)
 {
@@ -53,24 +44,11 @@ static uint32_t add_fallback(Plan *plan, uint32_t region, uint32_t end)
     return back;
 }
 
-/* All ways into the loop must lead through the test. */
 static void add_test(Plan *plan, uint32_t region, Ops test, uint32_t fallback)
 {
-    uint32_t before = region - 1;
-    while (plan_piece(plan, before)->next != region)
-        before = plan_piece(plan, before)->next;
-    uint32_t piece = plan_add_piece(plan, before, ROLE_REGION);
-    Op *branch = &test.items[test.count - 1];
-    branch->piece = fallback;
-    branch->has_probability = true;
-    branch->probability = fallback_iterations / plan_piece(plan, fallback)->passes;
-    plan_piece(plan, piece)->ops = test;
-    const Block *header = &plan->body.flow.blocks[region];
-    for (uint32_t p = 0; p < header->predecessor_count; p++) {
-        Piece *from = plan_piece(plan, header->predecessors[p]);
-        if (header->predecessors[p] != region && branch_of(from) && branch_of(from)->piece == region)
-            from->ops.items[from->ops.count - 1].piece = piece;
-    }
+    test.items[test.count - 1].piece = fallback;
+    uint32_t preheader = plan_add_preheader(plan, region);
+    plan_piece(plan, preheader)->ops = test;
 }
 
 bool version_loops(Plan *plan)
@@ -80,7 +58,7 @@ bool version_loops(Plan *plan)
     if (!opcode_ends_flow(region_last(body, &body->regions[last])->opcode))
         return false;
     for (uint32_t region = 1; region < last; region++) {
-        if (!is_candidate(plan, region))
+        if (!may_get_preheader(plan, region))
             continue;
         OverlapTest test = overlap_test_for(plan, region);
         if (test.ops.count && pays(plan, region, &test)) {

@@ -6,6 +6,7 @@
 
 #include "optimize/hints/hints.h"
 #include "optimize/memory/overlap_test.h"
+#include "optimize/modulo/simple_loop.h"
 #include "optimize/modulo/modulo.h"
 
 /* More loops than would fit in the local store once pipelined. */
@@ -128,11 +129,8 @@ void pipeline_loop(Plan *plan, uint32_t region, uint32_t *loops_tried)
     if (plan->notes[region].held_back)
         return;
     Ops ops = plan_written_ops(plan, region);
-    Task task = plan_task(plan, region, &ops);
-    task.is_loop = true;
-    task.keeps_flags = plan->body.reads_flags;
     OverlapTest test = overlap_test_before(plan, region);
-    task.tested_distances = test.distances;
+    Task task = loop_task(plan, region, &ops, test.distances);
     Trial trial;
     Pipelining best = modulo_search(&trial, plan, region, task);
     RegionNotes *notes = &plan->notes[region];

@@ -85,6 +85,36 @@ static void a_load_may_go_only_if_its_value_is_known(void **state)
     arena_free(&arena);
 }
 
+static void a_register_is_restored_only_from_where_it_was_saved(void **state)
+{
+    (void)state;
+    const char *loop = ".Lc1: stqd $5,-16($sp); ai $6,$6,-1; brnz $6,.Lc1";
+    static const struct {
+        const char *test, *save, *restore;
+        bool is_right;
+    } cases[] = {
+        {"", "stqd $80,-48($sp)", "lqd $80,-48($sp)", true},
+        {"", "stqd $80,-2000($sp)", "lqd $80,-2000($sp)", true},
+        {"", "stqd $80,-2016($sp)", "lqd $80,-2016($sp)", false},
+        {"", "stqd $80,-16($sp)", "lqd $80,-16($sp)", false},
+        {"", "stqd $80,-48($sp)", "lqd $81,-48($sp)", false},
+        {"", "stqd $80,-48($sp)", "lqd $80,-64($sp)", false},
+        {"", "stqd $6,-48($sp)", "lqd $6,-48($sp)", false},
+        {"", "stqd $80,-48($sp); stqd $81,-48($sp)", "lqd $80,-48($sp)", false},
+        {"", "", "lqd $80,-48($sp)", false},
+        {"brz $7,.Lc1", "stqd $80,-48($sp)", "lqd $80,-48($sp)", false},
+    };
+    Arena arena = {0};
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        const char *before = arena_printf(&arena, "f: il $9,0; %s; %s; .Lc2: bi $lr", cases[i].test, loop);
+        const char *after = arena_printf(&arena, "f: il $9,0; %s; %s; %s; %s; .Lc2: bi $lr", cases[i].test,
+                                         cases[i].save, loop, cases[i].restore);
+        if (accepts_with(before, after, true) != cases[i].is_right || accepts(before, after))
+            fail_msg("%s", after);
+    }
+    arena_free(&arena);
+}
+
 static void a_select_must_take_the_arm_that_counts(void **state)
 {
     (void)state;
@@ -216,6 +246,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_load_may_go_only_if_its_value_is_known),
+        cmocka_unit_test(a_register_is_restored_only_from_where_it_was_saved),
         cmocka_unit_test(a_select_must_take_the_arm_that_counts),
         cmocka_unit_test(a_comparison_is_a_mask_only_as_far_as_it_is_tested),
         cmocka_unit_test(only_loads_and_arithmetic_may_run_in_vain),

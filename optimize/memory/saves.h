@@ -1,0 +1,11 @@
+/* Under --abi, a loop that is short of registers saves some below the stack pointer. */
+#ifndef OPTIMIZE_MEMORY_SAVES_H
+#define OPTIMIZE_MEMORY_SAVES_H
+
+#include "optimize/plan/plan.h"
+
+/* The edit of a round. It only stores and reloads them. That makes them dead in the loop, where the
+ * scheduler later finds them. */
+bool save_registers(Plan *plan);
+
+#endif
