@@ -11,6 +11,8 @@
 
 /* More loops than would fit in the local store once pipelined. */
 enum { MAX_LOOPS = 2048 };
+/* Finding out what would help a loop takes up to three more searches, and nobody reads that for thousands. */
+enum { MAX_EXPLAINED = 64 };
 
 static Pipelining what_if(Plan *plan, uint32_t region, Task task)
 {
@@ -140,7 +142,7 @@ void pipeline_loop(Plan *plan, uint32_t region, uint32_t *loops_tried)
                                               notes->roomy_cycles)
                                : notes->roomy_remark;
     } else {
-        if (best.cycles > loop_bound(plan->body.program, whole->loop))
+        if (*loops_tried <= MAX_EXPLAINED && best.cycles > loop_bound(plan->body.program, whole->loop))
             explain(plan, region, task, best.cycles);
         notes->roomy_cycles = best.cycles;
         notes->roomy_remark = notes->held_back;
