@@ -41,6 +41,7 @@ enum {
     /* The optimizer noted which way this branch went on the timed path of the original. */
     INSTRUCTION_MARKED_TAKEN = 32,
     INSTRUCTION_MARKED_NOT_TAKEN = 64,
+    INSTRUCTION_TESTS_OVERLAP = 128, /* the optimizer's branch to a loop's copy for overlapping pointers */
 };
 
 enum { MARKED_CERTAINTY = 50400 }; /* which hundredths, sevenths and ninths divide */

@@ -61,13 +61,19 @@ typedef struct {
     double passes;           /* the mean over its entries; a kernel's last pass may be a part of one */
     Basis trips_basis;       /* a derived count may rest on the callers' arguments */
     bool trips_are_guessed;  /* they are assumed, and nothing in the code bounds them */
+    bool trips_are_marked;   /* the optimizer's mark settles them, and not the code */
     Basis count_basis; /* of its runs in one call: its trips, and the loops and branches that lead to it */
 
-    /* If the optimizer pipelined it. */
-    const Kernel *kernel; /* null if not */
-    uint32_t prologue;    /* the first instruction of its prologue; else `header` */
-    uint32_t unrolled;    /* the original iterations in each of its own; else 1 */
-    bool holds_kernel;    /* such a loop lies inside this one */
+    /* If the optimizer rewrote it. */
+    const LoopMark *mark;   /* null if not */
+    const LoopMark *kernel; /* the same if it is pipelined; else null */
+    uint32_t prologue;      /* the first instruction of its prologue; else `header` */
+    uint32_t unrolled;      /* the original iterations in each of its own; else 1 */
+    bool holds_mark;        /* a rewritten loop lies inside this one */
+
+    /* If the optimizer tests its pointers: the copy that runs when they overlap, or NO_INDEX. */
+    uint32_t fallback;
+    bool is_fallback; /* it is such a copy */
 } LoopTiming;
 
 /* The steady cycles for one iteration of the loop as its author wrote it, before any unrolling by --optimize.

@@ -96,7 +96,7 @@ typedef struct {
 #define OPTIMIZER_LABEL ".Lopt"
 #define OPTIMIZER_MARK "__spu_timing_opt"
 
-/* The kernel of a loop that the optimizer pipelined. */
+/* What the optimizer recorded at a loop that it rewrote: at its kernel, if it is pipelined. */
 typedef struct {
     int32_t section;
     uint32_t address;
@@ -105,7 +105,9 @@ typedef struct {
     uint32_t prologue_words; /* just before it; each conditional branch there ends one original iteration */
     double trips;            /* of the original, unless they were given or the default; else 0 */
     uint8_t doubt;           /* 0 if they were derived, 1 if assumed from the code, 2 if guessed */
-} Kernel;
+    bool is_plain;           /* the loop was rewritten, but not pipelined */
+    bool is_from_run;        /* its function's counts and probabilities are those of a run */
+} LoopMark;
 
 /* A register operand that was written as something other than its number: `acc`, `$acc` or `$sp`. */
 typedef struct {
@@ -155,7 +157,7 @@ typedef struct {
     VECTOR(Statement) statements; /* in order; only if the reader was asked for them */
     VECTOR(WrittenOperand) written_operands;
     VECTOR(Mention) mentions;
-    VECTOR(Kernel) kernels; /* by section and address */
+    VECTOR(LoopMark) loop_marks; /* by section and address */
     VECTOR(Skipped) skipped;
     VECTOR(const char *) notes; /* sentences on how this reading is poorer than it might be */
 } Program;
@@ -196,7 +198,7 @@ uint32_t program_first_label(const Program *program, int32_t section, uint32_t a
 /* The best name for exactly this address, or null. */
 const Symbol *program_label_at(const Program *program, int32_t section, uint32_t address);
 /* The kernel that starts at an address, or null. */
-const Kernel *program_kernel_at(const Program *program, int32_t section, uint32_t address);
+const LoopMark *program_loop_mark_at(const Program *program, int32_t section, uint32_t address);
 /* The relocation of a word that holds an address in its own section, as in a jump table; or null. */
 const Relocation *program_table_word(const Program *program, int32_t section, uint32_t address);
 /* The position in `code_pointers` of the first whose target is at or after an address. */

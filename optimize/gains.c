@@ -1,6 +1,5 @@
 /* The table of what was gained, and the notes on what its figures assume. */
 #include <math.h>
-#include <stdlib.h>
 
 #include "optimize/growth.h"
 #include "optimize/modulo/loop.h"
@@ -121,6 +120,11 @@ static OptimizeRow loop_row(Arena *arena, const Original *original, const Versio
         row.remark = join(arena, row.remark, plan->notes[region].held_back);
     else if (region != NO_INDEX && version->plans[old->function])
         row.remark = join(arena, row.remark, what_is_left(arena, version, index));
+    uint32_t fallback = version->timing.loops.items[version->loop_of[index]].fallback;
+    if (fallback != NO_INDEX)
+        row.remark = join(arena, row.remark,
+                          arena_printf(arena, "%.4g if its pointers overlap",
+                                       version->timing.loops.items[fallback].steady.cycles));
     return row;
 }
 
@@ -161,6 +165,11 @@ static void add_notes(Optimized *result, const Original *original, const Version
                                                 "A loop whose count is not known is assumed to run %llu "
                                                 "times, or as its code suggests; --trips gives a count.",
                                                 (unsigned long long)original->timing.default_trips));
+    bool has_fallback = false;
+    for (uint32_t l = 0; l < version->timing.loops.count; l++)
+        has_fallback |= version->timing.loops.items[l].is_fallback;
+    if (has_fallback)
+        VECTOR_PUSH(result->notes, "The pointers that are tested before a loop are assumed not to overlap.");
     if (is_pipelined)
         VECTOR_PUSH(result->notes, "A pipelined loop can be slower for very few trips. It calculates ahead "
                                    "of its exit, which can set sticky floating-point flags.");
@@ -189,12 +198,4 @@ void fill_rows(Optimized *result, const Original *original, const Version *versi
         }
     }
     add_notes(result, original, version);
-}
-
-void optimized_free(Optimized *result)
-{
-    free(result->rows.items);
-    free(result->warnings.items);
-    free((void *)result->notes.items);
-    arena_free(&result->arena);
 }

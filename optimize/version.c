@@ -9,6 +9,9 @@
 #include "optimize/emit/program.h"
 #include "optimize/legality/promises.h"
 
+/* A mark rounds its fractions. */
+static const double mark_precision = 1e-6;
+
 /* The reader must have found each function where the layout put it. */
 static bool has_same_functions(const Version *version, const Program *before)
 {
@@ -68,20 +71,29 @@ static void guide_function(Version *version, const Original *original, uint32_t 
     }
 }
 
-/* A later reading has no guides. Says whether it would then take other paths through a function, whose plan
- * is told to mark its branches. It clears the guides' ways. */
-static bool finds_new_paths(const Version *version, Guide *guides)
+/* A later reading has no guides, but for the trips that an option gives. Says whether it would then take
+ * other paths through a function, or count other trips. Such a plan is told to mark its branches and loops.
+ * It clears the guides. */
+static bool finds_new_paths(const Version *version, const Original *original, Guide *guides)
 {
-    for (uint32_t i = 0; i < version->program.instructions.count; i++)
-        guides[i].has_way = guides[i].has_probability = false;
+    memset(guides, 0, version->program.instructions.count * sizeof *guides);
+    for (uint32_t l = 0; l < original->plain.loops.count; l++) {
+        if (original->plain.loops.items[l].trips_basis != BASIS_GIVEN || version->loop_of[l] == NO_INDEX)
+            continue;
+        uint32_t loop = version->loop_of[l];
+        guides[version->timing.loops.items[loop].header].passes = version->timing.estimate.loops[loop].trips;
+    }
     Timing unguided;
     timing_compute(&unguided, &version->program,
-                   &(TimingOptions){.machine = version->timing.machine, .guides = guides});
+                   &(TimingOptions){.machine = version->timing.machine,
+                                    .guides = guides,
+                                    .default_trips = original->options->timing->default_trips});
     bool found = false;
     for (uint32_t f = 0; f < version->program.functions.count; f++) {
         Plan *plan = version->plans[f];
+        double self = version->timing.estimate.functions[f].self;
         if (plan && !plan->marks_ways &&
-            unguided.estimate.functions[f].self != version->timing.estimate.functions[f].self)
+            fabs(unguided.estimate.functions[f].self - self) > mark_precision * self)
             found = plan->marks_ways = true;
     }
     timing_free(&unguided);
@@ -101,7 +113,7 @@ static bool time_version(Version *version, const Original *original)
                    &(TimingOptions){.machine = original->timing.machine, .guides = guides});
     for (uint32_t l = 0; l < loops; l++)
         version->loop_of[l] = version->timing.loop_of[version->loop_of[l]];
-    bool is_final = !finds_new_paths(version, guides);
+    bool is_final = !finds_new_paths(version, original, guides);
     free(guides);
     return is_final;
 }

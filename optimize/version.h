@@ -26,7 +26,7 @@ void version_free(Version *version);
 /* For each iteration of one of the original's loops; infinite if the loop is lost. */
 double version_loop_cycles(const Version *version, uint32_t loop);
 
-/* rows.c */
+/* gains.c */
 
 void fill_rows(Optimized *result, const Original *original, const Version *version);
 

@@ -82,6 +82,15 @@ static void state_estimates(const ProgramContext *whole)
         timing, has_kernel,
         "A loop that --optimize pipelined is as it was written then. --trips, budgets and comparisons count "
         "iterations of its original, N in each pass if its label ends in _xN.");
+    bool has_fallback = false;
+    for (uint32_t l = 0; l < timing->loops.count; l++)
+        has_fallback |=
+            timing->loops.items[l].is_fallback && timing->functions[timing->loops.items[l].function].selected;
+    assume(timing, has_fallback,
+           "The pointers that --optimize tests before a loop do not overlap. Estimates, and budgets and "
+           "comparisons without --run, "
+           "leave out the loop's copy that runs if they do.");
+    stress(timing, has_fallback && !timing->run, "tested pointers do not overlap");
     bool has_joined = false, derives_past_calls = false;
     for (uint32_t f = 0; f < whole->program->functions.count; f++)
         has_joined |= whole->is_joined[f];

@@ -166,7 +166,7 @@ void program_free(Program *program)
     free(program->statements.items);
     free(program->written_operands.items);
     free(program->mentions.items);
-    free(program->kernels.items);
+    free(program->loop_marks.items);
     free(program->skipped.items);
     free(program->notes.items);
     free(program->included_files.items);
@@ -291,19 +291,19 @@ const Symbol *program_label_at(const Program *program, int32_t section, uint32_t
     return &program->symbols.items[program->labels.items[position]];
 }
 
-static uint64_t kernel_place(const Program *program, uint32_t position)
+static uint64_t loop_mark_place(const Program *program, uint32_t position)
 {
-    const Kernel *kernel = &program->kernels.items[position];
+    const LoopMark *kernel = &program->loop_marks.items[position];
     return place_of(kernel->section, kernel->address);
 }
 
-const Kernel *program_kernel_at(const Program *program, int32_t section, uint32_t address)
+const LoopMark *program_loop_mark_at(const Program *program, int32_t section, uint32_t address)
 {
     uint64_t place = place_of(section, address);
-    uint32_t position = lower_bound(program, kernel_place, 0, program->kernels.count, place);
-    if (position == program->kernels.count || kernel_place(program, position) != place)
+    uint32_t position = lower_bound(program, loop_mark_place, 0, program->loop_marks.count, place);
+    if (position == program->loop_marks.count || loop_mark_place(program, position) != place)
         return NULL;
-    return &program->kernels.items[position];
+    return &program->loop_marks.items[position];
 }
 
 static uint64_t pointer_target(const Program *program, uint32_t position)

@@ -64,7 +64,7 @@ bool balance_pipes(Plan *plan)
 {
     bool has_changed = false;
     for (uint32_t region = 0; region < plan->body.count; region++) {
-        if (!plan->body.regions[region].loop || is_fallback_loop(plan, region))
+        if (!plan->body.regions[region].loop || plan->body.regions[region].loop->is_fallback)
             continue;
         has_changed |= is_simple_loop(plan, region) ? balance_loop(plan, region)
                                                     : balance_block(plan, &plan_piece(plan, region)->ops);

@@ -134,7 +134,7 @@ static StepResult step(PathRun *run, Walker *walker, const Program *program, con
     else if (hands_over(code))
         return STEP_HANDS_OVER;
     else if (program == run->proof->before ||
- !(is_idle_store(run, walker, code) || accesses_idle_stack(code, run->proof->stack_floor)))
+             !(is_idle_store(run, walker, code) || accesses_idle_stack(code, run->proof->stack_floor)))
         run_plain(run, walker, program);
     walker->last = walker->at;
     walker->at = taken == TRUTH_NONZERO ? target : next_in(function, walker->at);

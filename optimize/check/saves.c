@@ -24,7 +24,8 @@ bool accesses_idle_stack(const Instruction *instruction, int32_t floor)
 /* A store whose select may send it below the floor goes to the first slot there. */
 static bool may_spoil(const Instruction *code, size_t slot, int32_t floor)
 {
-    return code->opcode->kind == KIND_STORE && (int32_t)slot * -QUADWORD_BYTES == (floor & -QUADWORD_BYTES) - QUADWORD_BYTES;
+    return code->opcode->kind == KIND_STORE &&
+           (int32_t)slot * -QUADWORD_BYTES == (floor & -QUADWORD_BYTES) - QUADWORD_BYTES;
 }
 
 /* False for a load whose slot may hold something else. */
@@ -37,7 +38,8 @@ static bool apply(SavedSlots *slots, const Instruction *code, int32_t floor)
         return code->opcode->kind == KIND_STORE || *slot == code->writes;
     }
     for (size_t i = 0; i < SLOT_COUNT; i++)
-        if (slots->holds[i] == code->writes || code->writes == STACK_REGISTER || instruction_calls_out(code) || may_spoil(code, i, floor))
+        if (slots->holds[i] == code->writes || code->writes == STACK_REGISTER ||
+            instruction_calls_out(code) || may_spoil(code, i, floor))
             slots->holds[i] = NO_REGISTER;
     return true;
 }
@@ -75,7 +77,8 @@ bool restores_are_idle(const FunctionProof *proof, int32_t floor)
         return true;
     const Program *program = proof->map->after;
     const Function *function = proof->new_function;
-    SlotFlow flow = {alloc_zeroed(function->count, sizeof(SavedSlots)), .is_reached = alloc_zeroed(function->count, sizeof(bool))};
+    SlotFlow flow = {alloc_zeroed(function->count, sizeof(SavedSlots)),
+                     .is_reached = alloc_zeroed(function->count, sizeof(bool))};
     SavedSlots none;
     memset(&none, NO_REGISTER, sizeof none);
     const Claim *claim = &proof->map->claims[function - program->functions.items];

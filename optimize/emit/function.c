@@ -245,33 +245,73 @@ static void put_title(FunctionWriter *writer, const Piece *piece, Role before)
         put_line(writer, "# pipelined: finish the iterations that are due");
 }
 
+/* The fields of a mark that give a loop's trips. Those that an option gave are left to that option. */
+static const char *count_fields(FunctionWriter *writer, const LoopTiming *loop)
+{
+    bool is_given = loop->trips_basis == BASIS_GIVEN ||
+                    (loop->trips_basis == BASIS_ASSUMED && writer->plan->options->timing->default_trips);
+    double whole = 0, part = is_given ? 0 : modf(loop->passes, &whole);
+    const char *fields = arena_printf(&writer->arena, "_n%.0f", whole);
+    if (part > 0)
+        fields = arena_printf(&writer->arena, "%s_f%.0f", fields, part * MARKED_CERTAINTY);
+    if (whole > 0 && loop->trips_basis == BASIS_ASSUMED)
+        fields = arena_printf(&writer->arena, "%s_a%d", fields, 1 + loop->trips_are_guessed);
+    return fields;
+}
+
+static void put_mark(FunctionWriter *writer, const char *label, const char *fields)
+{
+    put_label(writer,
+              arena_printf(&writer->arena, OPTIMIZER_MARK "%s%s", label + strlen(OPTIMIZER_LABEL), fields));
+}
+
+/* The label keeps the mark's number taken, should this output be optimized again. */
+static void put_label_and_mark(FunctionWriter *writer, const char *fields)
+{
+    const char *label = arena_printf(&writer->arena, OPTIMIZER_LABEL "%u", writer->emitter->next_label++);
+    put_label(writer, label);
+    put_mark(writer, label, fields);
+}
+
 /* Tells later readings what the kernel stands for; program.h has the form. */
 static void put_kernel_mark(FunctionWriter *writer, const Piece *kernel, const char *label)
 {
-    const Piece *prologue = &writer->plan->pieces.items[kernel->region];
-    const LoopTiming *loop = writer->plan->body.regions[kernel->region].loop;
-    uint64_t default_trips = writer->plan->options->timing->default_trips;
-    bool is_default =
-        loop->trips_are_guessed && loop->passes == (double)(default_trips ? default_trips : DEFAULT_TRIPS);
-    double whole = 0, part = loop->trips_basis == BASIS_GIVEN || is_default ? 0 : modf(loop->passes, &whole);
-    const char *mark = arena_printf(&writer->arena, OPTIMIZER_MARK "%s_p%u_n%.0f",
-                                    label + strlen(OPTIMIZER_LABEL), kernel->start - prologue->start, whole);
-    if (part > 0)
-        mark = arena_printf(&writer->arena, "%s_f%.0f", mark, part * MARKED_CERTAINTY);
-    if (whole > 0 && loop->trips_basis == BASIS_ASSUMED)
-        mark = arena_printf(&writer->arena, "%s_a%d", mark, 1 + loop->trips_are_guessed);
-    put_label(writer, mark);
+    const Plan *plan = writer->plan;
+    put_mark(writer, label,
+             arena_printf(&writer->arena, "_p%u%s%s", kernel->start - plan_piece(plan, kernel->region)->start,
+                          count_fields(writer, plan->body.regions[kernel->region].loop),
+                          plan->options->run ? "_r1" : ""));
+}
+
+/* A loop that is not pipelined gets its count only if a later reading would not find that by itself. */
+static void put_loop_mark(FunctionWriter *writer, uint32_t index)
+{
+    const Plan *plan = writer->plan;
+    const Region *region = &plan->body.regions[index];
+    const LoopTiming *loop = region->loop;
+    if (writer->emitter->spacing == SPACING_DRAFT || !loop || loop->header != region->first || loop->mark ||
+        loop->is_fallback || plan_loop_start(plan, index) != index)
+        return;
+    put_label_and_mark(writer, arena_printf(&writer->arena, "_l1%s%s",
+                                            plan->marks_ways ? count_fields(writer, loop) : "",
+                                            plan->options->run ? "_r1" : ""));
 }
 
 static void put_way_mark(FunctionWriter *writer, const Op *branch)
 {
-    /* The label keeps the number taken, should this output be optimized again. */
-    unsigned number = writer->emitter->next_label++;
-    put_label(writer, arena_printf(&writer->arena, OPTIMIZER_LABEL "%u", number));
-    const char *mark = arena_printf(&writer->arena, OPTIMIZER_MARK "%u_t%d", number, branch->taken);
-    put_label(writer, branch->has_probability ? arena_printf(&writer->arena, "%s_w%.0f", mark,
-                                                             branch->probability * MARKED_CERTAINTY)
-                                              : mark);
+    const char *fields = branch->taken ? "_t1" : "_t0";
+    if (branch->has_probability)
+        fields = arena_printf(&writer->arena, "%s_w%.0f", fields, branch->probability * MARKED_CERTAINTY);
+    put_label_and_mark(writer, arena_printf(&writer->arena, "%s%s", fields,
+                                            branch->code.flags & INSTRUCTION_TESTS_OVERLAP ? "_o1" : ""));
+}
+
+/* A test for overlap is marked when it is made, and keeps that mark. */
+static bool needs_way_mark(const Plan *plan, const Piece *piece, const Op *op)
+{
+    if (op->code.flags & INSTRUCTION_TESTS_OVERLAP)
+        return op->origin == NO_INDEX;
+    return plan->marks_ways && piece->role == ROLE_REGION && op->code.opcode->kind == KIND_COND;
 }
 
 static void put_region(FunctionWriter *writer, uint32_t index, const Ops *words)
@@ -282,6 +322,7 @@ static void put_region(FunctionWriter *writer, uint32_t index, const Ops *words)
              last = region_last(&plan->body, region)->address;
     pass_until(writer, address);
     find_changing_symbols(writer, last);
+    put_loop_mark(writer, index);
     Role before = ROLE_REGION;
     FOR_EACH_PIECE (id, plan, ((Window){index, index + 1, index})) {
         const Piece *piece = &plan->pieces.items[id];
@@ -298,7 +339,7 @@ static void put_region(FunctionWriter *writer, uint32_t index, const Ops *words)
                 pass_until(writer, is_branch && piece->role == ROLE_REGION ? last : address);
             if (is_branch && labels->is_branch_new)
                 put_label(writer, labels->branch);
-            if (plan->marks_ways && piece->role == ROLE_REGION && op->code.opcode->kind == KIND_COND)
+            if (needs_way_mark(plan, piece, op))
                 put_way_mark(writer, op);
             (op->origin == NO_INDEX ? put_made : put_copy)(writer, op);
             fputs(writer->emitter->newline, writer->emitter->out);

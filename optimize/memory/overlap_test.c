@@ -332,18 +332,3 @@ void overlap_test_free(OverlapTest *test)
     free(test->distances);
     *test = (OverlapTest){0};
 }
-
-bool is_fallback_loop(const Plan *plan, uint32_t region)
-{
-    const Block *block = &plan->body.flow.blocks[region];
-    bool is_fallback = false;
-    for (uint32_t p = 0; p < block->predecessor_count; p++) {
-        const Region *from = &plan->body.regions[block->predecessors[p]];
-        if (block->predecessors[p] == region || from->target != region)
-            continue;
-        OverlapTest test = overlap_test_before(plan, from->next);
-        is_fallback |= test.ops.count > 0;
-        overlap_test_free(&test);
-    }
-    return is_fallback;
-}

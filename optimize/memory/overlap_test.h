@@ -16,7 +16,4 @@ OverlapTest overlap_test_for(const Plan *plan, uint32_t region);
 OverlapTest overlap_test_before(const Plan *plan, uint32_t region);
 void overlap_test_free(OverlapTest *test);
 
-/* Whether a loop is the copy that runs when a test fails. */
-bool is_fallback_loop(const Plan *plan, uint32_t region);
-
 #endif

@@ -6,8 +6,8 @@
 
 #include "optimize/branches/idle_slot.h"
 #include "optimize/memory/overlap_test.h"
-#include "optimize/modulo/simple_loop.h"
 #include "optimize/modulo/modulo.h"
+#include "optimize/modulo/simple_loop.h"
 
 /* A register costs two instructions. It must win four times their cycles. */
 enum { MAX_SAVES = 24, CYCLES_PER_SAVE = 8 };
@@ -16,7 +16,8 @@ enum { MAX_SAVES = 24, CYCLES_PER_SAVE = 8 };
 static Registers unused_registers(const Body *body)
 {
     Registers unused = NO_REGISTERS;
-    for (unsigned r = FIRST_PRESERVED_REGISTER; r < REGISTER_COUNT && registers_count(unused) < MAX_SAVES; r++)
+    for (unsigned r = FIRST_PRESERVED_REGISTER; r < REGISTER_COUNT && registers_count(unused) < MAX_SAVES;
+         r++)
         if (!registers_have(&body->mentioned, r) && !registers_have(&body->scratch, r))
             registers_add(&unused, r);
     return unused;
@@ -39,7 +40,8 @@ static Pipelining try_with(Plan *plan, uint32_t region, const uint8_t *tested_di
 static Registers registers_to_save(Plan *plan, uint32_t region)
 {
     LiveRegisters live = plan->body.live[region];
-    if (registers_count(registers_without(LENDABLE_REGISTERS, registers_union(live.in, live.out))) >= MAX_SAVES)
+    if (registers_count(registers_without(LENDABLE_REGISTERS, registers_union(live.in, live.out))) >=
+        MAX_SAVES)
         return NO_REGISTERS;
     OverlapTest test = overlap_test_for(plan, region);
     double without = try_with(plan, region, test.distances, NO_REGISTERS).cycles;

@@ -14,10 +14,6 @@
 /* The cycles that are saved must be this many times the test's instructions, and this share of the loop's. */
 static const double least_return = 8, least_share = 0.125;
 
-/* The copy is timed as if it ran this many iterations for each entry of the loop: enough to earn a hint, and
- * too few to weigh. */
-static const double fallback_iterations = 0.25;
-
 static bool pays(Plan *plan, uint32_t region, const OverlapTest *test)
 {
     const Ops *ops = &plan_piece(plan, region)->ops;
@@ -46,7 +42,10 @@ static uint32_t add_fallback(Plan *plan, uint32_t region, uint32_t end)
 
 static void add_test(Plan *plan, uint32_t region, Ops test, uint32_t fallback)
 {
-    test.items[test.count - 1].piece = fallback;
+    Op *branch = &test.items[test.count - 1];
+    branch->piece = fallback;
+    branch->has_probability = true; /* of 0 */
+    branch->code.flags |= INSTRUCTION_TESTS_OVERLAP;
     uint32_t preheader = plan_add_preheader(plan, region);
     plan_piece(plan, preheader)->ops = test;
 }

@@ -6,13 +6,16 @@
 
 #include "optimize/hints/hints.h"
 #include "optimize/memory/overlap_test.h"
-#include "optimize/modulo/simple_loop.h"
 #include "optimize/modulo/modulo.h"
+#include "optimize/modulo/simple_loop.h"
 
 /* More loops than would fit in the local store once pipelined. */
 enum { MAX_LOOPS = 2048 };
 /* Finding out what would help a loop takes up to three more searches, and nobody reads that for thousands. */
 enum { MAX_EXPLAINED = 64 };
+
+/* A smaller gain from more room is not worth a remark. */
+static const double least_mention = 0.02;
 
 static Pipelining what_if(Plan *plan, uint32_t region, Task task)
 {
@@ -97,7 +100,7 @@ static const char *why_not_pipelined(Plan *plan, uint32_t index)
         return "not pipelined: it has over 256 instructions";
     if (region->target != index || loop->has_other_paths || loop->problem)
         return "not pipelined: it has several blocks";
-    if (is_fallback_loop(plan, index))
+    if (loop->is_fallback)
         return "not pipelined: it runs only if pointers overlap";
     if (region->next == NO_INDEX)
         return "not pipelined: no code of its function follows it";
@@ -137,7 +140,7 @@ void pipeline_loop(Plan *plan, uint32_t region, uint32_t *loops_tried)
     Pipelining best = modulo_search(&trial, plan, region, task);
     RegionNotes *notes = &plan->notes[region];
     if (plan->is_short_of_room) {
-        notes->held_back = best.cycles > notes->roomy_cycles
+        notes->held_back = best.cycles > notes->roomy_cycles * (1 + least_mention)
                                ? arena_printf(&plan->body.flow.arena, "a larger --max-growth would give %.4g",
                                               notes->roomy_cycles)
                                : notes->roomy_remark;

@@ -19,7 +19,8 @@ bool is_simple_loop(const Plan *plan, uint32_t region)
 bool may_get_preheader(const Plan *plan, uint32_t region)
 {
     const Body *body = &plan->body;
-    return is_simple_loop(plan, region) && body->regions[region].is_on_path && !body->flow.blocks[region].is_entry &&
+    return is_simple_loop(plan, region) && body->regions[region].is_on_path &&
+           !body->regions[region].loop->is_fallback && !body->flow.blocks[region].is_entry &&
            !instruction_calls_out(region_last(body, &body->regions[region - 1]));
 }
 

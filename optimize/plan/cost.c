@@ -6,6 +6,9 @@
 
 /* Code off the timed path counts a little, through the one pass. */
 static const double one_pass_weight = 0.05;
+/* A loop's copy for overlapping pointers is weighed as if it ran this many iterations for each test, and more
+ * where words are dear. So it earns a hint, and no other room. */
+static const double fallback_iterations = 0.5;
 
 void plan_guides(const Plan *plan, Window window, Guide *guides)
 {
@@ -23,6 +26,19 @@ void plan_guides(const Plan *plan, Window window, Guide *guides)
         guides[piece->end - 1].taken = branch->taken && !escapes;
         guides[piece->end - 1].has_probability = branch->has_probability || escapes;
         guides[piece->end - 1].probability = escapes ? 0 : branch->probability;
+    }
+}
+
+static void weigh_fallbacks(const Plan *plan, Window window, Guide *guides)
+{
+    double iterations = fallback_iterations * MAXIMUM(plan->word_price, 1);
+    FOR_EACH_PIECE (id, plan, window) {
+        const Piece *piece = plan_piece(plan, id);
+        const Op *test = branch_of(piece);
+        if (test && test->code.flags & INSTRUCTION_TESTS_OVERLAP && test->piece != NO_INDEX &&
+            plan_piece(plan, test->piece)->stamp == plan->stamp)
+            guides[piece->end - 1].probability =
+                MINIMUM(iterations / MAXIMUM(plan_piece(plan, test->piece)->passes, 1), 0.5);
     }
 }
 
@@ -100,6 +116,7 @@ PlanCost plan_cost(Plan *plan, Window window)
         code[i].source.line = 0;
     }
     plan_guides(plan, window, guides);
+    weigh_fallbacks(plan, window, guides);
 
     Program program = *program_of_code(&arena, original, plan->body.function->section, code, words.count);
     add_jump_tables(&program, plan, code->address);

@@ -45,7 +45,7 @@ typedef struct {
     RegionNotes *notes;
     double word_price;          /* the cycles that a word must save in each call */
     bool is_short_of_room;      /* it has been planned before, at a lower price */
-    bool marks_ways;            /* its text must say which way each branch is timed */
+    bool marks_ways;            /* its text must say which way each branch is timed, and each loop's trips */
     bool no_alias;              /* it is promised for this function */
     bool calls_host;            /* the host may read any register, so none is scratch */
     uint32_t stamp, word_count; /* of the latest layout */

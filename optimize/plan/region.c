@@ -29,6 +29,7 @@ static Region region_of_block(const Flow *flow, const Timing *timing, const Bloc
     if (timing->loop_of[block->first] != NO_INDEX)
         region.loop = &timing->loops.items[timing->loop_of[block->first]];
     region.weight = weight_of(timing, region.loop);
+    region.is_on_path = region.loop && region.loop->is_fallback;
     for (uint32_t i = block->first; i <= block_last(block); i++)
         region.is_on_path |= timing->estimate.instructions[i].cycles > 0;
     return region;

@@ -58,7 +58,8 @@ static void judge_loop_in_run(BudgetVerdict *verdict, const Timing *timing, cons
                 plural(cycles), verdict->budget->cycles);
 }
 
-static void judge_loop(BudgetVerdict *verdict, const Timing *timing, const LoopTiming *loop)
+static void judge_loop(BudgetVerdict *verdict, const Timing *timing, const LoopTiming *loop,
+                       bool is_named_alone)
 {
     if (timing->run) {
         judge_loop_in_run(verdict, timing, loop);
@@ -67,7 +68,11 @@ static void judge_loop(BudgetVerdict *verdict, const Timing *timing, const LoopT
     Location where = locate(timing->program, loop->header);
     const char *function = timing->program->functions.items[loop->function].display_name;
     verdict->matched = true;
-    if (loop->problem) {
+    if (loop->is_fallback && !is_named_alone) {
+        diag_report(verdict->diag, SEVERITY_NOTE, where,
+                    "loop %.100s in %.200s runs only if pointers overlap, and is not held to the budget",
+                    loop->name, function);
+    } else if (loop->problem) {
         verdict->kept = false;
         diag_report(verdict->diag, SEVERITY_ERROR, where,
                     "the budget of loop %.100s in %.100s cannot be judged: %s", loop->name, function,
@@ -88,7 +93,7 @@ static void judge_loop(BudgetVerdict *verdict, const Timing *timing, const LoopT
 static void judge_loops(BudgetVerdict *verdict, const Timing *timing, const FunctionTiming *function)
 {
     for (uint32_t i = function->first_loop; i < function->first_loop + function->loop_count; i++)
-        judge_loop(verdict, timing, &timing->loops.items[i]);
+        judge_loop(verdict, timing, &timing->loops.items[i], false);
 }
 
 static void judge_place(BudgetVerdict *verdict, const Timing *timing)
@@ -98,7 +103,7 @@ static void judge_place(BudgetVerdict *verdict, const Timing *timing)
     for (uint32_t i = 0; i < loops.count; i++) {
         const LoopTiming *loop = &timing->loops.items[loops.items[i]];
         if (timing->functions[loop->function].selected)
-            judge_loop(verdict, timing, loop);
+            judge_loop(verdict, timing, loop, loops.count == 1);
     }
     free(loops.items);
 }

@@ -82,6 +82,8 @@ static const char *loop_label(Arena *arena, const Item *item)
 {
     (void)arena;
     const char *name = loop_of(item)->name;
+    if (strncmp(name, OPTIMIZER_LABEL, strlen(OPTIMIZER_LABEL)) == 0)
+        return NULL;
     const char *stem = strncmp(name, ".L", 2) == 0 ? name + 2 : name;
     return strchr(name, '+') || !stem[strspn(stem, "0123456789")] ? NULL : name;
 }
@@ -127,24 +129,32 @@ static void visit_pairs(Changes *changes, Change change, Items sides[2], PairVis
     free(sides[AFTER].items);
 }
 
+/* The counts of a run say nothing against those of an estimate. */
+static bool differ_in_counts(const LoopMark *before, const LoopMark *after)
+{
+    return (before && before->is_from_run) != (after && after->is_from_run);
+}
+
 static void compare_loop(Changes *changes, Change change, const Item *const pair[2])
 {
     change.measure = MEASURE_ITERATION;
-    /* One pass through a pipelined loop is many iterations, so a loop around one is compared with all of
-     * them. */
+    /* One pass through a rewritten loop can be many iterations, or take work from them all. So a loop around
+     * one is compared with all of them. */
     for (unsigned side = BEFORE; side <= AFTER; side++)
-        change.counts_inner_trips |= pair[side] && loop_of(pair[side])->holds_kernel;
+        change.counts_inner_trips |= pair[side] && loop_of(pair[side])->holds_mark;
     for (unsigned side = BEFORE; side <= AFTER; side++) {
         const LoopTiming *loop = pair[side] ? loop_of(pair[side]) : NULL;
         change.loops[side] = loop ? loop->name : NULL;
         change.cycles[side] = loop && !loop->problem ? loop_iteration_cycles(loop) : NAN;
         if (change.counts_inner_trips && loop && !loop->problem && loop->has_inner_loops) {
             const Item *item = pair[side];
-            change.cycles[side] = loop_nest_cycles(item->timing, item->index);
+            bool is_comparable = !pair[!side] || !differ_in_counts(loop->mark, loop_of(pair[!side])->mark);
+            change.cycles[side] = is_comparable ? loop_nest_cycles(item->timing, item->index) : NAN;
             change.basis = basis_least_sure(change.basis, item->timing->estimate.loops[item->index].basis);
         }
         change.has_inner_loops |= loop && loop->has_inner_loops;
         change.has_calls |= loop && loop->has_calls;
+        change.has_fallback |= loop && loop->fallback != NO_INDEX;
     }
     add_change(changes, change, pair[BEFORE], pair[AFTER]);
 }
@@ -155,6 +165,13 @@ static double if_run_is_whole(const Timing *timing, double cycles)
     return execution_ended_well(timing->execution) ? cycles : NAN;
 }
 
+static double run_cycles_with_fallback(const Item *item)
+{
+    const LoopProfile *loops = item->timing->run->loops;
+    uint32_t fallback = loop_of(item)->fallback;
+    return loops[item->index].cost.cycles + (fallback == NO_INDEX ? 0 : loops[fallback].cost.cycles);
+}
+
 /* Two versions may split the work into iterations differently, so a run's loops are compared whole. */
 static void compare_loop_runs(Changes *changes, Change change, const Item *const pair[2])
 {
@@ -162,9 +179,9 @@ static void compare_loop_runs(Changes *changes, Change change, const Item *const
     for (unsigned side = BEFORE; side <= AFTER; side++) {
         const Item *item = pair[side];
         change.loops[side] = item ? loop_of(item)->name : NULL;
-        change.cycles[side] =
-            item ? if_run_is_whole(item->timing, item->timing->run->loops[item->index].cost.cycles) : NAN;
+        change.cycles[side] = item ? if_run_is_whole(item->timing, run_cycles_with_fallback(item)) : NAN;
         change.has_calls |= item && item->timing->run->loops[item->index].cost.callee_cycles > 0;
+        change.has_fallback |= item && loop_of(item)->fallback != NO_INDEX;
     }
     add_change(changes, change, pair[BEFORE], pair[AFTER]);
 }
@@ -177,7 +194,8 @@ static void compare_loops(Changes *changes, Change change, const Item *const fun
         const Timing *timing = functions[side]->timing;
         const FunctionTiming *function = &timing->functions[functions[side]->index];
         for (uint32_t i = 0; i < function->loop_count; i++)
-            VECTOR_PUSH(loops[side], (Item){.timing = timing, .index = function->first_loop + i});
+            if (!timing->loops.items[function->first_loop + i].is_fallback)
+                VECTOR_PUSH(loops[side], (Item){.timing = timing, .index = function->first_loop + i});
     }
     pair_by(&arena, loops, loop_label);
     /* Order is a good guide only if no loop came or went. */
@@ -197,6 +215,16 @@ static bool has_lost_trips(const Item *item)
             return true;
     }
     return false;
+}
+
+/* That of any loop of a function, or null. */
+static const LoopMark *mark_of(const Item *item)
+{
+    const FunctionTiming *function = &item->timing->functions[item->index];
+    for (uint32_t i = function->first_loop; i < function->first_loop + function->loop_count; i++)
+        if (item->timing->loops.items[i].mark)
+            return item->timing->loops.items[i].mark;
+    return NULL;
 }
 
 static bool assumes_trips(const Item *item)
@@ -229,10 +257,11 @@ static void compare_function(Changes *changes, Change change, const Item *const 
     }
     if (!change.display_name)
         change.display_name = change.function;
-    /* Pipelining makes one pass longer, since the prologue and the epilogues are copies of the loop. */
+    /* A faster loop often makes one pass longer: prologues and epilogues are copies of its code. */
     bool is_run = change.measure == MEASURE_RUN_SELF;
     if (is_run || !timed[BEFORE] || !timed[AFTER] ||
-        timed[BEFORE]->kernel_count == timed[AFTER]->kernel_count)
+        (timed[BEFORE]->kernel_count == timed[AFTER]->kernel_count &&
+         !mark_of(pair[BEFORE]) == !mark_of(pair[AFTER])))
         add_change(changes, change, pair[BEFORE], pair[AFTER]);
     if (!timed[BEFORE] || !timed[AFTER] || (!timed[BEFORE]->loop_count && !timed[AFTER]->loop_count))
         return;
@@ -244,7 +273,8 @@ static void compare_function(Changes *changes, Change change, const Item *const 
     for (unsigned side = BEFORE; side <= AFTER; side++) {
         const FunctionProfile *estimate = &pair[side]->timing->estimate.functions[pair[side]->index];
         /* A guessed count says nothing against the true count of the same loop. */
-        bool is_comparable = !has_lost_trips(pair[side]) || assumes_trips(pair[!side]);
+        bool is_comparable = (!has_lost_trips(pair[side]) || assumes_trips(pair[!side])) &&
+                             !differ_in_counts(mark_of(pair[BEFORE]), mark_of(pair[AFTER]));
         change.cycles[side] = is_comparable ? estimate->self : NAN;
         change.basis = basis_least_sure(change.basis, estimate->self_basis);
     }

@@ -33,6 +33,7 @@ typedef struct {
     double cycles[2];                /* before and after; NAN if there is no figure */
     bool has_inner_loops, has_calls; /* of a loop, in either version: its cycles are not all that it costs */
     bool counts_inner_trips; /* its inner loops are in its cycles with all their trips, and not once */
+    bool has_fallback;       /* its copy for overlapping pointers is in a run's cycles, and in no others */
     Basis basis;             /* of an estimate: the less sure of the two */
     uint32_t position;       /* which settles ties */
 } Change;

@@ -45,9 +45,12 @@ static void add_name(Table *table, const Change *change)
     const char *inner_loops = change->has_inner_loops ? "; inner loops once" : "";
     if (change->counts_inner_trips)
         inner_loops = "; estimated, with its inner loops";
-    TABLE_PRINTF(table, "loop %s%s in %s%s%s", after ? after : before,
+    const char *fallback = change->measure == MEASURE_RUN_LOOP ? "; with its copy for overlapping pointers"
+                                                               : "; if its pointers do not overlap";
+    TABLE_PRINTF(table, "loop %s%s in %s%s%s%s", after ? after : before,
                  is_renamed ? arena_printf(&table->arena, " (was %s)", before) : "", change->display_name,
-                 inner_loops, change->has_calls ? "; without callees" : "");
+                 inner_loops, change->has_calls ? "; without callees" : "",
+                 change->has_fallback ? fallback : "");
 }
 
 static void add_row(Table *table, const Change *change)
@@ -160,6 +163,7 @@ static void write_change(Json *json, const Change *change)
     json_bool(json, "has_inner_loops", change->has_inner_loops);
     json_bool(json, "counts_inner_trips", change->counts_inner_trips);
     json_bool(json, "has_calls", change->has_calls);
+    json_bool(json, "has_fallback", change->has_fallback);
     json_number(json, "before", change->cycles[BEFORE]);
     json_number(json, "after", change->cycles[AFTER]);
     json_string(json, "basis", basis_name(change->basis));

@@ -131,6 +131,7 @@ function pathList(path) {
 function loopSection(model, loop) {
   const paths = loop.other_paths;
   const remarks = [
+    loop.is_fallback && "It runs only if the pointers that the optimizer tests overlap. The estimate assumes that they do not.",
     loop.has_inner_loops && "Each inner loop is passed through once.",
     loop.has_calls && "The functions that it calls are not in these cycles.",
     loop.may_block && "Time spent blocked on a channel is not counted.",

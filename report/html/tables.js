@@ -97,7 +97,8 @@ function loopTable(model) {
   const name = (/** @type {Loop} */ loop) => `${loop.name} in ${model.instructions[loop.header].routine.display_name}`;
   const remarks = (/** @type {Loop} */ loop) => (loop.run
     ? [loop.run.callee_cycles > 0 && `, and ${figure(loop.run.callee_cycles)} in calls`, neverRan(!loop.run.instructions)]
-    : [loop.has_inner_loops && ", inner loops once", loop.has_calls && ", without callees", loop.may_block && ", may block"]);
+    : [loop.is_fallback && ", only if pointers overlap", loop.has_inner_loops && ", inner loops once",
+      loop.has_calls && ", without callees", loop.may_block && ", may block"]);
   return new SortableTable("loops", [
     shareColumn(model, loopCycles),
     { key: "name", title: "Loop", isText: true, value: name,

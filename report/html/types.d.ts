@@ -29,6 +29,7 @@ interface LoopRun {
 interface Loop extends Placed {
   id: number; name: string; header: number; problem: string | null; run?: LoopRun;
   trips: number; trips_basis: Basis; estimated_cycles: number;
+  is_fallback: boolean;
   has_inner_loops: boolean; has_side_entry: boolean; has_calls: boolean; may_block: boolean; hint_varies: boolean;
   cycles_per_iteration: number; bounds: Record<BoundKind, number>; binding: BoundKind; causes: Causes;
   critical_chain: number[]; chain_iterations: number; path: PathRun[]; period: number; instruction_count: number;

@@ -170,6 +170,8 @@ static void write_loop(Json *json, const Timing *timing, uint32_t id, bool with_
     json_bool(json, "has_inner_loops", loop->has_inner_loops);
     json_integer(json, "unrolled", loop->unrolled);
     json_integer(json, "original_trips", (int64_t)loop->original_trips);
+    json_index(json, "fallback", loop->fallback);
+    json_bool(json, "is_fallback", loop->is_fallback);
     json_bool(json, "has_side_entry", loop->has_side_entry);
     json_bool(json, "has_calls", loop->has_calls);
     json_bool(json, "may_block", loop->may_block);

@@ -48,7 +48,8 @@ static void put_path_detail(const Listing *listing, const LoopTiming *loop)
 {
     begin_detail(listing, "path: ");
     put_path(listing, &loop->steady.path, listing->options->loop_charts ? UINT32_MAX : RUNS_IN_TABLE);
-    fprintf(listing->out, "%s%s%s%s%s%s\n", loop->has_inner_loops ? "; inner loops once each" : "",
+    fprintf(listing->out, "%s%s%s%s%s%s%s\n", loop->is_fallback ? "; runs only if pointers overlap" : "",
+            loop->has_inner_loops ? "; inner loops once each" : "",
             loop->has_calls ? "; callees not counted" : "", loop->may_block ? "; may block on a channel" : "",
             loop->has_side_entry ? "; also entered in the middle" : "",
             loop->hint_varies ? "; its hint depends on the way in" : "",

@@ -116,7 +116,7 @@ static void record_trips(const FunctionContext *context, const LoopSum *sums)
         LoopTiming *loop = context_loop(context, l);
         if (loop->problem && context->is_open[context->flow.loops[l].header])
             context->timing->estimate.functions[context->index].lower |= LOWER_NOT_ANALYSED;
-        if (loop->trips_basis == BASIS_ASSUMED && !loop->kernel) {
+        if (loop->trips_basis == BASIS_ASSUMED && !loop->trips_are_marked) {
             loop->passes =
                 tidy(sums[l].entries > 0 ? sums[l].iterations / sums[l].entries : sums[l].count.trips);
             loop->trips = loop->original_trips = (uint64_t)fmax(round(loop->passes), 1);

@@ -204,7 +204,7 @@ static void shrink_outer_guesses(Estimator *estimator)
         arena_copy(&estimator->context->flow.arena, estimator->callee_nesting, flow->loop_count, 1);
     for (uint32_t l = flow->loop_count; l--;) {
         LoopCount *count = &estimator->counts[l];
-        if (count->is_guess && inside[l] && !context_loop(estimator->context, l)->kernel)
+        if (count->is_guess && inside[l] && !context_loop(estimator->context, l)->trips_are_marked)
             count->trips = fmax(round(pow(count->trips, pow(0.5, inside[l]))), 2);
         uint32_t parent = flow->loops[l].parent;
         if (parent != NO_INDEX)
@@ -223,7 +223,7 @@ void count_trips(Estimator *estimator)
         *count = (LoopCount){loop->passes, loop->trips_basis, .is_guess = loop->trips_are_guessed};
         if (options->guides && options->guides[loop->header].passes > 0)
             *count = (LoopCount){options->guides[loop->header].passes, .basis = loop->trips_basis};
-        else if (loop->trips_basis == BASIS_ASSUMED && !loop->kernel && !loop->problem)
+        else if (loop->trips_basis == BASIS_ASSUMED && !loop->trips_are_marked && !loop->problem)
             *count = derive_count(estimator, l);
     }
     if (!options->default_trips)

@@ -26,7 +26,7 @@ static void set_trips(const FunctionContext *context, LoopTiming *loop, double t
     double passes = fmax(trips - (double)prologue_trips(context, loop), 0) / loop->unrolled;
     loop->trips = (uint64_t)ceil(passes);
     /* A kernel can be left in the middle of a pass. */
-    loop->passes = loop->kernel && loop->kernel->is_marked ? passes : ceil(passes);
+    loop->passes = loop->mark && loop->mark->is_marked ? passes : ceil(passes);
 }
 
 /* With too few trips to reach the kernel, the test of the last one leaves the prologue. */
@@ -58,14 +58,15 @@ void count_loops(FunctionContext *context)
 {
     for (uint32_t l = 0; l < context->flow.loop_count; l++) {
         LoopTiming *loop = context_loop(context, l);
-        const Kernel *kernel = loop->kernel;
+        const LoopMark *mark = loop->mark;
         bool is_recorded =
-            kernel && kernel->trips > 0 && !(kernel->doubt && context->whole->options->default_trips);
+            mark && mark->trips > 0 && !(mark->doubt && context->whole->options->default_trips);
         if (is_recorded)
-            set_trips(context, loop, kernel->trips, kernel->doubt ? BASIS_ASSUMED : BASIS_DERIVED);
+            set_trips(context, loop, mark->trips, mark->doubt ? BASIS_ASSUMED : BASIS_DERIVED);
         else
             set_trips(context, loop, (double)context->timing->default_trips, BASIS_ASSUMED);
-        loop->trips_are_guessed = !is_recorded || kernel->doubt > 1;
+        loop->trips_are_guessed = !is_recorded || mark->doubt > 1;
+        loop->trips_are_marked = is_recorded || loop->kernel;
     }
     apply_given_trips(context);
 

@@ -167,18 +167,44 @@ static const char *time_loop(FunctionContext *context, AcyclicRegion *region, Lo
     return NULL;
 }
 
-static void describe_kernel(const FunctionContext *context, LoopTiming *loop)
+static void read_mark(const FunctionContext *context, LoopTiming *loop)
 {
     Timing *timing = context->timing;
-    loop->kernel = program_kernel_at(timing->program, context->flow.function->section,
-                                     context->instructions[loop->header].address);
-    if (!loop->kernel)
+    loop->mark = program_loop_mark_at(timing->program, context->flow.function->section,
+                                      context->instructions[loop->header].address);
+    if (!loop->mark)
         return;
+    for (uint32_t l = loop->parent; l != NO_INDEX && !timing->loops.items[l].holds_mark;
+         l = timing->loops.items[l].parent)
+        timing->loops.items[l].holds_mark = true;
+    if (loop->mark->is_plain)
+        return;
+    loop->kernel = loop->mark;
     loop->unrolled = loop->kernel->unrolled;
     loop->prologue -= MINIMUM(loop->kernel->prologue_words, loop->header - context->first);
     timing->functions[context->index].kernel_count++;
-    for (uint32_t l = loop->parent; l != NO_INDEX; l = timing->loops.items[l].parent)
-        timing->loops.items[l].holds_kernel = true;
+}
+
+/* The test's branch goes to the fallback, and runs on into the loop that this stands in for. */
+static void pair_fallbacks(const FunctionContext *context)
+{
+    const Flow *flow = &context->flow;
+    LoopTiming *fallback = NULL;
+    for (uint32_t b = 0; b < flow->block_count; b++) {
+        const Block *block = &flow->blocks[b];
+        if (fallback && flow_is_header(flow, b) && context_loop(context, block->loop) != fallback) {
+            context_loop(context, block->loop)->fallback =
+                (uint32_t)(fallback - context->timing->loops.items);
+            fallback->is_fallback = true;
+            fallback = NULL;
+        }
+        if (!(context->instructions[block_last(block)].flags & INSTRUCTION_TESTS_OVERLAP) ||
+            block->edge_count != 2)
+            continue;
+        uint32_t target = block->edges[1].to;
+        if (target != NO_INDEX && target > b && flow_is_header(flow, target))
+            fallback = context_loop(context, flow->blocks[target].loop);
+    }
 }
 
 void describe_loops(FunctionContext *context)
@@ -200,9 +226,11 @@ void describe_loops(FunctionContext *context)
                          .has_inner_loops = loop->last_descendant > l,
                          .has_side_entry = loop->has_side_entry,
                          .prologue = header,
-                         .unrolled = 1});
-        describe_kernel(context, context_loop(context, l));
+                         .unrolled = 1,
+                         .fallback = NO_INDEX});
+        read_mark(context, context_loop(context, l));
     }
+    pair_fallbacks(context);
     timing->functions[context->index].first_loop = context->first_loop;
     timing->functions[context->index].loop_count = flow->loop_count;
     for (uint32_t i = 0; i < flow->function->count; i++) {

@@ -1,7 +1,10 @@
 """An optimized file is timed alike as text, as an object, as objdump's text and when it is linked."""
 
+import json
+
 from binutils.tools import ToolCase
 from sched.test_own_output import FREEDOM, GAIN
+from support import PROGRAMS
 
 
 class KernelMarks(ToolCase):
@@ -20,3 +23,14 @@ class KernelMarks(ToolCase):
         self.assertEqual(expected[1][3], "derived")
         for path in "fast.o", "fast.dump", "both.elf":
             self.assertEqual(self.figures(path), expected, path)
+
+    def test_objects_compare_as_their_texts_do(self):
+        def changes(*paths):
+            rows = json.loads(self.run_tool("--compare", "--format=json", *paths).stdout)["changes"]
+            return [[row[key] for key in ("function", "measure", "before", "after")] for row in rows]
+
+        for path in sorted(PROGRAMS.glob("*.s")):
+            with self.subTest(path.stem):
+                self.assemble(self.run_tool("--optimize", "--abi", path).stdout, "fast")
+                self.assemble(path.read_text().replace("nop\t127", "nop"), "plain")
+                self.assertEqual(changes("plain.o", "fast.o"), changes(path, "fast.s"))

@@ -3,7 +3,7 @@
 import json
 import re
 
-from support import COMPILED, Case
+from support import COMPILED, PROGRAMS, Case
 
 # Eight trips of 26 cycles; 247 cycles a call with the exit's miss and the return.
 GAIN = """
@@ -139,10 +139,10 @@ class Agreement(Case):
         self.assertAlmostEqual(call["after"], table["f"][1], delta=0.51)
 
     def test_odds_that_the_new_code_would_not_give_are_marked(self):
-        table = self.optimize(COMPILED / "scalar.s", "--function=interpret")
+        table = self.optimize(PROGRAMS / "sort.s", "--abi")
         self.assertRegex((self.folder / "fast.s").read_text(), r"__spu_timing_opt\d+_t1_w\d+:")
-        estimate = self.functions("fast.s")["interpret"]["estimate"]["self"]
-        self.assertAlmostEqual(estimate, table["interpret"][1], delta=0.51)
+        for name, function in self.functions("fast.s").items():
+            self.assertAlmostEqual(function["estimate"]["self"], table[name][1], delta=0.51)
 
     def test_a_comparison_gives_the_table(self):
         for name, options in ("saxpy.s", ["--trips=saxpy=37"]), ("distance.s", []), ("scalar.s", []):
@@ -154,6 +154,81 @@ class Agreement(Case):
                 if not change["has_inner_loops"] or change["counts_inner_trips"]:
                     self.assertAlmostEqual(change["before"], table[key][0], delta=0.51, msg=key)
                     self.assertAlmostEqual(change["after"], table[key][1], delta=0.51, msg=key)
+
+
+class WholePrograms(Case):
+    def optimize(self, path, *options):
+        return self.run_tool("--optimize", "--abi", *options, "-o", "fast.s", path).stderr
+
+    def changes(self, path, *options):
+        return json.loads(self.run_tool("--compare", "--format=json", *options, path, "fast.s").stdout)[
+            "changes"
+        ]
+
+    def test_a_comparison_gives_the_table(self):
+        for path in sorted(PROGRAMS.glob("*.s")):
+            with self.subTest(path.stem):
+                table, seen = table_of(self.optimize(path)), set()
+                for change in self.changes(path):
+                    self.assertIn(change["status"], ("faster", "same", "slower"), change)
+                    key = change["loop_before"] or change["function"]
+                    if change["measure"] == "cycles":
+                        self.assertNotEqual(change["status"], "slower", change)
+                    elif not change["has_inner_loops"] or change["counts_inner_trips"]:
+                        self.assertAlmostEqual(change["before"], table[key][0], delta=0.51, msg=key)
+                        self.assertAlmostEqual(change["after"], table[key][1], delta=0.51, msg=key)
+                    seen.add(key)
+                self.assertLessEqual(set(table), seen)
+
+    def test_the_counts_of_a_run_are_not_held_against_an_estimate(self):
+        self.optimize(PROGRAMS / "sort.s", "--run")
+        calls = [c for c in self.changes(PROGRAMS / "sort.s") if c["measure"] == "estimated_self"]
+        self.assertEqual({c["status"] for c in calls} - {"same"}, {"not_timed"})
+
+
+class Fallbacks(Case):
+    """saxpy's loop takes 19 cycles, and 4 behind a test of its pointers."""
+
+    def setUp(self):
+        super().setUp()
+        self.table = self.run_tool("--optimize", "--abi", "-o", "fast.s", COMPILED / "saxpy.s").stderr
+        self.fast, self.slow = self.functions("fast.s")["saxpy"]["loops"]
+
+    def call(self, y):
+        return ["--run=saxpy", "--buffer=x=floats:4096", "--buffer=y=floats:4096"] + [
+            f"--arg={value}" for value in (64, 2.5, "x", y)
+        ]
+
+    def test_the_estimate_leaves_it_out_and_the_reports_say_so(self):
+        self.assertEqual((self.fast["fallback"], self.fast["is_fallback"]), (self.slow["id"], False))
+        self.assertEqual((self.slow["is_fallback"], self.slow["estimated_cycles"]), (True, 0))
+        self.assertFalse(self.slow["causes"].get("branch_miss"))
+        self.assertIn(f"{self.slow['cycles_per_iteration']} if its pointers overlap", self.table)
+        for options in ["--format=listing"], ["--format=summary", "--top=99"]:
+            report = self.run_tool(*options, "-o", "-", "fast.s").stdout
+            self.assertIn("only if pointers overlap", report)
+            self.assertRegex(report, "pointers( that --optimize tests before a loop)? do not overlap")
+
+    def test_a_budget_holds_it_only_if_it_is_named_or_runs(self):
+        self.assertIn("not held", self.run_tool("--loop-budget=saxpy=4", "fast.s").stderr)
+        self.run_tool("--loop-budget=saxpy=3.9", "fast.s", status=1)
+        self.run_tool(f"--loop-budget={self.slow['name']}=4", "fast.s", status=1)
+        self.run_tool("--loop-budget=saxpy=6", *self.call("y"), "fast.s")
+        self.run_tool("--loop-budget=saxpy=6", *self.call("x+16"), "fast.s", status=1)
+
+    def test_a_comparison_of_runs_counts_it_with_its_loop(self):
+        for y, ran in ("y", 0), ("x+16", 1):
+            loops = self.functions(*self.call(y), "fast.s")["saxpy"]["loops"]
+            self.assertEqual((loops[ran]["run"]["entries"], loops[not ran]["run"]["entries"]), (1, 0))
+            report = self.run_tool(
+                "--compare", "--format=json", *self.call(y), COMPILED / "saxpy.s", "fast.s"
+            )
+            (change,) = [
+                c
+                for c in json.loads(report.stdout)["changes"]
+                if c["loop_after"] and c["function"] == "saxpy"
+            ]
+            self.assertEqual((change["has_fallback"], change["after"]), (True, loops[ran]["run"]["cycles"]))
 
 
 class Budgets(Case):
