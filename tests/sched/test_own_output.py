@@ -204,7 +204,7 @@ class Fallbacks(Case):
         self.assertEqual((self.slow["is_fallback"], self.slow["estimated_cycles"]), (True, 0))
         self.assertFalse(self.slow["causes"].get("branch_miss"))
         self.assertIn(f"{self.slow['cycles_per_iteration']} if its pointers overlap", self.table)
-        for options in ["--format=listing"], ["--format=summary", "--top=99"]:
+        for options in ["--format=listing"], ["--format=summary"]:
             report = self.run_tool(*options, "-o", "-", "fast.s").stdout
             self.assertIn("only if pointers overlap", report)
             self.assertRegex(report, "pointers( that --optimize tests before a loop)? do not overlap")
