@@ -142,7 +142,7 @@ static Answer address_in_halves(Question question, uint32_t index)
     const Instruction *high =
         ssa_instruction(&question.tracker->ssa, ssa_operand(&question.tracker->ssa, index, 0));
     return high && instruction_is(high, OP_ILHU) && immediate_equal(high->immediate, low->immediate)
-               ? followed(affine_of_address(question.tracker, low->immediate), 0)
+               ? followed(affine_of_address(question.tracker, low), 0)
                : from_data;
 }
 

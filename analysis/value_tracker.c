@@ -88,9 +88,11 @@ AffineBase affine_base(const ValueTracker *tracker, Affine value)
     return tracker->bases.items[value.base]->key;
 }
 
-Affine affine_of_address(ValueTracker *tracker, Immediate address)
+Affine affine_of_address(ValueTracker *tracker, const Instruction *instruction)
 {
-    uint32_t symbol = address.section == SECTION_EXTERNAL ? address.symbol : 0;
+    Immediate address = instruction->immediate;
+    bool stands_alone = address.section == SECTION_EXTERNAL || (instruction->flags & INSTRUCTION_LOOSE_SYMBOL);
+    uint32_t symbol = stands_alone ? address.symbol : NO_INDEX;
     return based_on(tracker, (AffineBase){BASE_SYMBOL, (uint32_t)address.section, symbol}, 1,
                     (uint32_t)address.value);
 }
@@ -103,7 +105,7 @@ static Affine whole_immediate(ValueTracker *tracker, const Instruction *instruct
         return constant((uint32_t)immediate.value);
     if (instruction->flags & (INSTRUCTION_HIGH_HALF | INSTRUCTION_LOW_HALF))
         return UNKNOWN;
-    return affine_of_address(tracker, immediate);
+    return affine_of_address(tracker, instruction);
 }
 
 /* Definitions */

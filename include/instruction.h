@@ -42,6 +42,8 @@ enum {
     INSTRUCTION_MARKED_TAKEN = 32,
     INSTRUCTION_MARKED_NOT_TAKEN = 64,
     INSTRUCTION_TESTS_OVERLAP = 128, /* the optimizer's branch to a loop's copy for overlapping pointers */
+    /* Its symbol is weak, or names a constant that may be merged. The linker may part it from its neighbours. */
+    INSTRUCTION_LOOSE_SYMBOL = 256,
 };
 
 enum { MARKED_CERTAINTY = 50400 }; /* which hundredths, sevenths and ninths divide */
@@ -66,7 +68,7 @@ typedef struct {
     uint32_t hinted_branch; /* of a hint: the address, in its own section, of the branch that it names */
     uint8_t reads[3];       /* registers, then NO_REGISTER */
     uint8_t writes;         /* a register or NO_REGISTER */
-    uint8_t flags;
+    uint16_t flags;
     /* Of a marked branch: 1 + how often the original took it, out of MARKED_CERTAINTY; or 0. */
     uint16_t marked_odds;
 } Instruction;
@@ -90,6 +92,14 @@ static inline bool immediate_equal(Immediate a, Immediate b)
 {
     return a.value == b.value && a.section == b.section &&
            (a.section != SECTION_EXTERNAL || a.symbol == b.symbol);
+}
+
+/* Whether their immediates are equal in the linked program too. */
+static inline bool instructions_share_immediate(const Instruction *a, const Instruction *b)
+{
+    return immediate_equal(a->immediate, b->immediate) &&
+           !((a->flags ^ b->flags) & (INSTRUCTION_HIGH_HALF | INSTRUCTION_LOW_HALF)) &&
+           (!((a->flags | b->flags) & INSTRUCTION_LOOSE_SYMBOL) || a->immediate.symbol == b->immediate.symbol);
 }
 
 /* Position-independent code reads its own address with a brsl to the next word, which calls nothing. */

@@ -7,7 +7,7 @@
 
 typedef enum {
     BASE_DEFINITION, /* `left` is a definition whose value is not known */
-    BASE_SYMBOL,     /* `left` is a section, or SECTION_EXTERNAL with the symbol in `right` */
+    BASE_SYMBOL,     /* `left` is a section; `right` is the symbol if that is external or loose */
     BASE_SUM,        /* of the bases `left` and `right` */
     BASE_SHIFT,      /* the base `left`, shifted left by `right` bits */
 } BaseKind;

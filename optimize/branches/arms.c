@@ -79,7 +79,7 @@ static uint8_t same_in_first(const ArmMerger *merger, const Instruction *code)
         if (other->writes == found)
             found = NO_REGISTER;
         else if (other->opcode == code->opcode && code->opcode->kind == KIND_PLAIN &&
-                 other->flags == code->flags && immediate_equal(other->immediate, code->immediate) &&
+                 instructions_share_immediate(other, code) &&
                  !memcmp(other->reads, code->reads, sizeof code->reads))
             found = other->writes;
     }

@@ -9,9 +9,9 @@
 
 static bool same_operation(const AddressMap *map, const Instruction *old, const Instruction *new)
 {
-    unsigned halves = INSTRUCTION_HIGH_HALF | INSTRUCTION_LOW_HALF;
+    unsigned forms = INSTRUCTION_HIGH_HALF | INSTRUCTION_LOW_HALF | INSTRUCTION_LOOSE_SYMBOL;
     return bare_word(old) == bare_word(new) && old->writes == new->writes &&
-           !((old->flags ^ new->flags) & halves) && same_address(map, old->immediate, new->immediate);
+           !((old->flags ^ new->flags) & forms) && same_address(map, old->immediate, new->immediate);
 }
 
 const char *check_unchanged(const AddressMap *map, uint32_t function)

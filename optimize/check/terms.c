@@ -59,7 +59,7 @@ static uint32_t symbol_term(TermTable *table, const Program *program, const Inst
         return NOTHING;
     Immediate place = program == map->before ? map_old_address(map, written) : map_new_address(map, written);
     uint32_t area = pair_of(table, PLACE, (uint32_t)place.section, 0);
-    if (place.section == SECTION_EXTERNAL)
+    if (place.section == SECTION_EXTERNAL || (instruction->flags & INSTRUCTION_LOOSE_SYMBOL))
         for (const char *name = program->symbols.items[written.symbol].name; *name; name++)
             area = pair_of(table, CHARACTER, area, (unsigned char)*name);
     uint32_t half = instruction->flags & (INSTRUCTION_HIGH_HALF | INSTRUCTION_LOW_HALF);

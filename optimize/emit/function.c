@@ -61,7 +61,7 @@ static const char *label_for(FunctionWriter *writer, const Instruction *old, boo
 {
     const Symbol *label =
         old ? program_label_at(writer->program, writer->function->section, old->address) : NULL;
-    *is_new = !label || label->is_assigned || !is_plain_name(label->name);
+    *is_new = !label || label->is_assigned || label->is_weak || !is_plain_name(label->name);
     return *is_new ? arena_printf(&writer->arena, OPTIMIZER_LABEL "%u", writer->emitter->next_label++)
                    : label->name;
 }

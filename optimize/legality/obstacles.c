@@ -76,6 +76,9 @@ static void check_branch(ObstacleSearch *search, uint32_t from, const Instructio
         pin_function(&search->pins, to, (Obstacle){"a branch leads to data in it", branch->line});
     else if (to != from || branch->opcode->kind == KIND_CALL)
         search->entries.is_entered[target] = true;
+    else if (branch->flags & INSTRUCTION_LOOSE_SYMBOL)
+        pin_function(&search->pins, from,
+                     (Obstacle){"it branches to a weak symbol of its own, which the linker may replace", branch->line});
 }
 
 static void check_hint(ObstacleSearch *search, uint32_t function, const Instruction *hint)

@@ -44,8 +44,7 @@ static bool have_equal_inputs(const Numbering *numbering, uint32_t a, uint32_t b
     for (size_t k = 0; k + MAXIMUM(from_a, from_b) < COUNT_OF(x->reads); k++)
         if (class_of_operand(numbering, a, from_a + k) != class_of_operand(numbering, b, from_b + k))
             return false;
-    return immediate_equal(x->immediate, y->immediate) &&
-           !((x->flags ^ y->flags) & (INSTRUCTION_HIGH_HALF | INSTRUCTION_LOW_HALF));
+    return instructions_share_immediate(x, y);
 }
 
 static bool has_same_address(const Numbering *numbering, uint32_t earlier, uint32_t load)

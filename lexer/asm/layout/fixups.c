@@ -161,6 +161,10 @@ static void set_target(Assembler *as, Place place, RelocationType type, Immediat
         target.value = modifier_apply(modifier, target.value) & 0xffff;
     else if (modifier)
         instruction->flags |= modifier == MODIFIER_HIGH ? INSTRUCTION_HIGH_HALF : INSTRUCTION_LOW_HALF;
+    if (target.section >= 0 && target.symbol != NO_INDEX &&
+        (as->image.program.symbols.items[target.symbol].is_weak ||
+         (as->layout->sections.items[target.section].flags & SECTION_IS_MERGED)))
+        instruction->flags |= INSTRUCTION_LOOSE_SYMBOL;
     instruction->immediate = target;
 }
 

@@ -60,6 +60,7 @@ enum {
     SECTION_IS_WRITABLE = 4,
     SECTION_IS_ZEROS = 8,
     SECTION_IS_DEBUG = 16,
+    SECTION_IS_MERGED = 32, /* the linker keeps one of each of its constants */
 };
 
 /* Data: `size` bytes that repeat the `period` at `start` in the byte pool. */

@@ -98,6 +98,8 @@ static uint32_t add_section(Assembler *as, const SectionRequest *request)
         flags &= ~(uint32_t)SECTION_IS_ZEROS;
     if (flags & SECTION_IS_ZEROS)
         flags &= ~(uint32_t)SECTION_IS_CODE;
+    if (request->has_entry_size)
+        flags |= SECTION_IS_MERGED;
     Span name = span_of(request->name);
     VECTOR_PUSH(layout->sections,
                 (AsmSection){span_copy(asm_arena(as), name), request->group, .alignment = 1, .flags = flags});
