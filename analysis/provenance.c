@@ -14,6 +14,8 @@ enum {
 enum { REGISTER_ROOTS = 48, SYMBOL_ROOTS = 14 };
 #define ROOT_ABSOLUTE (UINT64_C(1) << 62) /* a number of LOWEST_ADDRESS or more */
 #define ROOT_UNKNOWN (UINT64_C(1) << 63)  /* loaded, or left by a call: it could be any pointer */
+/* In DEPENDS_ON: on some path it is a plain number, which as an address lies in none of its roots. */
+#define MAY_BE_NUMBER (UINT64_C(1) << 63)
 #define ANY_VALUE ((ValueTags){{[POINTS_TO] = ROOT_UNKNOWN, [COPIED_FROM] = UINT64_MAX}})
 
 enum { LOWEST_ADDRESS = 1024 };
@@ -113,6 +115,21 @@ static ValueTags tags_of_immediate(Roots *roots, const Instruction *instruction)
 
 /* Instructions */
 
+/* A sum points where any of its parts does, but a choice only where all do. */
+static bool may_be_number(const Instruction *instruction, const ValueTags inputs[3], unsigned first)
+{
+    if (instruction->immediate.section != SECTION_CONSTANT)
+        return false;
+    if (instruction_is(instruction, OP_SF) && (inputs[0].sets[POINTS_TO] & inputs[1].sets[POINTS_TO]))
+        return true;
+    bool all = true, any = false;
+    for (unsigned k = first; k < (instruction_chooses(instruction) ? 2U : 3U); k++) {
+        all &= instruction->reads[k] == NO_REGISTER || (inputs[k].sets[DEPENDS_ON] & MAY_BE_NUMBER);
+        any |= (inputs[k].sets[DEPENDS_ON] & MAY_BE_NUMBER) != 0;
+    }
+    return all || (any && !instruction_moves_address(instruction));
+}
+
 /* The tags of the immediate and of the operands from `first` on, together. */
 static ValueTags combine(Roots *roots, const Instruction *instruction, const ValueTags inputs[3],
                          unsigned first)
@@ -122,6 +139,10 @@ static ValueTags combine(Roots *roots, const Instruction *instruction, const Val
     for (unsigned k = first; k < 3; k++)
         for (size_t s = 0; s < COUNT_OF(all.sets); s++)
             all.sets[s] |= inputs[k].sets[s];
+    if (may_be_number(instruction, inputs, first))
+        all.sets[DEPENDS_ON] |= MAY_BE_NUMBER;
+    else
+        all.sets[DEPENDS_ON] &= ~MAY_BE_NUMBER;
     return all;
 }
 
@@ -129,7 +150,7 @@ static ValueTags combine(Roots *roots, const Instruction *instruction, const Val
 static uint64_t roots_accessed(ValueTags address)
 {
     uint64_t named = address.sets[POINTS_TO] & ~ROOT_ABSOLUTE;
-    return named ? named : ROOT_UNKNOWN;
+    return named && !(address.sets[DEPENDS_ON] & MAY_BE_NUMBER) ? named : named | ROOT_UNKNOWN;
 }
 
 /* A product, a comparison, a count of bits or a remainder is no pointer, whatever went into it. */
@@ -166,10 +187,14 @@ static ValueTags tags_of_result(Roots *roots, const Definition *definition, cons
     }
     if (instruction->opcode->kind != KIND_PLAIN || instruction_has(instruction, OPCODE_SPECIAL_REGISTER))
         return (ValueTags){{[POINTS_TO] = ROOT_UNKNOWN}};
-    if (roots->rounds[definition->instruction - roots->flow->function->first])
+    if (roots->rounds[definition->instruction - roots->flow->function->first]) {
         result.sets[POINTS_TO] = ROOT_UNKNOWN;
-    else if (makes_index(instruction))
-        result.sets[POINTS_TO] = instruction_is(instruction, OP_MPYA) ? inputs[2].sets[POINTS_TO] : 0;
+    } else if (makes_index(instruction)) {
+        ValueTags added =
+            instruction_is(instruction, OP_MPYA) ? inputs[2] : (ValueTags){{[DEPENDS_ON] = MAY_BE_NUMBER}};
+        result.sets[POINTS_TO] = added.sets[POINTS_TO];
+        result.sets[DEPENDS_ON] = (result.sets[DEPENDS_ON] & ~MAY_BE_NUMBER) | added.sets[DEPENDS_ON];
+    }
     if (!may_copy_bytes(instruction))
         result.sets[COPIED_FROM] = 0;
     return result;

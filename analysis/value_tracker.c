@@ -91,7 +91,8 @@ AffineBase affine_base(const ValueTracker *tracker, Affine value)
 Affine affine_of_address(ValueTracker *tracker, const Instruction *instruction)
 {
     Immediate address = instruction->immediate;
-    bool stands_alone = address.section == SECTION_EXTERNAL || (instruction->flags & INSTRUCTION_LOOSE_SYMBOL);
+    bool stands_alone =
+        address.section == SECTION_EXTERNAL || (instruction->flags & INSTRUCTION_LOOSE_SYMBOL);
     uint32_t symbol = stands_alone ? address.symbol : NO_INDEX;
     return based_on(tracker, (AffineBase){BASE_SYMBOL, (uint32_t)address.section, symbol}, 1,
                     (uint32_t)address.value);

@@ -42,7 +42,8 @@ enum {
     INSTRUCTION_MARKED_TAKEN = 32,
     INSTRUCTION_MARKED_NOT_TAKEN = 64,
     INSTRUCTION_TESTS_OVERLAP = 128, /* the optimizer's branch to a loop's copy for overlapping pointers */
-    /* Its symbol is weak, or names a constant that may be merged. The linker may part it from its neighbours. */
+    /* Its symbol is weak, or names a constant that may be merged. The linker may part it from its neighbours.
+     */
     INSTRUCTION_LOOSE_SYMBOL = 256,
 };
 
@@ -99,7 +100,8 @@ static inline bool instructions_share_immediate(const Instruction *a, const Inst
 {
     return immediate_equal(a->immediate, b->immediate) &&
            !((a->flags ^ b->flags) & (INSTRUCTION_HIGH_HALF | INSTRUCTION_LOW_HALF)) &&
-           (!((a->flags | b->flags) & INSTRUCTION_LOOSE_SYMBOL) || a->immediate.symbol == b->immediate.symbol);
+           (!((a->flags | b->flags) & INSTRUCTION_LOOSE_SYMBOL) ||
+            a->immediate.symbol == b->immediate.symbol);
 }
 
 /* Position-independent code reads its own address with a brsl to the next word, which calls nothing. */
@@ -136,6 +138,20 @@ static inline bool instruction_calls_out(const Instruction *instruction)
 static inline bool instruction_accesses_memory(const Instruction *instruction)
 {
     return instruction->opcode->kind == KIND_LOAD || instruction->opcode->kind == KIND_STORE;
+}
+
+/* Whether its third operand only chooses among the bits or bytes of the other two. */
+static inline bool instruction_chooses(const Instruction *instruction)
+{
+    return instruction_is(instruction, OP_SELB) || instruction_is(instruction, OP_SHUFB);
+}
+
+/* Whether it may take an address and a number, to give or access an address near that. */
+static inline bool instruction_moves_address(const Instruction *instruction)
+{
+    return instruction_is(instruction, OP_A) || instruction_is(instruction, OP_SF) ||
+           instruction_is(instruction, OP_AND) || instruction_is(instruction, OP_ANDC) ||
+           instruction_accesses_memory(instruction);
 }
 
 /* Whether each word of its result is all zeros or all ones. */

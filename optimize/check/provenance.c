@@ -78,6 +78,14 @@ static bool gives_no_address(const Instruction *instruction)
            (instruction_is(instruction, OP_ANDI) && number >= 0);
 }
 
+PointerOrigin origin_of_sum(PointerOrigin a, PointerOrigin b)
+{
+    PointerOrigin sum = {a.points_into | b.points_into, a.depends_on | b.depends_on};
+    if (a.points_into && b.points_into && !(a.points_into & b.points_into & ROOT_NUMBER))
+        sum.points_into &= ~ROOT_NUMBER;
+    return sum;
+}
+
 PointerOrigin origin_of_result(const Instruction *instruction, const PointerOrigin operands[3],
                                PointerOrigin immediate)
 {
@@ -85,11 +93,18 @@ PointerOrigin origin_of_result(const Instruction *instruction, const PointerOrig
         return unknown.origin;
     PointerOrigin result = immediate;
     for (size_t k = 0; k < 3; k++) {
-        result.points_into |= operands[k].points_into;
+        if (instruction_moves_address(instruction) || immediate.points_into)
+            result = origin_of_sum(result, operands[k]);
+        else if (k < 2 || !instruction_chooses(instruction))
+            result.points_into |= operands[k].points_into;
         result.depends_on |= operands[k].depends_on;
     }
     if (gives_no_address(instruction))
         result.points_into = instruction_is(instruction, OP_MPYA) ? operands[2].points_into : 0;
+    /* So is the distance between two addresses in one object. */
+    if (!result.points_into || (instruction_is(instruction, OP_SF) &&
+                                (operands[0].points_into & operands[1].points_into & ~ROOT_NUMBER)))
+        result.points_into |= ROOT_NUMBER;
     return result;
 }
 
@@ -126,13 +141,14 @@ static void apply(FunctionProof *proof, const Instruction *instruction,
     const uint8_t *reads = instruction->reads;
     PointerOrigin operands[3], symbol = origin_of_symbol(proof, instruction->immediate);
     RegisterFact result = {.is_constant = true};
-    uint64_t address = symbol.points_into;
+    PointerOrigin sum = symbol;
     for (size_t k = kind == KIND_STORE; k < 3; k++) {
         operands[k] = facts[reads[k]].origin;
-        address |= operands[k].points_into;
+        sum = origin_of_sum(sum, operands[k]);
         result.loaded_from |= facts[reads[k]].loaded_from;
         result.is_constant &= facts[reads[k]].is_constant;
     }
+    uint64_t address = sum.points_into & ROOT_NUMBER ? sum.points_into | ROOT_UNKNOWN : sum.points_into;
     if (kind == KIND_STORE) {
         note_store(proof, address, facts[reads[0]].loaded_from);
         return;

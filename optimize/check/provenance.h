@@ -13,8 +13,9 @@ typedef struct {
 } PointerOrigin;
 
 #define ROOT_STACK UINT64_C(1)
+#define ROOT_NUMBER (UINT64_C(1) << 62) /* it may be a plain number, and as an address point anywhere */
 #define ROOT_UNKNOWN (UINT64_C(1) << 63)
-enum { REGISTER_ROOTS = 48, SYMBOL_ROOTS = 15 };
+enum { REGISTER_ROOTS = 47, SYMBOL_ROOTS = 15 };
 
 typedef struct {
     PointerOrigin origin;
@@ -50,6 +51,8 @@ typedef struct {
 /* Fills each block's facts, and `partly_stored`. */
 void find_register_facts(FunctionProof *proof);
 PointerOrigin origin_of_symbol(FunctionProof *proof, Immediate immediate);
+/* Either may be empty, for an operand that is not there. */
+PointerOrigin origin_of_sum(PointerOrigin a, PointerOrigin b);
 PointerOrigin origin_of_result(const Instruction *instruction, const PointerOrigin operands[3],
                                PointerOrigin immediate);
 

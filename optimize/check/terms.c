@@ -187,8 +187,7 @@ static uint32_t address_term(TermTable *table, const Instruction *instruction, c
         b.offset = form == OPERAND_S14 ? (uint32_t)operand_decode(form, instruction->word)
                                        : (uint32_t)instruction->immediate.value;
     }
-    PointerOrigin origin = {a.origin.points_into | b.origin.points_into,
-                            a.origin.depends_on | b.origin.depends_on};
+    PointerOrigin origin = origin_of_sum(a.origin, b.origin);
     uint32_t base = add_bases(table, a.base, b.base);
     return intern(table, (TermKey){ADDRESS, {base, (a.offset + b.offset) % LOCAL_STORE_SIZE}}, origin);
 }
@@ -225,8 +224,9 @@ static bool may_overlap(const TermTable *table, uint32_t first, uint32_t second)
     /* Two partial stores to distinct bytes may still share a quadword. */
     uint64_t partial = table->proof->partly_stored;
     return !has_distinct_roots(table->proof, x, y) || !x.points_into || !y.points_into ||
-           ((x.points_into | y.points_into) & ROOT_UNKNOWN) || (x.points_into & y.depends_on) ||
-           (y.points_into & x.depends_on) || ((x.points_into & partial) && (y.points_into & partial));
+           ((x.points_into | y.points_into) & (ROOT_UNKNOWN | ROOT_NUMBER)) ||
+           (x.points_into & y.depends_on) || (y.points_into & x.depends_on) ||
+           ((x.points_into & partial) && (y.points_into & partial));
 }
 
 static bool must_follow(const TermTable *table, SideEffect later, SideEffect earlier)

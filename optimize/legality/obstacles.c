@@ -78,7 +78,8 @@ static void check_branch(ObstacleSearch *search, uint32_t from, const Instructio
         search->entries.is_entered[target] = true;
     else if (branch->flags & INSTRUCTION_LOOSE_SYMBOL)
         pin_function(&search->pins, from,
-                     (Obstacle){"it branches to a weak symbol of its own, which the linker may replace", branch->line});
+                     (Obstacle){"it branches to a weak symbol of its own, which the linker may replace",
+                                branch->line});
 }
 
 static void check_hint(ObstacleSearch *search, uint32_t function, const Instruction *hint)

@@ -110,6 +110,40 @@ static void only_scratch_registers_may_be_lost(void **state)
     assert_false(accepts("stqd $5,0($3)", "lnop", false));
 }
 
+static void a_pointer_that_may_be_a_number_may_point_anywhere(void **state)
+{
+    (void)state;
+    static const struct {
+        const char *pointer;
+        bool is_apart;
+    } cases[] = {
+        {"ila $4,table", true},
+        {"ila $4,table; shli $7,$7,4; a $4,$4,$7", true},
+        {"ila $4,table; ai $7,$4,16; selb $4,$4,$7,$8", true},
+        {"ila $4,table; ila $7,0x3000; selb $4,$4,$7,$8", false},
+        {"ai $4,$sp,-16; shli $7,$7,4; selb $4,$4,$7,$8", false},
+        {"ila $4,table; ai $7,$4,16; sf $4,$4,$7; il $7,0x3000; a $4,$4,$7", false},
+    };
+    Arena arena = {0};
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        const char *form = "f: %s; %s; bi $lr; .section .rodata; table: .space 32";
+        if (accepts_under(arena_printf(&arena, form, cases[i].pointer, "stqd $5,0($3); lqd $6,0($4)"),
+                          arena_printf(&arena, form, cases[i].pointer, "lqd $6,0($4); stqd $5,0($3)"),
+                          (Promises){.abi = true}) != cases[i].is_apart)
+            fail_msg("%s", cases[i].pointer);
+    }
+    arena_free(&arena);
+}
+
+static void a_weak_symbol_is_not_its_neighbour(void **state)
+{
+    (void)state;
+    assert_true(
+        accepts_file("f: ila $5,y; bi $lr; .data; x: y:", "f: ila $5,x; bi $lr; .data; x: y:", false));
+    assert_false(accepts_file(
+        "f: ila $5,y; bi $lr; .data; .weak y; x: y:", "f: ila $5,x; bi $lr; .data; .weak y; x: y:", false));
+}
+
 static void the_abi_frees_no_argument_or_result(void **state)
 {
     (void)state;
@@ -405,6 +439,8 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(only_independent_instructions_may_swap),
         cmocka_unit_test(addresses_less_than_a_quadword_apart_may_overlap),
+        cmocka_unit_test(a_pointer_that_may_be_a_number_may_point_anywhere),
+        cmocka_unit_test(a_weak_symbol_is_not_its_neighbour),
         cmocka_unit_test(the_abi_frees_no_argument_or_result),
         cmocka_unit_test(inner_addresses_must_follow),
         cmocka_unit_test(the_abi_keeps_objects_apart),
