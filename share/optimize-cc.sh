@@ -10,7 +10,7 @@ shift
 
 takes_value() {
     case $1 in
-    -o | -MF | -MT | -MQ | -D | -U | -I | -include | -imacros | -T | -Xlinker | -Xassembler) ;;
+    -o | -MF | -MT | -MQ | -D | -U | -I | -include | -imacros | -T | -Xlinker | -Xassembler | -Xpreprocessor) ;;
     *) return 1 ;;
     esac
 }
@@ -18,27 +18,37 @@ takes_value() {
 is_source() {
     case $1 in
     -*) return 1 ;;
-    *.c | *.cc | *.cpp | *.cxx | *.C | *.i | *.ii) ;;
+    *.c | *.cc | *.cp | *.cpp | *.cxx | *.c++ | *.C | *.CPP | *.i | *.ii) ;;
     *) return 1 ;;
     esac
 }
 
-output='' lists_headers='' names_list='' names_target='' previous=''
+output='' lists_headers='' names_list='' names_target='' previous='' obstacle='' has_source=''
 for word; do
-    case $word in
-    -S | -E | -M | -MM | -fsyntax-only) exec "$@" ;;
-    -x* | -flto*)
-        echo "optimize-cc.sh: warning: a command with $word is not optimized" >&2
-        exec "$@"
-        ;;
-    -MD | -MMD) lists_headers=yes ;;
-    -MF*) names_list=yes ;;
-    -MT* | -MQ*) names_target=yes ;;
-    -o?*) output=${word#-o} ;;
+    # Reserved registers break the promise of --abi, and the optimizer would not see the assembler's symbols.
+    case $previous:$word in
+    -o:*) output=$word ;;
+    -Xassembler:*defsym* | *:-Wa,*defsym*) obstacle=$word ;;
     esac
-    if [ "$previous" = -o ]; then output=$word; fi
+    if ! takes_value "$previous"; then
+        case $word in
+        -S | -E | -M | -MM | -fsyntax-only) exec "$@" ;;
+        -x*) obstacle=$word has_source=yes ;;
+        -flto* | -ffixed-* | -mfixed-range=* | -fcall-saved-*) obstacle=$word ;;
+        -MD | -MMD) lists_headers=yes ;;
+        -MF*) names_list=yes ;;
+        -MT* | -MQ*) names_target=yes ;;
+        -o?*) output=${word#-o} ;;
+        esac
+        if is_source "$word"; then has_source=yes; fi
+    fi
     previous=$word
 done
+if [ -z "$has_source" ]; then exec "$@"; fi
+if [ -n "$obstacle" ]; then
+    echo "optimize-cc.sh: warning: a command with $obstacle is not optimized" >&2
+    exec "$@"
+fi
 
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
@@ -95,13 +105,13 @@ for word; do
 done
 
 # With -g the assembler would describe the temporary file, in place of the lines that it holds.
-last=$count count=0 previous=''
+count=0 previous=''
 for word; do
     shift
     if ! takes_value "$previous" && is_source "$word"; then
         count=$((count + 1)) name=${word##*/}
         set -- "$@" "$work/$count/${name%.*}.s"
-    elif [ "$last" = 0 ] || [ "${word#-g}" = "$word" ]; then
+    elif takes_value "$previous" || [ "${word#-g}" = "$word" ]; then
         set -- "$@" "$word"
     fi
     previous=$word

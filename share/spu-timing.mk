@@ -35,7 +35,7 @@ SPU_RUN_BUDGET ?=
 spu_quote = '$(subst ','\'',$(1))'
 spu_optimizer = sh $(call spu_quote,$(abspath $(spu_timing_folder))/optimize-cc.sh) \
 	$(call spu_quote,$(SPU_TIMING) $(SPU_TIMING_FLAGS) $(SPU_OPTIMIZE_FLAGS))
-ifneq ($(filter-out 0 no off,$(SPU_OPTIMIZE)),)
+ifneq ($(filter-out 0 no off false NO OFF FALSE,$(SPU_OPTIMIZE)),)
 # A make that another one started may have inherited the longer command.
 $(foreach v,SPU_CC $(foreach v,CC CXX,$(if $(findstring spu,$(notdir $($(v)))),$(v))), \
 	$(if $(findstring optimize-cc.sh,$($(v))),,$(eval override $(v) := $$(spu_optimizer) $$($(v)))))

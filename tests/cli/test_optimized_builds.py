@@ -49,9 +49,32 @@ class Builds(Case):
         self.assertRegex(second, r"^-O2 -MMD -c \S+/dot.s -o dot.o$")
 
     def test_make_leaves_it_out_unless_asked(self):
-        for words in [], ["SPU_OPTIMIZE=0"]:
+        for words in [], ["SPU_OPTIMIZE=0"], ["SPU_OPTIMIZE=OFF"]:
             self.make(*words, "all")
             self.assertNotIn(HEADING, (self.folder / "all").read_text())
+
+    def compile(self, *flags):
+        script = ROOT / "share/optimize-cc.sh"
+        result = self.build("sh", script, f"'{PROGRAM}' --abi", self.compiler, *flags, "dot.c", "-o", "dot")
+        return HEADING in (self.folder / "dot").read_text(), result.stderr
+
+    def test_a_flag_that_would_make_the_rewrite_wrong_stops_it(self):
+        for flags in (
+            "-ffixed-75",
+            "-mfixed-range=75-79",
+            "-fcall-saved-76",
+            "-Wa,--defsym,N=1",
+            "-Xassembler --defsym=N=1",
+        ):
+            with self.subTest(flags):
+                is_optimized, messages = self.compile(*flags.split())
+                self.assertFalse(is_optimized)
+                self.assertIn("is not optimized", messages)
+
+    def test_the_words_for_the_linker_are_not_the_compilers(self):
+        flags = "-Xlinker -gc-sections -Xlinker -S -Xlinker -x"
+        self.assertEqual(self.compile(*flags.split()), (True, ""))
+        self.assertIn(flags, (self.folder / "log").read_text().splitlines()[-1])
 
     def test_an_error_of_the_optimizer_fails_the_build(self):
         self.write("dot.c", "no such thing\n")
