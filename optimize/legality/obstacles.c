@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "optimize/legality/data_offsets.h"
+#include "optimize/legality/polling.h"
 #include "optimize/legality/references.h"
 #include "optimize/legality/statements.h"
 
@@ -176,8 +177,10 @@ void find_obstacles(const StatementIndex *index, Obstacle *obstacles, bool *is_e
         check_instructions(&search, f);
     pin_below_absolute_target(&search);
     check_references(&search.pins, &search.entries, &search.uses);
-    for (uint32_t f = 0; f < program->functions.count; f++)
+    for (uint32_t f = 0; f < program->functions.count; f++) {
         check_function_text(&search.pins, &search.entries, index, f);
+        pin_if_polling(&search.pins, f);
+    }
     pins_finish(&search.pins);
     entries_finish(&search.entries);
     free(search.uses.moves_return);

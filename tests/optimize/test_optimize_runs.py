@@ -57,7 +57,7 @@ class Comparing(Case):
                 random = Random(seed)
                 text = random_code.function(random, name, most_parts, shapes)
                 result = self.run_tool("--optimize", *options, "-", stdin=text)
-                self.assertNotRegex(result.stderr, "left alone: (?!no gain)")
+                self.assertNotRegex(result.stderr, "left alone: (?!no gain|it waits for memory)")
                 pipelined += "pipelined:" in result.stdout
                 seen = at_return, at_call or at_return, "--no-alias" not in options
                 self.assertEqual(self.differences(random, text, result.stdout, *seen), [])
