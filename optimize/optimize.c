@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "optimize/growth.h"
+#include "optimize/legality/abi.h"
 #include "optimize/passes.h"
 
 /* Bounds the search for the plans that upset other code: each version is a reading of the whole file. */
@@ -233,7 +234,9 @@ void optimize(Optimized *result, const Program *program, const OptimizeOptions *
     *result = (Optimized){.text = program->text, .size = program->text_size};
     Optimizer optimizer = {.result = result,
                            .is_wanted = alloc_zeroed(program->functions.count, sizeof(bool))};
-    original_init(&optimizer.input, program, options);
+    OptimizeOptions believed = *options;
+    believed.abi = options->abi && may_follow_abi(program, result);
+    original_init(&optimizer.input, program, &believed);
     original_survey(&optimizer.input, result);
     if (transform_and_schedule(&optimizer)) {
         result->text = arena_string(&result->arena, optimizer.kept.text, optimizer.kept.size);

@@ -11,6 +11,9 @@ int32_t find_idle_slot(const Plan *plan)
         bool has_offset = code->immediate.section == SECTION_CONSTANT &&
                           (code->opcode->operands[1] == OPERAND_S14 || instruction_is(code, OP_AI)) &&
                           code->reads[instruction_base_operand(code)] == STACK_REGISTER;
+        if (!has_frame && code->writes == STACK_REGISTER &&
+            !memchr(code->reads, STACK_REGISTER, sizeof code->reads))
+            return 0; /* start-up code, which has no stack before this */
         has_frame |= code->writes == STACK_REGISTER;
         is_copied |= memchr(code->reads, STACK_REGISTER, sizeof code->reads) &&
                      !(has_offset && instruction_accesses_memory(code));

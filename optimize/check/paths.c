@@ -4,6 +4,7 @@
 #include "optimize/check/paths.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #include "optimize/check/conditions.h"
 #include "optimize/check/saves.h"
@@ -15,7 +16,7 @@ typedef struct {
     const Program *before, *after;
     VECTOR(CutPoint) cuts; /* in order */
     uint32_t *partners;    /* by instruction of the function: for its nth call, the nth of the new code */
-    bool watches_flags;
+    bool watches_flags, reads_flags;
     int32_t stack_floor; /* from the stack pointer: nothing is kept below it; or INT32_MIN */
 } PathProof;
 
@@ -53,7 +54,8 @@ static uint32_t next_in(const Function *function, uint32_t at)
 }
 
 /* By the ABI, no other function keeps anything below the stack pointer, and one with a frame addresses its
- * variables within that. Code that is jumped to may be a part of another function. */
+ * variables within that. Code that is jumped to may be a part of another function, a handler has the stack
+ * pointer of the code that it interrupts, and start-up code has none until it sets it. */
 static int32_t find_stack_floor(const FunctionProof *proof)
 {
     int32_t floor = 0;
@@ -64,7 +66,9 @@ static int32_t find_stack_floor(const FunctionProof *proof)
             (instruction_is(code, OP_LQD) || instruction_is(code, OP_STQD) || instruction_is(code, OP_AI)) &&
             operand_decode(OPERAND_RA, code->word) == STACK_REGISTER &&
             code->immediate.section == SECTION_CONSTANT;
-        is_whole &= !(proof->use->entries[i] & ENTRY_BY_JUMP);
+        is_whole &= !(proof->use->entries[i] & ENTRY_BY_JUMP) && code->opcode->kind != KIND_IRET &&
+                    (has_frame || code->writes != STACK_REGISTER ||
+                     memchr(code->reads, STACK_REGISTER, sizeof code->reads));
         has_frame |= code->writes == STACK_REGISTER;
         for (size_t k = 0; k < COUNT_OF(code->reads); k++)
             has_other_use |= code->reads[k] == STACK_REGISTER && (!is_based || instruction_is(code, OP_AI));
@@ -197,6 +201,7 @@ static uint32_t check_path(PathProof *proof, CutPoint from, uint64_t ways, const
     term_table_init(&run.table, &proof->function, &anywhere);
     run.table.forwards = true;
     run.table.watches_flags = proof->watches_flags;
+    run.table.ignores_flags = !proof->reads_flags;
     run.conditions.table = &run.table;
     Walker old = {.state = state_at(&run.table, &anywhere), .at = from.before};
     Walker new = {.state = state_like(&run.table, &old.state, proof->function.use->live_in[from.before]),
@@ -250,6 +255,7 @@ static const char *check_cuts(PathProof *proof)
     for (uint32_t i = old->first; i < old->first + old->count; i++) {
         proof->watches_flags |=
             instruction_has(&proof->before->instructions.items[i], OPCODE_SPECIAL_REGISTER);
+        proof->reads_flags |= instruction_is(&proof->before->instructions.items[i], OP_FSCRRD);
         if (function->use->entries[i] && function->map->cut_at[i] == NO_INDEX)
             return "code moved across an entry";
     }

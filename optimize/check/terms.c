@@ -310,6 +310,18 @@ static void find_linear_form(TermTable *table, const Instruction *instruction, u
         with_linear_form(table, result, pair_of(table, SHIFT, a.base, number), offset);
 }
 
+/* An interrupt may overwrite what lies below the stack pointer, so no access is scheduled past a change of
+ * it. A load may still be dropped, which only a proof that forwards allows. */
+static void note_write(TermTable *table, SymbolicState *state, const Instruction *instruction, uint32_t value)
+{
+    state->registers[instruction->writes] = value;
+    if (instruction->writes != STACK_REGISTER || table->forwards)
+        return;
+    SideEffect change = {.kind = ACCESS_CHANNEL};
+    change.term = pair_of(table, STACK_CHANGE, history_of(table, state, change), value);
+    record(state, change);
+}
+
 static void execute(TermTable *table, SymbolicState *state, const Program *program,
                     const Instruction *instruction)
 {
@@ -324,7 +336,7 @@ static void execute(TermTable *table, SymbolicState *state, const Program *progr
         operands[k] = table->terms.items[key.arguments[k]].origin;
     }
     if (copies_register(instruction)) {
-        state->registers[instruction->writes] = key.arguments[0];
+        note_write(table, state, instruction, key.arguments[0]);
         return;
     }
 
@@ -348,12 +360,12 @@ static void execute(TermTable *table, SymbolicState *state, const Program *progr
         intern(table, key, origin_of_result(instruction, operands, table->terms.items[symbol].origin));
     if (effect.kind == ACCESS_NONE)
         find_linear_form(table, instruction, effect.term);
-    else if (effect.kind != ACCESS_LOAD)
+    else if (effect.kind != ACCESS_LOAD && !(effect.kind == ACCESS_FLOAT && table->ignores_flags))
         record(state, effect);
     if (uses_decrementer(instruction))
         state->clock = effect.term;
     if (instruction->writes != NO_REGISTER)
-        state->registers[instruction->writes] = effect.term;
+        note_write(table, state, instruction, effect.term);
 }
 
 uint32_t run_straight(TermTable *table, SymbolicState *state, const Program *program, uint32_t first,

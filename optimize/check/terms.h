@@ -5,7 +5,7 @@
 #include "optimize/check/provenance.h"
 
 /* Operations that are no instruction. That of an instruction is its bare word, which is far higher. */
-enum { NOTHING, UNKNOWN, PLACE, SUM, SHIFT, ADDRESS, LIST, CHARACTER };
+enum { NOTHING, UNKNOWN, PLACE, SUM, SHIFT, ADDRESS, LIST, CHARACTER, STACK_CHANGE };
 
 typedef struct {
     uint32_t operation, arguments[5];
@@ -25,6 +25,7 @@ typedef struct {
     uint32_t *slots, slot_count; /* a hash table of indexes into `terms` */
     uint32_t unknowns;
     bool watches_flags; /* the code accesses the status register */
+    bool ignores_flags; /* but never reads it, so arithmetic only depends on it, and is no effect */
     bool forwards;      /* a load gives the value of the latest store, if that has its very address */
     /* What an overlap test has shown of two addresses; null if there is none. */
     bool (*are_apart)(void *context, uint32_t first, uint32_t second);

@@ -75,13 +75,42 @@ static bool *find_open_functions(const Program *program)
     return is_open;
 }
 
-/* An interrupt handler returns to code that made no call, and the host may read any register. */
-static bool follows_abi(const Program *program, const Function *function)
+/* A call of a function in the file, by one that makes no frame and keeps something below the stack pointer.
+ */
+static const Instruction *frameless_call(const Program *program, const Function *function)
 {
+    const Instruction *call = NULL;
+    bool keeps_below = false;
     for (uint32_t i = function->first; i < function->first + function->count; i++) {
         const Instruction *at = &program->instructions.items[i];
-        if (at->opcode->kind == KIND_IRET || instruction_may_call_host(at))
-            return false;
+        if (at->writes == STACK_REGISTER)
+            return NULL;
+        keeps_below |= at->immediate.value < 0 && memchr(at->reads, STACK_REGISTER, sizeof at->reads);
+        if (instruction_is_call(at, function->section) && at->immediate.section >= 0)
+            call = at;
+    }
+    return keeps_below ? call : NULL;
+}
+
+static bool disbelieve(Optimized *result, const char *reason, const Instruction *at)
+{
+    VECTOR_PUSH(result->warnings,
+                (OptimizeWarning){
+                    arena_printf(&result->arena, "%s; --abi is not applied to this file", reason), at->line});
+    return false;
+}
+
+/* A handler saves only what it and its callees use, and its stack pointer is that of the code it interrupts.
+ */
+bool may_follow_abi(const Program *program, Optimized *result)
+{
+    for (uint32_t i = 0; i < program->instructions.count; i++)
+        if (program->instructions.items[i].opcode->kind == KIND_IRET)
+            return disbelieve(result, "an interrupt handler returns here", &program->instructions.items[i]);
+    for (uint32_t f = 0; f < program->functions.count; f++) {
+        const Instruction *call = frameless_call(program, &program->functions.items[f]);
+        if (call)
+            return disbelieve(result, "data lies below the stack pointer at this call", call);
     }
     return true;
 }
@@ -102,7 +131,7 @@ VisibleRegisters *find_visible_registers(const Program *program, const OptimizeO
     for (uint32_t f = 0; f < program->functions.count; f++) {
         const Function *function = &program->functions.items[f];
         VisibleRegisters seen = {ALL_REGISTERS, ALL_REGISTERS};
-        if (options->abi && follows_abi(program, function))
+        if (options->abi)
             seen = (VisibleRegisters){registers_union(kept, is_open[f] ? arguments : NO_REGISTERS),
                                       registers_union(kept, result_registers(function))};
         visible[f] = (VisibleRegisters){registers_without(seen.to_callees, scratch),

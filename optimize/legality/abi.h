@@ -10,4 +10,7 @@
 VisibleRegisters *find_visible_registers(const Program *program, const OptimizeOptions *options,
                                          Registers passed);
 
+/* False, with a warning, if the file holds code that no compiler emits and that the promise would break. */
+bool may_follow_abi(const Program *program, Optimized *result);
+
 #endif

@@ -5,7 +5,7 @@ import re
 from support import Case
 
 # Eight chains wait on one register, so a rewrite takes up to seven more.
-STALLS = "".join(f"lqd $5,{16 * i}($sp); a $5,$5,$5; stqd $5,{-16 - 16 * i}($sp); " for i in range(8))
+STALLS = "".join(f"lqd $5,{16 * i}($sp); a $5,$5,$5; stqd $5,{128 + 16 * i}($sp); " for i in range(8))
 ALWAYS_FREE = {75, 76, 77, 78, 79}
 
 

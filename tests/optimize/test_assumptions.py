@@ -70,3 +70,53 @@ class Numbers(Assumptions):
                 work = f"il $6,7; {LATE}; stqd $6,0($5); lqd $6,0($4); {LATE}; lr $3,$6"
                 text = f".align 3; f: {store}; {load}; {work}; bi $lr\n{DATA}"
                 self.assertEqual(self.result_of(self.optimize(text, "--abi").stdout, 1, 0, 0x20000), 7 * 81)
+
+
+class Stack(Assumptions):
+    """With --abi a store that does not count goes below the stack pointer. That place must be free."""
+
+    LOOP = "1: lqd $5,0($3); brz $5,2f; stqd $4,0($3); 2: ai $3,$3,16; ai $4,$4,-1; brnz $4,1b"
+
+    def diverts(self, text):
+        result = self.optimize(f".align 3; {text}", "--abi")
+        return "selb" in result.stdout, "--abi is not applied" in result.stderr
+
+    def test_not_in_a_handler_before_the_stack_is_set_or_under_a_frameless_caller(self):
+        leaf = f".type g,@function; g: {self.LOOP}; bi $lr"
+        for text, expected in [
+            (leaf, (True, False)),
+            (f"f: lr $80,$sp; sf $sp,$6,$sp; {self.LOOP}; lr $sp,$80; bi $lr", (True, False)),
+            (f"f: ai $sp,$sp,-32; brsl $lr,g; ai $sp,$sp,32; stop; {leaf}", (True, False)),
+            (f"_start: {self.LOOP}; ila $sp,0x3ffd0; bi $lr", (False, False)),
+            (f"h: {self.LOOP}; lqa $2,saved; lqa $5,saved; lqa $6,saved; lqa $7,saved; irete", (False, True)),
+            (f"h: brsl $lr,g; iret; {leaf}", (False, True)),
+            (f"f: stqd $lr,-16($sp); brsl $lr,g; lqd $lr,-16($sp); bi $lr; {leaf}", (False, True)),
+        ]:
+            with self.subTest(text):
+                self.assertEqual(self.diverts(text), expected)
+
+
+class Polling(Assumptions):
+    """Another processor writes the data and then a flag, so the flag must be loaded first."""
+
+    def test_a_function_that_waits_on_memory_is_left_alone(self):
+        for loop, waits in [
+            ("lqr $5,flag; brz $5,1b", True),
+            ("lqd $5,0($4); rotqby $5,$5,$4; ceq $5,$5,$7; brnz $5,1b", True),
+            ("lqr $5,flag; brnz $5,2f; ai $7,$7,-1; brnz $7,1b; 2:", True),
+            ("br 3f; 2: lnop; 3: lqr $5,flag; binz $5,$lr; br 2b; 4: lnop", True),
+            ("lqd $5,0($4); ai $4,$4,16; brz $5,1b", False),
+            ("lqd $4,0($4); brnz $4,1b", False),
+            ("lqr $5,limit; ai $7,$7,1; cgt $5,$5,$7; brnz $5,1b", False),
+            ("lqd $5,-16($sp); ai $5,$5,-1; stqd $5,-16($sp); brnz $5,1b", False),
+            ("wrch $ch23,$7; rdch $8,$ch24; lqr $5,flag; brz $5,1b", False),
+        ]:
+            with self.subTest(loop):
+                result = self.optimize(f".align 3; f: il $3,0; 1: {loop}; lqr $6,data; {LATE}; bi $lr")
+                self.assertEqual("it waits for memory to change (line 1)" in result.stderr, waits)
+
+
+class Status(Assumptions):
+    def test_setting_the_rounding_mode_does_not_spoil_the_proof_of_a_select(self):
+        loop = "1: lqd $5,0($3); brz $5,2f; fa $6,$6,$5; 2: ai $3,$3,16; ai $4,$4,-1; brnz $4,1b"
+        self.assertIn("selb", self.optimize(f".align 3; f: fscrwr $7; {loop}; bi $lr", "--abi").stdout)

@@ -77,6 +77,7 @@ static void only_independent_instructions_may_swap(void **state)
         {"wrch $ch21,$3", "rdch $5,$ch3", false, false}, {"wrch $ch21,$3", "lqd $5,0($4)", false, false},
         {"stqd $5,0($4)", "dsync", false, false},        {"heq $3,$4", "lqd $5,0($4)", false, false},
         {"wrch $ch21,$3", "fa $5,$3,$4", true, true},    {"fscrrd $6", "fa $5,$3,$4", false, false},
+        {"ai $1,$1,-64", "lqd $5,0($4)", false, false},  {"stqd $5,0($4)", "lr $1,$80", false, false},
         {"fscrwr $6", "dfa $5,$3,$4", false, false},     {"fscrrd $6", "a $5,$3,$4", true, true},
     };
     Arena arena = {0};

@@ -159,6 +159,10 @@ static void only_loads_and_arithmetic_may_run_in_vain(void **state)
     assert_true(accepts("f: brz $4,.Lc1; fa $70,$5,$5; .Lc1: bi $lr", "f: fa $70,$5,$5; .Lc1: bi $lr"));
     assert_false(accepts("f: brz $4,.Lc1; fa $70,$5,$5; .Lc1: fscrrd $3; bi $lr",
                          "f: fa $70,$5,$5; .Lc1: fscrrd $3; bi $lr"));
+    assert_true(accepts("f: fscrwr $6; brz $4,.Lc1; fa $70,$5,$5; .Lc1: bi $lr",
+                        "f: fscrwr $6; fa $70,$5,$5; .Lc1: bi $lr"));
+    assert_false(accepts("f: fscrwr $6; dfa $3,$5,$5; bi $lr", "f: dfa $3,$5,$5; fscrwr $6; bi $lr"));
+    assert_false(accepts("f: dfa $3,$5,$5; fscrwr $6; bi $lr", "f: fscrwr $6; dfa $3,$5,$5; bi $lr"));
 }
 
 static void an_idle_store_goes_below_all_that_the_function_keeps(void **state)
