@@ -35,6 +35,7 @@ for word; do
         -S | -E | -M | -MM | -fsyntax-only) exec "$@" ;;
         -x*) obstacle=$word has_source=yes ;;
         -flto* | -ffixed-* | -mfixed-range=* | -fcall-saved-*) obstacle=$word ;;
+        -march=cell | -march=celledp) optimizer="$optimizer -$word" ;;
         -MD | -MMD) lists_headers=yes ;;
         -MF*) names_list=yes ;;
         -MT* | -MQ*) names_target=yes ;;
@@ -84,10 +85,11 @@ compile() (
     "$@" -S -o "$work/plain.s" "$source"
 )
 
-# optimize OUTPUT shows the optimizer's warnings and errors, but not its table.
+# optimize SOURCE OUTPUT shows the optimizer's warnings and errors, but not its table.
 optimize() {
-    if ! sh -c "$optimizer"' --optimize -o "$1" "$2"' sh "$1" "$work/plain.s" 2>"$work/messages"; then
+    if ! sh -c "$optimizer"' --optimize -o "$1" "$2"' sh "$2" "$work/plain.s" 2>"$work/messages"; then
         cat "$work/messages" >&2
+        printf 'optimize-cc.sh: error: the optimizer failed on the assembly of %s\n' "$1" >&2
         exit 1
     fi
     grep ': warning: ' "$work/messages" >&2 || true
@@ -99,7 +101,7 @@ for word; do
         count=$((count + 1)) name=${word##*/}
         mkdir "$work/$count"
         compile "$word" "$@"
-        optimize "$work/$count/${name%.*}.s"
+        optimize "$word" "$work/$count/${name%.*}.s"
     fi
     previous=$word
 done

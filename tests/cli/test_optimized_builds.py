@@ -71,6 +71,10 @@ class Builds(Case):
                 self.assertFalse(is_optimized)
                 self.assertIn("is not optimized", messages)
 
+    def test_the_optimizer_is_told_the_processor(self):
+        self.write("dot.c", "f: dfceq $3,$3,$4; bi $lr\n")
+        self.assertEqual(self.compile("-march=celledp"), (True, ""))
+
     def test_the_words_for_the_linker_are_not_the_compilers(self):
         flags = "-Xlinker -gc-sections -Xlinker -S -Xlinker -x"
         self.assertEqual(self.compile(*flags.split()), (True, ""))
@@ -78,7 +82,9 @@ class Builds(Case):
 
     def test_an_error_of_the_optimizer_fails_the_build(self):
         self.write("dot.c", "no such thing\n")
-        self.assertIn("error:", self.make("SPU_OPTIMIZE=1", "dot.o", status=2).stderr)
+        self.assertIn(
+            "failed on the assembly of dot.c", self.make("SPU_OPTIMIZE=1", "dot.o", status=2).stderr
+        )
         self.assertFalse((self.folder / "dot.o").exists())
 
     @unittest.skipUnless(shutil.which("cmake"), "needs cmake")
