@@ -68,6 +68,19 @@ static bool run_both(RunJudge *judge, const Optimized *result, RunTimes *times)
     return is_same;
 }
 
+bool gain_in_run(const Job *job, const Program *program, const OptimizeOptions *options,
+                 const Optimized *result, double *gain)
+{
+    Job quiet = *job;
+    quiet.diag = &(Diagnostics){0};
+    RunJudge judge = {&quiet, program, options, alloc_zeroed(program->functions.count, sizeof(bool))};
+    RunTimes times = {0};
+    bool is_same = run_both(&judge, result, &times);
+    *gain = (double)times.before - (double)times.after;
+    free(judge.is_slower);
+    return is_same;
+}
+
 static bool try_again(RunJudge *judge, Optimized *best, RunTimes *times)
 {
     Optimized other;

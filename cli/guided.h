@@ -8,4 +8,8 @@
  * result needs freeing either way. */
 bool optimize_by_run(Optimized *result, Job *job, const Program *program, OptimizeOptions options);
 
+/* Runs a program and its optimized text quietly. False if they behave differently. */
+bool gain_in_run(const Job *job, const Program *program, const OptimizeOptions *options,
+                 const Optimized *result, double *gain);
+
 #endif

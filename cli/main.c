@@ -21,6 +21,8 @@ static void run_passes(Job *job)
         write_optimized(job);
         return;
     }
+    if (options->timing.advice)
+        add_optimizer_cures(job);
     if (options->wants_comparison)
         write_comparison(job);
     else

@@ -1,31 +1,8 @@
-/* Runs the optimizer, and lends it the reader through which its output goes back. */
+/* Runs the optimizer, and writes its result. */
 #include "guided.h"
+#include "rereader.h"
 
 #include <time.h>
-
-typedef struct {
-    Input input; /* preprocessed */
-    ReadOptions read;
-    bool shows_progress;
-} Rereader;
-
-static bool read_one(const Input *input, const ReadOptions *options, Diagnostics *diag, Program *program)
-{
-    ProgramList programs = {0};
-    bool is_read =
-        read_programs(input, options, diag, &programs) && programs.count == 1 && programs.items[0].text;
-    if (is_read)
-        *program = programs.items[--programs.count];
-    program_list_free(&programs);
-    return is_read;
-}
-
-static bool read_again(void *context, const char *text, size_t size, Program *program)
-{
-    const Rereader *rereader = context;
-    Input input = {.path = rereader->input.path, .bytes = text, .size = size};
-    return read_one(&input, &rereader->read, &(Diagnostics){0}, program);
-}
 
 static void show_progress(void *context, uint32_t done, uint32_t total)
 {
@@ -109,13 +86,9 @@ void write_optimized(Job *job)
         job_free_programs(job);
 
     Arena arena = {0};
-    Diagnostics quiet = {0};
-    Rereader rereader = {.input.path = input->path, .read = job->options->read};
-    rereader.input.bytes = read_preprocessed(input, &rereader.read, &quiet, &arena, &rereader.input.size);
-    rereader.read.no_cpp = true;
-    rereader.read.keep_statements = true;
+    Rereader rereader;
     Program program;
-    if (rereader.input.bytes && read_one(&rereader.input, &rereader.read, &quiet, &program)) {
+    if (rereader_open(&rereader, input, job->options, &arena, &program)) {
         optimize_program(&program, &rereader, job, stretch);
         program_free(&program);
     } else {

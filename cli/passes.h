@@ -31,6 +31,9 @@ bool run_programs(Job *job);
 /* Runs a version of the job's program whole and silently, with that room for each section. */
 bool run_again(const Job *job, const Program *program, const uint32_t *section_room, Execution *execution);
 
+/* optimizer_cures.c */
+void add_optimizer_cures(Job *job);
+
 /* report.c */
 void write_reports(const Job *job);
 void write_comparison(const Job *job);

@@ -3,6 +3,8 @@
 
 #include <string.h>
 
+#include "report/common/advice_words.h"
+
 enum { MAX_WARNINGS = 20 };
 
 static Location locate(const Program *program, uint32_t line)
@@ -35,23 +37,21 @@ static void warn(Diagnostics *diag, const Timing *timing, const Advice *advice, 
     const char *place = where.line ? ""
                                    : arena_printf(arena, "%s+0x%x: ", function->name,
                                                   instruction->address - function->address);
-    const char *stake = "";
-    if (advice->cycles > 0)
-        stake = arena_printf(arena, " (%.4g cycle%s each time, %.0f in all%s%s)", advice->cycles,
-                             advice->cycles == 1 ? "" : "s", advice->estimated_cycles,
-                             advice->basis ? "; count " : "", advice->basis ? basis_name(advice->basis) : "");
-    diag_report(diag, SEVERITY_WARNING, where, "%s%s%s [%s]", place, advice->problem, stake,
-                advice_key(advice->kind));
-
-    where.text = NULL;
-    const char *source = "";
+    const char *problem = advice_problem_words(arena, advice), *key = advice_key(advice->kind), *cure;
     SourcePlace own = instruction_user_frame(program, instruction).source;
+    Location first =
+        own.line ? (Location){.path = program->source_files.items[own.file], .line = own.line} : where;
+    diag_report(diag, SEVERITY_WARNING, first, "%s%s [%s]", own.line ? "" : place, problem, key);
     if (own.line)
-        source = arena_printf(arena, " (from %s:%u)", program->source_files.items[own.file], own.line);
-    diag_report(diag, SEVERITY_NOTE, where, "%s%s", advice->cure, source);
+        diag_report(diag, SEVERITY_NOTE, where, "%scompiled to this %s", place,
+                    instruction->opcode->mnemonic);
+
     if (where.line != instruction->line || where.path != program->path)
         diag_report(diag, SEVERITY_NOTE, (Location){.path = program->path, .line = instruction->line},
                     "expanded from here");
+    first.text = NULL;
+    for (uint32_t i = 0; (cure = advice_cure_words(arena, advice, i)); i++)
+        diag_report(diag, SEVERITY_NOTE, first, "%s", cure);
 }
 
 /* A possible hang costs no cycle and so ranks last, but must not be crowded out. */

@@ -43,8 +43,6 @@ typedef struct {
     bool *is_open;          /* by block: the user's forced branches do not cut it off */
     double *reach;          /* by block: the longest way to the goal of the latest AcyclicRegion */
     uint32_t *route_counts; /* by block: the number of routes to that goal */
-
-    Schedule call_path; /* one call: from the start to a return, through each loop once */
 } FunctionContext;
 
 /* While its function is under analysis, the estimate is that of one call. */

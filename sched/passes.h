@@ -13,13 +13,12 @@ void time_one_pass(const ProgramContext *whole); /* one_pass.c */
 void describe_loops(FunctionContext *context); /* loops/ */
 
 /* For each function, callers first. */
-void time_loops(FunctionContext *context);            /* loops/ */
-void estimate_function(FunctionContext *context);     /* estimate/ */
-void advise_function(const FunctionContext *context); /* advice/ */
+void time_loops(FunctionContext *context);        /* loops/ */
+void estimate_function(FunctionContext *context); /* estimate/ */
 
 /* For the whole program. */
 void estimate_program(const ProgramContext *whole);  /* estimate/ */
-void rank_advice(Timing *timing);                    /* advice/ */
+void advise_program(const ProgramContext *whole);    /* advice/ */
 void time_stretch(const ProgramContext *whole);      /* paths/stretch.c */
 void state_assumptions(const ProgramContext *whole); /* assumptions.c */
 

@@ -27,10 +27,6 @@ static void analyse_flow(ProgramContext *whole)
         function_context_open(&context, whole, f);
         time_loops(&context);
         estimate_function(&context);
-        if (whole->options->advice && timing->functions[f].selected) {
-            time_call_path(&context);
-            advise_function(&context);
-        }
         flow_free(&context.flow);
     }
     estimate_program(whole);
@@ -39,7 +35,7 @@ static void analyse_flow(ProgramContext *whole)
     if (whole->options->run)
         profile_sum(whole->options->run, timing);
     if (whole->options->advice)
-        rank_advice(timing);
+        advise_program(whole);
     if (whole->options->from)
         time_stretch(whole);
 }

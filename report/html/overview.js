@@ -47,13 +47,18 @@ function runTotals({ raw, whole, isFiltered }, run) {
   ];
 }
 
+/** Where the link names a line of C. @param {Model} model @param {Advice} item */
+function assemblyPlace({ raw }, { source, line }) {
+  return source && line ? tag("span.note", ` (${shortPlace(raw.path)}:${line})`) : "";
+}
+
 /** @param {Model} model */
 function adviceCard(model) {
   const { advice, run } = model.raw;
   return card("advice", "Advice", run ? "by the cycles at stake in the run" : "by estimated cycles at stake", pagedList("ul.advice", advice, 3, (item) =>
     tag("li",
       tag("div.stake", item.estimated_cycles > 0 ? [tag("b", figure(item.estimated_cycles)), item.estimated_cycles === 1 ? "cycle" : "cycles", basisBadge(item.basis)] : tag("b", "!")),
-      tag("div", tag("p", placeLink(model, item), " ", item.problem), tag("p.cure", withOptions(item.cure))))));
+      tag("div", tag("p", placeLink(model, item), assemblyPlace(model, item), " ", item.problem), cureLines(item)))));
 }
 
 /** @param {Model} model */

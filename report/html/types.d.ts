@@ -43,7 +43,8 @@ interface Routine extends Totals, Placed {
   // The page adds these.
   first: number; callers: CallSite[]; callees: CallSite[]; stamp?: string;
 }
-interface Advice extends Site { estimated_cycles: number; basis: Basis; problem: string; cure: string }
+interface Cure { kind: string; text: string; gain: number; per: string; estimated_gain: number; is_of_source: boolean }
+interface Advice extends Site { estimated_cycles: number; basis: Basis; problem: string; cure: string; cures: Cure[] }
 
 interface Traced { backtrace: (Site & { function: string })[]; frames_omitted?: number }
 interface Command extends Site {

@@ -26,6 +26,14 @@ function withOptions(sentence) {
   return sentence.split(/(--[a-z-]+)/).map((part, i) => (i % 2 ? tag("code.option", part) : part));
 }
 
+/** Each cure with what it saved when it was tried. @param {Advice} advice */
+function cureLines({ cure, cures }) {
+  if (cures.length === 0) return cure ? [tag("p.cure", withOptions(cure))] : [];
+  return cures.map(({ text, gain, per, estimated_gain: total, is_of_source: isOfSource }, i) =>
+    tag("p.cure", i > 0 ? "or " : "", withOptions(text), ": ",
+      tag("b", `saves ${isOfSource ? "about " : ""}${counted(Math.round(gain * 10) / 10, "cycle")} ${per === "call" ? "a call" : "an iteration"}, ${figure(total)} in all`)));
+}
+
 /** @param {string} id @param {string} title @param {Child} aside @param {...(Child | Child[])} children */
 function card(id, title, aside, ...children) {
   return element("section.card", { id, tabindex: -1, "aria-label": title },

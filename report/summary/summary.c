@@ -1,6 +1,7 @@
 /* --format=summary: the costliest functions, loops and lines and the best advice, on one screen. */
 #include "call_graph.h"
 #include "ranking.h"
+#include "report/common/advice_words.h"
 #include "report/common/causes.h"
 #include "report/common/caveats.h"
 #include "report/common/places.h"
@@ -10,7 +11,7 @@
 #include "text.h"
 #include "transfer_table.h"
 
-enum { FITTING_INPUTS = 10, FITTING_FUNCTIONS = 7, FITTING_LOOPS = 4, FITTING_LINES = 4, FITTING_ADVICE = 2 };
+enum { FITTING_INPUTS = 10, FITTING_FUNCTIONS = 7, FITTING_LOOPS = 4, FITTING_LINES = 4, FITTING_ADVICE = 3 };
 
 static void add_function(Table *table, const Timing *timing, uint32_t index)
 {
@@ -146,13 +147,20 @@ static void print_one_advice(FILE *out, const Timing *timing, const Advice *advi
     Arena arena = {0};
     fputs("  ", out);
     text_print(out, place_of_instruction(&arena, timing->program, advice->instruction));
+    const Instruction *at = &timing->program->instructions.items[advice->instruction];
+    if (at->source.line && at->line)
+        text_print(out, arena_printf(&arena, " (%s:%u)", timing->program->path, at->line));
     fputs(": ", out);
-    text_print(out, advice->problem);
-    fputs("\n    ", out);
-    text_print(out, advice->cure);
-    if (advice->estimated_cycles > 0)
-        fprintf(out, " (%s cycles at stake%s%s)", figure(advice->estimated_cycles).text,
-                advice->basis ? ", " : "", advice->basis ? basis_name(advice->basis) : "");
+    text_print(out, advice_problem_words(&arena, advice));
+    /* The best cure, and one more that is worth a line: a change of the source if there is one. */
+    uint32_t second = 1u + (advice->cure_count > 2 && advice->cures[1].kind <= CURE_OPTIMIZE &&
+                            advice->cures[2].kind > CURE_OPTIMIZE);
+    bool has_second = second < advice->cure_count &&
+                      5 * advice->cures[second].estimated_gain >= advice->cures[0].estimated_gain;
+    for (uint32_t i = 0; i <= (has_second ? second : 0) && *advice->cure; i += second) {
+        fputs("\n    ", out);
+        text_print(out, advice_cure_words(&arena, advice, i));
+    }
     fputc('\n', out);
     arena_free(&arena);
 }
@@ -160,8 +168,13 @@ static void print_one_advice(FILE *out, const Timing *timing, const Advice *advi
 static void print_advice(FILE *out, const Timing *timing, const ReportOptions *options)
 {
     Ranking ranking = {0};
-    for (uint32_t i = 0; i < timing->advice.count; i++)
-        VECTOR_PUSH(ranking.rows, (Ranked){.index = i, .cost = timing->advice.items[i].estimated_cycles});
+    for (uint32_t i = 0; i < timing->advice.count; i++) {
+        /* A cure may gain more than its finding loses, by lowering the bound. */
+        const Advice *advice = &timing->advice.items[i];
+        double worth =
+            MAXIMUM(advice->estimated_cycles, advice->cure_count ? advice->cures[0].estimated_gain : 0);
+        VECTOR_PUSH(ranking.rows, (Ranked){.index = i, .key = worth, .cost = worth});
+    }
     ranking_cut(&ranking, ranking_whole(timing), options, FITTING_ADVICE);
     if (ranking.rows.count)
         print_heading(out, options->color, "Advice");

@@ -1,7 +1,13 @@
-/* Collects and ranks the findings. */
+/* Collects the findings and their cures. */
 #include "sched/advice/findings.h"
-#include "sched/passes.h"
-#include "sched/transfers/transfer_advice.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "named_place.h"
+
+/* A cure must save this share of its code's cycles; a loss this share, to be told without a cure. */
+static const double least_gain = 0.01, least_loss = 0.1;
 
 const char *advice_key(AdviceKind kind)
 {
@@ -22,6 +28,15 @@ const char *advice_key(AdviceKind kind)
         [ADVICE_CHANNEL_RETRY] = "channel-retry",
         [ADVICE_HANG] = "hang",
         [ADVICE_BRANCH_MISS] = "branch-miss",
+        [ADVICE_SINGLE_ISSUE] = "single-issue",
+        [ADVICE_SMALL_LOSSES] = "small-losses",
+        [ADVICE_SCALAR] = "scalar",
+        [ADVICE_MULTIPLY] = "multiply",
+        [ADVICE_DIVISION] = "division",
+        [ADVICE_DOUBLE] = "double",
+        [ADVICE_ACCUMULATOR] = "accumulator",
+        [ADVICE_MEMORY_RECURRENCE] = "memory-recurrence",
+        [ADVICE_CALL] = "call",
         [ADVICE_TWO_BUFFERS] = "two-buffers",
         [ADVICE_WAIT_LATER] = "wait-later",
         [ADVICE_LARGER_TRANSFERS] = "larger-transfers",
@@ -32,59 +47,124 @@ const char *advice_key(AdviceKind kind)
     return keys[kind];
 }
 
-bool worth_advice(const FunctionContext *context, uint32_t instruction, double cycles)
+const char *cure_key(CureKind kind)
 {
-    return cycles > 0 && cycles * runs_per_call(context, instruction) * TRIFLE_SHARE >=
-                             context->timing->estimate.functions[context->index].self;
+    static const char *const keys[CURE_KIND_COUNT] = {
+        [CURE_HINT] = "hint",         [CURE_PAD] = "pad",       [CURE_REORDER] = "reorder",
+        [CURE_OPTIMIZE] = "optimize", [CURE_UNROLL] = "unroll", [CURE_RESTRICT] = "restrict",
+        [CURE_SELECT] = "select",     [CURE_EXPECT] = "expect", [CURE_INLINE] = "inline",
+        [CURE_SIMPLIFY] = "simplify",
+    };
+    return keys[kind];
 }
 
-void advise(const FunctionContext *context, Advice advice)
+static const char *file_and_line(Arena *arena, const char *path, uint32_t line)
 {
-    Timing *timing = context->timing;
-    uint32_t loop = timing->loop_of[advice.instruction];
-    advice.function = context->index;
-    advice.estimated_cycles = advice.cycles * runs_per_call(context, advice.instruction);
-    advice.basis = loop == NO_INDEX ? BASIS_NONE : timing->loops.items[loop].count_basis;
-    VECTOR_PUSH(timing->advice, advice);
+    const char *slash = strrchr(path, '/');
+    return arena_printf(arena, "%s:%u", slash ? slash + 1 : path, line);
 }
 
-const char *describe_place(const FunctionContext *context, uint32_t instruction)
+const char *describe_place(Timing *timing, uint32_t instruction)
 {
-    const Instruction *at = &context->instructions[instruction];
-    if (at->body_line && at->body_path != context->timing->program->path)
-        return SAY(context, "%s:%u", at->body_path, at->body_line);
-    uint32_t line = program_shown_line(context->timing->program, at);
-    return line ? SAY(context, "line %u", line)
-                : place_name(&context->timing->arena, context->timing->program, instruction);
+    const Program *program = timing->program;
+    const Instruction *at = &program->instructions.items[instruction];
+    Arena *arena = &timing->arena;
+    const char *place = at->body_line ? file_and_line(arena, at->body_path, at->body_line)
+                        : at->line    ? file_and_line(arena, program->path, at->line)
+                                      : place_name(arena, program, instruction);
+    SourcePlace source = instruction_user_frame(program, at).source;
+    if (!source.line)
+        return place;
+    return arena_printf(arena, "%s (%s)",
+                        file_and_line(arena, program->source_files.items[source.file], source.line), place);
 }
 
-bool is_judged_here(const TimedPath *timed, uint32_t position)
+void advice_add_cure(Advice *advice, Cure cure)
 {
-    const Timing *timing = timed->context->timing;
-    uint32_t loop = timing->loop_of[timed->schedule->instructions[position]];
-    return timed->loop ? &timing->loops.items[loop] == timed->loop : loop == NO_INDEX;
+    const double margin = 1.02; /* the simpler cures are tried first */
+    uint32_t at = 0;
+    while (at < advice->cure_count && advice->cures[at].kind != cure.kind)
+        at++;
+    if (at == advice->cure_count && at < MAX_CURES)
+        advice->cure_count++;
+    else if (advice->cures[at = MINIMUM(at, MAX_CURES - 1)].estimated_gain * margin >= cure.estimated_gain)
+        return;
+    for (; at && advice->cures[at - 1].estimated_gain < cure.estimated_gain; at--)
+        advice->cures[at] = advice->cures[at - 1];
+    advice->cures[at] = cure;
+    advice->cure = advice->cures[0].text;
 }
 
-static int compare_advice(const void *left, const void *right)
+double gain_of_copy(FunctionCopy *copy)
 {
-    const Advice *a = left, *b = right;
-    if (a->estimated_cycles != b->estimated_cycles)
-        return ORDER(b->estimated_cycles, a->estimated_cycles);
-    return a->instruction != b->instruction ? ORDER(a->instruction, b->instruction)
-           : a->kind != b->kind             ? ORDER(a->kind, b->kind)
-                                            : ORDER(a->related, b->related);
+    double gain = copy_gain(copy);
+    arena_free(&copy->arena);
+    return gain;
 }
 
-void rank_advice(Timing *timing)
+/* A hint may serve for many iterations, and the walk takes the ways in another order than a run did. Misses
+ * that only the walk had are no gain. */
+static double misses_of_walk_alone(const HotSpot *spot)
 {
-    for (uint32_t i = 0; i < timing->advice.count; i++) {
-        Advice *advice = &timing->advice.items[i];
-        const FunctionProfile *estimate = &timing->estimate.functions[advice->function];
-        advice->estimated_cycles *= estimate->calls;
-        advice->basis = basis_least_sure(advice->basis, estimate->calls_basis);
+    double excess = 0;
+    for (uint32_t i = 0; i < spot->blocks.count; i++) {
+        uint32_t last = block_last(&spot->flow->blocks[spot->blocks.items[i]]);
+        excess += spot->bench->breakdowns[last - spot->flow->function->first].causes[CAUSE_BRANCH_MISS] -
+                  cycles_lost(spot, last, CAUSE_BRANCH_MISS);
     }
-    if (timing->run)
-        hold_against_run(timing);
-    advise_on_transfers(timing);
-    sort_items(timing->advice.items, timing->advice.count, sizeof(Advice), compare_advice);
+    return MAXIMUM(excess, 0);
+}
+
+void try_cure(const HotSpot *spot, Advice *advice, FunctionCopy *copy, Cure cure)
+{
+    bool moves_hints = cure.kind == CURE_HINT || cure.kind == CURE_SELECT;
+    cure.estimated_gain = round(copy_gain(copy) - (moves_hints ? misses_of_walk_alone(spot) : 0));
+    cure.is_per_call = !spot->loop;
+    cure.gain = cure.estimated_gain / spot->rounds;
+    if (cure.estimated_gain > 0 && cure.estimated_gain >= least_gain * spot->cycles) {
+        if (cure.kind < CURE_OPTIMIZE) {
+            copy_list_edits(copy, &spot->timing->arena, &cure);
+            if (copy->padded_after != NO_INDEX)
+                cure.text = SAY(spot, "%s; a nop after %s keeps the later pairs aligned", cure.text,
+                                describe_place(spot->timing, copy->padded_after));
+        }
+        advice_add_cure(advice, cure);
+    }
+    arena_free(&copy->arena);
+}
+
+void advise(const HotSpot *spot, Advice advice)
+{
+    const Profile *profile = spot->bench->profile;
+    double runs = runs_of_instruction(spot, advice.instruction);
+    bool is_mistake = advice.kind >= ADVICE_HINT_LATE && advice.kind <= ADVICE_CHANNEL_RETRY;
+    /* The estimate's account is of the timed path, on which each instruction runs once. */
+    if (advice.gap_cycles > 1e-9)
+        advice.estimated_cycles = advice.kind == ADVICE_DIVISION
+                                      ? spot->cycles
+                                      : advice.gap_cycles * (profile->is_run ? spot->rounds : runs);
+    else if (!advice.cure_count &&
+             !((profile->is_run || is_mistake) && advice.estimated_cycles >= least_loss * spot->cycles))
+        return;
+    if (advice.estimated_cycles <= 0)
+        return;
+    if (profile->is_run)
+        advice.estimated_cycles = floor(advice.estimated_cycles + 1e-3);
+    advice.function = spot->function;
+    advice.cycles = advice.estimated_cycles / runs;
+    advice.cure = advice.cure ? advice.cure : "";
+    if (!profile->is_run)
+        advice.basis = basis_least_sure(spot->loop ? spot->loop->count_basis : BASIS_NONE,
+                                        profile->functions[spot->function].calls_basis);
+    VECTOR_PUSH(spot->timing->advice, advice);
+}
+
+void advise_on_work(HotSpot *spot, Advice advice)
+{
+    if (!advice.cure_count)
+        return;
+    double claimed = MINIMUM(advice.cures[0].gain, spot->spare_bound / 2);
+    spot->spare_bound -= claimed;
+    advice.estimated_cycles = claimed * spot->rounds;
+    advise(spot, advice);
 }

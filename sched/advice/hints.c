@@ -1,213 +1,327 @@
-/* Advice on branches that miss, and on hints that are misplaced or misaimed. */
+/* Advice on branches that miss and hints that come late: why, and where a hint would serve. */
 #include "sched/advice/findings.h"
 
-#include "sched/paths/hint_flow.h"
+/* How far before its branch a hint is tried. From 32 on it makes nothing wait (H4). */
+static const uint32_t hint_leads[] = {HINT_STALL_REACH + 3, 20, 14, HINT_LEAD + 1};
 
-static bool hint_is_in_range(uint32_t hint_address, uint32_t branch_address)
+static bool changes_hint(const Flow *flow, uint32_t index)
 {
-    int32_t distance = (int32_t)(branch_address - hint_address) / 4;
-    return distance >= -HINT_RANGE && distance < HINT_RANGE; /* H5 */
+    const Instruction *code = &flow->instructions[index];
+    return code->opcode->kind == KIND_HINT || code->opcode->kind == KIND_SYNC ||
+           instruction_is_call(code, flow->function->section);
 }
 
-/* Looks back along the path, round it if it is a loop's, for the last hint, call or sync. */
-static uint32_t last_event(const TimedPath *timed, uint32_t position, uint32_t *distance)
+/* The instruction before this one on every way to it, or NO_INDEX. */
+static uint32_t step_back(const Flow *flow, uint32_t index)
 {
-    const Schedule *schedule = timed->schedule;
-    uint32_t length = schedule->path.instruction_count, reach = timed->loop ? length : position;
-    for (*distance = 1; *distance <= reach && *distance <= HINT_RANGE; ++*distance) {
-        uint32_t index = schedule->instructions[(position + length - *distance) % length];
-        if (is_hint_event(timed->context, index))
-            return index;
-    }
-    return timed->context->hints.event_before[schedule->instructions[position] - timed->context->first];
+    const Block *block = &flow->blocks[flow_block_of(flow, index)];
+    return index > block->first           ? index - 1
+           : block->dominator == NO_INDEX ? NO_INDEX
+                                          : block_last(&flow->blocks[block->dominator]);
 }
 
-static void explain_unused_hint(const TimedPath *timed, uint32_t position, Advice *advice)
+static uint32_t find_hint(const Flow *flow, uint32_t branch)
 {
-    const FunctionContext *context = timed->context;
-    uint32_t distance, event = last_event(timed, position, &distance);
-    if (event == NO_INDEX)
-        return;
-    const Instruction *last = &context->instructions[event];
-    bool is_hint = last->opcode->kind == KIND_HINT;
-    if (!is_hint || last->hinted_branch != context->instructions[advice->instruction].address) {
-        advice->kind = ADVICE_HINT_REPLACED;
-        advice->problem = SAY(context, "this branch misses, as the %s at %s %s its hint at %s",
-                              last->opcode->mnemonic, describe_place(context, event),
-                              is_hint ? "replaces" : "clears", describe_place(context, advice->related));
-        advice->cure = is_hint ? "one hint is active at a time: hint this branch after the other, or drop "
-                                 "the one that saves less"
-                               : "hint it after that";
-    } else if (distance < HINT_LEAD) {
-        advice->kind = ADVICE_HINT_TOO_NEAR;
-        advice->related = event;
-        advice->problem = SAY(context, "this branch misses, as its hint at %s is only %u instruction%s ahead",
-                              describe_place(context, event), distance, distance == 1 ? "" : "s");
-        advice->cure = "move the hint up, to at least 8 instructions before the branch";
-    }
+    uint32_t first = flow->function->first, end = MINIMUM(first + flow->function->count, branch + HINT_RANGE);
+    for (uint32_t i = branch - MINIMUM(branch - first, HINT_RANGE); i < end; i++)
+        if (flow->instructions[i].opcode->kind == KIND_HINT &&
+            flow->instructions[i].hinted_branch == flow->instructions[branch].address)
+            return i;
+    return NO_INDEX;
 }
 
-static void advise_on_unwanted_hint(const FunctionContext *context, uint32_t branch, const Slot *slot)
+/* Two words, so that the pairs after them stay as they are. */
+static void insert_with_nop(FunctionCopy *copy, uint32_t index, bool is_after, CopyOp op)
 {
-    advise(context,
-           (Advice){.kind = ADVICE_HINT_NOT_TAKEN,
-                    .instruction = slot->hint,
-                    .related = branch,
-                    .cycles = slot->cycles[CAUSE_BRANCH_MISS],
-                    .problem = SAY(
-                        context, "this hint makes its branch at %s miss, as the timed path does not take it",
-                        describe_place(context, branch)),
-                    .cure = "remove it, or hint a branch that is usually taken"});
+    const Flow *flow = copy->bench->flow;
+    uint32_t b = flow_block_of(flow, index), at = 0;
+    while (at < copy->blocks[b].count && copy->blocks[b].ops[at].origin != index)
+        at++;
+    CopyOp ops[] = {blank_op(OP_NOP), op, blank_op(OP_NOP)};
+    bool is_odd = (flow->instructions[index].address / 4 + is_after) % 2;
+    copy_splice(copy, b, at < copy->blocks[b].count ? at + is_after : index - flow->blocks[b].first, 0,
+                ops + is_odd, 2);
 }
 
-void advise_on_miss(const TimedPath *timed, uint32_t position)
+static CopyOp hint_for(const HotSpot *spot, uint32_t branch, uint8_t reg)
 {
-    const FunctionContext *context = timed->context;
-    const Slot *slot = &timed->schedule->slots[position];
-    uint32_t index = timed->schedule->instructions[position];
-    const Instruction *branch = &context->instructions[index];
-    if (branch->opcode->kind == KIND_IRET || !worth_advice(context, index, slot->cycles[CAUSE_BRANCH_MISS]))
-        return;
-    if (!slot->taken && slot->hint != NO_INDEX)
-        advise_on_unwanted_hint(context, index, slot);
-    if (!slot->taken || slot->hint != NO_INDEX)
-        return;
-    bool is_return = opcode_is_indirect(branch->opcode) && !opcode_links(branch->opcode) &&
-                     !instruction_is_computed_jump(branch);
-    Advice advice = {
-        .kind = ADVICE_NO_HINT,
-        .instruction = index,
-        .related = context->hints.named_by[index - context->first],
-        .cycles = slot->cycles[CAUSE_BRANCH_MISS],
-        .problem = is_return ? "this return has no hint" : "this branch is taken and has no hint",
-        .cure = opcode_is_indirect(branch->opcode) ? "put an hbr at least 8 instructions before it"
-                                                   : "put an hbrr at least 8 instructions before it"};
-    if (timed->loop && !timed->loop->has_calls &&
-        flow_direct_target(&context->flow, branch) == timed->loop->header)
-        advice.cure = "put an hbrr for it before the loop";
-    if (advice.related != NO_INDEX)
-        explain_unused_hint(timed, position, &advice);
-    else if (is_return && position < HINT_LEAD) /* no hint would fit */
-        return;
-    advise(context, advice);
-}
-
-/* The loop's one hint, if nothing else in the loop touches hints; otherwise NO_INDEX. */
-static uint32_t only_hint(const FunctionContext *context, const Loop *loop)
-{
-    const Flow *flow = &context->flow;
-    uint32_t hint = NO_INDEX;
-    for (uint32_t m = 0; m < loop->member_count; m++) {
-        const Block *block = &flow->blocks[flow->members[loop->first_member + m]];
-        for (uint32_t i = block->first; i <= block_last(block); i++) {
-            if (!is_hint_event(context, i))
-                continue;
-            if (hint != NO_INDEX || context->instructions[i].opcode->kind != KIND_HINT)
-                return NO_INDEX;
-            hint = i;
-        }
-    }
+    const Flow *flow = spot->flow;
+    uint32_t b = flow_block_of(flow, branch);
+    CopyOp hint = new_op(reg == NO_REGISTER ? OP_HBRR : OP_HBR, NO_REGISTER, reg, NO_REGISTER, NO_REGISTER);
+    hint.code.immediate = flow->instructions[branch].immediate;
+    hint.target = spot->bench->blocks[b].ops[branch - flow->blocks[b].first].target;
+    hint.hinted = branch;
     return hint;
 }
 
-void advise_on_hint_in_loop(const TimedPath *timed)
+/* Gives the words to add to the cure. */
+static const char *guard_against_hang(FunctionCopy *copy, uint32_t branch)
 {
-    const FunctionContext *context = timed->context;
-    const LoopTiming *loop = timed->loop;
-    uint32_t hint = only_hint(context, &context->flow.loops[loop - context_loop(context, 0)]);
-    if (hint == NO_INDEX || loop->has_side_entry || context->instructions[hint].reads[0] != NO_REGISTER ||
-        !hint_is_in_range(context->instructions[loop->header].address - 4,
-                          context->instructions[hint].hinted_branch))
-        return;
-    double cycles = loop->steady.causes.cycles[CAUSE_HINT_WAIT];
-    for (uint32_t i = 0; i < loop->steady.path.instruction_count; i++)
-        if (loop->steady.instructions[i] == hint)
-            cycles += loop->steady.slots[i].cycles[CAUSE_SINGLE];
-    if (worth_advice(context, hint, cycles))
-        advise(
-            context,
-            (Advice){
-                .kind = ADVICE_HINT_IN_LOOP,
-                .instruction = hint,
-                .related = loop->header,
-                .cycles = cycles,
-                .problem = "this hint runs in every iteration, though nothing in the loop replaces it",
-                .cure = SAY(context, "move it above the loop at %s", describe_place(context, loop->header))});
+    const Flow *flow = copy->bench->flow;
+    uint32_t target = flow_direct_target(flow, &flow->instructions[branch]);
+    if (target == NO_INDEX || !may_hang(flow, target))
+        return "";
+    insert_with_nop(copy, target + 2, false, blank_op(OP_HBRP));
+    insert_with_nop(copy, target + 14, false, blank_op(OP_HBRP));
+    return ", and an hbrp with a nop 2 and 14 instructions after its target, against a hang";
 }
 
-static void advise_on_aim(const FunctionContext *context, uint32_t index)
+/* For a loop that the function starts with. */
+static void try_hint_at_entry(const HotSpot *spot, Advice *advice, uint32_t branch)
 {
-    const Program *program = context->timing->program;
-    const Instruction *hint = &context->instructions[index];
-    uint32_t function = program_function_at(program, context->flow.function->section, hint->hinted_branch);
-    uint32_t branch =
-        function == NO_INDEX
-            ? NO_INDEX
-            : program_instruction_at(program, &program->functions.items[function], hint->hinted_branch);
-    Advice advice = {.instruction = index, .related = branch};
-    if (!hint_is_in_range(hint->address, hint->hinted_branch)) {
-        advice.kind = ADVICE_HINT_OUT_OF_RANGE;
-        advice.problem = "this hint cannot reach its branch";
-        advice.cure = "move it to within 255 instructions of the branch";
-    } else if (branch == NO_INDEX || !opcode_is_branch(context->instructions[branch].opcode)) {
-        advice.kind = ADVICE_HINT_NO_BRANCH;
-        advice.problem = "this hint names no branch, and only replaces the hint before it";
-        advice.cure = "put its first label directly before the branch; a branch over 255 instructions away "
-                      "is out of its reach";
-    } else if (hint->reads[0] == NO_REGISTER && !opcode_is_indirect(context->instructions[branch].opcode) &&
-               !immediate_equal(hint->immediate, context->instructions[branch].immediate)) {
-        advice.kind = ADVICE_HINT_WRONG_TARGET;
-        advice.problem =
-            SAY(context, "this hint's target is not that of its branch at %s, which misses either way",
-                describe_place(context, branch));
-        advice.cure = "give the hint the branch's target";
-    } else {
-        return;
+    const Flow *flow = spot->flow;
+    CopyOp hint = hint_for(spot, branch, NO_REGISTER), ops[] = {blank_op(OP_NOP), hint, blank_op(OP_NOP)};
+    FunctionCopy copy = copy_open(spot->bench);
+    copy_drop_hints(&copy, branch);
+    copy_splice(&copy, flow->block_count, 0, 0, ops + flow->function->address / 4 % 2, 2);
+    const char *guards = guard_against_hang(&copy, branch);
+    const char *text =
+        SAY(spot, "put an hbrr for the %s and a nop before the loop's label at %s%s%s",
+            flow->instructions[branch].opcode->mnemonic, describe_place(spot->timing, spot->loop->header),
+            find_hint(flow, branch) == NO_INDEX ? "" : ", and an lnop in the place of the old hint", guards);
+    try_cure(spot, advice, &copy, (Cure){.kind = CURE_HINT, .text = text});
+}
+
+/* Where a new hint goes: in the place of an lnop, or else beside an instruction. */
+typedef struct {
+    uint32_t instruction;
+    bool is_after;
+    uint32_t padding; /* lnops that follow it */
+} HintPlace;
+
+static void try_hint_at(const HotSpot *spot, Advice *advice, uint32_t branch, HintPlace place)
+{
+    const Flow *flow = spot->flow;
+    const Instruction *code = &flow->instructions[branch], *there = &flow->instructions[place.instruction];
+    uint32_t b = flow_block_of(flow, branch), to = flow_block_of(flow, place.instruction);
+    bool is_indirect = opcode_is_indirect(code->opcode);
+    uint8_t reg = is_indirect ? (uint8_t)operand_decode(OPERAND_RA, code->word) : NO_REGISTER;
+    for (uint32_t i = place.instruction + place.is_after; is_indirect && i != branch; i++)
+        if (i > branch || flow->instructions[i].writes == reg ||
+            flow->blocks[to].loop != flow->blocks[b].loop)
+            return;
+    CopyOp hint = hint_for(spot, branch, reg);
+
+    FunctionCopy copy = copy_open(spot->bench);
+    copy_drop_hints(&copy, branch);
+    uint32_t at = place.instruction - flow->blocks[to].first;
+    bool replaces =
+        instruction_is(&copy.blocks[to].ops[at].code, OP_LNOP) && !(there->flags & INSTRUCTION_PADDING);
+    for (uint32_t i = 0; i < place.padding; i += 2)
+        insert_with_nop(&copy, branch, false, blank_op(OP_LNOP));
+    if (replaces)
+        copy_splice(&copy, to, at, 1, &hint, 1);
+    else
+        insert_with_nop(&copy, place.instruction, place.is_after, hint);
+    uint32_t old = find_hint(flow, branch);
+    const char *guards = guard_against_hang(&copy, branch);
+    const char *text =
+        SAY(spot, "put an %s for the %s %s %s%s%s%s%s", hint.code.opcode->mnemonic, code->opcode->mnemonic,
+            replaces         ? "in the place of the instruction at"
+            : place.is_after ? "and a nop after"
+                             : "and a nop before",
+            describe_place(spot->timing, place.instruction),
+            /* A line of a macro stands for many instructions. */
+            there->body_line && place.instruction < branch
+                ? SAY(spot, " (%u instructions before the branch)", branch - place.instruction)
+                : "",
+            old == NO_INDEX || old == place.instruction ? "" : ", and an lnop in the place of the old hint",
+            place.padding ? SAY(spot, ", and %u nops before the branch", place.padding) : "", guards);
+    try_cure(spot, advice, &copy, (Cure){.kind = CURE_HINT, .text = text});
+}
+
+/* Says whether that cures it. */
+static bool try_hint_before_loop(const HotSpot *spot, Advice *advice, uint32_t branch)
+{
+    const Flow *flow = spot->flow;
+    uint32_t before = step_back(flow, spot->loop->header);
+    const char *cure = advice->cure;
+    if (before != NO_INDEX) {
+        const Instruction *last = &flow->instructions[before];
+        while (last->flags & INSTRUCTION_PADDING && before > flow->blocks[flow_block_of(flow, before)].first)
+            last = &flow->instructions[--before];
+        bool is_after = !opcode_is_branch(last->opcode) || opcode_links(last->opcode);
+        try_hint_at(spot, advice, branch, (HintPlace){before, is_after, 0});
+    } else if (spot->loop->header == flow->function->first &&
+               !opcode_is_indirect(flow->instructions[branch].opcode)) {
+        try_hint_at_entry(spot, advice, branch);
     }
-    advice.cycles = advice.kind == ADVICE_HINT_NO_BRANCH ? 1 : SHORT_MISS - 1;
-    advise(context, advice);
-    if (function == context->index && advice.kind != ADVICE_HINT_NO_BRANCH)
-        context->timing->advice.items[context->timing->advice.count - 1].estimated_cycles =
-            advice.cycles * runs_per_call(context, branch);
+    return advice->cure != cure;
 }
 
-/* Like GCC, this takes a hinted branch to end the run. */
-static bool may_hang(const FunctionContext *context, uint32_t target)
+/* Says whether the best place is before the loop. */
+static bool try_hints(const HotSpot *spot, Advice *advice, uint32_t branch)
 {
-    unsigned prefetches = 0;
-    if (target + HANG_RUN > context->first + context->flow.function->count)
+    const Flow *flow = spot->flow;
+    if (spot->keeps_hintless)
         return false;
-    for (uint32_t i = 0; i < HANG_RUN; i++) {
-        const Opcode *opcode = context->instructions[target + i].opcode;
-        if (opcode_is_branch(opcode) && (!opcode_is_conditional(opcode) ||
-                                         context->hints.named_by[target + i - context->first] != NO_INDEX))
-            return false;
-        if (opcode->kind == KIND_PREFETCH &&
-            i <= (prefetches ? SECOND_PREFETCH_WITHIN : FIRST_PREFETCH_WITHIN))
-            prefetches++;
+    const char *outside = spot->loop && try_hint_before_loop(spot, advice, branch) ? advice->cure : NULL;
+    uint32_t way[HINT_STALL_REACH + 4] = {branch}, length = 0, own = find_hint(flow, branch), lnops = 0;
+    for (uint32_t i; length + 1 < COUNT_OF(way) && (i = step_back(flow, way[length])) != NO_INDEX &&
+                     (i == own || !changes_hint(flow, i));)
+        way[++length] = i;
+    for (uint32_t lead = length; lead >= HINT_LEAD && lnops < 2; lead--) {
+        if (instruction_is(&flow->instructions[way[lead]], OP_LNOP) || way[lead] == own) {
+            try_hint_at(spot, advice, branch, (HintPlace){way[lead], false, 0});
+            lnops++;
+        }
     }
-    return prefetches < 2;
+    uint32_t padding = length < HINT_LEAD ? (HINT_LEAD + 1 - length) / 2 * 2 : 0;
+    if (length)
+        try_hint_at(spot, advice, branch, (HintPlace){way[length], false, padding});
+    for (size_t i = 1; i < COUNT_OF(hint_leads); i++)
+        if (hint_leads[i] < length)
+            try_hint_at(spot, advice, branch, (HintPlace){way[hint_leads[i]], false, 0});
+    return outside && advice->cure == outside;
 }
 
-void advise_on_hints(const FunctionContext *context)
+static void try_dropping(const HotSpot *spot, Advice *advice, uint32_t hint)
 {
-    for (uint32_t i = context->first; i < context->first + context->flow.function->count; i++) {
-        if (context->instructions[i].opcode->kind != KIND_HINT)
-            continue;
-        advise_on_aim(context, i);
-        uint32_t target = flow_direct_target(&context->flow, &context->instructions[i]);
-        if (target != NO_INDEX && may_hang(context, target))
-            advise(
-                context,
-                (Advice){
-                    .kind = ADVICE_HANG,
-                    .instruction = i,
-                    .related = target,
-                    .problem = SAY(context,
-                                   "48 instructions run in line from this hint's target at %s, which may "
-                                   "hang an SPU",
-                                   describe_place(context, target)),
-                    .cure =
-                        "as GCC does, put one hbrp within 6 instructions of the target and one within 22"});
+    const Flow *flow = spot->flow;
+    uint32_t b = flow_block_of(flow, hint);
+    FunctionCopy copy = copy_open(spot->bench);
+    copy_edit(&copy, b)->ops[hint - flow->blocks[b].first] = blank_op(OP_LNOP);
+    const char *text =
+        SAY(spot, "put an lnop in the place of the hint at %s", describe_place(spot->timing, hint));
+    try_cure(spot, advice, &copy, (Cure){.kind = CURE_HINT, .text = text});
+}
+
+/* The branch has a hint, which did not serve. Gives another hint that is to blame, or NO_INDEX. */
+static uint32_t explain_unused_hint(const HotSpot *spot, Advice *advice, uint32_t hint)
+{
+    const Flow *flow = spot->flow;
+    uint32_t event = step_back(flow, advice->instruction), distance = 1;
+    for (; event != NO_INDEX && !changes_hint(flow, event) && distance < HINT_RANGE; distance++)
+        event = step_back(flow, event);
+    const char *place = describe_place(spot->timing, hint);
+    advice->related = hint;
+    advice->kind = ADVICE_HINT_REPLACED;
+    if (event == hint && distance < HINT_LEAD) {
+        advice->kind = ADVICE_HINT_TOO_NEAR;
+        advice->problem = SAY(spot, "this branch misses, as its hint at %s is only %u instruction%s ahead",
+                              place, distance, plural(distance));
+    } else if (event == hint || event == NO_INDEX || !changes_hint(flow, event)) {
+        advice->problem =
+            SAY(spot, "this branch misses where its hint at %s is not the last to have run", place);
+    } else {
+        const Opcode *opcode = flow->instructions[event].opcode;
+        advice->problem = SAY(spot, "this branch misses, as the %s at %s %s its hint at %s", opcode->mnemonic,
+                              describe_place(spot->timing, event),
+                              opcode->kind == KIND_HINT ? "replaces" : "clears", place);
+        return opcode->kind == KIND_HINT ? event : NO_INDEX;
     }
+    return NO_INDEX;
+}
+
+/* Gives a hint that might better go, or NO_INDEX. */
+static uint32_t explain_miss(const HotSpot *spot, Advice *advice)
+{
+    const Flow *flow = spot->flow;
+    uint32_t branch = advice->instruction, b = flow_block_of(flow, branch), hint = find_hint(flow, branch);
+    const Instruction *code = &flow->instructions[branch];
+    const Slot *slot = worst_slot(spot, branch);
+    const Profile *profile = spot->bench->profile;
+    double runs = runs_of_instruction(spot, branch);
+    bool has_choice = opcode_is_conditional(code->opcode) && !opcode_links(code->opcode);
+    double taken = has_choice ? times_taken(flow, profile, b) / runs : 1;
+    const char *place = describe_place(spot->timing, branch);
+    if (hint != NO_INDEX && flow->instructions[hint].reads[0] == NO_REGISTER &&
+        !opcode_is_indirect(code->opcode) &&
+        !immediate_equal(flow->instructions[hint].immediate, code->immediate)) {
+        advice->kind = ADVICE_HINT_WRONG_TARGET;
+        advice->problem =
+            SAY(spot, "this hint's target is not that of its branch at %s, which misses either way", place);
+    } else if (hint != NO_INDEX && !slot->taken && taken < 0.5) {
+        advice->kind = ADVICE_HINT_NOT_TAKEN;
+        advice->problem =
+            SAY(spot, "this hint makes its branch at %s miss whenever that is not taken", place);
+    } else if (hint != NO_INDEX && slot->taken && slot->hint == NO_INDEX && slot->cycles[CAUSE_BRANCH_MISS]) {
+        return explain_unused_hint(spot, advice, hint);
+    } else if (hint != NO_INDEX && !profile->is_run && spot->loop &&
+               flow_direct_target(flow, code) == spot->loop->header) {
+        advice->kind = ADVICE_BRANCH_MISS;
+        advice->problem = "this branch misses when its loop ends";
+        return hint;
+    } else if (hint != NO_INDEX || taken < 0.75) {
+        advice->kind = ADVICE_BRANCH_MISS;
+        advice->problem =
+            profile->is_run
+                ? SAY(spot, "this branch missed in %.0f of its %.0f runs", profile->breakdowns[branch].missed,
+                      runs)
+                : SAY(spot,
+                      "this branch misses whenever it is %staken, which is guessed to be %.0f%% of the time",
+                      hint == NO_INDEX ? "" : "not ", 100 * (hint == NO_INDEX ? taken : 1 - taken));
+        return hint;
+    } else {
+        bool is_return = opcode_is_indirect(code->opcode) && !instruction_is_computed_jump(code);
+        const char *callee = opcode_links(code->opcode) ? name_of_callee(spot, branch) : NULL;
+        advice->problem = callee                       ? SAY(spot, "this call of %s has no hint", callee)
+                          : opcode_links(code->opcode) ? "this call has no hint"
+                          : is_return                  ? "this return has no hint"
+                                                       : "this branch is taken and has no hint";
+        return NO_INDEX;
+    }
+    advice->related = branch;
+    advice->instruction = runs_of_instruction(spot, hint) > 0 ? hint : branch;
+    return hint;
+}
+
+void advise_on_branch(HotSpot *spot, uint32_t branch)
+{
+    const Instruction *code = &spot->flow->instructions[branch];
+    double lost = cycles_lost(spot, branch, CAUSE_BRANCH_MISS);
+    Advice advice = {ADVICE_NO_HINT, .instruction = branch, .related = NO_INDEX, .estimated_cycles = lost,
+                     .gap_cycles = cycles_of_gap(spot, branch, CAUSE_BRANCH_MISS)};
+    if (!opcode_is_branch(code->opcode) || code->opcode->kind == KIND_IRET) {
+        advice.kind = ADVICE_BRANCH_MISS;
+        advice.problem = SAY(spot, "%s empties the pipeline", code->opcode->mnemonic);
+        advise(spot, advice);
+        return;
+    }
+    try_source_of_branch(spot, &advice, branch);
+    if (lost == 0 && advice.gap_cycles == 0) {
+        advice.kind = opcode_links(code->opcode) ? ADVICE_CALL : ADVICE_BRANCH_MISS;
+        advice.problem = opcode_links(code->opcode)
+                             ? "this call is made in a loop"
+                             : "this branch splits the code, and misses whenever the data changes its way";
+        advise_on_work(spot, advice);
+        return;
+    }
+    uint32_t blamed = explain_miss(spot, &advice);
+    if (lost * 2 * TRIFLE_SHARE >= spot->cycles) {
+        if (blamed != NO_INDEX)
+            try_dropping(spot, &advice, blamed);
+        try_hints(spot, &advice, branch);
+    }
+    advise(spot, advice);
+}
+
+void advise_on_late_hint(const HotSpot *spot, uint32_t instruction)
+{
+    const Flow *flow = spot->flow;
+    double lost = cycles_lost(spot, instruction, CAUSE_HINT_WAIT);
+    Advice advice = {ADVICE_HINT_LATE, .instruction = instruction, .related = instruction,
+                     .estimated_cycles = lost,
+                     .gap_cycles = cycles_of_gap(spot, instruction, CAUSE_HINT_WAIT)};
+    if (lost == 0 && advice.gap_cycles == 0)
+        return;
+    uint32_t branch = program_instruction_at(flow->program, flow->function,
+                                             flow->instructions[instruction].address + 4 * HINT_STALL_WORDS);
+    uint32_t hint = branch == NO_INDEX ? NO_INDEX : find_hint(flow, branch);
+    advice.problem =
+        SAY(spot, "this hint comes late, so %s waits for it", describe_place(spot->timing, instruction));
+    bool is_better_outside = false;
+    if (hint == NO_INDEX || runs_of_instruction(spot, hint) == 0) {
+        advice.problem = "this instruction waits for a hint that came late";
+    } else {
+        advice.instruction = hint;
+        is_better_outside = lost * 2 * TRIFLE_SHARE >= spot->cycles && try_hints(spot, &advice, branch);
+    }
+    if (is_better_outside && spot->timing->loop_of[hint] == spot->timing->loop_of[instruction]) {
+        advice.kind = ADVICE_HINT_IN_LOOP;
+        advice.related = spot->loop->header;
+        advice.problem =
+            "this hint runs in every iteration and makes it wait, though nothing in the loop replaces it";
+    }
+    advise(spot, advice);
 }

@@ -1,90 +1,193 @@
-/* Advice on waits: for an operand, for fetch, for a channel or for a hint. */
+/* Advice on waits for operands, on lost pairs, and on waits for fetch or a channel. */
 #include "sched/advice/findings.h"
 
-enum { STALLS_PER_PATH = 3, LONG_STALL_IN_LOOP = 3, LONG_STALL = 5 };
+enum { LONGEST_LISTED_ORDER = 16 };
 
-static bool is_on_chain(const LoopTiming *loop, uint32_t instruction)
+/* "lines 15, 18, 16, nop", where that is short. */
+static const char *list_order(const HotSpot *spot, const CopyBlock *block)
 {
-    for (uint32_t i = 0; i < loop->bounds.chain_length; i++)
-        if (loop->bounds.chain[i] == instruction)
-            return true;
-    return false;
+    const char *list = "";
+    for (const CopyOp *op = block->ops; op < block->ops + block->count; op++) {
+        if (block->count > LONGEST_LISTED_ORDER ||
+            (op->origin != NO_INDEX && (!op->code.line || op->code.body_line)))
+            return "";
+        const char *item =
+            op->origin == NO_INDEX ? op->code.opcode->mnemonic : SAY(spot, "%u", op->code.line);
+        list = SAY(spot, "%s%s%s", list, *list ? ", " : ": lines ", item);
+    }
+    return list;
 }
 
-static const char *stall_cure(const LoopTiming *loop, uint32_t instruction)
+static void try_reordering(const HotSpot *spot, Advice *advice)
 {
-    if (!loop)
-        return "move independent instructions between the two; --optimize does";
-    if (loop->bounds.binding == BOUND_RECURRENCE && is_on_chain(loop, instruction))
-        return "it is on the recurrence that bounds the loop: shorten that chain, or run several side by "
-               "side";
-    return "overlap iterations, by unrolling or with --optimize";
+    const Flow *flow = spot->flow;
+    uint32_t b = flow_block_of(flow, advice->instruction);
+    FunctionCopy copy = copy_open(spot->bench);
+    copy_reorder(&copy, b, false);
+    const char *order = list_order(spot, &copy.blocks[b]);
+    const char *text = SAY(spot, "reorder the block from %s to interleave its independent chains%s",
+                           describe_place(spot->timing, flow->blocks[b].first),
+                           *order ? order : ", as the edits in --format=json say");
+    try_cure(spot, advice, &copy, (Cure){.kind = CURE_REORDER, .text = text});
 }
 
-static void advise_on_stall(const TimedPath *timed, uint32_t position)
+static void try_shifting(const HotSpot *spot, Advice *advice)
 {
-    const FunctionContext *context = timed->context;
-    const Slot *slot = &timed->schedule->slots[position];
-    uint32_t index = timed->schedule->instructions[position];
-    unsigned cycles = slot->cycles[CAUSE_DEPENDENCY];
-    advise(context,
-           (Advice){.kind = ADVICE_STALL,
-                    .instruction = index,
-                    .related = slot->producer,
-                    .cycles = cycles,
-                    .problem = SAY(context, "%s waits for %s from the %s at %s",
-                                   context->instructions[index].opcode->mnemonic,
-                                   program_register_name(&context->timing->arena, context->timing->program,
-                                                         index, slot->awaited),
-                                   context->instructions[slot->producer].opcode->mnemonic,
-                                   describe_place(context, slot->producer)),
-                    .cure = stall_cure(timed->loop, index)});
+    const Flow *flow = spot->flow;
+    if (!spot->loop || spot->loop->has_inner_loops || !spot->blocks.items[0])
+        return;
+    FunctionCopy copy = copy_open(spot->bench);
+    uint32_t first = spot->blocks.items[0];
+    for (uint32_t b = first; b <= spot->blocks.items[spot->blocks.count - 1]; b++)
+        copy.blocks[b].is_shifted = true;
+    const char *text = SAY(spot, "move the loop by one word, with a nop directly before the label at %s",
+                           describe_place(spot->timing, flow->blocks[first].first));
+    try_cure(spot, advice, &copy, (Cure){.kind = CURE_PAD, .text = text});
 }
 
-void advise_on_longest_stalls(const TimedPath *timed)
+static bool issues_alone(const HotSpot *spot, uint32_t instruction)
 {
-    const Schedule *schedule = timed->schedule;
-    unsigned left = STALLS_PER_PATH, longest = 0;
-    for (uint32_t i = 0; i < schedule->path.instruction_count; i++)
-        longest = MAXIMUM(longest, schedule->slots[i].cycles[CAUSE_DEPENDENCY]);
-    for (unsigned cycles = longest; cycles >= (timed->loop ? LONG_STALL_IN_LOOP : LONG_STALL); cycles--) {
-        for (uint32_t i = 0; i < schedule->path.instruction_count && left; i++) {
-            if (schedule->slots[i].cycles[CAUSE_DEPENDENCY] == cycles && is_judged_here(timed, i) &&
-                worth_advice(timed->context, schedule->instructions[i], cycles)) {
-                advise_on_stall(timed, i);
-                left--;
-            }
+    return cycles_lost(spot, instruction, CAUSE_SINGLE) * 2 > runs_of_instruction(spot, instruction);
+}
+
+/* Two neighbours of different pipes issue alone though both are ready. Gives the reason, or else
+ * ADVICE_SINGLE_ISSUE. */
+static AdviceKind kind_of_lost_pair(const HotSpot *spot, uint32_t index)
+{
+    const Instruction *first = &spot->flow->instructions[index], *second = first + 1;
+    if (index == block_last(&spot->flow->blocks[flow_block_of(spot->flow, index)]) ||
+        opcode_pipe(first->opcode) == opcode_pipe(second->opcode) || !issues_alone(spot, index) ||
+        !issues_alone(spot, index + 1) || slot_wait_cycles(worst_slot(spot, index + 1)) ||
+        opcode_is_nop(second->opcode))
+        return ADVICE_SINGLE_ISSUE;
+    if (opcode_pipe(first->opcode))
+        return first->address % 8 ? ADVICE_SINGLE_ISSUE : ADVICE_PAIR_ORDER;
+    return first->address % 8 ? ADVICE_PAIR_ALIGNMENT : ADVICE_SINGLE_ISSUE;
+}
+
+/* All of them are one finding, at the first. */
+static Advice find_lost_pairs(const HotSpot *spot)
+{
+    Advice advice = {ADVICE_PAIR_ORDER, .instruction = spot->code.items[0]};
+    uint32_t count = 0;
+    for (uint32_t i = 0; i < spot->code.count; i++) {
+        uint32_t index = spot->code.items[i];
+        AdviceKind kind = kind_of_lost_pair(spot, index);
+        if (kind == ADVICE_SINGLE_ISSUE)
+            continue;
+        if (!count++)
+            advice = (Advice){kind, .instruction = index, .related = index + 1};
+        advice.estimated_cycles += runs_of_instruction(spot, index);
+        advice.gap_cycles += spot->lost[index - spot->flow->function->first].causes[CAUSE_SINGLE];
+        i++;
+    }
+    advice.gap_cycles = MINIMUM(advice.gap_cycles, spot->singles);
+    const Instruction *first = &spot->flow->instructions[advice.instruction];
+    if (count)
+        advice.problem = SAY(
+            spot, "%s and %s do not pair, as %s%s", first->opcode->mnemonic, first[1].opcode->mnemonic,
+            advice.kind == ADVICE_PAIR_ORDER ? "the pipe-1 one comes first" : "the first is at an odd word",
+            count > 1 ? SAY(spot, "; %u pairs are lost here", count) : "");
+    return advice;
+}
+
+/* All of them are one finding, at the longest. */
+static Advice find_stalls(const HotSpot *spot)
+{
+    Advice advice = {ADVICE_STALL, .instruction = spot->code.items[0], .gap_cycles = spot->stalls};
+    double longest = 0;
+    uint32_t count = 0;
+    for (uint32_t i = 0; i < spot->code.count; i++) {
+        uint32_t index = spot->code.items[i];
+        double lost =
+            cycles_lost(spot, index, CAUSE_DEPENDENCY) + cycles_lost(spot, index, CAUSE_FP_CONFLICT);
+        advice.estimated_cycles += lost;
+        if (spot->stalls > 0)
+            lost = spot->lost[index - spot->flow->function->first].causes[CAUSE_DEPENDENCY] * spot->rounds;
+        count += lost * 2 >= runs_of_instruction(spot, index);
+        if (lost > longest && worst_slot(spot, index)->cycles[CAUSE_DEPENDENCY]) {
+            longest = lost;
+            advice.instruction = index;
         }
     }
+    const Slot *slot = worst_slot(spot, advice.instruction);
+    const Instruction *code = spot->flow->instructions;
+    Timing *timing = spot->timing;
+    advice.related = longest > 0 ? slot->producer : NO_INDEX;
+    advice.problem = "instructions here wait for their operands or their unit";
+    if (longest > 0)
+        advice.problem = SAY(
+            spot, "%s waits for %s from the %s at %s%s", code[advice.instruction].opcode->mnemonic,
+            program_register_name(&timing->arena, timing->program, advice.instruction, slot->awaited),
+            code[slot->producer].opcode->mnemonic, describe_place(timing, slot->producer),
+            count > 1 ? SAY(spot, ", the longest of %u stalls%s", count, spot->loop ? " in this loop" : "")
+                      : "");
+    return advice;
 }
 
-void advise_on_waits(const TimedPath *timed, uint32_t position)
+static Advice *larger_loss(Advice *a, Advice *b)
 {
-    const FunctionContext *context = timed->context;
-    const Slot *slot = &timed->schedule->slots[position];
-    Advice advice = {.instruction = timed->schedule->instructions[position], .related = NO_INDEX};
-    if (worth_advice(context, advice.instruction, advice.cycles = slot->cycles[CAUSE_FETCH])) {
-        advice.kind = ADVICE_FETCH;
+    return a->gap_cycles + a->estimated_cycles >= b->gap_cycles + b->estimated_cycles ? a : b;
+}
+
+void advise_on_stalls(const HotSpot *spot)
+{
+    Advice stalls = find_stalls(spot), pairs = find_lost_pairs(spot);
+    Advice singles = {ADVICE_SINGLE_ISSUE,
+                      .instruction = spot->loop ? spot->loop->header : spot->code.items[0],
+                      .related = NO_INDEX, .gap_cycles = spot->singles - pairs.gap_cycles,
+                      .problem = "the busier pipe is idle in cycles in which only the other one issues"};
+    if (spot->loop) /* what is no part of its gap is part of its bound */
+        stalls.estimated_cycles = pairs.estimated_cycles = 0;
+    Advice *largest = larger_loss(larger_loss(&stalls, &pairs), &singles);
+    if (largest->gap_cycles + largest->estimated_cycles > 0) {
+        try_shifting(spot, pairs.gap_cycles > 0 ? &pairs : largest);
+        try_reordering(spot, largest);
+        try_unrolling(spot, largest);
+    }
+    advise(spot, stalls);
+    advise(spot, pairs);
+    advise(spot, singles);
+}
+
+static void try_padding(const HotSpot *spot, Advice *advice, uint32_t before, OpcodeId id, uint32_t pairs)
+{
+    const Flow *flow = spot->flow;
+    uint32_t b = flow_block_of(flow, before);
+    CopyOp ops[] = {blank_op(OP_NOP), blank_op(id), blank_op(OP_NOP)};
+    FunctionCopy copy = copy_open(spot->bench);
+    for (uint32_t i = 0; i < pairs; i++)
+        copy_splice(&copy, b, before - flow->blocks[b].first, 0,
+                    ops + flow->instructions[before].address / 4 % 2, 2);
+    const char *text = SAY(spot, "put %u pair%s of nop and %s before %s", pairs, plural(pairs),
+                           opcode_table[id].mnemonic, describe_place(spot->timing, before));
+    try_cure(spot, advice, &copy, (Cure){.kind = CURE_PAD, .text = text});
+}
+
+static Advice wait_at(const HotSpot *spot, uint32_t instruction, AdviceKind kind, Cause cause)
+{
+    return (Advice){kind, .instruction = instruction, .related = NO_INDEX,
+                    .estimated_cycles = cycles_lost(spot, instruction, cause),
+                    .gap_cycles = cycles_of_gap(spot, instruction, cause)};
+}
+
+void advise_on_waits(const HotSpot *spot, uint32_t instruction)
+{
+    Advice advice = wait_at(spot, instruction, ADVICE_FETCH, CAUSE_FETCH);
+    if (advice.estimated_cycles + advice.gap_cycles > 0) {
+        /* F2: the line was asked for at the start of the line two before it. */
+        uint32_t back = 2 * LINE_BYTES / 4 - FETCH_WINDOW / 2 + 1;
         advice.problem = "loads and stores kept this line of code from being fetched in time";
-        advice.cure = "put an hbrp among the first ten instructions of the 128-byte line two before this one";
-        advise(context, advice);
+        if (instruction - spot->flow->function->first >= back)
+            try_padding(spot, &advice, instruction - back, OP_HBRP, 1);
+        advise(spot, advice);
     }
-    if (worth_advice(context, advice.instruction, advice.cycles = slot->cycles[CAUSE_CHANNEL_RETRY])) {
-        advice.kind = ADVICE_CHANNEL_RETRY;
-        advice.problem =
-            SAY(context, "channel %u was used 5 cycles or fewer before, so this access is retried",
-                instruction_channel(&context->instructions[advice.instruction]));
-        advice.cure = "keep accesses to one channel at least 6 cycles apart";
-        advise(context, advice);
-    }
-    if (slot->hint != NO_INDEX &&
-        worth_advice(context, advice.instruction, advice.cycles = slot->cycles[CAUSE_HINT_WAIT])) {
-        advice.kind = ADVICE_HINT_LATE;
-        advice.related = advice.instruction;
-        advice.instruction = slot->hint;
-        advice.problem =
-            SAY(context, "this hint comes late, so %s waits for it", describe_place(context, advice.related));
-        advice.cure = "move it up, to 11 cycles ahead of the sixth instruction before its branch";
-        advise(context, advice);
+    advice = wait_at(spot, instruction, ADVICE_CHANNEL_RETRY, CAUSE_CHANNEL_RETRY);
+    if (advice.estimated_cycles + advice.gap_cycles > 0) {
+        advice.problem = SAY(spot, "channel %u was used 5 cycles or fewer before, so this access is retried",
+                             instruction_channel(&spot->flow->instructions[instruction]));
+        for (uint32_t pairs = 1; pairs <= CHANNEL_WINDOW; pairs++)
+            try_padding(spot, &advice, instruction, OP_LNOP, pairs);
+        advise(spot, advice);
     }
 }

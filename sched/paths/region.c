@@ -27,11 +27,6 @@ AcyclicRegion region_of_loop(const FunctionContext *context, uint32_t index, Ind
     return (AcyclicRegion){context, index, loop->header, blocks, loop->member_count, GOAL_ROUND};
 }
 
-AcyclicRegion region_of_function(const FunctionContext *context)
-{
-    return (AcyclicRegion){context, NO_INDEX, 0, context->flow.order, context->flow.block_count, GOAL_LEAVE};
-}
-
 static bool region_holds(const AcyclicRegion *region, uint32_t block)
 {
     return region->loop == NO_INDEX ? block != NO_INDEX
@@ -42,7 +37,7 @@ bool region_ends_with(const AcyclicRegion *region, const Edge *edge)
 {
     if (region->goal == GOAL_LEAVE)
         return !region_holds(region, edge->to);
-    return edge->is_back && (region->goal == GOAL_BACK_EDGE || edge->to == region->start);
+    return edge->is_back && edge->to == region->start;
 }
 
 static double reach_by(const AcyclicRegion *region, uint32_t block, const Edge *edge)
@@ -153,19 +148,4 @@ void region_walk(const AcyclicRegion *region, Pipeline *pipeline, Route *route, 
             return;
         b = step.edge->to;
     }
-}
-
-void time_call_path(FunctionContext *context)
-{
-    AcyclicRegion region = region_of_function(context);
-    if (!region_aim(&region, GOAL_LEAVE))
-        region_aim(&region, GOAL_BACK_EDGE);
-    Pipeline pipeline;
-    pipeline_init(&pipeline, context->timing->machine, context->flow.function->section, 0);
-    Route route = {0};
-    SlotVector slots = {0};
-    region_walk(&region, &pipeline, &route, &slots);
-    context->call_path = route_schedule(&context->flow.arena, context->timing->program, &route, &slots, 1);
-    free(route.items);
-    free(slots.items);
 }

@@ -5,9 +5,8 @@
 #include "sched/paths/route.h"
 
 typedef enum {
-    GOAL_ROUND,     /* back to the loop's header */
-    GOAL_LEAVE,     /* out of the loop or function */
-    GOAL_BACK_EDGE, /* any: for a function that never returns */
+    GOAL_ROUND, /* back to the loop's header */
+    GOAL_LEAVE, /* out of the loop or function */
 } Goal;
 
 /* A loop's body or a whole function, without its back edges: each loop inside is passed once. */
@@ -22,7 +21,7 @@ typedef struct {
 
 /* The blocks are kept in `storage`. */
 AcyclicRegion region_of_loop(const FunctionContext *context, uint32_t index, IndexVector *storage);
-AcyclicRegion region_of_function(const FunctionContext *context);
+
 /* Works out which blocks lead to the goal, and says whether the start does. The answers are kept in the
  * function's context, so only the region that was aimed last can be asked or walked. */
 bool region_aim(AcyclicRegion *region, Goal goal);
@@ -34,8 +33,6 @@ bool region_allows(const AcyclicRegion *region, uint32_t block, const Edge *edge
 uint32_t region_count_routes(const AcyclicRegion *region, uint32_t limit);
 /* Runs the pipeline from the start to the goal, each branch going its likely way. */
 void region_walk(const AcyclicRegion *region, Pipeline *pipeline, Route *route, SlotVector *slots);
-/* Fills in the context's `call_path`. */
-void time_call_path(FunctionContext *context);
 
 /* The number of cases, if an edge alone leads to the jump of a switch; else 0. */
 uint32_t cases_behind(const Flow *flow, const Edge *edge);

@@ -179,8 +179,12 @@ static void lower_stakes(Timing *timing, uint32_t count, const StreamSum *sum, u
         double share = exposed / (exposed + sum->beside);
         advice->estimated_cycles = (double)(uint64_t)(advice->estimated_cycles * share);
         advice->cycles *= share;
+        advice->gap_cycles *= share;
+        advice->cure_count = 0; /* their gains were timed without the transfers */
         advice->cure =
-            SAY(timing, "%s; but while transfers bind this code, that gains next to nothing", advice->cure);
+            *advice->cure
+                ? "none is worth it: while transfers bind this code, faster code gains next to nothing"
+                : "";
     }
     free(is_callee);
 }

@@ -22,10 +22,10 @@ class Advice(TimedCase):
 
     def test_stall(self):
         self.check(
-            "stall", 5, hinted_loop("lqa $4,0; fsm $5,$4"), hinted_loop(f"lqa $4,0; {pad(4)} fsm $5,$4")
+            "stall", 5, hinted_loop("lqa $4,0; fsm $5,$4"), hinted_loop(f"lqa $4,0; {pad(5)} fsm $5,$4")
         )
-        (advice,) = self.advice("stall", hinted_loop("fa $4,$4,$4"))
-        self.assertIn("recurrence", advice["cure"])
+        # A wait that a recurrence forces is part of the bound.
+        self.assertEqual(self.advice("stall", hinted_loop("fm $4,$4,$4")), [])
 
     def test_pair_lost_to_alignment(self):
         pairs = "il $4,0; lqa $5,0; il $6,0; lqa $7,0"
@@ -53,7 +53,8 @@ class Advice(TimedCase):
 
     def test_misaimed_hints(self):
         good = f"hbrr 1f,2f; {pad(20)} 1: br 2f; 2: bi $lr"
-        self.check("hint-wrong-target", 17, good.replace("1f,2f", "1f,f"), good)
+        # The target is in the second half of its line (B3).
+        self.check("hint-wrong-target", 18, good.replace("1f,2f", "1f,f"), good)
         self.check("hint-no-branch", 1, good.replace("1f,2f", "1f-4,2f"), good)
 
     def test_hint_for_a_branch_that_is_not_taken(self):
@@ -63,7 +64,7 @@ class Advice(TimedCase):
 
     def test_hint_that_could_leave_its_loop(self):
         body = f"{pad(11)} back: brnz $3,top; bi $lr"
-        self.check("hint-in-loop", 6, f"top: hbrr back,top; {body}", f"hbrr back,top; top: {body}")
+        self.check("hint-in-loop", 5, f"top: hbrr back,top; {body}", f"hbrr back,top; top: {body}")
         self.assertEqual(self.advice("hint-in-loop", f"top: brsl $lr,g; hbrr back,top; {body}"), [])
 
     def test_fetch(self):
@@ -85,7 +86,7 @@ class Advice(TimedCase):
             timing = self.timing("--march=celledp", path)
             stakes = [a["estimated_cycles"] for a in timing["advice"]]
             self.assertEqual(stakes, sorted(stakes, reverse=True))
-            self.assertLessEqual(len(stakes), 5 * len(timing["functions"]), path)
+            self.assertLessEqual(len(stakes), 8 * len(timing["functions"]), path)
             self.assertNotIn("hang", [a["kind"] for a in timing["advice"]], path)
 
     def test_warnings_are_opt_in_and_look_like_a_compilers(self):
@@ -95,7 +96,7 @@ class Advice(TimedCase):
         self.assertEqual(
             lines[:3],
             [
-                "x.s:8:2: warning: fsm waits for $4 from the lqa at line 7"
+                "x.s:8:2: warning: fsm waits for $4 from the lqa at x.s:7"
                 " (5 cycles each time, 500 in all; count assumed) [stall]",
                 "\tfsm $5,$4",
                 "\t^",
@@ -115,7 +116,7 @@ class Advice(TimedCase):
             f"{pad(8)} back: brnz $3,top; brnz $3,cold; bi $lr; cold: lqa $4,0; fsm $5,$4; br cold"
         )
         timing = self.timing("--run=f", stdin=assembly(code))
-        first = timing["advice"][0]
+        first = next(a for a in timing["advice"] if a["kind"] != "single-issue")
         self.assertEqual((first["kind"], first["instruction"]), ("branch-miss", 3))
         self.assertEqual(first["estimated_cycles"], 50 * 17)
         self.assertLess(max(a["instruction"] for a in timing["advice"]), 17)

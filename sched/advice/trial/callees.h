@@ -1,0 +1,14 @@
+/* What a trial needs to know of the functions that its code calls. */
+#ifndef SCHED_CALLEES_H
+#define SCHED_CALLEES_H
+
+#include "program.h"
+
+/* The function at whose start a brsl or brasl aims, or null. */
+const Function *direct_callee(const Program *program, const Instruction *call);
+/* Whether it is short and surely leaves its caller's hint in place (H2). */
+bool is_hintless(const Program *program, const Function *function);
+/* The number of its instructions before the first branch. */
+uint32_t straight_length(const Program *program, const Function *function);
+
+#endif

@@ -1,0 +1,213 @@
+/* Lays a copy out and times it along the walk. */
+#include "sched/advice/trial/copy.h"
+
+#include <stdlib.h>
+
+#include "sched/paths/guess.h"
+
+static CopyOp op_of_instruction(const Flow *flow, uint32_t index)
+{
+    const Instruction *code = &flow->instructions[index];
+    CopyOp op = {*code, index, NO_INDEX, NO_INDEX, 0, NULL};
+    const Function *callee = direct_callee(flow->program, code);
+    if (callee && is_hintless(flow->program, callee))
+        op.hintless_callee = callee;
+    bool is_hint = code->opcode->kind == KIND_HINT;
+    uint32_t target = is_hint || opcode_is_branch(code->opcode) ? flow_direct_target(flow, code) : NO_INDEX;
+    if (target != NO_INDEX && flow->blocks[flow_block_of(flow, target)].first == target)
+        op.target = flow_block_of(flow, target);
+    if (is_hint)
+        op.hinted = program_instruction_at(flow->program, flow->function, code->hinted_branch);
+    return op;
+}
+
+static uint32_t original_address(const Flow *flow, uint32_t block)
+{
+    return flow->instructions[flow->blocks[block].first].address;
+}
+
+/* Places the blocks that are moved, or those that are not. */
+static uint32_t place_blocks(FunctionCopy *copy, bool moved, uint32_t address)
+{
+    const Flow *flow = copy->bench->flow;
+    uint32_t before = NO_INDEX;
+    for (uint32_t b = 0; b < flow->block_count; b++) {
+        CopyBlock *block = &copy->blocks[b];
+        if (block->is_moved != moved)
+            continue;
+        if (b) /* a jump table may lie between two blocks */
+            address += original_address(flow, b) - flow->instructions[flow->blocks[b].first - 1].address - 4;
+        if (block->count && before != NO_INDEX &&
+            (address - original_address(flow, b)) % 8 != (block->is_shifted ? 4 : 0)) {
+            CopyOp pad = blank_op(address % 8 ? OP_LNOP : OP_NOP);
+            pad.code.address = address;
+            copy_splice(copy, before, copy->blocks[before].count, 0, &pad, 1);
+            copy->padded_after = block_last(&flow->blocks[before]);
+            address += 4;
+        }
+        block->address = address;
+        for (CopyOp *op = block->ops; op < block->ops + block->count; op++, address += 4) {
+            op->code.address = address;
+            if (op->origin != NO_INDEX)
+                copy->bench->addresses[op->origin - flow->function->first] = address;
+            before = b;
+        }
+    }
+    return address;
+}
+
+/* Says whether every hint reaches its branch (H5). */
+static bool lay_out_copy(FunctionCopy *copy)
+{
+    const Flow *flow = copy->bench->flow;
+    CopyBlock *prelude = &copy->blocks[flow->block_count];
+    for (uint32_t i = 0; i < prelude->count; i++)
+        prelude->ops[i].code.address = original_address(flow, 0) + 4 * i;
+    place_blocks(copy, true, place_blocks(copy, false, original_address(flow, 0) + 4 * prelude->count));
+    bool reaches = true;
+    for (CopyBlock *block = copy->blocks; block <= prelude; block++) {
+        for (uint32_t i = 0; i < block->count; i++) {
+            CopyOp *op = &block->ops[i];
+            if (op->target != NO_INDEX)
+                op->code.immediate.value = (int32_t)copy->blocks[op->target].address;
+            if (op->hinted == NO_INDEX)
+                continue;
+            op->code.hinted_branch = copy->bench->addresses[op->hinted - flow->function->first];
+            reaches &= hint_reaches(op->code.address, op->code.hinted_branch);
+        }
+    }
+    return reaches;
+}
+
+static void note_slot(Bench *bench, uint32_t instruction, const Slot *slot, double weight)
+{
+    uint32_t at = instruction - bench->flow->function->first;
+    for (unsigned cause = 0; cause < CAUSE_COUNT; cause++)
+        bench->breakdowns[at].causes[cause] += weight * slot->cycles[cause];
+    if (slot_stall_cycles(slot) >= slot_stall_cycles(&bench->worst[at]))
+        bench->worst[at] = *slot;
+}
+
+/* Goes to the callee, through it as far as its first branch, and back. */
+static void time_hintless_call(const Bench *bench, const CopyOp *call, Pipeline *pipeline, Slot *slot)
+{
+    const Function *callee = call->hintless_callee;
+    const Instruction *code = &bench->flow->instructions[callee->first];
+    uint32_t length = straight_length(bench->flow->program, callee);
+    Instruction back = blank_op(OP_BR).code;
+    back.reads[0] = call->code.writes;
+    back.address = callee->address + 4 * length;
+    Slot unused;
+    pipeline_issue(pipeline, &call->code, call->origin,
+                   &(Outcome){.target = call->code.immediate, .taken = true}, slot);
+    for (uint32_t i = 0; i < length; i++) /* a wait for their results is blamed on the call */
+        guess_issue(pipeline, &code[i], call->origin, false, code[i].immediate, &unused);
+    guess_issue(pipeline, &back, call->origin, true,
+                (Immediate){(int32_t)call->code.address + 4, pipeline->section, NO_INDEX}, &unused);
+    *bench->budget -= length;
+}
+
+static void time_step(const FunctionCopy *copy, const WalkStep *step, Pipeline *pipeline, bool notes)
+{
+    const CopyBlock *block = &copy->blocks[step->block];
+    for (const CopyOp *op = block->ops; op < block->ops + block->count; op++) {
+        const Opcode *opcode = op->code.opcode;
+        bool jumps = opcode_is_branch(opcode) && !opcode_links(opcode);
+        bool taken = opcode_is_conditional(opcode) ? jumps && step->taken != block->is_inverted
+                                                   : opcode_is_branch(opcode);
+        Immediate target = guess_target(&op->code);
+        if (jumps && opcode_is_indirect(opcode) && step->to != NO_INDEX)
+            target = (Immediate){(int32_t)copy->blocks[step->to].address, pipeline->section, NO_INDEX};
+        Slot slot;
+        if (op->hintless_callee)
+            time_hintless_call(copy->bench, op, pipeline, &slot);
+        else
+            guess_issue(pipeline, &op->code, op->origin == NO_INDEX ? 0 : op->origin, taken, target, &slot);
+        if (notes)
+            note_slot(copy->bench, op->origin, &slot, step->weight);
+        if (jumps && taken)
+            break;
+    }
+    *copy->bench->budget -= block->count;
+}
+
+/* An unrolled loop goes round less often, and is left as often as before. */
+static double weight_of_step(const FunctionCopy *copy, const WalkStep *step)
+{
+    const Bench *bench = copy->bench;
+    uint32_t unrolled = copy->blocks[step->block].unrolled;
+    if (!unrolled || step->to != step->block)
+        return step->weight;
+    double runs = bench->profile->instructions[bench->flow->blocks[step->block].first].count;
+    double rounds = times_taken(bench->flow, bench->profile, step->block);
+    return step->weight * (runs / unrolled - (runs - rounds)) / rounds;
+}
+
+static double time_copy(const FunctionCopy *copy, bool notes)
+{
+    const Bench *bench = copy->bench;
+    Pipeline pipeline;
+    double cycles = 0;
+    for (uint32_t s = 0; s < bench->walk.count; s++) {
+        const WalkStep *step = &bench->walk.items[s];
+        if (!s || step->starts_call)
+            pipeline_init(&pipeline, bench->machine, bench->flow->function->section, 0);
+        int64_t start = pipeline.cycle;
+        if (step->starts_call && !step->block)
+            time_step(copy, &(WalkStep){.block = bench->flow->block_count}, &pipeline, false);
+        time_step(copy, step, &pipeline, notes);
+        cycles += weight_of_step(copy, step) * (double)(pipeline.cycle - start);
+    }
+    return cycles;
+}
+
+FunctionCopy copy_open(Bench *bench)
+{
+    FunctionCopy copy = {.bench = bench, .padded_after = NO_INDEX};
+    copy.blocks = arena_copy(&copy.arena, bench->blocks, bench->flow->block_count + 1, sizeof(CopyBlock));
+    *bench->budget -= bench->flow->block_count;
+    return copy;
+}
+
+double copy_gain(FunctionCopy *copy)
+{
+    *copy->bench->budget -= copy->bench->flow->function->count;
+    if (*copy->bench->budget <= 0 || !lay_out_copy(copy))
+        return 0;
+    return copy->bench->cycles - time_copy(copy, false) + copy->saved_elsewhere;
+}
+
+void bench_open(Bench *bench, const Flow *flow, const Profile *profile, Machine machine, int64_t *budget)
+{
+    *bench =
+        (Bench){.flow = flow, .profile = profile, .machine = machine, .walk = walk_of_profile(flow, profile)};
+    bench->budget = budget;
+    /* What the ABI keeps, and one result. Blocks with calls see to their arguments themselves. */
+    Registers visible = registers_without(ALL_REGISTERS, VOLATILE_REGISTERS);
+    registers_add(&visible, FIRST_ARGUMENT);
+    bench->live = find_live_registers(flow, (VisibleRegisters){.to_callers = visible});
+    uint32_t count = flow->function->count;
+    bench->addresses = ARENA_NEW(&bench->arena, uint32_t, count);
+    bench->breakdowns = ARENA_NEW(&bench->arena, Breakdown, count);
+    bench->worst = ARENA_NEW(&bench->arena, Slot, count);
+    bench->blocks = ARENA_NEW(&bench->arena, CopyBlock, flow->block_count + 1);
+    bench->blocks[flow->block_count].ops = ARENA_NEW(&bench->arena, CopyOp, 1);
+    for (uint32_t b = 0; b < flow->block_count; b++) {
+        const Block *block = &flow->blocks[b];
+        bench->blocks[b] =
+            (CopyBlock){.ops = ARENA_NEW(&bench->arena, CopyOp, block->count), .count = block->count};
+        for (uint32_t i = 0; i < block->count; i++)
+            bench->blocks[b].ops[i] = op_of_instruction(flow, block->first + i);
+    }
+    FunctionCopy copy = copy_open(bench);
+    lay_out_copy(&copy);
+    bench->cycles = time_copy(&copy, true);
+    arena_free(&copy.arena);
+}
+
+void bench_close(Bench *bench)
+{
+    free(bench->walk.items);
+    free(bench->live);
+    arena_free(&bench->arena);
+}
