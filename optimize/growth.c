@@ -8,9 +8,9 @@
 #include "optimize/plan/cost.h"
 #include "optimize/plan/layout.h"
 
-/* By default the code may double. A small file may grow to this size, since one pipelined loop can need it.
- */
-enum { SMALL_FILE = 4096 };
+/* By default the code may double. One pipelined loop can need more than that of a small file. So such a file may grow to the first size,
+ * or under --abi, which is meant for every file of a build, by the second. */
+enum { SMALL_FILE = 4096, SMALL_GROWTH = 1024 };
 /* Each price that is tried plans the whole file again, so a large file gets fewer. */
 enum { FEWEST_PRICES = 2, MOST_PRICES = 5, INSTRUCTIONS_TO_PLAN = 60000 };
 
@@ -35,7 +35,7 @@ uint64_t code_size_limit(const Original *input)
     uint64_t size = code_size(input->program);
     if (options->max_growth.is_given)
         return size + (uint64_t)fmin((double)size * options->max_growth.percent / 100, UINT32_MAX);
-    return MAXIMUM(2 * size, SMALL_FILE);
+    return MAXIMUM(2 * size, options->abi ? size + SMALL_GROWTH : SMALL_FILE);
 }
 
 double function_calls(const Original *input, uint32_t function)
@@ -79,8 +79,7 @@ static void load_pieces(Plan *plan, const Plan *saved)
 
 static bool weighs_return(const Original *input)
 {
-    return input->options->abi && !input->options->max_growth.is_given &&
-           2 * code_size(input->program) < SMALL_FILE;
+    return input->options->abi && !input->options->max_growth.is_given && code_size(input->program) < SMALL_GROWTH;
 }
 
 static Variant plan_function(PriceSearch *search, uint32_t index, double price)
@@ -134,7 +133,7 @@ static bool fits(const PriceSearch *search, const Variant *variants, double pric
     for (uint32_t f = 0; f < search->count; f++)
         cycles += variants[f].cycles;
     return size <= free_size(search) ||
-           (search->weighs_return && size <= SMALL_FILE && price * (double)size / 4 >= least_return * cycles);
+           (search->weighs_return && size <= (int64_t)code_size_limit(search->original->input) && price * (double)size / 4 >= least_return * cycles);
 }
 
 /* A function that is no smaller at the higher of the known prices is not planned again. */

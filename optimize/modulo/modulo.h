@@ -55,6 +55,8 @@ bool modulo_schedule(ModuloSchedule *modulo, uint32_t attempt);
 Registers modulo_allocate(ModuloSchedule *modulo);
 /* The registers that the loop does not mention and that hold nothing of use. */
 Registers modulo_spare(const DependenceGraph *graph);
+/* Those, and the loop's own that hold nothing before or after it. */
+Registers modulo_dead(const DependenceGraph *graph);
 
 /* instance.c */
 

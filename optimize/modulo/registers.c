@@ -12,7 +12,15 @@ typedef struct {
     bool *is_carried;      /* by value: the next iteration reads it */
     bool *is_busy;         /* by register and slot */
     Registers spare, pool; /* the pool also has the registers of the values that no other iteration reads */
+    Registers dead; /* those of both that hold nothing before or after the loop */
 } KernelAllocator;
+
+Registers modulo_dead(const DependenceGraph *graph)
+{
+    Registers in_use = registers_union(graph->task->live_in, graph->task->live_out);
+    Registers renamed = registers_without(graph->written, graph->pinned);
+    return registers_without(registers_union(modulo_spare(graph), renamed), in_use);
+}
 
 Registers modulo_spare(const DependenceGraph *graph)
 {
@@ -48,6 +56,20 @@ static int32_t lifetime(const KernelAllocator *allocator, uint32_t value)
     return allocator->ends[value] - slot_of(allocator->modulo, value, 0);
 }
 
+/* A compiler spreads a long loop's values over all the registers, though few are live at once. So if none is spare,
+ * such a value gives up its own. */
+static uint8_t take_whole_register(KernelAllocator *allocator)
+{
+    const Registers *from = registers_count(allocator->spare) ? &allocator->spare : &allocator->dead;
+    uint8_t reg = 0;
+    while (!registers_have(from, reg))
+        reg++;
+    registers_drop(&allocator->spare, reg);
+    registers_drop(&allocator->pool, reg);
+    registers_drop(&allocator->dead, reg);
+    return reg;
+}
+
 /* A value that one iteration hands to the next keeps its registers to itself, and starts in its own. */
 static bool assign_carried(KernelAllocator *allocator, uint32_t value, uint8_t home)
 {
@@ -56,15 +78,12 @@ static bool assign_carried(KernelAllocator *allocator, uint32_t value, uint8_t h
     while (count < modulo->unroll &&
            (modulo->unroll % count || 2 * count * modulo->interval < lifetime(allocator, value)))
         count++;
-    if (registers_count(allocator->spare) + 1 < (unsigned)count)
+    if (registers_count(allocator->dead) + 1 < (unsigned)count)
         return false;
     for (int32_t copy = 0; copy < modulo->unroll; copy++) {
         uint8_t reg = copy >= count ? *register_of(modulo, value, copy - count - 1) : home;
-        if (copy && copy < count) {
-            for (reg = 0; !registers_have(&allocator->spare, reg);)
-                reg++;
-            registers_drop(&allocator->spare, reg);
-        }
+        if (copy && copy < count)
+            reg = take_whole_register(allocator);
         *register_of(modulo, value, copy - 1) = reg;
     }
     return true;
@@ -125,7 +144,7 @@ Registers modulo_allocate(ModuloSchedule *modulo)
                                  ARENA_NEW(&arena, bool, count),
                                  ARENA_NEW(&arena, bool, REGISTER_COUNT *(size_t)slots),
                                  modulo_spare(graph),
-                                 registers_without(graph->written, graph->pinned)};
+                                 registers_without(graph->written, graph->pinned), modulo_dead(graph)};
     find_live_ranges(&allocator);
     memset(modulo->registers, NO_REGISTER, count * (size_t)modulo->unroll);
     Registers unassigned = NO_REGISTERS;

@@ -128,7 +128,7 @@ Pipelining modulo_search(Trial *trial, Plan *plan, uint32_t region, Task task)
         search.task.may_rebase = i;
         graph_build(&graphs[i], &search.task, NO_REGISTERS);
     }
-    bool has_spare = registers_count(modulo_spare(graphs)) > 0;
+    bool has_spare = registers_count(modulo_dead(graphs)) > 0;
     int32_t most = has_spare ? MINIMUM(MAX_UNROLL, MAX_KERNEL / (int32_t)task.count) : 1;
     for (int32_t unroll = 1; unroll <= most; unroll++) {
         for (size_t i = 1U + has_rebased_access(&graphs[1]); i--;) {
