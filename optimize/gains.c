@@ -141,6 +141,18 @@ static uint64_t data_size(const Program *program)
     return size;
 }
 
+/* Of a function with a loop that more registers would help. */
+static bool lacks_result_types(const Original *original)
+{
+    for (uint32_t f = 0; original->options->abi && f < original->program->functions.count; f++) {
+        const Plan *plan = &original->plans[f];
+        for (uint32_t i = 0; i < plan->body.count && !plan->body.function->signature; i++)
+            if (plan->notes[i].wants_registers)
+                return true;
+    }
+    return false;
+}
+
 static void add_notes(Optimized *result, const Original *original, const Version *version)
 {
     bool is_assumed = false, is_pipelined = false;
@@ -165,6 +177,9 @@ static void add_notes(Optimized *result, const Original *original, const Version
                                                 "A loop whose count is not known is assumed to run %llu "
                                                 "times, or as its code suggests; --trips gives a count.",
                                                 (unsigned long long)original->timing.default_trips));
+    if (lacks_result_types(original))
+        VECTOR_PUSH(result->notes, "Without -g any of $3 to $74 may hold a function's result, and keeps its "
+                                   "value. -g would free them.");
     bool has_fallback = false;
     for (uint32_t l = 0; l < version->timing.loops.count; l++)
         has_fallback |= version->timing.loops.items[l].is_fallback;

@@ -8,8 +8,8 @@
 #include "optimize/plan/cost.h"
 #include "optimize/plan/layout.h"
 
-/* By default the code may double. One pipelined loop can need more than that of a small file. So such a file may grow to the first size,
- * or under --abi, which is meant for every file of a build, by the second. */
+/* By default the code may double. One pipelined loop can need more than that of a small file. So such a file
+ * may grow to the first size, or under --abi, which is meant for every file of a build, by the second. */
 enum { SMALL_FILE = 4096, SMALL_GROWTH = 1024 };
 /* Each price that is tried plans the whole file again, so a large file gets fewer. */
 enum { FEWEST_PRICES = 2, MOST_PRICES = 5, INSTRUCTIONS_TO_PLAN = 60000 };
@@ -79,7 +79,8 @@ static void load_pieces(Plan *plan, const Plan *saved)
 
 static bool weighs_return(const Original *input)
 {
-    return input->options->abi && !input->options->max_growth.is_given && code_size(input->program) < SMALL_GROWTH;
+    return input->options->abi && !input->options->max_growth.is_given &&
+           code_size(input->program) < SMALL_GROWTH;
 }
 
 static Variant plan_function(PriceSearch *search, uint32_t index, double price)
@@ -133,7 +134,8 @@ static bool fits(const PriceSearch *search, const Variant *variants, double pric
     for (uint32_t f = 0; f < search->count; f++)
         cycles += variants[f].cycles;
     return size <= free_size(search) ||
-           (search->weighs_return && size <= (int64_t)code_size_limit(search->original->input) && price * (double)size / 4 >= least_return * cycles);
+           (search->weighs_return && size <= (int64_t)code_size_limit(search->original->input) &&
+            price * (double)size / 4 >= least_return * cycles);
 }
 
 /* A function that is no smaller at the higher of the known prices is not planned again. */

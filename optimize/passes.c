@@ -5,7 +5,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "optimize/block/balance.h"
+#include "optimize/block/invariants.h"
 #include "optimize/block/order.h"
 #include "optimize/block/regions.h"
 #include "optimize/block/stretch.h"
@@ -21,14 +21,15 @@ Draft *transform(Original *input, const bool *skips_rounds)
 {
     static const Round rounds[] = {
         {"repeated work dropped", drop_redundancy, check_paths},
+        {"registers saved on the stack", save_registers_for_branches, check_paths},
         {"branches made selects", make_selects, check_paths},
         {"exits of a loop merged", merge_exits, check_paths},
         {"likely paths straightened", straighten_paths, check_paths},
         {"a loop rotated", rotate_loops, check_paths},
         {"work moved above branches", hoist_work, check_paths},
+        {"invariant work moved out", move_invariants, check_paths},
         {"registers saved on the stack", save_registers, check_paths},
         {"pointers tested for overlap", version_loops, check_paths},
-        {"copies moved to the odd pipe", balance_pipes, check_paths},
     };
     /* A round moves code across blocks, so it could not keep to a stretch. */
     return input->options->stretch.end ? NULL : run_rounds(input, rounds, COUNT_OF(rounds), skips_rounds);

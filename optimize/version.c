@@ -36,7 +36,10 @@ static bool is_proved(Version *version, const Original *original, FunctionCheck 
             if (piece->stands_for != NO_INDEX)
                 VECTOR_PUSH(claims[f],
                             (CutPoint){plan->body.regions[piece->stands_for].first + piece->skipped,
-                                       version->program.functions.items[f].first + piece->start});
+                                       version->program.functions.items[f].first + piece->start,
+                                       piece->invariants
+                                           ? piece->start - plan_piece(plan, piece->invariants)->start
+                                           : 0});
         }
     }
     bool *no_alias = alloc_zeroed(before->functions.count, sizeof *no_alias);

@@ -8,6 +8,8 @@
  * state. */
 typedef struct {
     uint32_t before, after;
+    /* So many instructions just before `after` are said to change nothing if they are run again there. */
+    uint32_t invariants;
 } CutPoint;
 
 /* A function's cut points in order, from its start. None says that the function is unchanged. */

@@ -148,7 +148,7 @@ const char *check_rewritten(const AddressMap *map, const RegisterUse *use, uint3
         return fault;
 
     proof.blocks = alloc_zeroed(claim->count, sizeof(ProofBlock));
-    CutPoint end = {old->first + old->count, new->first + new->count};
+    CutPoint end = {old->first + old->count, new->first + new->count, 0};
     for (uint32_t i = 0; i < claim->count; i++) {
         CutPoint from = claim->items[i], to = i + 1 < claim->count ? claim->items[i + 1] : end;
         proof.blocks[i] = (ProofBlock){

@@ -42,9 +42,9 @@ static int compare_cuts(const void *left, const void *right)
     return a->before != b->before ? ORDER(a->before, b->before) : ORDER(a->after, b->after);
 }
 
-static bool is_cut(const PathProof *proof, uint32_t before, uint32_t after)
+static const CutPoint *find_cut(const PathProof *proof, uint32_t before, uint32_t after)
 {
-    return bsearch(&(CutPoint){before, after}, proof->cuts.items, proof->cuts.count, sizeof(CutPoint),
+    return bsearch(&(CutPoint){before, after, 0}, proof->cuts.items, proof->cuts.count, sizeof(CutPoint),
                    compare_cuts);
 }
 
@@ -160,14 +160,40 @@ static const char *check_handover(const PathProof *proof, const Walker *old, con
              new_next = next_in(function->new_function, new->at);
     if (fault || opcode_ends_flow(code->opcode) || (old_next == NO_INDEX && new_next == NO_INDEX))
         return fault;
-    return is_cut(proof, old_next, new_next) ? NULL : "a call returns to another place";
+    return find_cut(proof, old_next, new_next) ? NULL : "a call returns to another place";
 }
 
 /* Each loop has a path that goes backward. The new code may not stand still on that, or it could leave a loop
  * that never ends. */
 static bool has_arrived(const PathProof *proof, CutPoint from, const Walker *old, const Walker *new)
 {
-    return is_cut(proof, old->at, new->at) && (new->steps || old->at > from.before);
+    return find_cut(proof, old->at, new->at) && (new->steps || old->at > from.before);
+}
+
+/* A cut point's invariants are assumed on the way from it, and so must be shown on each way to it. */
+static const char *check_invariants(PathRun *run, const CutPoint *cut, const SymbolicState *state)
+{
+    if (!cut || !cut->invariants)
+        return NULL;
+    SymbolicState again = state_copy(state);
+    run_straight(&run->table, &again, run->proof->after, cut->after - cut->invariants, cut->after);
+    bool holds = !memcmp(again.registers, state->registers, REGISTER_COUNT * sizeof(uint32_t));
+    state_free(&again);
+    return holds ? NULL : "what was moved out of a loop is not invariant";
+}
+
+/* Invariants are plain arithmetic, so no call returns to their end. Nor may other code come in there. */
+static bool may_assume(const PathProof *proof, CutPoint cut)
+{
+    if (cut.invariants > cut.after - proof->function.new_function->first)
+        return false;
+    for (uint32_t i = cut.after - cut.invariants; i < cut.after; i++) {
+        const Instruction *code = &proof->after->instructions.items[i];
+        if (!opcode_is_nop(code->opcode) &&
+            (code->opcode->kind != KIND_PLAIN || instruction_has(code, OPCODE_SPECIAL_REGISTER)))
+            return false;
+    }
+    return !cut.invariants || !proof->function.use->entries[cut.before];
 }
 
 static const char *follow(PathRun *run, CutPoint from, Walker *old, Walker *new)
@@ -188,6 +214,9 @@ static const char *follow(PathRun *run, CutPoint from, Walker *old, Walker *new)
         return "a path goes elsewhere";
     if (old_end == STEP_HANDS_OVER)
         return check_handover(proof, old, new);
+    const char *fault = check_invariants(run, find_cut(proof, old->at, new->at), &new->state);
+    if (fault)
+        return fault;
     return state_difference(&old->state, &new->state,
                             old->at == NO_INDEX ? live_at_end(function->use, old->last)
                                                 : function->use->live_in[old->at]);
@@ -206,6 +235,7 @@ static uint32_t check_path(PathProof *proof, CutPoint from, uint64_t ways, const
     Walker old = {.state = state_at(&run.table, &anywhere), .at = from.before};
     Walker new = {.state = state_like(&run.table, &old.state, proof->function.use->live_in[from.before]),
                   .at = from.after};
+    run_straight(&run.table, &new.state, proof->after, from.after - from.invariants, from.after);
     *fault = follow(&run, from, &old, &new);
     state_free(&old.state);
     state_free(&new.state);
@@ -217,6 +247,8 @@ static uint32_t check_path(PathProof *proof, CutPoint from, uint64_t ways, const
 /* Goes through the paths depth first: the last fork that has gone only its first way goes the other. */
 static const char *check_cut(PathProof *proof, CutPoint from)
 {
+    if (!may_assume(proof, from))
+        return "more than arithmetic was moved out of a loop";
     const char *fault = NULL;
     uint64_t ways = 0;
     for (uint32_t paths = 0; paths < MAX_PATHS; paths++) {
@@ -250,7 +282,7 @@ static const char *check_cuts(PathProof *proof)
 {
     const FunctionProof *function = &proof->function;
     const Function *old = function->function, *new = function->new_function;
-    if (!is_cut(proof, old->first, new->first))
+    if (!find_cut(proof, old->first, new->first))
         return "its start moved";
     for (uint32_t i = old->first; i < old->first + old->count; i++) {
         proof->watches_flags |=

@@ -76,7 +76,8 @@ static void explain(Plan *plan, uint32_t region, Task task, double cycles)
     }
     Arena *arena = &plan->body.flow.arena;
     const char *text = "";
-    if (scratch.cycles < cycles && registers_count(scratch.borrowed))
+    plan->notes[region].wants_registers = scratch.cycles < cycles && registers_count(scratch.borrowed);
+    if (plan->notes[region].wants_registers)
         text = arena_printf(arena, "; needs %s for %.4g", scratch_phrase(plan, scratch.borrowed),
                             scratch.cycles);
     if (promise.cycles < cycles)

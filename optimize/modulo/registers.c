@@ -12,7 +12,7 @@ typedef struct {
     bool *is_carried;      /* by value: the next iteration reads it */
     bool *is_busy;         /* by register and slot */
     Registers spare, pool; /* the pool also has the registers of the values that no other iteration reads */
-    Registers dead; /* those of both that hold nothing before or after the loop */
+    Registers dead;        /* those of both that hold nothing before or after the loop */
 } KernelAllocator;
 
 Registers modulo_dead(const DependenceGraph *graph)
@@ -56,8 +56,8 @@ static int32_t lifetime(const KernelAllocator *allocator, uint32_t value)
     return allocator->ends[value] - slot_of(allocator->modulo, value, 0);
 }
 
-/* A compiler spreads a long loop's values over all the registers, though few are live at once. So if none is spare,
- * such a value gives up its own. */
+/* A compiler spreads a long loop's values over all the registers, though few are live at once. So if none is
+ * spare, such a value gives up its own. */
 static uint8_t take_whole_register(KernelAllocator *allocator)
 {
     const Registers *from = registers_count(allocator->spare) ? &allocator->spare : &allocator->dead;
@@ -144,7 +144,8 @@ Registers modulo_allocate(ModuloSchedule *modulo)
                                  ARENA_NEW(&arena, bool, count),
                                  ARENA_NEW(&arena, bool, REGISTER_COUNT *(size_t)slots),
                                  modulo_spare(graph),
-                                 registers_without(graph->written, graph->pinned), modulo_dead(graph)};
+                                 registers_without(graph->written, graph->pinned),
+                                 modulo_dead(graph)};
     find_live_ranges(&allocator);
     memset(modulo->registers, NO_REGISTER, count * (size_t)modulo->unroll);
     Registers unassigned = NO_REGISTERS;

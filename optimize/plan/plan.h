@@ -15,7 +15,8 @@ typedef struct {
     /* The region at whose start the original is in the same state as the plan is here; or NO_INDEX. The
      * checker is given these as cut points. */
     uint32_t stands_for;
-    uint32_t skipped; /* the instructions of that region that have run by then */
+    uint32_t skipped;    /* the instructions of that region that have run by then */
+    uint32_t invariants; /* the piece just before, if it holds what was moved out of this loop; else 0 */
     Role role;
     double passes;       /* of a loop that starts here, for each entry; or 0 */
     uint32_t iterations; /* of the original, in each of those passes */
@@ -34,6 +35,7 @@ typedef struct {
     int32_t bound;
     unsigned registers_wanted;
     const char *held_back; /* of a loop; may be null */
+    bool wants_registers;  /* that names more of them */
     double roomy_cycles;   /* of a loop, at the least price of a word */
     const char *roomy_remark;
 } RegionNotes;

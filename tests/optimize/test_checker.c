@@ -36,10 +36,10 @@ static bool accepts_under(const char *before, const char *after, Promises promis
     promises.scratch = scratch;
     Claim claims[4] = {0};
     const char *faults[COUNT_OF(claims)] = {0};
-    VECTOR_PUSH(claims[0], (CutPoint){0, 0});
+    VECTOR_PUSH(claims[0], (CutPoint){0, 0, 0});
     for (uint32_t i = 0; i < old.instructions.count; i++)
         if (instruction_is(&old.instructions.items[i], OP_SYSCALL))
-            VECTOR_PUSH(claims[0], (CutPoint){i + 1, i + 1});
+            VECTOR_PUSH(claims[0], (CutPoint){i + 1, i + 1, 0});
     bool agrees = check_programs(&old, &new, claims, promises, check_rewritten, faults);
     free(claims[0].items);
     program_free(&old);
@@ -194,7 +194,7 @@ static bool accepts_blocks(const char *before, const char *after)
     }
     Claim claims[2] = {0};
     for (uint32_t i = 0; i < MINIMUM(starts[0].count, starts[1].count); i++)
-        VECTOR_PUSH(claims[0], (CutPoint){starts[0].items[i], starts[1].items[i]});
+        VECTOR_PUSH(claims[0], (CutPoint){starts[0].items[i], starts[1].items[i], 0});
     const char *faults[2] = {0};
     const bool scratch[REGISTER_COUNT] = {[70] = true};
     bool agrees = check_programs(programs, programs + 1, claims, (Promises){.scratch = scratch},

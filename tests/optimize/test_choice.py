@@ -48,6 +48,11 @@ class Growth(Optimizing):
             self.assertLessEqual(after, limit)
             self.assertLess(table[".L4"][1], table[".L4"][0] / 2)
 
+    def test_with_the_abi_a_small_file_may_grow_by_1_kb(self):
+        table = self.run_tool("--optimize", "--abi", PROGRAMS / "skin.s").stderr
+        before, after = map(int, re.search(r"The code was (\d+) bytes and is (\d+)", table).groups())
+        self.assertTrue(2 * before < after <= before + 1024, after)
+
     def test_a_stub_is_not_padded(self):
         text = ".align 3\n.global boot\nboot: brsl $lr,setup; brsl $lr,work; br finish\n"
         self.assertEqual(self.optimize(text)[0], text)

@@ -127,7 +127,7 @@ class Gains(Optimizing):
         self.assertIn("must keep their order need 6", table["loop"][2])  # rule C1
 
     def test_a_long_hinted_run_is_guarded(self):
-        body = "".join(f"\tfa ${10 + i},$3,$3\n\trotqby ${50 + i},$4,$4\n" for i in range(30))
+        body = "".join(f"\tfa ${10 + i},$3,$5\n\trotqby ${50 + i},$4,$5\n" for i in range(30))
         output = self.rewrite(f"f:\n\tlnop\nloop:\n{body}\tai $5,$5,-1\n\tbrnz $5,loop\n\tbi $lr\n")
         self.assertNotIn("hang", [advice["kind"] for advice in self.timing(stdin=output)["advice"]])
         self.assertGreaterEqual(output.count("hbrp"), 2)

@@ -35,7 +35,7 @@ static bool accepts(const char *text, const char *accesses)
     Claim claim = {0};
     for (uint32_t i = 0; i < old.instructions.count; i++)
         if (program_label_at(&old, old.functions.items[0].section, 4 * i))
-            VECTOR_PUSH(claim, (CutPoint){i, i});
+            VECTOR_PUSH(claim, (CutPoint){i, i, 0});
     const char *fault = NULL;
     assert_true(check_programs(&old, &new, &claim, (Promises){.scratch = scratch}, check_rewritten, &fault));
     free(claim.items);

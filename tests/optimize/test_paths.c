@@ -22,19 +22,22 @@ static Program program_of(const char *text)
     return program;
 }
 
-/* Labels such as .Lc1 and .Lc1b, whose first four characters are the same, mark a cut point. $70 to $79 are
- * scratch. */
+/* Labels such as .Lc1 and .Lc1b, whose first four characters are the same, mark a cut point, and .Li the
+ * start of its invariants. $70 to $79 are scratch. */
 static bool accepts_with(const char *before, const char *after, bool abi)
 {
     Program old = program_of(before), new = program_of(after);
     bool scratch[REGISTER_COUNT] = {0};
     memset(scratch + 70, true, 10);
     Claim claim = {0};
-    VECTOR_PUSH(claim, (CutPoint){0, 0});
+    VECTOR_PUSH(claim, (CutPoint){0, 0, 0});
     for (const Symbol *a = old.symbols.items; a < old.symbols.items + old.symbols.count; a++)
         for (const Symbol *b = new.symbols.items; b < new.symbols.items + new.symbols.count; b++)
             if (!strncmp(a->name, ".Lc", 3) && !strncmp(a->name, b->name, 4))
-                VECTOR_PUSH(claim, (CutPoint){a->address / 4, b->address / 4});
+                VECTOR_PUSH(claim, (CutPoint){a->address / 4, b->address / 4, 0});
+    for (const Symbol *b = new.symbols.items; b < new.symbols.items + new.symbols.count; b++)
+        if (!strcmp(b->name, ".Li"))
+            claim.items[1].invariants = claim.items[1].after - b->address / 4;
     const char *fault = NULL;
     assert_true(
         check_programs(&old, &new, &claim, (Promises){.scratch = scratch, .abi = abi}, check_paths, &fault));
@@ -227,6 +230,30 @@ static void work_that_moves_to_the_end_of_a_loop_must_be_on_every_way_in(void **
                "stqd $3,16($4); ai $4,$4,16; lqd $70,0($4)", "lqd $70,16($4); stqd $3,16($4); ai $4,$4,16"));
 }
 
+static void only_invariant_work_may_leave_a_loop(void **state)
+{
+    (void)state;
+    const char *before = "f: brz $6,.La; .Lc1: ilhu $70,1; iohl $70,2; a $71,$70,$5; a $3,$3,$71; ai "
+                         "$4,$4,-1; brnz $4,.Lc1; .La: bi $lr";
+    accepts_only(before,
+                 "f: brz $6,.La; .Li: ilhu $70,1; iohl $70,2; a $71,$70,$5; .Lc1: a $3,$3,$71; ai $4,$4,-1; "
+                 "brnz $4,.Lc1; .La: bi $lr",
+                 SPOILS(".Li:", "", "$70,2", "$70,3", "$71,$70,$5", "$71,$70,$4", "ai $4,$4,-1;",
+                        "ai $4,$4,-1; il $71,0;", ".Li: ilhu $70,1;",
+                        "ilhu $70,1; .Li:", "brz $6,.La; .Li:", ".Li: brz $6,.La;"));
+    assert_false(
+        accepts("f: il $3,0; .Lc1: ai $70,$4,1; a $3,$3,$70; ai $4,$4,-1; brnz $4,.Lc1; bi $lr",
+                "f: il $3,0; .Li: ai $70,$4,1; .Lc1: a $3,$3,$70; ai $4,$4,-1; brnz $4,.Lc1; bi $lr"));
+    assert_false(accepts("f: il $3,0; .Lc1: lqd $70,0($4); brz $70,.Lc1; bi $lr",
+                         "f: il $3,0; .Li: lqd $70,0($4); .Lc1: brz $70,.Lc1; bi $lr"));
+    assert_false(accepts("f: brz $6,.Lc1; il $3,0; .Lc1: il $70,1; a $3,$3,$70; brnz $3,.Lc1; bi $lr",
+                         "f: brz $6,.Lc1; il $3,0; .Li: il $70,1; .Lc1: a $3,$3,$70; brnz $3,.Lc1; bi $lr"));
+    assert_false(accepts(".global g; f: il $3,0; g: .Lc1: il $70,1; a $3,$3,$70; brnz $3,.Lc1; bi $lr; .size "
+                         "f,.-f; .type f,@function",
+                         ".global g; f: il $3,0; .Li: il $70,1; g: .Lc1: a $3,$3,$70; brnz $3,.Lc1; bi $lr; "
+                         ".size f,.-f; .type f,@function"));
+}
+
 static void calls_keep_their_order(void **state)
 {
     (void)state;
@@ -258,6 +285,7 @@ int main(void)
         cmocka_unit_test(merged_exits_must_leave_as_the_first_that_is_due),
         cmocka_unit_test(a_copied_block_must_go_on_like_its_model),
         cmocka_unit_test(work_that_moves_to_the_end_of_a_loop_must_be_on_every_way_in),
+        cmocka_unit_test(only_invariant_work_may_leave_a_loop),
         cmocka_unit_test(calls_keep_their_order),
         cmocka_unit_test(calls_and_endless_loops_stay),
     };

@@ -60,6 +60,11 @@ class Reach(Optimizing):
         _, table = self.optimize((INPUTS / "label-for-hint.s").read_bytes())
         self.assertLess(table["top"][1], table["top"][0])
 
+    def test_a_loop_that_names_every_register_is_still_pipelined(self):
+        text = (INPUTS / "which-register.s").read_bytes()
+        _, table = self.optimize(text, "--no-alias", "--scratch=2,4-79", "--function=blur_u8")
+        self.assertLessEqual(table[".L15"][1], 50.5)
+
     def test_a_register_in_brackets(self):
         self.rewrite("f:\n" + SLOW.replace("lqd $5", "lqd $(4+1)"))
 

@@ -1,4 +1,4 @@
-"""Repeated work is dropped, and copies go to the idle pipe."""
+"""Repeated work is dropped, and invariant work leaves its loop."""
 
 import re
 from random import Random
@@ -56,10 +56,24 @@ class Redundancy(Case):
                 self.assertEqual(old, new)
         self.assertGreater(dropped, 25)
 
-    def test_copies_share_the_pipes(self):
-        # 12 even instructions and a branch; two of the copies bring that to 10.
-        work = "; ".join(f"ai ${r},${r},1" for r in range(7, 16))
-        result = self.optimize(f"il $9,0; loop: lr $16,$7; ori $17,$8,0; {work}; ai $6,$6,-1; brnz $6,loop")[
-            1
-        ]
-        self.assertEqual(re.search(r"loop +iteration +\S+ +(\S+)", result.stderr)[1], "10")
+    def test_invariant_work_leaves_the_loop(self):
+        # Each loop keeps four instructions in the even pipe: the counter, and those that change $7, $8 and $9.
+        for body in [
+            "ilhu $10,7; iohl $10,9; a $11,$10,$5; xor $7,$7,$11; ai $12,$11,1; a $8,$8,$12; a $9,$9,$10",
+            "ai $20,$5,1; a $7,$7,$20; ilhu $20,2; iohl $20,3; a $8,$8,$20; shli $20,$5,3; a $9,$9,$20",
+            "il $10,1; a $7,$7,$10; il $10,2; a $8,$8,$10; il $10,3; a $9,$9,$10",
+        ]:
+            with self.subTest(body):
+                text, result = self.optimize(
+                    f"brz $6,end; loop: {body}; ai $6,$6,-1; brnz $6,loop; end: lnop"
+                )
+                self.assertEqual(re.search(r"loop +iteration +\S+ +(\S+)", result.stderr)[1], "4")
+                calls = [{6: trips} for trips in range(18)]
+                driver = harness.driver(Random(1), calls, VISIBLE, VISIBLE)
+                old, new = (harness.observe(self, code, driver, len(calls)) for code in (text, result.stdout))
+                self.assertEqual(old, new)
+
+    def test_work_stays_if_it_varies_or_its_old_value_is_read(self):
+        for body in "ai $10,$6,1; a $7,$7,$10", "a $7,$7,$10; il $10,1", "lqd $10,0($3); a $7,$7,$10":
+            result = self.optimize(f"il $9,0; loop: {body}; ai $6,$6,-1; brnz $6,loop")[1]
+            self.assertNotIn("invariant", result.stderr)

@@ -38,6 +38,25 @@ class Saves(Case):
                 old, new = (harness.observe(self, code, driver, len(calls)) for code in (text, result.stdout))
                 self.assertEqual(old, new)
 
+    def test_a_function_saves_registers_to_merge_its_branches(self):
+        # All that it writes may be a result, and $2 and $75 to $79 are too few for both arms.
+        arm = "; ".join(f"a ${r},${r},$10" for r in range(11, 19))
+        text = (
+            ".align 3; f: brz $6,none; loop: lqd $10,0($3); ai $3,$3,16; andi $9,$10,1; brz $9,next;"
+            f"{arm}; next: ai $6,$6,-1; brnz $6,loop; bi $lr; none: il $3,0; bi $lr"
+        )
+        self.assertNotIn("selects", self.run_tool("--optimize", "--scratch=2,75-79", "-", stdin=text).stderr)
+        result = self.run_tool("--optimize", "--abi", "-", stdin=text)
+        self.assertIn("registers saved on the stack; branches made selects", result.stderr)
+        calls = [{3: "near", 6: trips} for trips in range(18)]
+        driver = harness.driver(Random(1), calls, VISIBLE, VISIBLE)
+        old, new = (harness.observe(self, code, driver, len(calls)) for code in (text, result.stdout))
+        self.assertEqual(old, new)
+
+    def test_the_table_says_when_debug_information_would_free_registers(self):
+        self.assertIn("-g would free them", self.optimize("ai $7,$sp,-16", "", "--abi")[1].stderr)
+        self.assertNotIn("-g would", self.optimize("", "")[1].stderr)
+
     def test_it_needs_the_abi_a_known_frame_and_enough_trips(self):
         for before, options in [
             ("", ["--scratch=2,75-79"]),
