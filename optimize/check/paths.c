@@ -128,18 +128,27 @@ static Truth way_of(PathRun *run, const Walker *walker, const Instruction *branc
 
 typedef enum { STEP_DONE, STEP_HANDS_OVER, STEP_LOST } StepResult;
 
+static bool is_conditional(const Instruction *code)
+{
+    return code->opcode->kind == KIND_COND || code->opcode->kind == KIND_COND_IND;
+}
+
+/* A conditional return or jump to other code hands over only on the path that takes it. */
 static StepResult step(PathRun *run, Walker *walker, const Program *program, const Function *function)
 {
     const Instruction *code = &program->instructions.items[walker->at];
     uint32_t target = target_in(program, function, code);
     Truth taken = TRUTH_ZERO;
-    if (target != NO_INDEX)
+    if (target != NO_INDEX || is_conditional(code)) {
         taken = way_of(run, walker, code);
-    else if (hands_over(code))
+        if (target == NO_INDEX && taken == TRUTH_NONZERO)
+            return STEP_HANDS_OVER;
+    } else if (hands_over(code)) {
         return STEP_HANDS_OVER;
-    else if (program == run->proof->before ||
-             !(is_idle_store(run, walker, code) || accesses_idle_stack(code, run->proof->stack_floor)))
+    } else if (program == run->proof->before ||
+               !(is_idle_store(run, walker, code) || accesses_idle_stack(code, run->proof->stack_floor))) {
         run_plain(run, walker, program);
+    }
     walker->last = walker->at;
     walker->at = taken == TRUTH_NONZERO ? target : next_in(function, walker->at);
     return taken == TRUTH_UNKNOWN || ++walker->steps > MAX_STEPS ? STEP_LOST : STEP_DONE;
@@ -158,7 +167,8 @@ static const char *check_handover(const PathProof *proof, const Walker *old, con
         return "its calls stand in another order";
     uint32_t old_next = next_in(function->function, old->at),
              new_next = next_in(function->new_function, new->at);
-    if (fault || opcode_ends_flow(code->opcode) || (old_next == NO_INDEX && new_next == NO_INDEX))
+    if (fault || opcode_ends_flow(code->opcode) || is_conditional(code) ||
+        (old_next == NO_INDEX && new_next == NO_INDEX))
         return fault;
     return find_cut(proof, old_next, new_next) ? NULL : "a call returns to another place";
 }
@@ -189,7 +199,7 @@ static bool may_assume(const PathProof *proof, CutPoint cut)
         return false;
     for (uint32_t i = cut.after - cut.invariants; i < cut.after; i++) {
         const Instruction *code = &proof->after->instructions.items[i];
-        if (!opcode_is_nop(code->opcode) &&
+        if (!opcode_is_nop(code->opcode) && code->opcode->unit != UNIT_HBR &&
             (code->opcode->kind != KIND_PLAIN || instruction_has(code, OPCODE_SPECIAL_REGISTER)))
             return false;
     }

@@ -11,6 +11,8 @@ COUNT_DOWN = "ai $6,$6,-1; brnz $6,loop"
 # Each reads through $3, writes through $4 and runs $6 times.
 LOOPS = {
     "forward": f"loop: lqd $10,0($3); {SLOW}; stqd $11,0($4); ai $3,$3,16; ai $4,$4,16; {COUNT_DOWN}",
+    "after a conditional return": f"biz $6,$lr; loop: lqd $10,0($3); {SLOW}; stqd $11,0($4); ai $3,$3,16; "
+    f"ai $4,$4,16; {COUNT_DOWN}",
     "backward": f"loop: lqd $10,16($3); {SLOW}; stqd $11,0($4); ai $3,$3,-16; ai $4,$4,-16; {COUNT_DOWN}",
     "two stores": "il $7,0; loop: lqx $10,$3,$7; lqx $12,$4,$7; fa $10,$10,$12; "
     f"{SLOW}; stqx $11,$4,$7; stqx $10,$3,$7; ai $7,$7,16; {COUNT_DOWN}",

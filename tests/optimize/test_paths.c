@@ -168,6 +168,16 @@ static void only_loads_and_arithmetic_may_run_in_vain(void **state)
     assert_false(accepts("f: dfa $3,$5,$5; fscrwr $6; bi $lr", "f: fscrwr $6; dfa $3,$5,$5; bi $lr"));
 }
 
+static void code_may_be_added_after_a_conditional_return(void **state)
+{
+    (void)state;
+    accepts_only("f: biz $6,$lr; .Lc1: ai $6,$6,-1; brnz $6,.Lc1; bi $lr",
+                 "f: biz $6,$lr; il $70,1; .Lc1: ai $6,$6,-1; brnz $6,.Lc1; bi $lr",
+                 SPOILS("biz", "binz", "biz", "bihz", "biz", "bize", "biz $6", "biz $7", "$6,$lr", "$6,$7",
+                        "biz $6,$lr", "lnop", "biz $6,$lr", "bi $lr", "biz $6,$lr", "brz $6,g", "il $70",
+                        "il $7", "il $70,1", "biz $7,$lr"));
+}
+
 static void an_idle_store_goes_below_all_that_the_function_keeps(void **state)
 {
     (void)state;
@@ -281,6 +291,7 @@ int main(void)
         cmocka_unit_test(a_select_must_take_the_arm_that_counts),
         cmocka_unit_test(a_comparison_is_a_mask_only_as_far_as_it_is_tested),
         cmocka_unit_test(only_loads_and_arithmetic_may_run_in_vain),
+        cmocka_unit_test(code_may_be_added_after_a_conditional_return),
         cmocka_unit_test(an_idle_store_goes_below_all_that_the_function_keeps),
         cmocka_unit_test(merged_exits_must_leave_as_the_first_that_is_due),
         cmocka_unit_test(a_copied_block_must_go_on_like_its_model),
