@@ -162,8 +162,11 @@ static void derive_settings(Options *options, const char *command)
     TimingOptions *timing = &options->timing;
     timing->machine.classic |= !strcmp(slash ? slash + 1 : command, "spu_timing");
     timing->machine.march = options->read.march;
-    timing->advice = options->advice || (options->format != FORMAT_LISTING && !options->wants_comparison);
-    timing->loop_details = timing->advice || options->report.loop_charts;
+    bool is_report = options->format != FORMAT_LISTING && !options->wants_comparison;
+    bool shows_advice =
+        options->format == FORMAT_JSON || options->format == FORMAT_SUMMARY || options->format == FORMAT_HTML;
+    timing->advice = options->advice || (is_report && shows_advice);
+    timing->loop_details = options->advice || is_report || options->report.loop_charts;
     options->report.trace = options->run.wants_trace;
     options->run.memory = timing->memory;
     if (options->format == FORMAT_HTML || options->wants_timeline)

@@ -23,7 +23,7 @@ function estimated(cycles, lower) {
 
 /** Sets the options that a sentence names as code, which no line break divides. @param {string} sentence */
 function withOptions(sentence) {
-  return sentence.split(/(--[a-z-]+)/).map((part, i) => (i % 2 ? tag("code.option", part) : part));
+  return sentence.split(/(--[a-z-]+(?:=[\w.$]*\w)?)/).map((part, i) => (i % 2 ? tag("code.option", part) : part));
 }
 
 /** Each cure with what it saved when it was tried. @param {Advice} advice */

@@ -1,11 +1,13 @@
 /* Advises on a program, from its costliest function down, until the work allowed for trials is spent. */
+#include <math.h>
 #include <stdlib.h>
 
 #include "sched/advice/findings.h"
 #include "sched/passes.h"
 #include "sched/transfers/transfer_advice.h"
 
-enum { TRIAL_BUDGET = 4000000 }; /* in instructions timed */
+enum { TRIAL_BUDGET = 4000000 };  /* in instructions timed */
+enum { LONGEST_ADVISED = 16384 }; /* a function; a copy takes some 500 bytes for each instruction */
 
 static bool is_small(const HotSpot *spot, const Advice *advice)
 {
@@ -72,8 +74,10 @@ static HotSpot *find_spots(Timing *timing, Bench *bench, uint32_t function)
     for (uint32_t b = 0; b < flow->block_count; b++) {
         const Block *block = &flow->blocks[b];
         HotSpot *spot = &spots[MINIMUM(block->loop, flow->loop_count)];
-        if (runs_of_instruction(spot, block->first) > 0)
+        double runs = runs_of_instruction(spot, block->first);
+        if (runs > 0)
             VECTOR_PUSH(spot->blocks, b);
+        spot->has_choices |= runs > 0 && fabs(runs - spot->rounds) > spot->rounds / TRIFLE_SHARE;
         for (uint32_t i = block->first; i <= block_last(block) && runs_of_instruction(spot, i) > 0; i++) {
             VECTOR_PUSH(spot->code, i);
             spot->cycles += bench->profile->instructions[i].cycles - cycles_lost(spot, i, CAUSE_DMA_WAIT) -
@@ -153,12 +157,16 @@ void advise_program(const ProgramContext *whole)
     int64_t budget = TRIAL_BUDGET;
     Arena arena = {0};
     Profile profile = profile_for_walks(&arena, timing_profile(timing));
-    for (uint32_t i = 0; i < costs.count && budget > 0; i++)
-        advise_function(whole, costs.items[i].function, &profile, preserved, &budget);
-    if (budget <= TRIAL_BUDGET / 2)
-        VECTOR_PUSH(
-            timing->assumptions,
-            "The work on advice is bounded, so cheaper code may have none; --function chooses the code.");
+    bool is_partial = false;
+    for (uint32_t i = 0; i < costs.count && budget > 0; i++) {
+        if (whole->program->functions.items[costs.items[i].function].count > LONGEST_ADVISED)
+            is_partial = true;
+        else
+            advise_function(whole, costs.items[i].function, &profile, preserved, &budget);
+    }
+    if (is_partial || budget <= TRIAL_BUDGET / 2)
+        VECTOR_PUSH(timing->assumptions, "The work on advice is bounded, so cheaper code and huge functions "
+                                         "may have none; --function chooses the code.");
     arena_free(&arena);
     free(preserved);
     free(costs.items);

@@ -1,26 +1,61 @@
 /* Tries the changes of the source that remove a branch, or put a branch's usual way in line. */
+#include <string.h>
+
 #include "sched/advice/findings.h"
 
 enum { LONGEST_ARM = 32 };
 
-/* Where a block leads if it is a short arm of a branch that could run either way; else NO_INDEX. */
-static uint32_t end_of_arm(const Flow *flow, uint32_t b)
+/* Whether a block is a short arm of a branch, which could run either way. */
+static bool is_arm(const Flow *flow, uint32_t b)
 {
     const Block *block = &flow->blocks[b];
-    if (block->predecessor_count != 1 || block->edge_count != 1 || block->count > LONGEST_ARM)
-        return NO_INDEX;
+    if (block->predecessor_count != 1 || block->count > LONGEST_ARM)
+        return false;
     for (uint32_t i = block->first; i <= block_last(block); i++) {
         const Instruction *code = &flow->instructions[i];
-        if (code->opcode->kind != KIND_PLAIN && code->opcode->kind != KIND_JUMP &&
-            code->opcode->unit != UNIT_HBR && !instruction_accesses_memory(code))
-            return NO_INDEX;
+        OpcodeKind kind = code->opcode->kind;
+        if (kind != KIND_PLAIN && kind != KIND_JUMP && kind != KIND_COND && code->opcode->unit != UNIT_HBR &&
+            !instruction_accesses_memory(code))
+            return false;
     }
-    return block->edges[0].to;
+    return true;
+}
+
+/* Where an arm leads, or NO_INDEX. */
+static uint32_t end_of_arm(const Flow *flow, uint32_t b)
+{
+    return is_arm(flow, b) && flow->blocks[b].edge_count == 1 ? flow->blocks[b].edges[0].to : NO_INDEX;
+}
+
+static bool holds_copy_of(const Flow *flow, uint32_t b, const Instruction *code)
+{
+    for (uint32_t i = flow->blocks[b].first; i <= block_last(&flow->blocks[b]); i++) {
+        const Instruction *other = &flow->instructions[i];
+        if (other->opcode == code->opcode && other->writes == code->writes &&
+            !memcmp(other->reads, code->reads, sizeof code->reads) &&
+            immediate_equal(other->immediate, code->immediate))
+            return true;
+    }
+    return false;
+}
+
+/* GCC may end an arm with a copy of the loop's last block, to save the jump back to it. */
+static bool repeats_join(const Flow *flow, uint32_t arm, uint32_t join)
+{
+    if (!is_arm(flow, arm) || !is_arm(flow, join) || flow->blocks[join].edge_count != 2)
+        return false;
+    for (uint32_t i = flow->blocks[join].first; i <= block_last(&flow->blocks[join]); i++) {
+        const Instruction *code = &flow->instructions[i];
+        if (!opcode_is_nop(code->opcode) && code->opcode->unit != UNIT_HBR && !holds_copy_of(flow, arm, code))
+            return false;
+    }
+    return true;
 }
 
 typedef struct {
     FunctionCopy copy;
     uint32_t head, join;
+    bool arm_repeats_join;
     uint8_t mask, next_register;
 } Selection;
 
@@ -49,7 +84,8 @@ static void absorb_arm(Selection *selection, uint32_t arm)
         uint8_t *reads = op.code.reads;
         if (opcode_is_branch(op.code.opcode))
             copy_drop_hints(&selection->copy, op.origin);
-        if (opcode_is_branch(op.code.opcode) || op.code.opcode->unit == UNIT_HBR)
+        if (opcode_is_branch(op.code.opcode) || op.code.opcode->unit == UNIT_HBR ||
+            (selection->arm_repeats_join && holds_copy_of(bench->flow, selection->join, &op.code)))
             continue;
         for (size_t r = 0; r < COUNT_OF(op.code.reads); r++)
             reads[r] = names[reads[r]];
@@ -74,12 +110,13 @@ static void try_select(const HotSpot *spot, Advice *advice, uint32_t head)
 {
     const Flow *flow = spot->flow;
     uint32_t next = head + 1, target = flow->blocks[head].edges[1].to;
-    uint32_t join = end_of_arm(flow, next) == target ? target : end_of_arm(flow, target);
+    bool is_repeated = repeats_join(flow, target, next);
+    uint32_t join = is_repeated ? next : end_of_arm(flow, next) == target ? target : end_of_arm(flow, target);
     if (join == NO_INDEX || join <= head || flow->blocks[join].loop != spot->flow_loop ||
         (join != next && end_of_arm(flow, next) != join) ||
         join > next + (join != next) + (target == next + 1 && join != target))
         return;
-    Selection selection = {copy_open(spot->bench), head, join, FIRST_PRESERVED_REGISTER - 1, 0};
+    Selection selection = {copy_open(spot->bench), head, join, is_repeated, FIRST_PRESERVED_REGISTER - 1, 0};
     FunctionCopy *copy = &selection.copy;
     const CopyBlock *block = &copy->blocks[head];
     CopyOp branch = block->ops[block->count - 1];
@@ -98,7 +135,9 @@ static void try_select(const HotSpot *spot, Advice *advice, uint32_t head)
         absorb_arm(&selection, target);
 
     /* Where nothing else leads to the join, all becomes one block, which is kept in the join's place. */
-    uint32_t merged = flow->blocks[join].predecessor_count == 2 ? join : head;
+    uint32_t merged = flow->blocks[join].predecessor_count == 2 || is_repeated ? join : head;
+    if (is_repeated)
+        copy->blocks[target].runs_as = &copy->blocks[join];
     if (merged == join) {
         copy_splice(copy, join, 0, 0, block->ops, block->count);
         copy_splice(copy, head, 0, block->count, NULL, 0);

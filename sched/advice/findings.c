@@ -4,8 +4,6 @@
 #include <math.h>
 #include <string.h>
 
-#include "named_place.h"
-
 /* A cure must save this share of its code's cycles; a loss this share, to be told without a cure. */
 static const double least_gain = 0.01, least_loss = 0.1;
 
@@ -68,10 +66,12 @@ const char *describe_place(Timing *timing, uint32_t instruction)
 {
     const Program *program = timing->program;
     const Instruction *at = &program->instructions.items[instruction];
+    const Function *function = &program->functions.items[program_function_of(program, instruction)];
     Arena *arena = &timing->arena;
     const char *place = at->body_line ? file_and_line(arena, at->body_path, at->body_line)
-                        : at->line    ? file_and_line(arena, program->path, at->line)
-                                      : place_name(arena, program, instruction);
+                        : at->line
+                            ? file_and_line(arena, program->path, at->line)
+                            : arena_printf(arena, "%s+0x%x", function->name, at->address - function->address);
     SourcePlace source = instruction_user_frame(program, at).source;
     if (!source.line)
         return place;
@@ -154,8 +154,9 @@ void advise(const HotSpot *spot, Advice advice)
     advice.cycles = advice.estimated_cycles / runs;
     advice.cure = advice.cure ? advice.cure : "";
     if (!profile->is_run)
-        advice.basis = basis_least_sure(spot->loop ? spot->loop->count_basis : BASIS_NONE,
-                                        profile->functions[spot->function].calls_basis);
+        advice.basis = spot->has_choices ? BASIS_ASSUMED
+                                         : basis_least_sure(spot->loop ? spot->loop->count_basis : BASIS_NONE,
+                                                            profile->functions[spot->function].calls_basis);
     VECTOR_PUSH(spot->timing->advice, advice);
 }
 

@@ -24,6 +24,7 @@ typedef struct {
     IndexVector code;       /* their instructions */
     double rounds;          /* its iterations or calls */
     double cycles;          /* in all */
+    bool has_choices;       /* not all of it runs equally often, so an estimate rests on odds */
 
     /* The account of one iteration of a loop; all 0 outside loops. */
     Breakdown *lost; /* by instruction - function->first */
@@ -52,7 +53,7 @@ double cycles_lost(const HotSpot *spot, uint32_t instruction, Cause cause);
 double cycles_of_gap(const HotSpot *spot, uint32_t instruction, Cause cause);
 
 /* findings.c */
-/* "fir.c:17 (fir.s:210)", "x.s:12", or in a binary a label. */
+/* "fir.c:17 (fir.s:210)", "x.s:12", or in a binary "f+0x10". */
 const char *describe_place(Timing *timing, uint32_t instruction);
 /* Times a copy and ends it. If it gains, it becomes a cure of the finding. */
 void try_cure(const HotSpot *spot, Advice *advice, FunctionCopy *copy, Cure cure);

@@ -168,6 +168,7 @@ class CompiledPatterns(TimedCase):
     def test_found(self):
         for path, kind, line, *options in (
             (PROGRAMS / "adpcm.s", "select", 20, "--run"),
+            (PROGRAMS / "cull.s", "select", 15),  # its arm ends with a copy of the loop's test
             (PROGRAMS / "crc32.s", "scalar", 9),
             (PROGRAMS / "particles.s", "restrict", 10),
             (PROGRAMS / "table.s", "division", 29),
@@ -189,6 +190,11 @@ class CompiledPatterns(TimedCase):
                 self.assertNotIn(line, self.lines(path, kind))
         for kind in "double", "accumulator":  # ddot means its doubles, and has four sums
             self.assertEqual(self.lines(COMPILED / "dot.s", kind, "--function=ddot"), set())
+
+    def test_a_figure_that_rests_on_odds_is_not_called_derived(self):
+        loop = "il $5,99; lnop; top: lqd $6,0($3); {} ai $7,$6,1; skip: ai $5,$5,-1; brnz $5,top; bi $lr"
+        for branch, basis in ("", "derived"), ("brz $6,skip;", "assumed"):
+            self.assertEqual(self.timing(stdin=assembly(loop.format(branch)))["advice"][0]["basis"], basis)
 
     def test_a_sum_in_memory(self):
         loop = "top: lqd $6,0($3); ai $6,$6,1; stqd $6,0($3); {} ai $5,$5,-1; back: brnz $5,top; bi $lr"

@@ -110,6 +110,7 @@ static void time_hintless_call(const Bench *bench, const CopyOp *call, Pipeline 
 static void time_step(const FunctionCopy *copy, const WalkStep *step, Pipeline *pipeline, bool notes)
 {
     const CopyBlock *block = &copy->blocks[step->block];
+    block = block->runs_as ? block->runs_as : block;
     for (const CopyOp *op = block->ops; op < block->ops + block->count; op++) {
         const Opcode *opcode = op->code.opcode;
         bool jumps = opcode_is_branch(opcode) && !opcode_links(opcode);

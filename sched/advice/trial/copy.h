@@ -28,7 +28,8 @@ typedef struct {
     const Function *hintless_callee; /* of a call, or null */
 } CopyOp;
 
-typedef struct {
+typedef struct CopyBlock {
+    const struct CopyBlock *runs_as; /* if not null, that block is timed in its place */
     CopyOp *ops;
     uint32_t count, address;
     uint32_t unrolled; /* if not 0, it is a loop, and one pass does this many iterations */
