@@ -100,9 +100,9 @@ static void absorb_arm(Selection *selection, uint32_t arm)
             op.code.writes = names[op.code.writes] = take_register(selection);
         append_op(selection, op);
     }
-    for (uint8_t r = 0; r < REGISTER_COUNT; r++)
+    for (unsigned r = 0; r < REGISTER_COUNT; r++)
         if (names[r] != r && registers_have(&bench->live[selection->join].in, r))
-            append_op(selection, new_op(OP_SELB, r, r, names[r], selection->mask));
+            append_op(selection, new_op(OP_SELB, (uint8_t)r, (uint8_t)r, names[r], selection->mask));
     copy_splice(&selection->copy, arm, 0, selection->copy.blocks[arm].count, NULL, 0);
 }
 

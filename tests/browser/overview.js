@@ -95,6 +95,13 @@ export default {
     assert.ok(await reader.sees("#help h2"));
   },
 
+  async "advice names the C line and the assembly line, and what each cure saved"(reader) {
+    await reader.open(SAXPY);
+    const first = await reader.text("#advice li");
+    assert.match(first, /saxpy\.c:8 \(saxpy\.s:40\) fma waits/);
+    assert.match(first, /declare the pointers restrict: saves about [\d.]+ cycles an iteration/);
+  },
+
   async "in a narrow window, advice leads to an instruction in view, and no name is cut"(reader) {
     await reader.page.setViewport({ width: 600, height: 600 });
     await reader.open(makePage(["transform.s"]));

@@ -207,8 +207,8 @@ static void rename_values(CopyBlock *block, int32_t busy[REGISTER_COUNT + 1], co
         if (old == NO_REGISTER || last_reads[i] == READ_OUTSIDE)
             continue;
         bool is_copy = instruction_is(code, OP_LR);
-        for (uint8_t r = STACK_REGISTER + 1; r < REGISTER_COUNT; r++)
-            name = busy[r] < busy[name] ? r : name;
+        for (unsigned r = STACK_REGISTER + 1; r < REGISTER_COUNT; r++)
+            name = busy[r] < busy[name] ? (uint8_t)r : name;
         name = is_copy ? code->reads[0] : name;
         busy[name] = MAXIMUM(busy[name], last_reads[i]);
         code->writes = names[old] = name;

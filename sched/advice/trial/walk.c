@@ -191,11 +191,10 @@ Walk walk_of_profile(const Flow *flow, const Profile *profile)
         VECTOR_PUSH(walk,
                     (WalkStep){in->to, out->to, out->taken, taken.items[i - 1] >= first_call_way, weight});
     }
-    WalkStep *step = walk.items;
-    for (uint32_t i = 1; i < taken.count; i++) {
+    for (uint32_t i = 1, step = 0; step < walk.count; i++) {
         const WalkWay *out = &walker.ways.items[taken.items[i]];
         if (taken.items[i] < first_call_way)
-            step++->weight *= out->count / out->weight;
+            walk.items[step++].weight *= out->count / out->weight;
     }
     free(iteration_weights);
     free(taken.items);
