@@ -6,6 +6,8 @@
 
 /* A cure must save this share of its code's cycles; a loss this share, to be told without a cure. */
 static const double least_gain = 0.01, least_loss = 0.1;
+/* Where the odds of branches are guessed, a smaller gain may as well be a loss. */
+static const double least_guessed_gain = 0.04;
 
 const char *advice_key(AdviceKind kind)
 {
@@ -121,7 +123,8 @@ void try_cure(const HotSpot *spot, Advice *advice, FunctionCopy *copy, Cure cure
     cure.estimated_gain = round(copy_gain(copy) - (moves_hints ? misses_of_walk_alone(spot) : 0));
     cure.is_per_call = !spot->loop;
     cure.gain = cure.estimated_gain / spot->rounds;
-    if (cure.estimated_gain > 0 && cure.estimated_gain >= least_gain * spot->cycles) {
+    double least = spot->has_choices && !spot->bench->profile->is_run ? least_guessed_gain : least_gain;
+    if (cure.estimated_gain > 0 && cure.estimated_gain >= least * spot->cycles) {
         if (cure.kind < CURE_OPTIMIZE) {
             copy_list_edits(copy, &spot->timing->arena, &cure);
             if (copy->padded_after != NO_INDEX)
