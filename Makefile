@@ -1,5 +1,5 @@
 # Everything is built under $(BUILD). docs/development.md lists the targets.
-VERSION := 0.1.0
+VERSION := 0.2.0
 
 BUILD ?= build
 PREFIX ?= /usr/local
