@@ -1,5 +1,5 @@
 // Takes the manual's pictures: screenshot.js FOLDER
-import { launch, makePage, streaming } from "./support.js";
+import { launch, makePage, run, streaming, write } from "./support.js";
 
 const browser = await launch("chromium");
 const page = await browser.newPage();
@@ -9,6 +9,15 @@ await page.setViewport({ width: 1500, height: 720 });
 await page.goto(`${makePage(["--run", "../programs/sort.s"])}#view=code`);
 await page.evaluate(() => document.activeElement.blur());
 await page.screenshot({ path: path("report") });
+
+const optimized = write("saxpy.s", run(["--optimize", "--abi", "saxpy.s"]));
+await page.setViewport({ width: 1300, height: 560 });
+for (const [name, input] of [["loop", "saxpy.s"], ["loop-optimized", optimized]]) {
+  await page.goto(makePage(["--function=saxpy", "--source-dir=.", input]));
+  await page.click("#loops .name-cell a");
+  await page.evaluate(() => document.activeElement.blur());
+  await (await page.$("#chart")).screenshot({ path: path(name) });
+}
 
 await page.setViewport({ width: 960, height: 720 });
 for (const name of ["one_buffer", "two_buffers"]) {
