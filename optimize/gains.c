@@ -128,19 +128,6 @@ static OptimizeRow loop_row(Arena *arena, const Original *original, const Versio
     return row;
 }
 
-/* Of the sections whose names say that they are loaded. */
-static uint64_t data_size(const Program *program)
-{
-    uint64_t size = 0;
-    for (uint32_t i = 0; i < program->sections.count; i++) {
-        const Section *section = &program->sections.items[i];
-        if (!section->is_code && (!strncmp(section->name, ".data", 5) || !strncmp(section->name, ".bss", 4) ||
-                                  !strncmp(section->name, ".rodata", 7)))
-            size += section->size;
-    }
-    return size;
-}
-
 /* Of a function with a loop that more registers would help. */
 static bool lacks_result_types(const Original *original)
 {

@@ -3,6 +3,7 @@
 
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "optimize/passes.h"
 #include "optimize/plan/cost.h"
@@ -11,6 +12,7 @@
 /* By default the code may double. One pipelined loop can need more than that of a small file. So such a file
  * may grow to the first size, or under --abi, which is meant for every file of a build, by the second. */
 enum { SMALL_FILE = 4096, SMALL_GROWTH = 1024 };
+enum { LEAST_STACK = 2000 };
 /* Each price that is tried plans the whole file again, so a large file gets fewer. */
 enum { FEWEST_PRICES = 2, MOST_PRICES = 5, INSTRUCTIONS_TO_PLAN = 60000 };
 
@@ -29,13 +31,27 @@ uint64_t code_size(const Program *program)
     return size;
 }
 
+uint64_t data_size(const Program *program)
+{
+    uint64_t size = 0;
+    for (uint32_t i = 0; i < program->sections.count; i++) {
+        const Section *section = &program->sections.items[i];
+        if (!section->is_code && (!strncmp(section->name, ".data", 5) || !strncmp(section->name, ".bss", 4) ||
+                                  !strncmp(section->name, ".rodata", 7)))
+            size += section->size;
+    }
+    return size;
+}
+
 uint64_t code_size_limit(const Original *input)
 {
     const OptimizeOptions *options = input->options;
     uint64_t size = code_size(input->program);
     if (options->max_growth.is_given)
         return size + (uint64_t)fmin((double)size * options->max_growth.percent / 100, UINT32_MAX);
-    return MAXIMUM(2 * size, options->abi ? size + SMALL_GROWTH : SMALL_FILE);
+    uint64_t limit = MAXIMUM(2 * size, options->abi ? size + SMALL_GROWTH : SMALL_FILE), whole = size + data_size(input->program);
+    /* The stack and other files need room too. A file that leaves none for a stack must be one of overlays. */
+    return whole + LEAST_STACK <= LOCAL_STORE_SIZE ? MINIMUM(limit, size + (LOCAL_STORE_SIZE - whole) / 2) : limit;
 }
 
 double function_calls(const Original *input, uint32_t function)
@@ -124,7 +140,7 @@ static int64_t size_with(const PriceSearch *search, const Variant *variants)
 static int64_t free_size(const PriceSearch *search)
 {
     const Original *input = search->original->input;
-    return (int64_t)(search->weighs_return ? 2 * code_size(input->program) : code_size_limit(input));
+    return (int64_t)MINIMUM(search->weighs_return ? 2 * code_size(input->program) : UINT64_MAX, code_size_limit(input));
 }
 
 static bool fits(const PriceSearch *search, const Variant *variants, double price)

@@ -6,6 +6,8 @@
 
 /* In bytes. */
 uint64_t code_size(const Program *program);
+/* Of the sections whose names say that they are loaded. */
+uint64_t data_size(const Program *program);
 /* The most that the output's code may take. */
 uint64_t code_size_limit(const Original *input);
 /* How often a function is called in the whole program, by the run or else by the estimate. */

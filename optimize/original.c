@@ -117,6 +117,10 @@ void original_survey(Original *original, Optimized *result)
             function_is_selected(&program->functions.items[f], original->options->timing))
             plan_start(&original->plans[f], &original->plain, f, is_entered, preserved, visible[f],
                        is_part[f] ? &original->for_part : &original->for_function, original->guides);
+    if (!is_draft)
+        original->memo = memo_make(program->instructions.count);
+    for (uint32_t f = 0; f < program->functions.count; f++)
+        original->plans[f].memo = original->input->memo;
     all.guides = original->guides;
     timing_compute(&original->timing, program, &all);
     free(visible);
@@ -133,6 +137,7 @@ void original_free(Original *original)
     timing_free(&original->timing);
     statement_index_free(&original->statements);
     free(original->guides);
+    free(original->memo.slots);
     free(original->plans);
     free((void *)original->reasons);
     free(original->input_of);

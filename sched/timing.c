@@ -60,6 +60,7 @@ void timing_compute(Timing *timing, const Program *program, const TimingOptions 
     sum_lines(timing);
     if (!options->machine.classic)
         analyse_flow(&whole);
+    if (!options->cycles_only)
     state_assumptions(&whole);
     program_context_close(&whole);
 }

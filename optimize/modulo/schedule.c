@@ -119,6 +119,19 @@ static void displace(ReservationTable *table, uint32_t op)
     table->modulo->times[op] = UNSET;
 }
 
+/* Within one interval, or UNSET. Most rows are plainly taken, and are passed without a division. */
+static int32_t first_free_time(const ReservationTable *table, uint32_t op, int32_t earliest)
+{
+    int32_t interval = table->modulo->interval, pipe = table->graph->nodes[op].pipe;
+    uint32_t conflicts[MAX_CONFLICTS];
+    for (int32_t time = earliest, row = earliest % interval; time < earliest + interval; time++) {
+        if (table->occupant[2 * row + pipe] == NO_INDEX && !find_conflicts(table, op, time, conflicts))
+            return time;
+        row = row + 1 < interval ? row + 1 : 0;
+    }
+    return UNSET;
+}
+
 static void place(ReservationTable *table, uint32_t op)
 {
     const ModuloSchedule *modulo = table->modulo;
@@ -128,10 +141,8 @@ static void place(ReservationTable *table, uint32_t op)
             earliest =
                 MAXIMUM(earliest, times[edge->from] + modulo_delay(edge, modulo->interval, modulo->unroll));
     uint32_t conflicts[MAX_CONFLICTS];
-    int32_t time = earliest;
-    while (time < earliest + modulo->interval && find_conflicts(table, op, time, conflicts))
-        time++;
-    if (time == earliest + modulo->interval)
+    int32_t time = first_free_time(table, op, earliest);
+    if (time == UNSET)
         time = MAXIMUM(earliest, table->tried[op] + 1);
     for (uint32_t i = find_conflicts(table, op, time, conflicts); i--;)
         displace(table, conflicts[i]);

@@ -42,19 +42,22 @@ static void weigh_fallbacks(const Plan *plan, Window window, Guide *guides)
     }
 }
 
-static PlanCost cost_of_timing(const Plan *plan, Window window, const Timing *timing)
+/* `loop_start` is the word at which the focus's loop starts, or NO_INDEX. */
+static TimedCode time_code(const Plan *plan, const Program *program, const Guide *guides, uint32_t loop_start)
 {
-    const FunctionTiming *timed = timing->functions;
-    uint32_t words = timing->program->instructions.count;
-    PlanCost cost = {timing->estimate.functions[0].self +
-                         (timed->loop_count ? one_pass_weight : 1) * (double)timed->totals.cycles +
-                         plan->word_price * words,
-                     0, 0};
-    const Piece *start = plan_piece(plan, plan_loop_start(plan, window.focus));
-    if (start->passes > 0 && start->start < words && timing->loop_of[start->start] != NO_INDEX)
-        cost.loop_cycles =
-            timing->loops.items[timing->loop_of[start->start]].steady.cycles / start->iterations;
-    return cost;
+    uint32_t function = program_function_of(plan->body.program, plan->body.function->first);
+    uint64_t hash = memo_hash(program, guides, (uint64_t)function << 32 | loop_start);
+    TimedCode *known = memo_slot(&plan->memo, hash);
+    if (known->hash == hash)
+        return *known;
+    Timing timing;
+    timing_compute(&timing, program, &(TimingOptions){.machine = plan->options->timing->machine, .guides = guides, .cycles_only = true});
+    const FunctionTiming *timed = timing.functions;
+    uint32_t loop = loop_start < program->instructions.count ? timing.loop_of[loop_start] : NO_INDEX;
+    *known = (TimedCode){hash, timing.estimate.functions[0].self + (timed->loop_count ? one_pass_weight : 1) * (double)timed->totals.cycles,
+                         loop == NO_INDEX ? 0 : timing.loops.items[loop].steady.cycles};
+    timing_free(&timing);
+    return *known;
 }
 
 /* By rule H3 a branch keeps its hint if the next hint is under 8 instructions old. One measured loop
@@ -120,12 +123,9 @@ PlanCost plan_cost(Plan *plan, Window window)
 
     Program program = *program_of_code(&arena, original, plan->body.function->section, code, words.count);
     add_jump_tables(&program, plan, code->address);
-    Timing timing;
-    timing_compute(&timing, &program,
-                   &(TimingOptions){.machine = plan->options->timing->machine, .guides = guides});
-    PlanCost cost = cost_of_timing(plan, window, &timing);
-    cost.overlaps = count_overlaps(plan, &words);
-    timing_free(&timing);
+    const Piece *start = plan_piece(plan, plan_loop_start(plan, window.focus));
+    TimedCode timed = time_code(plan, &program, guides, start->passes > 0 ? start->start : NO_INDEX);
+    PlanCost cost = {timed.cycles + plan->word_price * words.count, timed.loop_cycles / start->iterations, count_overlaps(plan, &words)};
     free(program.code_pointers.items);
     arena_free(&arena);
     free(words.items);

@@ -5,6 +5,7 @@
 
 #include "optimize.h"
 #include "optimize/block/dependences.h"
+#include "optimize/plan/memo.h"
 
 typedef enum { ROLE_REGION, ROLE_PROLOGUE, ROLE_KERNEL, ROLE_EPILOGUE } Role;
 
@@ -43,6 +44,7 @@ typedef struct {
 typedef struct {
     Body body;
     const OptimizeOptions *options;
+    TimingMemo memo; /* the input's */
     VECTOR(Piece) pieces;
     RegionNotes *notes;
     double word_price;          /* the cycles that a word must save in each call */

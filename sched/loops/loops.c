@@ -156,6 +156,7 @@ static const char *time_loop(FunctionContext *context, AcyclicRegion *region, Lo
         return "its timing does not repeat within 512 iterations";
     loop->steady = route_schedule(&timing->arena, timing->program, &work->route, &work->slots, period);
     describe_path(context, region->start, loop);
+    if (!context->whole->options->cycles_only)
     find_bounds(context, loop);
 
     if (context->whole->options->loop_details) {

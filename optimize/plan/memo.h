@@ -1,0 +1,29 @@
+/* The same code is timed again and again: at each price of a word, in each draft, and for each place of a hint. This
+ * remembers the latest results. Two codes with one hash could cause a poor choice, but no wrong code or figure. */
+#ifndef OPTIMIZE_PLAN_MEMO_H
+#define OPTIMIZE_PLAN_MEMO_H
+
+#include "compute_timing.h"
+
+typedef struct {
+    uint64_t hash;
+    double cycles, loop_cycles;
+} TimedCode;
+
+typedef struct {
+    TimedCode *slots;
+    size_t count;
+} TimingMemo;
+
+/* For a file of so many instructions. It is released with free(memo.slots). */
+TimingMemo memo_make(uint32_t instructions);
+/* Of a program of one function. It is the same wherever that lies, at the same place in a fetch line. */
+uint64_t memo_hash(const Program *program, const Guide *guides, uint64_t seed);
+
+/* It holds that code's result if it has the same hash. */
+static inline TimedCode *memo_slot(const TimingMemo *memo, uint64_t hash)
+{
+    return &memo->slots[hash % memo->count];
+}
+
+#endif
