@@ -38,7 +38,7 @@ typedef struct {
     const Transfers *transfers; /* those of that run, or null */
     MemoryModel memory;         /* a field that is 0 has its default */
     bool advice;
-    bool cycles_only; /* leave out the loops' bounds, and the sentences on what is assumed */
+    bool cycles_only;  /* leave out the loops' bounds, and the sentences on what is assumed */
     bool loop_details; /* fill in each loop's `cheapest`, `dearest` and `moved_*` */
 } TimingOptions;
 

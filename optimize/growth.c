@@ -49,9 +49,12 @@ uint64_t code_size_limit(const Original *input)
     uint64_t size = code_size(input->program);
     if (options->max_growth.is_given)
         return size + (uint64_t)fmin((double)size * options->max_growth.percent / 100, UINT32_MAX);
-    uint64_t limit = MAXIMUM(2 * size, options->abi ? size + SMALL_GROWTH : SMALL_FILE), whole = size + data_size(input->program);
-    /* The stack and other files need room too. A file that leaves none for a stack must be one of overlays. */
-    return whole + LEAST_STACK <= LOCAL_STORE_SIZE ? MINIMUM(limit, size + (LOCAL_STORE_SIZE - whole) / 2) : limit;
+    uint64_t limit = MAXIMUM(2 * size, options->abi ? size + SMALL_GROWTH : SMALL_FILE),
+             whole = size + data_size(input->program);
+    /* The stack and other files need room too. A file that leaves none for a stack must be one of overlays.
+     */
+    return whole + LEAST_STACK <= LOCAL_STORE_SIZE ? MINIMUM(limit, size + (LOCAL_STORE_SIZE - whole) / 2)
+                                                   : limit;
 }
 
 double function_calls(const Original *input, uint32_t function)
@@ -140,7 +143,8 @@ static int64_t size_with(const PriceSearch *search, const Variant *variants)
 static int64_t free_size(const PriceSearch *search)
 {
     const Original *input = search->original->input;
-    return (int64_t)MINIMUM(search->weighs_return ? 2 * code_size(input->program) : UINT64_MAX, code_size_limit(input));
+    return (int64_t)MINIMUM(search->weighs_return ? 2 * code_size(input->program) : UINT64_MAX,
+                            code_size_limit(input));
 }
 
 static bool fits(const PriceSearch *search, const Variant *variants, double price)
@@ -240,12 +244,16 @@ void plan_within_limit(Original *original)
 
 typedef struct {
     uint32_t function;
+    bool is_edited; /* by a round. Without its plan such a function is unscheduled, and worse than the input's
+                     */
     double bytes, gain_per_byte;
 } Purchase;
 
 static int compare_purchases(const void *left, const void *right)
 {
     const Purchase *a = left, *b = right;
+    if (a->is_edited != b->is_edited)
+        return ORDER(a->is_edited, b->is_edited);
     return a->gain_per_byte != b->gain_per_byte ? ORDER(a->gain_per_byte, b->gain_per_byte)
                                                 : ORDER(a->function, b->function);
 }
@@ -261,7 +269,8 @@ bool shed_plans(Original *original, const Version *version, bool *is_wanted)
         bytes = fmax(bytes, 1);
         is_wanted[f] = version->plans[f] != NULL;
         if (is_wanted[f])
-            VECTOR_PUSH(purchases, (Purchase){f, bytes, gain * function_calls(input, f) / bytes});
+            VECTOR_PUSH(purchases, (Purchase){f, original->rounds[f].remark != NULL, bytes,
+                                              gain * function_calls(input, f) / bytes});
     }
     sort_items(purchases.items, purchases.count, sizeof(Purchase), compare_purchases);
     double excess = (double)(code_size(&version->program) - code_size_limit(input));

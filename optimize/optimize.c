@@ -9,10 +9,14 @@
 /* Bounds the search for the plans that upset other code: each version is a reading of the whole file. */
 enum { MAX_VERSIONS = 48 };
 /* How often the rounds are run, each time without the functions that they did not help. */
-enum { MAX_DRAFTS = 2 };
+enum { MAX_DRAFTS = 3 };
+/* In instructions: one draft of it takes seconds. */
+enum { LARGE_FILE = 16384 };
 
 /* Packing the functions tightly may cost this share of the cycles. */
 static const double price_of_space = 0.002;
+/* As a share of the cycles of the loop or function that loses, and of what is gained beside it. */
+static const double bearable_loss = 0.05;
 
 typedef struct {
     Original input;
@@ -25,6 +29,17 @@ typedef struct {
     uint32_t versions;
 } Optimizer;
 
+/* Where room is short, a cold loop may lose a little to packing, so long as its function gains far more. */
+static bool is_bearable(const Original *original, const Version *version, uint32_t index, double loss)
+{
+    const LoopTiming *loop = &original->timing.loops.items[index];
+    const Plan *plan = version->plans[loop->function];
+    const FunctionProfile *old = &original->input->timing.estimate.functions[loop->function];
+    double gain = old->self - version->timing.estimate.functions[loop->function].self;
+    return plan && plan->is_short_of_room && loss <= bearable_loss * loop->steady.cycles &&
+           loss * original->timing.estimate.loops[index].iterations <= bearable_loss * gain * old->calls;
+}
+
 /* Below 0 if the function is faster, above if it is slower in any way. A pipelined loop makes the one pass
  * through its function longer, so that counts only where there is no loop. */
 static int compare_function(const Original *original, const Version *version, uint32_t index)
@@ -35,13 +50,51 @@ static int compare_function(const Original *original, const Version *version, ui
     int pass = old->loop_count && version->plans[index] ? 0 : ORDER(new->totals.cycles, old->totals.cycles);
     for (uint32_t l = old->first_loop; l < old->first_loop + old->loop_count; l++) {
         const LoopTiming *loop = &original->timing.loops.items[l];
-        if (!loop->has_inner_loops && version_loop_cycles(version, l) > loop->steady.cycles)
+        double loss = loop->has_inner_loops ? 0 : version_loop_cycles(version, l) - loop->steady.cycles;
+        if (loss > 0 && !is_bearable(original, version, l, loss))
             return 1;
     }
     return call > 0 || pass > 0 ? 1 : call + pass;
 }
 
 typedef enum { VERDICT_GOOD, VERDICT_BAD_PLANS, VERDICT_BAD_WHOLE } Verdict;
+
+/* A function may be slower only because packing moved it within a fetch line. Has the rewritten function
+ * before it undo that, and says whether there is one. */
+static bool restore_line(const Original *original, const Version *version, uint32_t index)
+{
+    const Function *old = original->program->functions.items, *function = &old[index];
+    if ((version->program.functions.items[index].address - function->address) % LINE_BYTES == 0)
+        return false;
+    while (index--) {
+        Plan *plan = version->plans[index];
+        if (plan && old[index].section == function->section && old[index].address < function->address) {
+            bool is_new = !plan->keeps_line;
+            plan->keeps_line = true;
+            return is_new;
+        }
+    }
+    return false;
+}
+
+/* The same for a function and for those that it calls, whose place decides what a miss costs it. */
+static bool restore_lines(const Original *original, const Version *version, uint32_t index)
+{
+    const Program *program = original->program;
+    const Function *function = &program->functions.items[index];
+    if (restore_line(original, version, index))
+        return true;
+    bool found = false;
+    for (uint32_t i = function->first; i < function->first + function->count; i++) {
+        const Instruction *code = &program->instructions.items[i];
+        uint32_t callee =
+            opcode_is_branch(code->opcode)
+                ? program_function_at(program, code->immediate.section, (uint32_t)code->immediate.value)
+                : NO_INDEX;
+        found |= callee != NO_INDEX && restore_line(original, version, callee);
+    }
+    return found;
+}
 
 /* With `rejects`, the plans that are to blame are given up. */
 static Verdict judge(Optimizer *optimizer, const Version *version, bool rejects)
@@ -50,7 +103,10 @@ static Verdict judge(Optimizer *optimizer, const Version *version, bool rejects)
     bool has_bad_plan = false, has_victim = false;
     for (uint32_t f = 0; f < original->program->functions.count; f++) {
         int change = compare_function(original, version, f);
-        if (!version->plans[f]) {
+        bool is_slow = change > 0 || (change == 0 && version->plans[f]);
+        if (is_slow && rejects && optimizer->is_tight && restore_lines(original, version, f)) {
+            has_bad_plan = true;
+        } else if (!version->plans[f]) {
             has_victim |= version->faults[f] || change > 0;
         } else if (version->faults[f] || change >= 0) {
             has_bad_plan = true;
@@ -174,18 +230,27 @@ static void note_loose_alignment(Optimizer *optimizer)
     }
 }
 
-/* Marks the functions that the rounds edited in vain, and says whether there are any. */
-static bool finds_losers(const Optimizer *optimizer, bool *skips_rounds)
+/* Marks the functions that the rounds edited in vain, and says whether the draft must be made again without
+ * them. Since that takes as long again, `is_content` puts up with losses that are small, for each function
+ * and against the whole gain. */
+static bool finds_losers(const Optimizer *optimizer, bool *skips_rounds, bool is_content)
 {
     const Timing *before = &optimizer->input.timing, *after = &optimizer->kept.timing;
-    bool found = false;
+    bool found = false, is_grave = false;
+    double gains = 0, losses = 0;
     for (uint32_t f = 0; f < optimizer->input.program->functions.count; f++) {
         const RoundNotes *notes = &optimizer->original->rounds[f];
-        double gain = before->estimate.functions[f].self - after->estimate.functions[f].self;
-        if (notes->remark && (!optimizer->kept.plans[f] || gain + notes->unseen_gain <= 0))
-            found = skips_rounds[f] = true;
+        double cycles = before->estimate.functions[f].self, calls = function_calls(&optimizer->input, f);
+        double gain = cycles - after->estimate.functions[f].self + notes->unseen_gain;
+        if (!notes->remark || (optimizer->kept.plans[f] && gain > 0)) {
+            gains += gain * calls;
+            continue;
+        }
+        found = skips_rounds[f] = true;
+        losses -= gain * calls;
+        is_grave |= -gain > bearable_loss * cycles;
     }
-    return found;
+    return found && (!is_content || is_grave || losses > bearable_loss * gains);
 }
 
 /* False if not even the unchanged text can be kept. */
@@ -217,13 +282,17 @@ static bool schedule(Optimizer *optimizer, Original *original)
 static bool transform_and_schedule(Optimizer *optimizer)
 {
     bool *skips_rounds = alloc_zeroed(optimizer->input.program->functions.count, sizeof *skips_rounds);
+    bool is_large = optimizer->input.program->instructions.count > LARGE_FILE;
     for (int i = 0; i < MAX_DRAFTS && (optimizer->draft = transform(&optimizer->input, skips_rounds)); i++) {
-        if (schedule(optimizer, &optimizer->draft->original) && !finds_losers(optimizer, skips_rounds) &&
-            !is_too_large(optimizer))
+        bool is_scheduled = schedule(optimizer, &optimizer->draft->original);
+        bool has_losers = is_scheduled && finds_losers(optimizer, skips_rounds, i > 0 || is_large);
+        if (is_scheduled && !has_losers && !is_too_large(optimizer))
             break;
         version_free(&optimizer->kept);
         draft_free(optimizer->draft);
         optimizer->draft = NULL;
+        if (!has_losers) /* the next draft would be the same */
+            break;
     }
     free(skips_rounds);
     return optimizer->draft || schedule(optimizer, &optimizer->input);

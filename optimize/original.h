@@ -21,7 +21,7 @@ typedef struct Original {
     OptimizeOptions for_function, for_part;
     StatementIndex statements;
     Guide *guides;
-    TimingMemo memo; /* only the input has one */
+    TimingMemo memo;      /* only the input has one */
     Timing plain;         /* what the plans were started from */
     Timing timing;        /* by the guides */
     Plan *plans;          /* by function; empty where there is none */

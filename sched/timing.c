@@ -61,7 +61,7 @@ void timing_compute(Timing *timing, const Program *program, const TimingOptions 
     if (!options->machine.classic)
         analyse_flow(&whole);
     if (!options->cycles_only)
-    state_assumptions(&whole);
+        state_assumptions(&whole);
     program_context_close(&whole);
 }
 

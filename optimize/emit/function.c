@@ -393,7 +393,9 @@ static uint32_t put_tables(FunctionWriter *writer, uint32_t address)
 static uint32_t unit_of_shift(const FunctionWriter *writer, uint32_t old_end, bool runs_on)
 {
     const Section *section = &writer->program->sections.items[writer->function->section];
-    uint32_t least = writer->emitter->spacing != SPACING_LINES || runs_on ? QUADWORD_BYTES : LINE_BYTES;
+    uint32_t least = (writer->emitter->spacing != SPACING_LINES && !writer->plan->keeps_line) || runs_on
+                         ? QUADWORD_BYTES
+                         : LINE_BYTES;
     if (section_is_open_ended(writer->program, writer->function->section))
         least = LINE_BYTES;
     else if (section->size - old_end < section->alignment && section->data_end <= old_end)

@@ -51,10 +51,14 @@ static TimedCode time_code(const Plan *plan, const Program *program, const Guide
     if (known->hash == hash)
         return *known;
     Timing timing;
-    timing_compute(&timing, program, &(TimingOptions){.machine = plan->options->timing->machine, .guides = guides, .cycles_only = true});
+    timing_compute(
+        &timing, program,
+        &(TimingOptions){.machine = plan->options->timing->machine, .guides = guides, .cycles_only = true});
     const FunctionTiming *timed = timing.functions;
     uint32_t loop = loop_start < program->instructions.count ? timing.loop_of[loop_start] : NO_INDEX;
-    *known = (TimedCode){hash, timing.estimate.functions[0].self + (timed->loop_count ? one_pass_weight : 1) * (double)timed->totals.cycles,
+    *known = (TimedCode){hash,
+                         timing.estimate.functions[0].self +
+                             (timed->loop_count ? one_pass_weight : 1) * (double)timed->totals.cycles,
                          loop == NO_INDEX ? 0 : timing.loops.items[loop].steady.cycles};
     timing_free(&timing);
     return *known;
@@ -125,7 +129,8 @@ PlanCost plan_cost(Plan *plan, Window window)
     add_jump_tables(&program, plan, code->address);
     const Piece *start = plan_piece(plan, plan_loop_start(plan, window.focus));
     TimedCode timed = time_code(plan, &program, guides, start->passes > 0 ? start->start : NO_INDEX);
-    PlanCost cost = {timed.cycles + plan->word_price * words.count, timed.loop_cycles / start->iterations, count_overlaps(plan, &words)};
+    PlanCost cost = {timed.cycles + plan->word_price * words.count, timed.loop_cycles / start->iterations,
+                     count_overlaps(plan, &words)};
     free(program.code_pointers.items);
     arena_free(&arena);
     free(words.items);

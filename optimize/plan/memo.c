@@ -40,13 +40,15 @@ uint64_t memo_hash(const Program *program, const Guide *guides, uint64_t seed)
         for (size_t k = 0; k < COUNT_OF(code->reads); k++)
             registers = registers << 8 | code->reads[k];
         hash = mix(hash, (uint64_t)code->opcode->id << 32 | registers);
-        hash = mix(hash, (uint64_t)(uint32_t)code->immediate.section << 32 |
-                             (code->immediate.section == function->section ? relative(function, value) : value));
+        hash =
+            mix(hash, (uint64_t)(uint32_t)code->immediate.section << 32 |
+                          (code->immediate.section == function->section ? relative(function, value) : value));
         if (code->opcode->kind == KIND_HINT && code->hinted_branch != NO_INDEX)
             hash = mix(hash, relative(function, code->hinted_branch));
         const Guide *guide = &guides[i];
         if (guide->passes > 0 || guide->has_way)
-            hash = mix(mix_number(mix_number(hash, guide->passes), guide->probability), 2U * guide->has_probability + guide->taken);
+            hash = mix(mix_number(mix_number(hash, guide->passes), guide->probability),
+                       2U * guide->has_probability + guide->taken);
     }
     for (uint32_t i = 0; i < program->code_pointers.count; i++)
         hash = mix(hash, relative(function, program->code_pointers.items[i].target));

@@ -1,5 +1,6 @@
-/* The same code is timed again and again: at each price of a word, in each draft, and for each place of a hint. This
- * remembers the latest results. Two codes with one hash could cause a poor choice, but no wrong code or figure. */
+/* The same code is timed again and again: at each price of a word, in each draft, and for each place of a
+ * hint. This remembers the latest results. Two codes with one hash could cause a poor choice, but no wrong
+ * code or figure. */
 #ifndef OPTIMIZE_PLAN_MEMO_H
 #define OPTIMIZE_PLAN_MEMO_H
 

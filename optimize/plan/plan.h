@@ -47,11 +47,12 @@ typedef struct {
     TimingMemo memo; /* the input's */
     VECTOR(Piece) pieces;
     RegionNotes *notes;
-    double word_price;          /* the cycles that a word must save in each call */
-    bool is_short_of_room;      /* it has been planned before, at a lower price */
-    bool marks_ways;            /* its text must say which way each branch is timed, and each loop's trips */
-    bool no_alias;              /* it is promised for this function */
-    bool calls_host;            /* the host may read any register, so none is scratch */
+    double word_price;     /* the cycles that a word must save in each call */
+    bool is_short_of_room; /* it has been planned before, at a lower price */
+    bool marks_ways;       /* its text must say which way each branch is timed, and each loop's trips */
+    bool keeps_line;       /* even when code is packed, what follows it keeps its place in a fetch line */
+    bool no_alias;         /* it is promised for this function */
+    bool calls_host;       /* the host may read any register, so none is scratch */
     uint32_t stamp, word_count; /* of the latest layout */
     uint32_t *origins;          /* by word of the latest draft: Op.origin */
     /* The cycles for each call that a round expects to save off the timed path, such as in misses. */

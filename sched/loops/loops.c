@@ -157,7 +157,7 @@ static const char *time_loop(FunctionContext *context, AcyclicRegion *region, Lo
     loop->steady = route_schedule(&timing->arena, timing->program, &work->route, &work->slots, period);
     describe_path(context, region->start, loop);
     if (!context->whole->options->cycles_only)
-    find_bounds(context, loop);
+        find_bounds(context, loop);
 
     if (context->whole->options->loop_details) {
         find_extreme_paths(region, &entered, &pipeline, loop);

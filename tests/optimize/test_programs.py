@@ -7,7 +7,33 @@ from statistics import geometric_mean
 from support import PROGRAMS, Case
 
 
+def renamed(name):
+    """A program without its debugging records, and with its name after each of its symbols."""
+    text = (PROGRAMS / f"{name}.s").read_text().partition("\t.section\t.debug_frame")[0]
+    text = re.sub(r"(?m)^\t\.(loc|file)\s.*", "", text)
+    symbols = {*re.findall(r"(?m)^([a-zA-Z_.][\w.]*):", text), *re.findall(r"\.comm\s+([\w.]+)", text)}
+    return re.sub(
+        r"(?<![\w.])(?<!\n\t)[a-zA-Z_.][\w.]*", lambda m: f"{m[0]}_{name}" if m[0] in symbols else m[0], text
+    )
+
+
 class Programs(Case):
+    def test_in_one_file_they_share_the_room(self):
+        expected = [line.split() for line in (PROGRAMS / "expected.tsv").read_text().splitlines()[1:]]
+        optimized = self.run_tool(
+            "--optimize", "--abi", "-", stdin="".join(renamed(row[0]) for row in expected)
+        )
+        before, after = re.search(r"The code was (\d+) bytes and is (\d+)", optimized.stderr).groups()
+        self.assertLessEqual(int(after), 2 * int(before))
+        self.assertNotIn("not worth its bytes", optimized.stderr)
+        speeds = []
+        for name, checksum, _, cycles, _ in expected:
+            run = self.timing(f"--run=main_{name}", "-", stdin=optimized.stdout)["run"]
+            self.assertEqual("0x" + run["result"][:8], checksum)
+            speeds.append(int(cycles) / run["cycles"])
+        self.assertGreater(min(speeds), 1)
+        self.assertGreater(geometric_mean(speeds), 1.5)
+
     def gains(self, *options):
         """The geometric means of the speed and of the size."""
         speeds, sizes = [], []
