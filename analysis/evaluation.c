@@ -1,10 +1,12 @@
 /* Works out values from what is known of a function's arguments and its loops' iterations. */
 #include "evaluation.h"
 
+#include "static_data.h"
 #include "tracker_private.h"
 
 enum {
     MAX_STEPS = 300,          /* definitions that one question may visit */
+    MAX_SMALL_MASK = 0xfe,    /* it picks bits, of which one typical value says little */
     MAX_GUESSED_MASK = 0xffff /* a wider one aligns a number, and does not bound it */
 };
 
@@ -96,6 +98,8 @@ static Answer fold(OpcodeId id, uint32_t a, uint32_t b)
     case OP_ROTM:
     case OP_ROTMI:
         return number(shift_right(a, -b & 63, false));
+    case OP_ROTQMBII:
+        return number(a >> (-b & 7));
     case OP_ROTMA:
     case OP_ROTMAI:
         return number(shift_right(a, -b & 63, true));
@@ -108,6 +112,8 @@ static Answer fold(OpcodeId id, uint32_t a, uint32_t b)
     case OP_CLGT:
     case OP_CLGTI:
         return number(a > b ? UINT32_MAX : 0);
+    case OP_CLZ:
+        return number(a ? (uint32_t)__builtin_clz(a) : 32);
     case OP_XSHW:
         return number((uint32_t)(int16_t)a);
     case OP_MPY:
@@ -146,12 +152,66 @@ static Answer address_in_halves(Question question, uint32_t index)
                : from_data;
 }
 
+/* A variable is guessed to hold what it starts with, unless that is 0. `shift` says which bytes of the
+ * quadword are meant. */
+static Answer of_load(Question question, uint32_t index, Answer shift)
+{
+    if (!question.known->may_guess || shift.course || shift.step)
+        return from_data;
+    Answer place = answer(question, tracker_address(question.tracker, index));
+    Immediate address;
+    if (place.course || place.step || !tracker_immediate(question.tracker, place.start, &address))
+        return from_data;
+    address.value = (address.value & -QUADWORD_BYTES) | (int32_t)(shift.start.offset % QUADWORD_BYTES);
+    uint32_t word = initial_word(question.tracker->ssa.flow->program, address);
+    return word ? number(word) : from_data;
+}
+
+/* A scalar is a load, rotated by its address. */
+static Answer of_rotation(Question question, uint32_t index)
+{
+    Ssa *ssa = &question.tracker->ssa;
+    const Instruction *load =
+        question.known->may_guess ? ssa_instruction(ssa, ssa_operand(ssa, index, 0)) : NULL;
+    if (!load || load->opcode->kind != KIND_LOAD)
+        return from_data;
+    Answer shift = operand(question, index, 1);
+    return tracker_immediate(question.tracker, shift.start, &(Immediate){0})
+               ? of_load(question, (uint32_t)(load - ssa->flow->instructions), shift)
+               : from_data;
+}
+
+static Answer of_arithmetic(Question question, uint32_t index)
+{
+    const Instruction *instruction = &question.tracker->ssa.flow->instructions[index];
+    OpcodeId id = instruction->opcode->id;
+    if (fold(id, 0, 0).course)
+        return from_data;
+    Answer a = operand(question, index, 0), b = operand(question, index, 1);
+    if (a.course == VALUE_SHIFTS && (id == OP_ROTMI || id == OP_ROTMAI || id == OP_ROTQMBII))
+        return a;
+    bool is_mask = question.known->may_guess && (id == OP_AND || id == OP_ANDI) && is_number(b);
+    if (is_mask && b.start.offset <= (is_number(a) ? MAX_SMALL_MASK : MAX_GUESSED_MASK))
+        return number(b.start.offset / 2);
+    if (is_number(a) && is_number(b))
+        return fold(id, a.start.offset, b.start.offset);
+    /* Two addresses in one object compare as their distance does, since they do not wrap. */
+    Answer distance = difference(a, b);
+    if (instruction_has(instruction, OPCODE_COMPARE) && is_number(distance) && !a.step)
+        return fold(id == OP_CLGT ? OP_CGT : id, distance.start.offset, 0);
+    return from_data;
+}
+
 static Answer of_instruction(Question question, uint32_t index)
 {
     const Instruction *instruction = &question.tracker->ssa.flow->instructions[index];
     OpcodeId id = instruction->opcode->id;
+    if (instruction->opcode->kind == KIND_LOAD)
+        return of_load(question, index, number(0));
     if (instruction->immediate.section != SECTION_CONSTANT)
         return address_in_halves(question, index);
+    if (id == OP_ROTQBY || id == OP_ROTQBYI)
+        return of_rotation(question, index);
     if (id == OP_SF || id == OP_SFI)
         return difference(operand(question, index, 1), operand(question, index, 0));
     if (id == OP_SELB) {
@@ -159,30 +219,26 @@ static Answer of_instruction(Question question, uint32_t index)
         bool chooses = is_number(mask) && (mask.start.offset == 0 || mask.start.offset == UINT32_MAX);
         return chooses ? operand(question, index, mask.start.offset != 0) : from_data;
     }
-    if (fold(id, 0, 0).course)
-        return from_data;
-    Answer a = operand(question, index, 0), b = operand(question, index, 1);
-    if (is_number(a) && is_number(b))
-        return fold(id, a.start.offset, b.start.offset);
-    if (question.known->may_guess && (id == OP_AND || id == OP_ANDI) && is_number(b) &&
-        b.start.offset <= MAX_GUESSED_MASK)
-        return number(b.start.offset / 2);
-    return from_data;
+    return of_arithmetic(question, index);
 }
 
 /* Phis */
+
+static bool is_back_input(const Flow *flow, Definition phi, uint32_t input)
+{
+    const Block *block = &flow->blocks[phi.block];
+    return input < block->predecessor_count && flow->blocks[block->predecessors[input]].rank >= block->rank;
+}
 
 /* What a phi gets on all its back edges, or on all its other edges. */
 static Answer merge(Question question, Definition phi, bool on_back_edges)
 {
     const Ssa *ssa = &question.tracker->ssa;
-    const Block *blocks = ssa->flow->blocks, *block = &blocks[phi.block];
     Answer first = from_data;
     int64_t count = 0, excess = 0;
     for (uint32_t p = 0; p < phi.input_count; p++) {
         uint32_t input = ssa->inputs.items[phi.first_input + p];
-        bool is_back = p < block->predecessor_count && blocks[block->predecessors[p]].rank >= block->rank;
-        if (input == NO_INDEX || is_back != on_back_edges)
+        if (input == NO_INDEX || is_back_input(ssa->flow, phi, p) != on_back_edges)
             continue;
         Answer next = answer(question, affine_of_definition(question.tracker, input));
         if (!count++)
@@ -209,11 +265,13 @@ static int32_t shift_of(const Question question, Affine next, Affine self)
                : base.kind == BASE_SHIFT ? (int32_t)base.right
                                          : base.right == self.base;
     const Instruction *shift = tracker_base_instruction(question.tracker, next);
-    if (!shift || (!instruction_is(shift, OP_ROTMI) && !instruction_is(shift, OP_ROTMAI)))
+    if (!shift || (!instruction_is(shift, OP_ROTMI) && !instruction_is(shift, OP_ROTMAI) &&
+                   !instruction_is(shift, OP_ROTQMBII)))
         return 0;
+    int32_t bits = -shift->immediate.value & (instruction_is(shift, OP_ROTQMBII) ? 7 : 63);
     Affine shifted =
         tracker_operand(question.tracker, (uint32_t)(shift - question.tracker->ssa.flow->instructions), 0);
-    return shifted.base == self.base && !shifted.offset ? -(-shift->immediate.value & 63) : 0;
+    return shifted.base == self.base && !shifted.offset ? -bits : 0;
 }
 
 /* A counter that doubles or halves, in one iteration. */
@@ -227,7 +285,7 @@ static Answer shifted_by(Answer start, int64_t bits)
 }
 
 /* After a loop that only a counter's meeting its limit ends, that counter is at the limit. */
-static Answer after_loop(Question question, uint32_t loop, Affine self)
+static Answer at_limit(Question question, uint32_t loop, Affine self)
 {
     ValueTracker *tracker = question.tracker;
     const Flow *flow = tracker->ssa.flow;
@@ -265,35 +323,103 @@ static Answer after_loop(Question question, uint32_t loop, Affine self)
     return from_data;
 }
 
-static Answer of_header(Question question, Definition phi, Affine self)
-{
-    uint32_t loop = question.tracker->ssa.flow->blocks[phi.block].loop;
-    if (!flow_loop_holds(question.tracker->ssa.flow, loop, question.block))
-        return after_loop(question, loop, self);
-    question.block = phi.block;
-    const int64_t *iterations = question.known->iterations;
-    int64_t iteration = iterations && loop < question.unpinned ? iterations[loop] : ANY_ITERATION;
-    if ((loop != question.loop && iteration == ANY_ITERATION) ||
-        question.tracker->ssa.flow->loops[loop].has_side_entry)
-        return from_data;
+static bool is_reached_by_steps(Question question, Affine value, Affine self);
 
-    question.loop = NO_INDEX;
+static bool inputs_are_reached_by_steps(Question question, Definition phi, bool on_back_edges, Affine self)
+{
+    const Ssa *ssa = &question.tracker->ssa;
+    for (uint32_t p = 0; p < phi.input_count; p++) {
+        uint32_t input = ssa->inputs.items[phi.first_input + p];
+        if (input != NO_INDEX && is_back_input(ssa->flow, phi, p) == on_back_edges &&
+            !is_reached_by_steps(question, affine_of_definition(question.tracker, input), self))
+            return false;
+    }
+    return true;
+}
+
+/* Whether a value is `self` plus something, on every path. The limits of a bisection are not. */
+static bool is_reached_by_steps(Question question, Affine value, Affine self)
+{
+    ValueTracker *tracker = question.tracker;
+    AffineBase base = affine_base(tracker, value);
+    if (value.base == self.base || value.base == NO_BASE || !*question.steps_left)
+        return value.base == self.base;
+    --*question.steps_left;
+    if (base.kind == BASE_SUM)
+        return is_reached_by_steps(question, (Affine){base.left, 0}, self) !=
+               is_reached_by_steps(question, (Affine){base.right, 0}, self);
+    if (base.kind != BASE_DEFINITION)
+        return false;
+    Definition made = tracker->ssa.definitions.items[base.left];
+    if (made.kind == DEFINED_BY_PHI)
+        return inputs_are_reached_by_steps(question, made, false, self);
+    const Instruction *instruction = tracker_base_instruction(tracker, value);
+    bool selects = instruction && instruction_is(instruction, OP_SELB);
+    return (selects || (instruction && instruction_is(instruction, OP_SF))) &&
+           is_reached_by_steps(question, tracker_operand(tracker, made.instruction, 1), self) &&
+           (!selects || is_reached_by_steps(question, tracker_operand(tracker, made.instruction, 0), self));
+}
+
+/* A header's phi in one iteration of its loop, or as it steps through all of them. */
+static Answer in_iteration(Question question, Definition phi, Affine self, int64_t iteration)
+{
+    const Flow *flow = question.tracker->ssa.flow;
+    uint32_t loop = flow->blocks[phi.block].loop;
+    if (flow->loops[loop].has_side_entry)
+        return from_data;
+    question.block = phi.block;
+    question.loop = loop == question.loop ? NO_INDEX : question.loop;
     Answer start = merge(question, phi, false);
-    question.unpinned = loop;
-    Answer next = merge(question, phi, true);
+    if (start.course && question.loop != NO_INDEX && flow_loop_holds(flow, question.loop, phi.block))
+        return start;
     if (start.course)
         start = followed(self, 0);
-    if (next.course)
-        return next;
-    if (next.start.base == self.base && iteration == ANY_ITERATION)
-        return followed(start.start, next.start.offset);
-    if (next.start.base == self.base)
-        return sum(question, start, number((uint32_t)iteration * next.start.offset));
-    int32_t bits = shift_of(question, next.start, self);
+    question.loop = NO_INDEX;
+    question.unpinned = MINIMUM(question.unpinned, loop);
+    Answer next = merge(question, phi, true);
+    if (!next.course && next.start.base == self.base)
+        return iteration == ANY_ITERATION
+                   ? followed(start.start, next.start.offset)
+                   : sum(question, start, number((uint32_t)iteration * next.start.offset));
+    int32_t bits = next.course ? 0 : shift_of(question, next.start, self);
     if (bits)
-        return iteration == ANY_ITERATION ? from_data : shifted_by(start, iteration * bits);
-    return (Answer){.course = affine_base(question.tracker, next.start).kind == BASE_SUM ? VALUE_STEPS_BY_ANY
-                                                                                         : VALUE_FROM_DATA};
+        return iteration == ANY_ITERATION ? (Answer){.course = VALUE_SHIFTS}
+                                          : shifted_by(start, iteration * bits);
+    return (Answer){.course = inputs_are_reached_by_steps(question, phi, true, self) ? VALUE_STEPS_BY_ANY
+                                                                                     : VALUE_FROM_DATA};
+}
+
+static Answer after_loop(Question question, Definition phi, Affine self)
+{
+    uint32_t loop = question.tracker->ssa.flow->blocks[phi.block].loop;
+    Answer limit = at_limit(question, loop, self);
+    LoopEnd *end = question.known->ends ? &question.known->ends[loop] : NULL;
+    if (!limit.course || !end)
+        return limit;
+    /* A guess is good enough only for a loop around it, whose total it hardly changes. */
+    uint32_t asking = MINIMUM(question.loop, question.unpinned);
+    bool is_inner = asking != NO_INDEX && flow_loop_holds(question.tracker->ssa.flow, asking, phi.block);
+    end->was_missed |= !end->trips;
+    if (!end->trips || (!end->is_exact && !(question.known->may_guess && is_inner)))
+        return from_data;
+    return in_iteration(question, phi, self, (int64_t)end->trips - 1);
+}
+
+static Answer of_header(Question question, Definition phi, Affine self)
+{
+    const Flow *flow = question.tracker->ssa.flow;
+    uint32_t loop = flow->blocks[phi.block].loop;
+    if (!flow_loop_holds(flow, loop, question.block))
+        return after_loop(question, phi, self);
+    const int64_t *iterations = question.known->iterations;
+    int64_t iteration = iterations && loop < question.unpinned ? iterations[loop] : ANY_ITERATION;
+    if (loop == question.loop || iteration != ANY_ITERATION)
+        return in_iteration(question, phi, self, iteration);
+    /* The counter of an inner loop may end the outer one too. */
+    bool is_inner = question.loop != NO_INDEX && flow_loop_holds(flow, question.loop, phi.block);
+    return is_inner && inputs_are_reached_by_steps(question, phi, true, self)
+               ? (Answer){.course = VALUE_STEPS_BY_ANY}
+               : from_data;
 }
 
 /* Values */
@@ -306,10 +432,11 @@ static Answer of_argument(Question question, Definition entry)
     Argument argument = question.known->arguments->items[position];
     if (!argument.kind || (argument.kind == ARGUMENT_TYPICAL && !question.known->may_guess))
         return from_data;
+    Answer value = followed(affine_of_immediate(question.tracker, argument.value), 0);
     if (argument.anchor == NO_REGISTER)
-        return number(argument.offset);
+        return value;
     uint32_t anchor = ssa_on_entry(&question.tracker->ssa, (uint8_t)argument.anchor);
-    return followed((Affine){affine_of_definition(question.tracker, anchor).base, argument.offset}, 0);
+    return sum(question, answer(question, affine_of_definition(question.tracker, anchor)), value);
 }
 
 static Answer of_definition(Question question, uint32_t definition, Affine self)
@@ -365,49 +492,19 @@ ValueCourse evaluate(const Evaluation *evaluation, uint32_t loop, uint32_t use, 
     return loop == NO_INDEX ? VALUE_FOLLOWED : found.course;
 }
 
-/* Fills in those that are still unknown. */
-static void describe_arguments(const Evaluation *evaluation, uint32_t call, const Affine *formulas,
-                               ArgumentKind kind, Arguments *arguments)
-{
-    Induction values[KNOWN_ARGUMENTS];
-    for (unsigned a = 0; a < KNOWN_ARGUMENTS; a++) {
-        evaluate(evaluation, NO_INDEX, call, formulas[a], &values[a]);
-        Affine value = values[a].start;
-        unsigned anchor = 0;
-        while (values[anchor].start.base != value.base)
-            anchor++;
-        if (arguments->items[a].kind)
-            continue;
-        if (value.base == NO_BASE)
-            arguments->items[a] = (Argument){value.offset, (uint16_t)kind, NO_REGISTER};
-        else if (anchor < a)
-            arguments->items[a] = (Argument){value.offset - values[anchor].start.offset, (uint16_t)kind,
-                                             (uint16_t)(FIRST_ARGUMENT_REGISTER + anchor)};
-    }
-}
-
-Arguments evaluate_arguments(const Evaluation *evaluation, uint32_t call)
-{
-    ValueTracker *tracker = evaluation->tracker;
-    Affine formulas[KNOWN_ARGUMENTS];
-    for (unsigned a = 0; a < KNOWN_ARGUMENTS; a++)
-        formulas[a] = affine_of_definition(
-            tracker, ssa_before(&tracker->ssa, call, (uint8_t)(FIRST_ARGUMENT_REGISTER + a)));
-    Arguments arguments = {0};
-    describe_arguments(&(Evaluation){tracker, .arguments = evaluation->arguments}, call, formulas,
-                       ARGUMENT_EXACT, &arguments);
-    describe_arguments(&(Evaluation){tracker, evaluation->arguments, evaluation->iterations, true}, call,
-                       formulas, ARGUMENT_TYPICAL, &arguments);
-    return arguments;
-}
-
 bool evaluate_branch(const Evaluation *evaluation, uint32_t branch, bool *is_taken)
 {
     const Instruction *instruction = &evaluation->tracker->ssa.flow->instructions[branch];
     Induction tested;
     evaluate(evaluation, NO_INDEX, branch, tracker_operand(evaluation->tracker, branch, 0), &tested);
-    uint32_t bits =
-        tested.start.offset & (instruction_has(instruction, OPCODE_ON_HALFWORD) ? 0xffff : UINT32_MAX);
-    *is_taken = (bits != 0) == instruction_has(instruction, OPCODE_ON_NONZERO);
-    return tested.start.base == NO_BASE;
+    bool on_halfword = instruction_has(instruction, OPCODE_ON_HALFWORD);
+    Immediate value;
+    bool is_known = tracker_immediate(evaluation->tracker, tested.start, &value);
+    /* An object does not lie at address 0. */
+    bool is_object =
+        is_known && !on_halfword && room_in_object(evaluation->tracker->ssa.flow->program, value).after;
+    bool is_number = tested.start.base == NO_BASE;
+    bool is_nonzero = !is_number || (tested.start.offset & (on_halfword ? 0xffff : UINT32_MAX));
+    *is_taken = is_nonzero == instruction_has(instruction, OPCODE_ON_NONZERO);
+    return is_number || is_object;
 }

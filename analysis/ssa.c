@@ -6,11 +6,9 @@
 
 enum { OPERANDS = 3 };
 
-static Registers written_by_callee(const Ssa *ssa, const Instruction *instruction)
+static Registers written_by_callees(const Ssa *ssa)
 {
-    if (!ssa->options.trusts_abi)
-        return instruction_calls_out(instruction) ? ALL_REGISTERS : NO_REGISTERS;
-    return instruction_is_call(instruction, ssa->flow->function->section) ? VOLATILE_REGISTERS : NO_REGISTERS;
+    return ssa->options.trusts_abi ? VOLATILE_REGISTERS : ALL_REGISTERS;
 }
 
 /* A way in that passes the header by can bring a new value of any register. */
@@ -26,7 +24,8 @@ static void find_loop_writes(Ssa *ssa)
             writes[block->loop] = ALL_REGISTERS;
         for (uint32_t i = block->first; i <= block_last(block); i++) {
             const Instruction *instruction = &flow->instructions[i];
-            writes[block->loop] = registers_union(writes[block->loop], written_by_callee(ssa, instruction));
+            if (ssa->clobbers[i - flow->function->first])
+                writes[block->loop] = registers_union(writes[block->loop], written_by_callees(ssa));
             registers_add(&writes[block->loop], instruction->writes);
         }
     }
@@ -56,6 +55,12 @@ void ssa_init(Ssa *ssa, const Flow *flow, SsaOptions options)
     for (uint32_t i = function->first; i < function->first + function->count; i++)
         define(ssa, (Definition){DEFINED_BY_INSTRUCTION, flow->instructions[i].writes, flow_block_of(flow, i),
                                  i, .input_count = OPERANDS});
+    ssa->clobbers = ARENA_NEW(&ssa->arena, bool, function->count);
+    for (uint32_t i = 0; i < function->count; i++) {
+        const Instruction *instruction = &flow->instructions[function->first + i];
+        ssa->clobbers[i] = options.trusts_abi ? instruction_is_call(instruction, function->section)
+                                              : instruction_calls_out(instruction);
+    }
     find_loop_writes(ssa);
 }
 
@@ -106,15 +111,17 @@ static void follow_block(Ssa *ssa, uint32_t b, uint8_t reg)
 {
     const Flow *flow = ssa->flow;
     uint32_t current = definition_at_start(ssa, b, reg);
-    for (uint32_t i = flow->blocks[b].first; i <= block_last(&flow->blocks[b]); i++) {
+    Registers clobbered = written_by_callees(ssa);
+    bool is_clobbered = registers_have(&clobbered, reg);
+    uint32_t first = flow->function->first, last = block_last(&flow->blocks[b]);
+    for (uint32_t i = flow->blocks[b].first; i <= last; i++) {
         const Instruction *instruction = &flow->instructions[i];
         for (unsigned k = 0; k < OPERANDS; k++)
             if (instruction->reads[k] == reg)
-                inputs_of(ssa, i - flow->function->first)[k] = current;
-        Registers clobbered = written_by_callee(ssa, instruction);
+                inputs_of(ssa, i - first)[k] = current;
         if (instruction->writes == reg) {
-            current = i - flow->function->first;
-        } else if (registers_have(&clobbered, reg)) {
+            current = i - first;
+        } else if (is_clobbered && ssa->clobbers[i - first]) {
             uint32_t before = current;
             current = define(ssa, (Definition){DEFINED_BY_CALL, reg, b, i, .input_count = 1});
             inputs_of(ssa, current)[0] = before;

@@ -2,6 +2,10 @@
  * distance. */
 #include "evaluation.h"
 
+#include "static_data.h"
+
+enum { MAX_ACCESSES = 32 }; /* of a loop, that are tried for its room */
+
 typedef enum { TEST_EQUAL, TEST_GREATER, TEST_GREATER_UNSIGNED } TestKind;
 
 typedef struct {
@@ -10,14 +14,36 @@ typedef struct {
     bool exits_if_true;
 } ExitTest;
 
-bool runs_once_per_iteration(const Flow *flow, uint32_t loop, uint32_t block)
+typedef struct {
+    const Flow *flow;
+    uint32_t loop;
+    const uint32_t *blocks;
+    uint32_t count;
+} Tests;
+
+/* Whether an iteration that runs a block has run one of the tests. Their paths may have joined again. */
+static bool follows_tests(const Tests *tests, uint32_t b, bool may_look_back)
+{
+    const Flow *flow = tests->flow;
+    for (uint32_t t = 0; t < tests->count; t++)
+        if (flow->blocks[tests->blocks[t]].loop == tests->loop && flow_dominates(flow, tests->blocks[t], b))
+            return true;
+    if (!may_look_back || flow_is_header(flow, b))
+        return false;
+    for (uint32_t p = 0; p < flow->blocks[b].predecessor_count; p++)
+        if (!follows_tests(tests, flow->blocks[b].predecessors[p], false))
+            return false;
+    return true;
+}
+
+bool each_iteration_runs(const Flow *flow, uint32_t loop, const uint32_t *blocks, uint32_t count)
 {
     const Block *header = &flow->blocks[flow->loops[loop].header];
     for (uint32_t p = 0; p < header->predecessor_count; p++)
         if (flow_loop_holds(flow, loop, header->predecessors[p]) &&
-            !flow_dominates(flow, block, header->predecessors[p]))
+            !follows_tests(&(Tests){flow, loop, blocks, count}, header->predecessors[p], true))
             return false;
-    return flow->blocks[block].loop == loop;
+    return true;
 }
 
 static bool is_word_compare(const Instruction *instruction, TestKind *kind)
@@ -72,6 +98,8 @@ static ExitKind read_exit_test(const Evaluation *evaluation, uint32_t loop, uint
     ValueCourse right_course = evaluate(evaluation, loop, index, right, &test->right);
     if (left_course == VALUE_FROM_DATA || right_course == VALUE_FROM_DATA)
         return !exits_if_nonzero && compares_for_equality(tracker, compare) ? EXIT_ON_MISMATCH : EXIT_ON_DATA;
+    if (left_course == VALUE_SHIFTS || right_course == VALUE_SHIFTS)
+        return EXIT_ON_SHIFT;
     bool is_known =
         is_whole && !left_course && !right_course && test->left.start.base == test->right.start.base;
     return is_known ? EXIT_AFTER_TRIPS : EXIT_AT_LIMIT;
@@ -133,7 +161,8 @@ LoopExit evaluate_exit(const Evaluation *evaluation, uint32_t loop, uint32_t blo
         return (LoopExit){EXIT_AT_LIMIT, 0};
     ExitTest test;
     LoopExit exit = {read_exit_test(evaluation, loop, branch, edge->taken, &test), 0};
-    if (exit.kind == EXIT_ON_DATA && evaluation->iterations && !evaluation->may_guess)
+    if ((exit.kind == EXIT_ON_SHIFT || (exit.kind == EXIT_ON_DATA && !evaluation->may_guess)) &&
+        evaluation->iterations)
         exit.trips = solve_by_shifts(evaluation, loop, branch, edge->taken);
     if (exit.kind != EXIT_AFTER_TRIPS)
         return exit.trips ? (LoopExit){EXIT_AFTER_TRIPS, exit.trips} : exit;
@@ -145,4 +174,34 @@ LoopExit evaluate_exit(const Evaluation *evaluation, uint32_t loop, uint32_t blo
     }
     exit.trips = solve(&test);
     return exit.trips ? exit : (LoopExit){EXIT_NEVER, 0};
+}
+
+static uint64_t room_of_access(const Evaluation *evaluation, uint32_t loop, uint32_t access)
+{
+    Induction pointer;
+    Immediate start;
+    if (evaluate(evaluation, loop, access, tracker_address(evaluation->tracker, access), &pointer) ||
+        !pointer.step || !tracker_immediate(evaluation->tracker, pointer.start, &start))
+        return 0;
+    ObjectRoom room = room_in_object(evaluation->tracker->ssa.flow->program, start);
+    if (!room.after)
+        return 0;
+    return 1 + ((int32_t)pointer.step > 0 ? (room.after - 1) / pointer.step : room.before / -pointer.step);
+}
+
+uint64_t evaluate_room(const Evaluation *evaluation, uint32_t loop)
+{
+    const Flow *flow = evaluation->tracker->ssa.flow;
+    uint64_t least = 0;
+    for (uint32_t m = 0, tried = 0; m < flow->loops[loop].member_count; m++) {
+        const Block *block = &flow->blocks[flow->members[flow->loops[loop].first_member + m]];
+        for (uint32_t i = block->first; block->loop == loop && i <= block_last(block); i++) {
+            OpcodeKind kind = flow->instructions[i].opcode->kind;
+            if ((kind != KIND_LOAD && kind != KIND_STORE) || tried++ >= MAX_ACCESSES)
+                continue;
+            uint64_t room = room_of_access(evaluation, loop, i);
+            least = room && (!least || room < least) ? room : least;
+        }
+    }
+    return least;
 }

@@ -88,14 +88,21 @@ AffineBase affine_base(const ValueTracker *tracker, Affine value)
     return tracker->bases.items[value.base]->key;
 }
 
+Affine affine_of_immediate(ValueTracker *tracker, Immediate value)
+{
+    if (value.section == SECTION_CONSTANT)
+        return constant((uint32_t)value.value);
+    return based_on(tracker, (AffineBase){BASE_SYMBOL, (uint32_t)value.section, value.symbol}, 1,
+                    (uint32_t)value.value);
+}
+
 Affine affine_of_address(ValueTracker *tracker, const Instruction *instruction)
 {
     Immediate address = instruction->immediate;
     bool stands_alone =
         address.section == SECTION_EXTERNAL || (instruction->flags & INSTRUCTION_LOOSE_SYMBOL);
-    uint32_t symbol = stands_alone ? address.symbol : NO_INDEX;
-    return based_on(tracker, (AffineBase){BASE_SYMBOL, (uint32_t)address.section, symbol}, 1,
-                    (uint32_t)address.value);
+    address.symbol = stands_alone ? address.symbol : NO_INDEX;
+    return affine_of_immediate(tracker, address);
 }
 
 /* For an instruction whose field can hold a whole address. */
@@ -211,6 +218,14 @@ Affine tracker_address(ValueTracker *tracker, uint32_t access)
 AffineBase tracker_base(const ValueTracker *tracker, uint32_t base)
 {
     return tracker->bases.items[base]->key;
+}
+
+bool tracker_immediate(const ValueTracker *tracker, Affine value, Immediate *immediate)
+{
+    AffineBase base = affine_base(tracker, value);
+    *immediate = (Immediate){(int32_t)value.offset,
+                             value.base == NO_BASE ? SECTION_CONSTANT : (int32_t)base.left, base.right};
+    return value.base == NO_BASE || base.kind == BASE_SYMBOL;
 }
 
 const Instruction *tracker_base_instruction(const ValueTracker *tracker, Affine value)

@@ -122,6 +122,26 @@ def many_symbols(count: int) -> Iterator[str]:
     yield "\tbi $lr"
 
 
+def call_chain(count: int) -> Iterator[str]:
+    """Each function loops as often as its argument says, and passes its counter on."""
+    yield "main:\til $3,5"
+    for f in range(count // 6):
+        yield f"\t.type f{f},@function\nf{f}:\tlr $80,$3\n1:\tai $80,$80,-1\n\tai $3,$80,1"
+        yield f"\tbrsl $lr,f{f + 1}\n\tbrnz $80,1b\n\tbi $lr"
+
+
+def triangles(count: int) -> Iterator[str]:
+    """One function of triangular nests, called with more counts than are told apart."""
+    yield "main:"
+    for trips in range(50, 64):
+        yield f"\til $3,{trips}\n\tbrsl $lr,f"
+    yield "\tbi $lr\n\t.type f,@function\nf:"
+    for _ in range(count // 9):
+        yield "\tlr $4,$3\n4:\tlr $5,$4\n5:\tlr $6,$5\n6:"
+        yield from (f"\tai ${r},${r},-1\n\tbrnz ${r},{r}b" for r in (6, 5, 4))
+    yield "\tbi $lr"
+
+
 Shape = Callable[[int], Iterator[str]]
 AWKWARD: list[Shape] = [
     one_block,
@@ -133,4 +153,6 @@ AWKWARD: list[Shape] = [
     backward_chain,
     backward_branches,
     many_symbols,
+    call_chain,
+    triangles,
 ]

@@ -35,6 +35,7 @@ typedef struct {
     SsaOptions options;
     VECTOR(Definition) definitions;   /* the first are the function's instructions, in order */
     IndexVector inputs;               /* definitions; NO_INDEX for no operand, or an edge that is not open */
+    bool *clobbers;                   /* by instruction: a callee may write registers there */
     Registers *loop_writes;           /* by loop: the registers that need a phi at its header */
     uint32_t *at_end[REGISTER_COUNT]; /* by block; null until the register is followed */
     /* Those that following a register made, which come in the order of their blocks' ranks and their calls.

@@ -47,6 +47,8 @@ Affine tracker_operand(ValueTracker *tracker, uint32_t instruction, unsigned ope
 Affine tracker_address(ValueTracker *tracker, uint32_t access);
 /* What a base other than NO_BASE is made of. */
 AffineBase tracker_base(const ValueTracker *tracker, uint32_t base);
+/* Whether a value is a number or a symbol's address, and which. Equal values give equal bytes. */
+bool tracker_immediate(const ValueTracker *tracker, Affine value, Immediate *immediate);
 /* The instruction whose unknown result is a value's base, or null. */
 const Instruction *tracker_base_instruction(const ValueTracker *tracker, Affine value);
 

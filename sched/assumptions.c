@@ -54,7 +54,8 @@ static void state_estimates(const ProgramContext *whole)
            "A loop's iteration follows the likely path round it, passes each inner loop once, and leaves out "
            "callees.");
     assume(timing, true,
-           "An estimate weighs all paths by guessed branch probabilities, enters every loop that counts, and "
+           "An estimate weighs all paths by guessed branch probabilities, passes the test that guards a "
+           "loop, and "
            "calls "
            "once each function that nothing in the input calls.");
     unsigned long long trips = timing->default_trips;
@@ -119,7 +120,7 @@ static void state_estimates(const ProgramContext *whole)
     leave_out(timing, lower & LOWER_INDIRECT_CALL,
               "Callees that are called through a register, beyond an equal share for each function whose "
               "address is taken, if those are few.");
-    leave_out(timing, lower & LOWER_RECURSION, "Recursive calls.");
+    leave_out(timing, lower & LOWER_RECURSION, "Recursive calls whose end the arguments do not show.");
     leave_out(timing, lower & LOWER_NOT_ANALYSED, "Jumps and loops that could not be followed.");
     leave_out(timing, lower & LOWER_CAPPED, "Runs of any code beyond 10^12.");
     leave_out(timing, true, "How the data really sends the branches, and DMA's share of the local store.");

@@ -2,6 +2,7 @@
 #include "totals.h"
 
 #include <inttypes.h>
+#include <string.h>
 
 #include "causes.h"
 #include "execution.h"
@@ -9,6 +10,28 @@
 #include "table.h"
 #include "text.h"
 #include "verdict.h"
+
+/* The total counts each function that nothing calls, as a library has many. A run would not. */
+static const char *describe_main_share(Arena *arena, const Timing *timing)
+{
+    const Program *program = timing->program;
+    uint32_t start = NO_INDEX, roots = 0;
+    for (uint32_t f = 0; f < program->functions.count; f++) {
+        const Function *function = &program->functions.items[f];
+        if (!timing->functions[f].selected)
+            return "";
+        if (!timing->estimate.functions[f].is_root)
+            continue;
+        roots++;
+        if (program->is_linked ? function->address == program->entry : strcmp(function->name, "main") == 0)
+            start = f;
+    }
+    if (start == NO_INDEX || roots == 1)
+        return "";
+    return arena_printf(arena, "; %s from %s, and the rest from %u function%s that nothing calls",
+                        figure(timing->estimate.functions[start].total_inclusive).text,
+                        program->functions.items[start].display_name, roots - 1, plural(roots - 1));
+}
 
 static const char *describe_estimate(Arena *arena, const Timing *timing)
 {
@@ -21,6 +44,7 @@ static const char *describe_estimate(Arena *arena, const Timing *timing)
     if (timing->estimate.basis != BASIS_NONE)
         text = arena_printf(arena, "%s, with %s %s", text, basis_name(timing->estimate.basis),
                             is_from_trips ? "trip counts" : "branch probabilities");
+    text = arena_printf(arena, "%s%s", text, describe_main_share(arena, timing));
     const char *separator = "; + marks a lower estimate, because of ";
     for (unsigned flag = 1; flag < 1U << LOWER_FLAG_COUNT; flag <<= 1)
         if (timing->estimate.lower & flag) {

@@ -112,10 +112,11 @@ function lineSection(model, { scope, step }, line) {
 function boundsChart(loop) {
   const names = { even: "Even pipe", odd: "Odd pipe", recurrence: "Recurrence" };
   const kinds = /** @type {BoundKind[]} */ (Object.keys(names));
+  const held = loop.held_by !== loop.binding && tag("span.note", ` held by ${loop.held_by}`);
   return element("div.bounds", { id: "bounds" },
-    tag("b", "Iteration"), causeBar(loop.causes), tag("b", figure(loop.cycles_per_iteration)),
+    tag("b", "Iteration", held), causeBar(loop.causes), tag("b", figure(loop.cycles_per_iteration)),
     kinds.flatMap((kind) => [
-      tag(kind === loop.binding ? "b" : "span", names[kind], kind === loop.binding && tag("span.note", " binds")),
+      tag(kind === loop.binding ? "b" : "span", names[kind], kind === loop.held_by && tag("span.note", " binds")),
       tag("div.track", element(kind === loop.binding ? "span.bound.binding" : "span.bound",
         { style: `width:${percent(loop.bounds[kind], loop.cycles_per_iteration)}` })),
       tag("span", figure(loop.bounds[kind])),

@@ -31,7 +31,7 @@ interface Loop extends Placed {
   trips: number; trips_basis: Basis; estimated_cycles: number;
   is_fallback: boolean;
   has_inner_loops: boolean; has_side_entry: boolean; has_calls: boolean; may_block: boolean; hint_varies: boolean;
-  cycles_per_iteration: number; bounds: Record<BoundKind, number>; binding: BoundKind; causes: Causes;
+  cycles_per_iteration: number; bounds: Record<BoundKind, number>; binding: BoundKind; held_by: string; causes: Causes;
   critical_chain: number[]; chain_iterations: number; path: PathRun[]; period: number; instruction_count: number;
   first_iteration: number; last_iteration: number | null; moved_one_word: number; moved_half_line: number;
   other_paths?: { cheapest: { cycles: number }; dearest: { cycles: number }; all_tried: boolean };

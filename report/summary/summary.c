@@ -81,11 +81,13 @@ static void add_loop(Table *table, const Timing *timing, uint32_t index)
     table_share(table, timing->estimate.loops[index].cost.cycles, timing->estimate.selected.cycles);
     if (loop->problem) {
         table_text(table, "?");
-        table_blanks(table, 2);
+        table_blanks(table, 3);
     } else {
         table_cycles(table, loop->steady.cycles);
         TABLE_PRINTF(table, "%s %s", figure(loop->bounds.cycles[loop->bounds.binding]).text,
                      bound_name(loop->bounds.binding));
+        const char *held_by = loop_held_by(loop);
+        table_text(table, held_by == bound_name(loop->bounds.binding) ? "its bound" : held_by);
         add_worst_stall(table, &loop->steady.causes);
     }
     TABLE_PRINTF(table, "%s %s", figure((double)loop->trips).text, basis_name(loop->trips_basis));
@@ -106,7 +108,7 @@ static void print_loops(FILE *out, const Timing *timing, const ReportOptions *op
     ranking_cut(&ranking, ranking_whole(timing), options, FITTING_LOOPS);
     print_ranking(out, timing, options, &ranking,
                   (RankedTable){"Loops (cycles per iteration, against the highest bound)",
-                                "Share|Cycles|<Bound|<Worst stall|<Trips|<Loop", add_loop});
+                                "Share|Cycles|<Bound|<Held by|<Worst stall|<Trips|<Loop", add_loop});
 }
 
 static double line_cost(const Timing *timing, uint32_t index)

@@ -6,10 +6,12 @@
 #include <string.h>
 
 #include "sched/passes.h"
+#include "static_data.h"
 
 enum {
-    MAX_INDIRECT_CALLEES = 16, /* with more functions to choose from, an indirect call is not followed */
-    MAX_INVOCATIONS = 12,      /* of a function; further calls count as calls with unknown arguments */
+    LEAST_EXIT_READINGS = 200000, /* enough for hundreds of triangular nests */
+    MAX_INDIRECT_CALLEES = 16,    /* with more functions to choose from, an indirect call is not followed */
+    MAX_INVOCATIONS = 12,         /* of a function; further calls are blended */
 };
 
 static bool matches_any(const Function *function, const char *const *globs, uint32_t count)
@@ -20,44 +22,33 @@ static bool matches_any(const Function *function, const char *const *globs, uint
     return false;
 }
 
-void call_graph_init(CallGraph *graph, const ProgramContext *whole)
-{
-    const TimingOptions *options = whole->options;
-    *graph = (CallGraph){.nodes = alloc_zeroed(whole->program->functions.count, sizeof(CallNode))};
-    for (uint32_t f = 0; f < whole->program->functions.count; f++) {
-        const Function *function = &whole->program->functions.items[f];
-        graph->nodes[f].first_invocation = NO_INDEX;
-        if (matches_any(function, options->folded.items, options->folded.count))
-            graph->nodes[f].shown = SHOWN_IN_CALLERS;
-        if (matches_any(function, options->left_out.items, options->left_out.count))
-            graph->nodes[f].shown = SHOWN_NOWHERE;
-    }
-}
-
-void call_graph_free(CallGraph *graph)
-{
-    free(graph->nodes);
-    free(graph->sites.items);
-    free(graph->pointed_at.items);
-    free(graph->order.items);
-    free(graph->invocations.items);
-    free(graph->links.items);
-}
-
-/* Listing */
-
 static void point_at(CallGraph *graph, const Program *program, int32_t section, uint32_t address)
 {
-    uint32_t f = program_function_at(program, section, address);
-    if (f == NO_INDEX || program->functions.items[f].address != address || graph->nodes[f].is_pointed_at)
+    uint32_t f = function_starting_at(program, (Immediate){(int32_t)address, section, NO_INDEX});
+    if (f == NO_INDEX || graph->nodes[f].is_pointed_at)
         return;
     graph->nodes[f].is_pointed_at = true;
     VECTOR_PUSH(graph->pointed_at, f);
 }
 
+static void scan_data(CallGraph *graph, const Program *program, int32_t index)
+{
+    const Section *section = &program->sections.items[index];
+    if (!section->is_allocated || section->is_code || !section->bytes || section_describes_code(section))
+        return;
+    for (uint32_t offset = 0; offset + 4 <= section->size; offset += 4) {
+        uint32_t word =
+            initial_word(program, (Immediate){(int32_t)(section->address + offset), index, NO_INDEX});
+        if (word > INT8_MAX && word < LOCAL_STORE_SIZE)
+            point_at(graph, program, SECTION_CONSTANT, word);
+    }
+}
+
 /* A linked file no longer says which numbers are addresses, and small ones seldom are. */
 static void find_pointed_at(CallGraph *graph, const Program *program)
 {
+    for (uint32_t s = 0; program->is_linked && s < program->sections.count; s++)
+        scan_data(graph, program, (int32_t)s);
     for (uint32_t p = 0; p < program->code_pointers.count; p++)
         point_at(graph, program, program->code_pointers.items[p].target_section,
                  program->code_pointers.items[p].target);
@@ -72,6 +63,35 @@ static void find_pointed_at(CallGraph *graph, const Program *program)
         }
     }
 }
+
+void call_graph_init(CallGraph *graph, const ProgramContext *whole)
+{
+    const TimingOptions *options = whole->options;
+    *graph = (CallGraph){.nodes = alloc_zeroed(whole->program->functions.count, sizeof(CallNode)),
+                         .exit_readings_left =
+                             LEAST_EXIT_READINGS + 2 * (int64_t)whole->program->instructions.count};
+    for (uint32_t f = 0; f < whole->program->functions.count; f++) {
+        const Function *function = &whole->program->functions.items[f];
+        graph->nodes[f].first_invocation = NO_INDEX;
+        if (matches_any(function, options->folded.items, options->folded.count))
+            graph->nodes[f].shown = SHOWN_IN_CALLERS;
+        if (matches_any(function, options->left_out.items, options->left_out.count))
+            graph->nodes[f].shown = SHOWN_NOWHERE;
+    }
+    find_pointed_at(graph, whole->program);
+}
+
+void call_graph_free(CallGraph *graph)
+{
+    free(graph->nodes);
+    free(graph->sites.items);
+    free(graph->pointed_at.items);
+    free(graph->order.items);
+    free(graph->invocations.items);
+    free(graph->links.items);
+}
+
+/* Listing */
 
 static void add_call(const FunctionContext *context, Call call, CallSite site)
 {
@@ -120,15 +140,13 @@ static void add_indirect_call(const FunctionContext *context, uint32_t index, ui
         return;
     }
     CallGraph *graph = context->whole->calls;
-    if (!graph->has_indirect_calls)
-        find_pointed_at(graph, context->timing->program);
-    graph->has_indirect_calls = true;
     context->timing->estimate.functions[context->index].lower |= LOWER_INDIRECT_CALL;
     uint32_t callees = graph->pointed_at.count - graph->nodes[context->index].is_pointed_at;
     if (!callees || callees > MAX_INDIRECT_CALLEES) {
         add_call(context, (Call){.instruction = index, .callee = NO_INDEX}, (CallSite){edge, false, 1});
         return;
     }
+    graph->shares_indirect_calls = true;
     for (uint32_t c = 0; c < graph->pointed_at.count; c++)
         if (graph->pointed_at.items[c] != context->index)
             add_call(context, (Call){.instruction = index, .callee = graph->pointed_at.items[c]},
@@ -162,9 +180,8 @@ static bool is_detour(const FunctionContext *context, const Block *block, uint32
            known_jumps_have(&context->whole->jumps, block_last(block));
 }
 
-/* Leftovers in other registers must not tell calls apart. A function that calls may pass on what it never
- * reads. */
-static uint8_t find_read_arguments(const FunctionContext *context, bool has_calls)
+/* Leftovers in other registers must not tell calls apart. */
+static void find_read_arguments(const FunctionContext *context, CallNode *node)
 {
     const Flow *flow = &context->flow;
     Registers read = NO_REGISTERS, overwritten = NO_REGISTERS;
@@ -177,8 +194,11 @@ static uint8_t find_read_arguments(const FunctionContext *context, bool has_call
         if (is_at_start && !registers_have(&read, instruction->writes))
             registers_add(&overwritten, instruction->writes);
     }
-    return (uint8_t)(registers_without(has_calls ? ALL_REGISTERS : read, overwritten).bits[0] >>
-                     FIRST_ARGUMENT_REGISTER);
+    node->kept_arguments = (uint8_t) ~(overwritten.bits[0] >> FIRST_ARGUMENT_REGISTER);
+    node->read_arguments = (uint8_t)(read.bits[0] >> FIRST_ARGUMENT_REGISTER) & node->kept_arguments;
+    if (flow->block_count > 1 || flow->loop_count ||
+        (context->timing->estimate.functions[context->index].lower & LOWER_INDIRECT_CALL))
+        node->wanted_arguments = node->read_arguments;
 }
 
 void list_calls(const FunctionContext *context)
@@ -201,10 +221,8 @@ void list_calls(const FunctionContext *context)
                 add_exit(context, block, e);
     }
     function->call_count = context->timing->estimate.calls.count - function->first_call;
-    if ((flow->block_count > 1 || flow->loop_count || function->call_count) &&
-        !context->whole->is_joined[context->index])
-        context->whole->calls->nodes[context->index].read_arguments =
-            find_read_arguments(context, function->call_count);
+    if (!context->whole->is_joined[context->index])
+        find_read_arguments(context, &context->whole->calls->nodes[context->index]);
 }
 
 /* Ordering */
@@ -225,7 +243,13 @@ static void finish(const Timing *timing, CallGraph *graph, uint32_t f)
         unsigned below =
             graph->nodes[call->callee].nesting + (unsigned)(timing->loop_of[call->instruction] != NO_INDEX);
         nesting = MAXIMUM(nesting, below);
-        graph->nodes[call->callee].is_reentered |= call->is_recursive;
+        /* It may pass on what it never reads. */
+        uint8_t wanted = graph->nodes[call->callee].wanted_arguments;
+        if (wanted)
+            graph->nodes[f].wanted_arguments |=
+                graph->nodes[f].read_arguments | (wanted & graph->nodes[f].kept_arguments);
+        graph->nodes[f].calls_itself |= call->callee == f;
+        graph->nodes[call->callee].has_unseen_calls |= call->is_recursive && call->callee != f;
     }
     graph->nodes[f].nesting = (uint8_t)MINIMUM(nesting, UINT8_MAX);
     VECTOR_PUSH(graph->order, f);
@@ -266,51 +290,45 @@ void order_functions(const ProgramContext *whole)
         for (uint32_t f = 0; f < whole->program->functions.count; f++)
             if (!visits[f].is_seen && (called_too || !visits[f].is_called))
                 order_from(whole, f, visits, &stack);
+    /* Another file may call through a pointer, unless this one is linked. */
+    CallGraph *graph = whole->calls;
+    if (graph->pointed_at.count > MAX_INDIRECT_CALLEES ||
+        (!graph->shares_indirect_calls && !whole->program->is_linked))
+        for (uint32_t p = 0; p < graph->pointed_at.count; p++)
+            graph->nodes[graph->pointed_at.items[p]].has_unseen_calls = true;
     free(stack.items);
     free(visits);
 }
 
 /* Invocations */
 
-static uint32_t find_invocation(const CallGraph *graph, uint32_t function, const Invocation *like,
-                                uint32_t *others)
+uint32_t add_invocation(CallGraph *graph, uint32_t function, Invocation invocation)
 {
-    FOR_EACH_INVOCATION(id, graph, function)
-    {
-        const Invocation *known = &graph->invocations.items[id];
-        if (known->is_hidden == like->is_hidden &&
-            memcmp(&known->arguments, &like->arguments, sizeof(Arguments)) == 0)
-            return id;
-        ++*others;
-    }
-    return NO_INDEX;
+    invocation.next = graph->nodes[function].first_invocation;
+    VECTOR_PUSH(graph->invocations, invocation);
+    return graph->nodes[function].first_invocation = graph->invocations.count - 1;
 }
 
 uint32_t invoke(CallGraph *graph, uint32_t function, Invocation calls)
 {
-    CallNode *node = &graph->nodes[function];
-    for (unsigned a = 0; a < KNOWN_ARGUMENTS; a++) {
-        Argument *argument = &calls.arguments.items[a];
-        if (!(node->read_arguments >> a & 1))
-            *argument = (Argument){0};
-        if (argument->kind && node->is_reentered)
-            argument->kind = ARGUMENT_TYPICAL;
+    uint32_t found = NO_INDEX, others = 0;
+    FOR_EACH_INVOCATION(id, graph, function)
+    {
+        const Invocation *known = &graph->invocations.items[id];
+        if (known->is_hidden == calls.is_hidden &&
+            (known->is_blend || memcmp(&known->arguments, &calls.arguments, sizeof(Arguments)) == 0))
+            found = id;
+        others++;
     }
-    uint32_t others = 0, id = find_invocation(graph, function, &calls, &others);
-    if (id == NO_INDEX && others >= MAX_INVOCATIONS) {
-        calls.arguments = (Arguments){0};
-        id = find_invocation(graph, function, &calls, &others);
-    }
-    if (id == NO_INDEX) {
-        id = graph->invocations.count;
-        VECTOR_PUSH(graph->invocations,
-                    (Invocation){calls.arguments, calls.is_hidden, .next = node->first_invocation});
-        node->first_invocation = id;
-    }
-    Invocation *invocation = &graph->invocations.items[id];
+    calls.is_blend = others >= MAX_INVOCATIONS;
+    if (found == NO_INDEX)
+        return add_invocation(graph, function, calls);
+    Invocation *invocation = &graph->invocations.items[found];
+    arguments_blend(&invocation->arguments, &calls.arguments,
+                    calls.calls / (invocation->calls + calls.calls));
     invocation->calls = fmin(invocation->calls + calls.calls, MAX_COUNT);
     invocation->basis = basis_least_sure(invocation->basis, calls.basis);
-    return id;
+    return found;
 }
 
 double counted_calls(const CallGraph *graph, uint32_t function, bool *are_hidden)

@@ -12,6 +12,9 @@ typedef struct {
     bool is_hidden; /* it lies below a function that is folded or left out, so no total shows it */
     Basis basis;    /* of `calls` */
     uint32_t next;  /* of the same function, or NO_INDEX */
+    bool is_blend;  /* it takes the calls that no other has room for, with the mean of their arguments */
+    bool is_inner;  /* it is a level of the recursion that `outer` starts */
+    uint32_t outer;
     uint32_t first_link;
     double calls;
     double self, inclusive; /* for one call */
@@ -20,6 +23,7 @@ typedef struct {
 /* What an invocation makes of one of its function's calls. */
 typedef struct {
     uint32_t callee; /* an invocation, or NO_INDEX */
+    bool is_guess;   /* as in CallSite */
     double count;
 } CallLink;
 
@@ -33,19 +37,24 @@ typedef enum { SHOWN_ITSELF, SHOWN_IN_CALLERS, SHOWN_NOWHERE } Shown;
 
 typedef struct {
     uint32_t first_invocation;
-    uint8_t read_arguments; /* a bit for each that may bear on its counts or its callees' */
+    /* These have a bit for each argument. */
+    uint8_t read_arguments, kept_arguments; /* it reads them; it does not start by overwriting them */
+    uint8_t wanted_arguments;               /* they may bear on its counts or its callees' */
     uint8_t nesting;    /* the most functions with loops on a chain of calls in loops from here, itself too */
     uint8_t shown;      /* Shown */
     bool is_pointed_at; /* an indirect call may reach it */
-    bool is_reentered;  /* by a recursive call, whose arguments are not followed */
+    bool calls_itself;
+    bool has_unseen_calls; /* besides those that are counted: from a callee, or through a pointer */
+    bool is_unfolded;      /* the calls of itself are counted */
 } CallNode;
 
 typedef struct CallGraph {
-    CallNode *nodes;        /* by function */
-    VECTOR(CallSite) sites; /* by the profile's call */
-    IndexVector pointed_at; /* functions */
-    bool has_indirect_calls;
-    IndexVector order; /* the functions, callees first */
+    CallNode *nodes;            /* by function */
+    VECTOR(CallSite) sites;     /* by the profile's call */
+    IndexVector pointed_at;     /* functions */
+    bool shares_indirect_calls; /* among those */
+    int64_t exit_readings_left; /* for counts that vary in a nest; after them, such counts are guessed */
+    IndexVector order;          /* the functions, callees first */
     VECTOR(Invocation) invocations;
     VECTOR(CallLink) links;
 } CallGraph;
@@ -56,6 +65,7 @@ void call_graph_free(CallGraph *graph);
 void list_calls(const FunctionContext *context);
 void order_functions(const ProgramContext *whole);
 
+uint32_t add_invocation(CallGraph *graph, uint32_t function, Invocation invocation);
 /* Adds calls to the invocation that has their arguments, and gives its index. */
 uint32_t invoke(CallGraph *graph, uint32_t function, Invocation calls);
 /* The calls that a function's figures for one call are the mean of: those that are shown, if any are. */

@@ -14,6 +14,7 @@
 typedef struct {
     double entries, iterations;
     LoopCount count;
+    bool differs, is_weighed_by_guess;
 } LoopSum;
 
 static void estimator_open(Estimator *estimator, FunctionContext *context)
@@ -21,6 +22,7 @@ static void estimator_open(Estimator *estimator, FunctionContext *context)
     Flow *flow = &context->flow;
     *estimator = (Estimator){.context = context,
                              .iterations = ARENA_NEW(&flow->arena, int64_t, flow->loop_count),
+                             .ends = ARENA_NEW(&flow->arena, LoopEnd, flow->loop_count),
                              .callee_nesting = ARENA_NEW(&flow->arena, uint8_t, flow->loop_count),
                              .counts = ARENA_NEW(&flow->arena, LoopCount, flow->loop_count),
                              .odds = ARENA_NEW(&flow->arena, double, flow->edge_count),
@@ -30,6 +32,9 @@ static void estimator_open(Estimator *estimator, FunctionContext *context)
                              .entry_basis = ARENA_NEW(&flow->arena, uint8_t, flow->loop_count)};
     for (uint32_t l = 0; l < flow->loop_count; l++)
         estimator->iterations[l] = ANY_ITERATION;
+    for (uint32_t i = context->first; flow->loop_count && i < context->first + flow->function->count; i++)
+        estimator->has_addresses |= instruction_is(&context->instructions[i], OP_ILA) ||
+                                    instruction_is(&context->instructions[i], OP_IOHL);
     const Profile *profile = &context->timing->estimate;
     for (uint32_t c = 0; c < profile->functions[context->index].call_count; c++) {
         const Call *call = &profile->calls.items[profile->functions[context->index].first_call + c];
@@ -40,49 +45,8 @@ static void estimator_open(Estimator *estimator, FunctionContext *context)
     }
 }
 
-static Arguments arguments_of(Estimator *estimator, const Call *call, uint32_t block)
-{
-    const FunctionContext *context = estimator->context;
-    if (!context->whole->calls->nodes[call->callee].read_arguments ||
-        context->whole->is_joined[context->index] ||
-        !opcode_is_branch(context->instructions[call->instruction].opcode))
-        return (Arguments){0};
-    Evaluation evaluation = estimator_evaluation(estimator, true);
-    pin_middle(estimator, context->flow.blocks[block].loop);
-    Arguments arguments = evaluate_arguments(&evaluation, call->instruction);
-    unpin(estimator, context->flow.blocks[block].loop);
-    return arguments;
-}
-
-static void pass_calls_on(Estimator *estimator, uint32_t id)
-{
-    const FunctionContext *context = estimator->context;
-    CallGraph *graph = context->whole->calls;
-    const Profile *profile = &context->timing->estimate;
-    const FunctionProfile *function = &profile->functions[context->index];
-    graph->invocations.items[id].first_link = graph->links.count;
-    Invocation caller = graph->invocations.items[id];
-    for (uint32_t c = function->first_call; c < function->first_call + function->call_count; c++) {
-        const Call *call = &profile->calls.items[c];
-        CallSite site = graph->sites.items[c];
-        uint32_t b = flow_block_of(&context->flow, call->instruction);
-        double runs = site.edge == NO_INDEX ? estimator->runs.blocks[b] : estimator->runs.edges[site.edge];
-        CallLink link = {NO_INDEX, runs * site.share};
-        if (call->callee != NO_INDEX && !call->is_recursive && link.count > 0) {
-            bool is_guessed = site.is_guess || (site.edge != NO_INDEX && estimator->is_guessed[b]);
-            Basis basis =
-                is_guessed ? BASIS_ASSUMED : basis_least_sure(caller.basis, estimator->block_basis[b]);
-            link.callee =
-                invoke(graph, call->callee,
-                       (Invocation){arguments_of(estimator, call, b),
-                                    caller.is_hidden || graph->nodes[call->callee].shown != SHOWN_ITSELF,
-                                    basis, .calls = caller.calls * link.count});
-        }
-        VECTOR_PUSH(graph->links, link);
-    }
-}
-
-static void add_to_mean(const Estimator *estimator, double weight, Frequencies *mean, LoopSum *loops)
+static void add_to_mean(const Estimator *estimator, double weight, Basis weight_basis, Frequencies *mean,
+                        LoopSum *loops)
 {
     const FunctionContext *context = estimator->context;
     const Flow *flow = &context->flow;
@@ -99,6 +63,9 @@ static void add_to_mean(const Estimator *estimator, double weight, Frequencies *
         LoopSum *sum = &loops[l];
         double entries = weight * estimator->runs.entries[l];
         mean->entries[l] += entries;
+        sum->differs |= entries > 0 && sum->entries > 0 && estimator->counts[l].trips != sum->count.trips;
+        sum->is_weighed_by_guess |=
+            entries > 0 && basis_least_sure(weight_basis, estimator->entry_basis[l]) == BASIS_ASSUMED;
         if (sum->entries == 0 || (entries > 0 && estimator->counts[l].basis > sum->count.basis))
             sum->count = estimator->counts[l];
         sum->entries += entries;
@@ -120,7 +87,8 @@ static void record_trips(const FunctionContext *context, const LoopSum *sums)
             loop->passes =
                 tidy(sums[l].entries > 0 ? sums[l].iterations / sums[l].entries : sums[l].count.trips);
             loop->trips = loop->original_trips = (uint64_t)fmax(round(loop->passes), 1);
-            loop->trips_basis = sums[l].count.basis;
+            loop->trips_basis =
+                sums[l].differs && sums[l].is_weighed_by_guess ? BASIS_ASSUMED : sums[l].count.basis;
             loop->trips_are_guessed = sums[l].count.is_guess;
         }
         loop->count_basis = basis_least_sure(loop->count_basis, loop->trips_basis);
@@ -186,6 +154,16 @@ static void call_as_root(const FunctionContext *context)
                         .calls = 1});
 }
 
+/* The arguments of a recursion's level are a mean, so nothing is derived from them. */
+static void doubt_counts(Estimator *estimator)
+{
+    const Flow *flow = &estimator->context->flow;
+    memset(estimator->block_basis, BASIS_ASSUMED, flow->block_count);
+    for (uint32_t l = 0; l < flow->loop_count; l++)
+        if (estimator->counts[l].basis == BASIS_DERIVED)
+            estimator->counts[l].basis = BASIS_ASSUMED;
+}
+
 void estimate_function(FunctionContext *context)
 {
     Flow *flow = &context->flow;
@@ -194,6 +172,8 @@ void estimate_function(FunctionContext *context)
         call_as_root(context);
     Estimator estimator;
     estimator_open(&estimator, context);
+    CallNode *node = &graph->nodes[context->index];
+    node->is_unfolded = node->calls_itself && !node->has_unseen_calls && unfold_recursion(&estimator);
     Frequencies mean = frequencies_new(flow);
     LoopSum *loops = ARENA_NEW(&flow->arena, LoopSum, flow->loop_count);
     VECTOR(double) blocks = {0};
@@ -201,16 +181,17 @@ void estimate_function(FunctionContext *context)
     double calls = counted_calls(graph, context->index, &are_hidden);
     FOR_EACH_INVOCATION(id, graph, context->index)
     {
+        if (node->has_unseen_calls || (node->calls_itself && !node->is_unfolded)) {
+            arguments_regard_as(&graph->invocations.items[id].arguments, ARGUMENT_TYPICAL);
+            graph->invocations.items[id].basis = BASIS_ASSUMED;
+        }
         Invocation invocation = graph->invocations.items[id];
-        bool has_arguments = memcmp(&invocation.arguments, &(Arguments){0}, sizeof(Arguments)) != 0;
-        estimator.arguments = has_arguments ? &invocation.arguments : NULL;
-        count_trips(&estimator);
-        find_odds(&estimator);
-        propagate_frequencies(&estimator);
+        estimate_frequencies(&estimator, &invocation.arguments);
+        if (invocation.is_inner)
+            doubt_counts(&estimator);
         pass_calls_on(&estimator, id);
-        estimator.arguments = NULL;
         if (invocation.is_hidden == are_hidden)
-            add_to_mean(&estimator, invocation.calls / calls, &mean, loops);
+            add_to_mean(&estimator, invocation.calls / calls, invocation.basis, &mean, loops);
         for (uint32_t b = 0; b < flow->block_count; b++)
             VECTOR_PUSH(blocks, estimator.runs.blocks[b]);
     }

@@ -11,9 +11,10 @@
 typedef struct {
     double trips; /* the mean, for each entry */
     Basis basis;
-    bool is_guess;  /* nothing in the code bounds it */
-    bool is_search; /* only data ends it */
-    bool varies;    /* with the iterations of the loops around it */
+    bool is_guess;    /* nothing in the code bounds it */
+    bool is_search;   /* only data ends it */
+    bool fills_array; /* it is guessed from the size of one */
+    bool varies;      /* with the iterations of the loops around it */
 } LoopCount;
 
 /* How often each part of a function runs. */
@@ -26,9 +27,12 @@ typedef struct {
 typedef struct {
     FunctionContext *context;
     ValueTracker tracker; /* opened on first use */
-    const Arguments *arguments;
-    int64_t *iterations;     /* by loop; ANY_ITERATION between questions */
-    uint8_t *callee_nesting; /* by loop: the most of its callees' `nesting` */
+    Arguments given;
+    const Arguments *arguments; /* those, or null if none is known */
+    int64_t *iterations;        /* by loop; ANY_ITERATION between questions */
+    LoopEnd *ends;              /* by loop */
+    bool has_addresses;         /* the function makes one itself */
+    uint8_t *callee_nesting;    /* by loop: the most of its callees' `nesting` */
 
     LoopCount *counts;
     double *odds;                       /* by edge: the probability that its block is left by it */
@@ -36,6 +40,10 @@ typedef struct {
     Frequencies runs;                   /* in one call */
     uint8_t *block_basis, *entry_basis; /* the Basis of `runs.blocks` and of `runs.entries` */
 } Estimator;
+
+/* recursion.c: adds an invocation for each level of the function's calls of itself, if the arguments end
+ * them. */
+bool unfold_recursion(Estimator *estimator);
 
 /* trips.c */
 
@@ -49,9 +57,18 @@ void unpin(Estimator *estimator, uint32_t loop);
 /* odds.c: needs the counts. */
 void find_odds(Estimator *estimator);
 
-/* frequencies.c: needs the odds. */
+/* frequencies.c */
+
 Frequencies frequencies_new(Flow *flow);
-void propagate_frequencies(Estimator *estimator);
+/* Finds the counts, the odds and then the frequencies. */
+void estimate_frequencies(Estimator *estimator, const Arguments *arguments);
+
+/* calls.c: needs the frequencies. A call is a position in the profile's. */
+
+double runs_of_call(Estimator *estimator, uint32_t call);
+Arguments arguments_of_call(Estimator *estimator, uint32_t call, bool may_guess);
+/* Adds the calls that an invocation makes to its callees' invocations. */
+void pass_calls_on(Estimator *estimator, uint32_t invocation);
 
 /* cycles.c: gives the function's instructions and edges in the profile their figures for one call. */
 void charge_cycles(const FunctionContext *context, const Frequencies *runs);

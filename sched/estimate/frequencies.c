@@ -106,6 +106,9 @@ static void start_loop(Propagation *work, uint32_t l)
         *entries = *runs = 1;
         estimator->entry_basis[l] = BASIS_ASSUMED;
     }
+    /* A mean over the iterations around it holds only if it is entered in all of them. */
+    if (estimator->counts[l].varies && estimator->entry_basis[l] == BASIS_ASSUMED)
+        estimator->counts[l].basis = BASIS_ASSUMED;
     *runs = fmin(*runs + *entries * fmax(estimator->counts[l].trips - 1, 0), MAX_COUNT);
     estimator->block_basis[loop->header] =
         (uint8_t)basis_least_sure(estimator->entry_basis[l], estimator->counts[l].basis);
@@ -178,7 +181,7 @@ static void restore_basis(Estimator *estimator, uint32_t b)
             is_after_loop ? estimator->entry_basis[loop] : estimator->block_basis[dominator];
 }
 
-void propagate_frequencies(Estimator *estimator)
+static void propagate_frequencies(Estimator *estimator)
 {
     const Flow *flow = &estimator->context->flow;
     Propagation work = {estimator,
@@ -207,4 +210,13 @@ void propagate_frequencies(Estimator *estimator)
     free(work.loops);
     free(work.leaves);
     free(work.weights);
+}
+
+void estimate_frequencies(Estimator *estimator, const Arguments *arguments)
+{
+    estimator->given = *arguments;
+    estimator->arguments = arguments_are_unknown(arguments) ? NULL : &estimator->given;
+    count_trips(estimator);
+    find_odds(estimator);
+    propagate_frequencies(estimator);
 }

@@ -14,8 +14,9 @@ static const double hint_rate = 0.9;
 
 enum { COMPARE_REACH = 64 }; /* instructions searched for the compare that a branch tests */
 
-/* The loops that a block dominates, among those of its own depth. */
-typedef enum { LEADS_TO_NONE, LEADS_TO_SEARCH, LEADS_TO_COUNTED } Leads;
+/* The loops that a block dominates, among those of its own depth. A count that a mark gives is not derived
+ * here. */
+typedef enum { LEADS_TO_NONE, LEADS_TO_SEARCH, LEADS_TO_DERIVED, LEADS_TO_COUNTED } Leads;
 
 typedef struct {
     Estimator *estimator;
@@ -31,7 +32,10 @@ static uint8_t *find_leads(const Estimator *estimator)
     Flow *flow = &estimator->context->flow;
     uint8_t *leads = ARENA_NEW(&flow->arena, uint8_t, flow->block_count);
     for (uint32_t l = 0; l < flow->loop_count; l++) {
-        uint8_t kind = estimator->counts[l].is_search ? LEADS_TO_SEARCH : LEADS_TO_COUNTED;
+        uint8_t kind = estimator->counts[l].is_search ? LEADS_TO_SEARCH
+                       : estimator->ends[l].trips && estimator->counts[l].basis == BASIS_DERIVED
+                           ? LEADS_TO_DERIVED
+                           : LEADS_TO_COUNTED;
         uint32_t b = flow->loops[l].header;
         do {
             leads[b] = MAXIMUM(leads[b], kind);
@@ -153,6 +157,23 @@ static Guide guide_of(const FunctionContext *context, uint32_t index)
                    .probability = (branch->marked_odds - 1) / (double)MARKED_CERTAINTY};
 }
 
+/* A loop's count says that it runs, so the test that would skip it does not. But where the count is derived,
+ * so is that test, and any other is about something else. */
+static bool guards_loop(const Branch *branch, const Edge *edge, const Edge *other)
+{
+    Leads leads = leads_by(branch, edge);
+    if (leads < LEADS_TO_DERIVED || leads_by(branch, other))
+        return false;
+    if (leads == LEADS_TO_COUNTED)
+        return true;
+    Evaluation evaluation = estimator_evaluation(branch->estimator, false);
+    bool is_taken;
+    pin_middle(branch->estimator, branch->block->loop);
+    bool is_known = evaluate_branch(&evaluation, block_last(branch->block), &is_taken);
+    unpin(branch->estimator, branch->block->loop);
+    return is_known && is_taken == edge->taken;
+}
+
 static double chance_if_taken(const Branch *branch)
 {
     Estimator *estimator = branch->estimator;
@@ -177,10 +198,10 @@ static double chance_if_taken(const Branch *branch)
         if (evaluate_branch(&evaluation, last, &is_taken))
             return is_taken;
     }
-    /* A loop's count says that it runs, so the test that would skip it does not. */
-    Leads if_taken = leads_by(branch, branch->taken), if_not = leads_by(branch, branch->runs_on);
-    if (if_taken + if_not == LEADS_TO_COUNTED && if_taken != if_not)
-        return if_taken == LEADS_TO_COUNTED;
+    if (guards_loop(branch, branch->taken, branch->runs_on))
+        return 1;
+    if (guards_loop(branch, branch->runs_on, branch->taken))
+        return 0;
     if (guide.has_way)
         return guide.taken;
     return fmin(fmax(round(100 * by_heuristics(branch)), 1), 99) / 100;

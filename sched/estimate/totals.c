@@ -19,18 +19,18 @@ typedef struct {
 static void add_callees(Profile *profile, CallGraph *graph, uint32_t f, Invocation *invocation, double weight)
 {
     FunctionProfile *function = &profile->functions[f];
-    invocation->inclusive = invocation->self;
+    invocation->inclusive += invocation->self;
     for (uint32_t c = 0; c < function->call_count; c++) {
         Call *call = &profile->calls.items[function->first_call + c];
         CallLink link = graph->links.items[invocation->first_link + c];
         call->count += weight * link.count;
-        function->lower |= call->is_recursive ? LOWER_RECURSION : 0;
+        function->lower |=
+            call->is_recursive && !(call->callee == f && graph->nodes[f].is_unfolded) ? LOWER_RECURSION : 0;
         if (link.callee == NO_INDEX || graph->nodes[call->callee].shown == SHOWN_NOWHERE)
             continue;
         const FunctionProfile *callee = &profile->functions[call->callee];
         double cycles = link.count * graph->invocations.items[link.callee].inclusive;
-        Basis basis =
-            graph->sites.items[function->first_call + c].is_guess ? BASIS_ASSUMED : callee->inclusive_basis;
+        Basis basis = link.is_guess ? BASIS_ASSUMED : callee->inclusive_basis;
         function->lower |= callee->lower;
         function->inclusive_basis = basis_least_sure(function->inclusive_basis, basis);
         invocation->inclusive = fmin(invocation->inclusive + cycles, MAX_COUNT * MAX_COUNT);
@@ -54,7 +54,12 @@ static void sum_invocations(Profile *profile, CallGraph *graph, uint32_t f)
         Invocation *invocation = &graph->invocations.items[id];
         double weight = invocation->is_hidden == are_hidden ? invocation->calls / calls : 0;
         add_callees(profile, graph, f, invocation, weight);
-        function->inclusive += weight * invocation->inclusive;
+        /* Each cycle counts once, in the call from outside. That comes later in the list. */
+        Invocation *outer = &graph->invocations.items[invocation->outer];
+        if (invocation->is_inner)
+            outer->inclusive += invocation->inclusive * invocation->calls / outer->calls;
+        else
+            function->inclusive += weight * invocation->inclusive;
         if (!invocation->is_hidden)
             function->calls_basis = basis_least_sure(function->calls_basis, invocation->basis);
     }

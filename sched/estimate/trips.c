@@ -3,6 +3,7 @@
 
 #include <math.h>
 
+#include "sched/estimate/call_graph.h"
 #include "sched/paths/forced.h"
 
 enum {
@@ -10,6 +11,8 @@ enum {
     MAX_SAMPLES = 512,
     MAX_SAMPLES_OF_ONE_LOOP = 64,
     MAX_OUTER_LOOPS = 16,
+    MAX_COPIES_OF_TEST = 8, /* a compiler gives each path round a loop its own */
+    SHIFT_TRIPS = 16,       /* half of a word's bits */
     /* A guess from a limit, which may be a timeout, stays within the quadwords of the local store. */
     MAX_ASSUMED_TRIPS = LOCAL_STORE_SIZE / QUADWORD_BYTES,
 };
@@ -21,23 +24,28 @@ static const double passes_exit = 0.88, passes_mismatch = 0.58;
 /* What all the exits of a loop say together. */
 typedef struct {
     double trips; /* the least that one gives, or 0 if the counter never meets its limit */
-    bool has_trips, has_limit, has_mismatch;
-    bool is_sure; /* that exit is tested in each iteration */
+    bool has_trips, has_limit, has_shift, has_mismatch;
+    uint32_t tests[MAX_COPIES_OF_TEST], test_count; /* the blocks that give those trips */
+    bool is_sure;                                   /* one of them runs in each iteration */
     double stays; /* the chance that an iteration passes all exits on data */
 } Exits;
 
 Evaluation estimator_evaluation(Estimator *estimator, bool may_guess)
 {
     return (Evaluation){open_tracker(estimator->context, &estimator->tracker), estimator->arguments,
-                        estimator->iterations, may_guess};
+                        estimator->iterations, estimator->ends, may_guess};
 }
 
-static void add_exit(Exits *exits, LoopExit exit, bool runs_once)
+static void add_exit(Exits *exits, LoopExit exit, uint32_t block)
 {
     if (exit.kind == EXIT_AFTER_TRIPS && (exits->trips == 0 || (double)exit.trips < exits->trips)) {
         exits->trips = (double)exit.trips;
-        exits->is_sure = runs_once;
+        exits->test_count = 0;
     }
+    if (exit.kind == EXIT_AFTER_TRIPS && (double)exit.trips == exits->trips &&
+        exits->test_count < MAX_COPIES_OF_TEST)
+        exits->tests[exits->test_count++] = block;
+    exits->has_shift |= exit.kind == EXIT_ON_SHIFT;
     exits->has_trips |= exit.kind == EXIT_AFTER_TRIPS || exit.kind == EXIT_NEVER;
     exits->has_limit |= exit.kind == EXIT_AT_LIMIT;
     exits->has_mismatch |= exit.kind == EXIT_ON_MISMATCH;
@@ -51,16 +59,19 @@ static Exits read_exits(Estimator *estimator, uint32_t loop, bool may_guess)
     const Flow *flow = &estimator->context->flow;
     Evaluation evaluation = estimator_evaluation(estimator, may_guess);
     Exits exits = {.stays = 1};
+    if (flow->loops[loop].parent != NO_INDEX &&
+        estimator->iterations[flow->loops[loop].parent] != ANY_ITERATION)
+        estimator->context->whole->calls->exit_readings_left -= 1 + flow->loops[loop].member_count / 8;
     for (uint32_t m = 0; m < flow->loops[loop].member_count; m++) {
         uint32_t b = flow->members[flow->loops[loop].first_member + m];
         const Block *block = &flow->blocks[b];
         for (const Edge *edge = block->edges; edge < block->edges + block->edge_count; edge++) {
             if (flow_loop_holds(flow, loop, edge->to) || !edge_is_allowed(estimator->context, b, edge))
                 continue;
-            LoopExit exit = evaluate_exit(&evaluation, loop, b, edge);
-            add_exit(&exits, exit, exit.kind == EXIT_AFTER_TRIPS && runs_once_per_iteration(flow, loop, b));
+            add_exit(&exits, evaluate_exit(&evaluation, loop, b, edge), b);
         }
     }
+    exits.is_sure = exits.test_count && each_iteration_runs(flow, loop, exits.tests, exits.test_count);
     return exits;
 }
 
@@ -82,6 +93,7 @@ typedef struct {
     uint32_t outer[MAX_OUTER_LOOPS], outer_count; /* the innermost first */
     double samples;                               /* of each */
     double entries, iterations;
+    bool skips; /* some iterations are no sample */
 } Nest;
 
 /* `share` runs from 0, the first iteration, to 1, the last. */
@@ -122,6 +134,7 @@ static void sample(Nest *nest, uint32_t left, double weight)
         round(estimator->counts[outer].varies ? expected_trips(read_exits(estimator, outer, nest->may_guess))
                                               : estimator->counts[outer].trips);
     uint32_t samples = (uint32_t)fmin(trips, nest->samples);
+    nest->skips |= samples < trips;
     for (uint32_t s = 0; s < samples; s++) {
         uint32_t mirror = samples - 1 - s;
         double from_end = floor((MINIMUM(s, mirror) + 0.5) * trips / samples);
@@ -142,13 +155,16 @@ static Exits exits_at(Estimator *estimator, uint32_t loop, bool may_guess, doubl
 
 static LoopCount count_of(Exits exits, bool may_guess)
 {
-    bool is_derived = exits.is_sure && !exits.has_limit && exits.stays == 1 && !may_guess;
+    bool is_derived = exits.is_sure && !exits.has_limit && !exits.has_shift && exits.stays == 1 && !may_guess;
     return (LoopCount){expected_trips(exits), .basis = is_derived ? BASIS_DERIVED : BASIS_ASSUMED};
 }
 
 /* No trips if the code does not give them. */
 static LoopCount count_in_nest(Estimator *estimator, uint32_t loop, bool may_guess)
 {
+    if (estimator->context->flow.loops[loop].parent != NO_INDEX &&
+        estimator->context->whole->calls->exit_readings_left <= 0)
+        return (LoopCount){.basis = BASIS_ASSUMED};
     Exits middle = exits_at(estimator, loop, may_guess, 0.5);
     LoopCount count = count_of(middle, may_guess);
     const Loop *loops = estimator->context->flow.loops;
@@ -169,6 +185,35 @@ static LoopCount count_in_nest(Estimator *estimator, uint32_t loop, bool may_gue
     sample(&nest, nest.outer_count, 1);
     count.trips = nest.entries > 0 ? nest.iterations / nest.entries : 0;
     count.varies = true;
+    /* The middle iteration may lie half a step off. */
+    double rise = fabs(last.trips - first.trips), outer = estimator->counts[loops[loop].parent].trips;
+    if (nest.skips && fabs(first.trips + last.trips - 2 * middle.trips) > 2 + 2 * rise / outer)
+        count.basis = BASIS_ASSUMED;
+    return count;
+}
+
+/* For a loop whose exits give no count. */
+static LoopCount guess_count(Estimator *estimator, uint32_t loop, Exits exits)
+{
+    const FunctionContext *context = estimator->context;
+    LoopCount count = {(double)context->timing->default_trips, BASIS_ASSUMED, .is_guess = true};
+    if (context->whole->options->default_trips)
+        return count;
+    if ((estimator->arguments || estimator->has_addresses) && !exits.has_mismatch && !exits.has_shift &&
+        !context->whole->is_joined[context->index]) {
+        Evaluation evaluation = estimator_evaluation(estimator, false);
+        exits.trips = (double)evaluate_room(&evaluation, loop);
+        if (exits.trips > 0)
+            return (LoopCount){fmin(expected_trips(exits), MAX_ASSUMED_TRIPS), BASIS_ASSUMED,
+                               .fills_array = true};
+    }
+    /* An outermost loop that counts is a function's work, and its other exits are for errors. */
+    bool counts = exits.has_limit && context->flow.loops[loop].parent == NO_INDEX;
+    count.is_search = exits.has_mismatch || (exits.stays < 1 && !counts);
+    if (count.is_search)
+        count.trips = fmax(round(1 / (1 - exits.stays)), 2);
+    else if (exits.has_shift)
+        count = (LoopCount){SHIFT_TRIPS, .basis = BASIS_ASSUMED};
     return count;
 }
 
@@ -186,13 +231,7 @@ static LoopCount derive_count(Estimator *estimator, uint32_t loop)
         count.trips = options->default_trips ? 0 : fmin(count.trips, MAX_ASSUMED_TRIPS);
     if (count.trips > 0 && !context->whole->is_joined[context->index])
         return count;
-
-    count = (LoopCount){(double)context->timing->default_trips, BASIS_ASSUMED, .is_guess = true};
-    count.is_search =
-        !options->default_trips && (exits.has_mismatch || (exits.stays < 1 && !exits.has_limit));
-    if (count.is_search)
-        count.trips = fmax(round(1 / (1 - exits.stays)), 2);
-    return count;
+    return guess_count(estimator, loop, exits);
 }
 
 /* Guesses must not multiply until they drown the counts that are known. So a guess around another, or around
@@ -208,24 +247,55 @@ static void shrink_outer_guesses(Estimator *estimator)
             count->trips = fmax(round(pow(count->trips, pow(0.5, inside[l]))), 2);
         uint32_t parent = flow->loops[l].parent;
         if (parent != NO_INDEX)
-            inside[parent] =
-                (uint8_t)MAXIMUM(inside[parent], MINIMUM(inside[l] + count->is_guess, UINT8_MAX));
+            inside[parent] = (uint8_t)MAXIMUM(
+                inside[parent], MINIMUM(inside[l] + (count->is_guess || count->fills_array), UINT8_MAX));
+    }
+}
+
+static void count_loop(Estimator *estimator, uint32_t l)
+{
+    const FunctionContext *context = estimator->context;
+    const Guide *guides = context->whole->options->guides;
+    const LoopTiming *loop = context_loop(context, l);
+    LoopCount *count = &estimator->counts[l];
+    *count = (LoopCount){loop->passes, loop->trips_basis, .is_guess = loop->trips_are_guessed};
+    if (guides && guides[loop->header].passes > 0) {
+        *count = (LoopCount){guides[loop->header].passes, .basis = loop->trips_basis};
+    } else if (loop->trips_basis == BASIS_ASSUMED && !loop->trips_are_marked && !loop->problem) {
+        estimator->ends[l].trips = 0; /* its count must not rest on itself */
+        *count = derive_count(estimator, l);
+        estimator->ends[l].trips = (uint64_t)fmax(round(count->trips), 1);
+        estimator->ends[l].is_exact = count->basis == BASIS_DERIVED && !count->varies;
+    }
+}
+
+/* A loop's counter may be what a loop inside it leaves behind, and that is counted later. A search stays one
+ * if the loop around it now rests on it, as where both step through the same text. */
+static void count_again(Estimator *estimator)
+{
+    Flow *flow = &estimator->context->flow;
+    for (uint32_t l = 0, searches_stay_until = 0; l < flow->loop_count; l++) {
+        LoopCount old = estimator->counts[l], *count = &estimator->counts[l];
+        if ((!old.is_guess && !old.fills_array && !old.varies) || (old.is_search && l < searches_stay_until))
+            continue;
+        count_loop(estimator, l);
+        if (!old.varies && !count->is_guess && !count->fills_array && count->basis == BASIS_ASSUMED)
+            searches_stay_until = MAXIMUM(searches_stay_until, flow->loops[l].last_descendant + 1);
     }
 }
 
 void count_trips(Estimator *estimator)
 {
-    const FunctionContext *context = estimator->context;
-    const TimingOptions *options = context->whole->options;
-    for (uint32_t l = 0; l < context->flow.loop_count; l++) {
-        const LoopTiming *loop = context_loop(context, l);
-        LoopCount *count = &estimator->counts[l];
-        *count = (LoopCount){loop->passes, loop->trips_basis, .is_guess = loop->trips_are_guessed};
-        if (options->guides && options->guides[loop->header].passes > 0)
-            *count = (LoopCount){options->guides[loop->header].passes, .basis = loop->trips_basis};
-        else if (loop->trips_basis == BASIS_ASSUMED && !loop->trips_are_marked && !loop->problem)
-            *count = derive_count(estimator, l);
-    }
-    if (!options->default_trips)
+    uint32_t loops = estimator->context->flow.loop_count;
+    for (uint32_t l = 0; l < loops; l++)
+        estimator->ends[l] = (LoopEnd){0};
+    for (uint32_t l = 0; l < loops; l++)
+        count_loop(estimator, l);
+    bool was_missed = false;
+    for (uint32_t l = 0; l < loops; l++)
+        was_missed |= estimator->ends[l].was_missed;
+    if (was_missed)
+        count_again(estimator);
+    if (!estimator->context->whole->options->default_trips)
         shrink_outer_guesses(estimator);
 }

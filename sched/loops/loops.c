@@ -280,12 +280,14 @@ const char *loop_held_by(const LoopTiming *loop)
     if (loop->steady.cycles < loop->bounds.cycles[loop->bounds.binding] + 1)
         return bound_name(loop->bounds.binding);
     const double *causes = loop->steady.causes.cycles;
-    /* What no stall explains is lost to instructions that issue alone. */
-    double latency = causes[CAUSE_DEPENDENCY] + causes[CAUSE_FP_CONFLICT];
     double branches = causes[CAUSE_BRANCH_MISS] + causes[CAUSE_HINT_WAIT];
     double fetch = causes[CAUSE_FETCH], channels = causes[CAUSE_CHANNEL_RETRY];
-    double pairing = loop->steady.cycles - loop->bounds.cycles[loop->bounds.binding] - latency - branches -
-                     fetch - channels;
+    /* A recurrence's own stalls are part of the bound. What no stall explains is lost to instructions that
+     * issue alone. */
+    double rest =
+        loop->steady.cycles - loop->bounds.cycles[loop->bounds.binding] - branches - fetch - channels;
+    double latency = fmin(causes[CAUSE_DEPENDENCY] + causes[CAUSE_FP_CONFLICT], rest),
+           pairing = rest - latency;
     double most = fmax(fmax(fmax(latency, branches), fmax(fetch, channels)), pairing);
     return most == latency    ? "latency"
            : most == branches ? "branches"

@@ -178,7 +178,7 @@ static uint64_t derived_trips(ValueTracker *tracker, uint32_t loop)
     for (uint32_t b = 0; b < flow->block_count; b++) {
         for (uint32_t e = 0; e < flow->blocks[b].edge_count && flow_loop_holds(flow, loop, b); e++) {
             const Edge *edge = &flow->blocks[b].edges[e];
-            if (!flow_loop_holds(flow, loop, edge->to) && !exits++ && runs_once_per_iteration(flow, loop, b))
+            if (!flow_loop_holds(flow, loop, edge->to) && !exits++ && each_iteration_runs(flow, loop, &b, 1))
                 trips = evaluate_exit(&(Evaluation){.tracker = tracker}, loop, b, edge).trips;
         }
     }

@@ -24,6 +24,8 @@ export default {
     await reader.open(SAXPY);
     await reader.click("#loops a", ".L3 in saxpy");
     assert.deepEqual(await reader.numbers("#bounds > :nth-child(3n)"), [19, 3, 4, 2]);
+    assert.match(await reader.text("#bounds"), /held by latency/);
+    assert.doesNotMatch(await reader.text("#bounds"), /binds/);
     assert.equal(sum(await reader.numbers(SOURCE_CYCLES)), 19);
     await reader.click('#track .stall[title*="stqx"]');
     await reader.reopen();

@@ -98,6 +98,11 @@ class Trips(TimedCase):
         for code, trips in [
             ("top: ai $3,$3,-1; brnz $3,top", 100),
             (f"{search}; brnz $5,top", 8),
+            ("top: rotmi $3,$3,-1; brnz $3,top", 16),
+            (
+                "top: a $5,$3,$4; rotmi $5,$5,-1; lr $4,$5; brz $9,1f; lr $3,$5; 1: cgt $6,$4,$3; brnz $6,top",
+                8,
+            ),
             (f"{search}; ceq $6,$5,$7; brnz $6,top", 2),
             (f"il $3,41; {search}; brz $5,1f; ai $3,$3,-1; brnz $3,top; 1: lnop", 21),
             ("lqa $3,0; andi $3,$3,15; ai $3,$3,3; top: ai $3,$3,-1; brnz $3,top", 10),
@@ -115,6 +120,53 @@ class Trips(TimedCase):
     def test_a_pointer_that_one_loop_left_ends_the_next(self):
         code = "lr $5,$3; ai $4,$3,96; 1: ai $5,$5,16; ceq $6,$5,$4; brz $6,1b; 2: ai $3,$3,4; ceq $6,$3,$5; brz $6,2b"
         self.assertEqual(self.trips(code), [(6, "derived"), (24, "derived")])
+
+    def test_each_path_may_have_its_own_copy_of_the_test(self):
+        test = "ai $3,$3,-1; brnz $3,top; bi $lr"
+        self.assertEqual(self.trips(f"il $3,7; top: brz $9,1f; {test}; 1: {test}"), [(7, "derived")])
+
+    def test_a_limit_that_an_inner_loop_leaves_behind(self):
+        inner = "il $4,0; il $5,6; 1: ai $4,$4,2; ai $5,$5,-1; brnz $5,1b"
+        code = f"il $3,0; top: {inner}; ai $3,$3,1; ceq $6,$3,$4; brz $6,top"
+        self.assertEqual(self.trips(code), [(12, "derived"), (6, "derived")])
+
+    def test_loops_that_step_through_one_text_share_its_length(self):
+        code = "ai $4,$3,400; top: lnop; 1: lqd $5,0($3); ai $3,$3,1; brnz $5,1b; clgt $6,$4,$3; brnz $6,top"
+        self.assertEqual(self.trips(code), [(50, "assumed"), (8, "assumed")])
+
+    def test_an_array_suggests_a_count(self):
+        data = ".data; .type v,@object; .size v,4800; v: .space 4800; .comm w,960,16; .text"
+        counted = "ai $4,$4,-1; brnz $4,top"
+        for start, step, test, trips in [
+            ("v", 16, counted, 300),
+            ("v+4000", 16, counted, 50),
+            ("v+4000", -16, counted, 251),
+            ("w", 4, counted, 240),
+            ("v+16", 16, "brnz $5,top", 150),
+        ]:
+            code = f"{data}; ila $3,{start}; top: lqd $5,0($3); ai $3,$3,{step}; {test}"
+            self.assertEqual(self.trips(code), [(trips, "assumed")], code)
+
+    def test_an_initial_value_suggests_a_count(self):
+        data = ".data; .align 4; n: .long 70,30,0; .text"
+        for load, trips in [
+            ("lqr $3,n", 70),
+            ("ila $4,n+4; lqd $3,0($4); rotqby $3,$3,$4", 30),
+            ("lqr $3,n; rotqbyi $3,$3,8", 100),
+        ]:
+            code = f"{data}; {load}; top: ai $3,$3,-1; brnz $3,top"
+            self.assertEqual(self.trips(code), [(trips, "assumed")], load)
+
+    def test_a_mean_that_samples_or_data_may_have_spoilt_is_not_derived(self):
+        steps = "il $4,0; 1: a $4,$4,$3; cgti $6,$4,500; brz $6,1b"
+        triangle = "lr $4,$3; 1: ai $4,$4,-1; brnz $4,1b"
+        for count, inner, basis in [
+            (20, steps, "derived"),
+            (500, steps, "assumed"),
+            (20, f"brz $9,2f; {triangle}", "assumed"),
+        ]:
+            code = f"il $3,{count}; top: {inner}; 2: ai $3,$3,-1; brnz $3,top"
+            self.assertEqual(self.trips(code)[1][1], basis, code)
 
     def test_a_triangular_nest(self):
         for count in 10, 1000:
@@ -241,6 +293,48 @@ class Estimates(TimedCase):
         callee = ".type g,@function; g: lr $5,$3; 1: ai $5,$5,-1; brnz $5,1b; ai $3,$3,-1; biz $3,$lr; brsl $lr,g; bi $lr"
         (loop,) = self.functions(stdin=assembly(f"il $3,9; br g; {callee}"))["g"]["loops"]
         self.assertEqual(loop["trips_basis"], "assumed")
+
+    def test_a_recursion_that_its_arguments_end_is_counted(self):
+        # Calls with 16, 8, 4, 2 and 1: 31 in all.
+        halves = "rotmi $80,$3,-1; lr $3,$80; brsl $lr,g; lr $3,$80; brsl $lr,g"
+        save = "stqd $lr,16($sp); stqd $80,-16($sp); ai $sp,$sp,-48"
+        restore = "ai $sp,$sp,48; lqd $80,-16($sp); lqd $lr,16($sp)"
+        callee = f".type g,@function; g: cgti $2,$3,1; biz $2,$lr; {save}; {halves}; {restore}; bi $lr"
+        timing = self.timing("--run=f", stdin=assembly(f"il $3,16; br g; {callee}"))
+        f, g = (x["estimate"] for x in timing["functions"])
+        self.assertEqual((g["calls"], g["calls_basis"], f["lower"]), (31, "assumed", []))
+        self.assertAlmostEqual(f["inclusive"] / timing["run"]["cycles"], 1, delta=0.03)
+        self.assertAlmostEqual(g["total_inclusive"], g["total_self"], delta=1)
+        g = self.estimates(f"lqa $3,0; br g; {callee}")["g"]
+        self.assertEqual((g["calls"], g["calls_basis"], g["lower"]), (1, "assumed", ["recursion"]))
+
+    def test_many_sets_of_arguments_keep_their_mean(self):
+        calls = "".join(f"il $3,{count}; il $4,9; brsl $lr,g;" for count in range(10, 1000, 20))
+        callee = ".type g,@function; g: ai $3,$3,-1; brnz $3,g; 1: ai $4,$4,-1; brnz $4,1b; bi $lr"
+        varies, fixed = self.functions(stdin=assembly(f"{calls} bi $lr; {callee}"))["g"]["loops"]
+        self.assertEqual(
+            [(x["trips"], x["trips_basis"]) for x in (varies, fixed)], [(500, "assumed"), (9, "derived")]
+        )
+
+    def test_a_loop_behind_a_test_of_data_is_not_surely_run(self):
+        estimate = self.estimates("brz $9,1f; il $3,5; top: ai $3,$3,-1; brnz $3,top; 1: bi $lr")["f"]
+        self.assertEqual(estimate["self_basis"], "assumed")
+
+    def test_an_argument_names_the_callee(self):
+        code = "ila $3,g; brsl $lr,call; ila $3,g; brsl $lr,call; ila $3,h; br call; .type call,@function; call: bi $3"
+        estimates = self.estimates(f"{code}; .type g,@function; g: bi $lr; .type h,@function; h: bi $lr")
+        self.assertEqual([estimates[name]["calls"] for name in "gh"], [2, 1])
+
+    def test_nothing_is_derived_from_the_callers_of_a_function_that_may_have_others(self):
+        code = "il $3,5; br g; .type g,@function; g: ai $3,$3,-1; brnz $3,g; bi $lr"
+        for pointer, basis in ("", "derived"), ("; .data; .long g", "assumed"):
+            g = self.estimates(code + pointer)["g"]
+            self.assertEqual((g["self_basis"], g["total_basis"]), (basis, basis))
+
+    def test_the_summary_tells_main_from_what_nothing_calls(self):
+        code = "bi $lr; .type main,@function; main: lnop; bi $lr"
+        summary = " ".join(self.run_tool("--format=summary", stdin=assembly(code)).stdout.split())
+        self.assertIn("37 cycles; 19 from main, and the rest from 1 function that nothing calls", summary)
 
     def test_a_virtual_call_is_shared_and_assumed(self):
         code = "il $80,8; 1: bisl $lr,$81; ai $80,$80,-1; brnz $80,1b; bi $lr"
