@@ -44,6 +44,8 @@ static int compare_cuts(const void *left, const void *right)
 
 static const CutPoint *find_cut(const PathProof *proof, uint32_t before, uint32_t after)
 {
+    if (!proof->cuts.count)
+        return NULL;
     return bsearch(&(CutPoint){before, after, 0}, proof->cuts.items, proof->cuts.count, sizeof(CutPoint),
                    compare_cuts);
 }

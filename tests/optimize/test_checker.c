@@ -188,7 +188,7 @@ static bool accepts_blocks(const char *before, const char *after)
     IndexVector starts[2] = {0};
     for (size_t p = 0; p < 2; p++) {
         assert_true(read_text(p ? after : before, &programs[p]));
-        for (uint32_t i = 0; i < programs[p].functions.items[0].count; i++)
+        for (uint32_t i = 0; programs[p].functions.items && i < programs[p].functions.items[0].count; i++)
             if (!i || opcode_is_branch(programs[p].instructions.items[i - 1].opcode))
                 VECTOR_PUSH(starts[p], i);
     }
@@ -400,7 +400,7 @@ static unsigned rejected_mutants(const char *text)
             Saboteur saboteur = {.mutation = mutation, .victim = victim};
             const TimingOptions timing = {0};
             OptimizeOptions options = {.timing = &timing,
-                                       .no_alias = {(const char *[]){"*"}, 1},
+                                       .no_alias = {(const char *[]){"*"}, 1, 1},
                                        .heading = "",
                                        .read = read_spoilt,
                                        .context = &saboteur};
