@@ -1,6 +1,8 @@
 /* Works out values from what is known of a function's arguments and its loops' iterations. */
 #include "evaluation.h"
 
+#include <stdlib.h>
+
 #include "static_data.h"
 #include "tracker_private.h"
 
@@ -47,7 +49,7 @@ static bool is_number(Answer a)
 
 static Answer worse(Answer a, Answer b)
 {
-    return (Answer){.course = MAXIMUM(a.course, b.course)};
+    return a.course > b.course ? a : b;
 }
 
 static Answer sum(Question question, Answer a, Answer b)
@@ -383,7 +385,7 @@ static Answer in_iteration(Question question, Definition phi, Affine self, int64
                    : sum(question, start, number((uint32_t)iteration * next.start.offset));
     int32_t bits = next.course ? 0 : shift_of(question, next.start, self);
     if (bits)
-        return iteration == ANY_ITERATION ? (Answer){.course = VALUE_SHIFTS}
+        return iteration == ANY_ITERATION ? (Answer){VALUE_SHIFTS, .step = (uint32_t)abs(bits)}
                                           : shifted_by(start, iteration * bits);
     return (Answer){.course = inputs_are_reached_by_steps(question, phi, true, self) ? VALUE_STEPS_BY_ANY
                                                                                      : VALUE_FROM_DATA};
@@ -488,7 +490,7 @@ ValueCourse evaluate(const Evaluation *evaluation, uint32_t loop, uint32_t use, 
     Answer found = answer((Question){evaluation, evaluation->tracker, loop, NO_INDEX,
                                      flow_block_of(evaluation->tracker->ssa.flow, use), &steps_left},
                           value);
-    *induction = found.course ? (Induction){value, 0} : (Induction){found.start, found.step};
+    *induction = (Induction){found.course ? value : found.start, found.step};
     return loop == NO_INDEX ? VALUE_FOLLOWED : found.course;
 }
 

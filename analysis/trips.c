@@ -4,7 +4,11 @@
 
 #include "static_data.h"
 
-enum { MAX_ACCESSES = 32 }; /* of a loop, that are tried for its room */
+enum {
+    MAX_ACCESSES = 32, /* of a loop, that are tried for its room */
+    MAX_WRAPPING_TRIPS = 1 << 16,
+    GUESSED_BITS = 16, /* of a number that is shifted away: half of a word */
+};
 
 typedef enum { TEST_EQUAL, TEST_GREATER, TEST_GREATER_UNSIGNED } TestKind;
 
@@ -119,11 +123,31 @@ static int64_t first_exit(const ExitTest *test, int64_t gap, int64_t step)
     return step < 0 ? (gap - step - 1) / -step : -1;
 }
 
+/* A counter with a large step may wrap many times before it meets its limit: GCC ends a cipher's rounds on
+ * the sum of its constant. Gives the least k with gap + k * step = 0 modulo 2^32, or -1 if that is not small.
+ */
+static int64_t first_meeting(uint32_t gap, uint32_t step)
+{
+    if (!step)
+        return -1;
+    int twos = __builtin_ctz(step);
+    uint32_t odd = step >> twos, inverse = odd;
+    for (int bits = 3; bits < 32; bits *= 2) /* Newton's method */
+        inverse *= 2 - odd * inverse;
+    uint32_t k = (-gap >> twos) * inverse & UINT32_MAX >> twos;
+    return gap + k * step == 0 && k < MAX_WRAPPING_TRIPS ? (int64_t)k : -1;
+}
+
 static uint64_t solve(const ExitTest *test)
 {
     Affine left = test->left.start, right = test->right.start;
     int64_t left_step = (int32_t)test->left.step, right_step = (int32_t)test->right.step;
     int64_t step = left_step - right_step;
+    int64_t meeting = test->kind == TEST_EQUAL && test->exits_if_true
+                          ? first_meeting(left.offset - right.offset, (uint32_t)step)
+                          : -1;
+    if (meeting >= 0)
+        return (uint64_t)meeting + 1;
     if (test->kind == TEST_EQUAL || left.base != NO_BASE) /* addresses are taken not to wrap */
         return (uint64_t)(first_exit(test, (int32_t)(left.offset - right.offset), step) + 1);
 
@@ -164,6 +188,9 @@ LoopExit evaluate_exit(const Evaluation *evaluation, uint32_t loop, uint32_t blo
     if ((exit.kind == EXIT_ON_SHIFT || (exit.kind == EXIT_ON_DATA && !evaluation->may_guess)) &&
         evaluation->iterations)
         exit.trips = solve_by_shifts(evaluation, loop, branch, edge->taken);
+    if (exit.kind == EXIT_ON_SHIFT && !exit.trips)
+        return (LoopExit){EXIT_ON_SHIFT,
+                          MAXIMUM(GUESSED_BITS / MAXIMUM(MAXIMUM(test.left.step, test.right.step), 1), 2)};
     if (exit.kind != EXIT_AFTER_TRIPS)
         return exit.trips ? (LoopExit){EXIT_AFTER_TRIPS, exit.trips} : exit;
     if (evaluation->may_guess && test.left.step == test.right.step) /* a guess made it look constant */

@@ -40,7 +40,7 @@ typedef struct {
 typedef enum {
     VALUE_FOLLOWED,     /* it is an Induction */
     VALUE_STEPS_BY_ANY, /* it steps in the loop, by an amount that is not known */
-    VALUE_SHIFTS,       /* it doubles or halves, from a start that is not known */
+    VALUE_SHIFTS,       /* by the step's number of bits, from a start that is not known */
     VALUE_FROM_DATA,    /* the loop loads it or works it out anew */
 } ValueCourse;
 
@@ -64,7 +64,7 @@ typedef enum {
     EXIT_AFTER_TRIPS,
     EXIT_NEVER,       /* its counter never meets its limit; there may be a test before the loop for that */
     EXIT_AT_LIMIT,    /* it counts, but how far is not known */
-    EXIT_ON_SHIFT,    /* it runs out of bits, of which it has an unknown number */
+    EXIT_ON_SHIFT,    /* it runs out of bits, of which it has an unknown number; the trips are a guess */
     EXIT_ON_DATA,     /* as in a search */
     EXIT_ON_MISMATCH, /* the loop goes on only while data equals something */
 } ExitKind;

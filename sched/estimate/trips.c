@@ -12,7 +12,6 @@ enum {
     MAX_SAMPLES_OF_ONE_LOOP = 64,
     MAX_OUTER_LOOPS = 16,
     MAX_COPIES_OF_TEST = 8, /* a compiler gives each path round a loop its own */
-    SHIFT_TRIPS = 16,       /* half of a word's bits */
     /* A guess from a limit, which may be a timeout, stays within the quadwords of the local store. */
     MAX_ASSUMED_TRIPS = LOCAL_STORE_SIZE / QUADWORD_BYTES,
 };
@@ -24,7 +23,8 @@ static const double passes_exit = 0.88, passes_mismatch = 0.58;
 /* What all the exits of a loop say together. */
 typedef struct {
     double trips; /* the least that one gives, or 0 if the counter never meets its limit */
-    bool has_trips, has_limit, has_shift, has_mismatch;
+    bool has_trips, has_limit, has_mismatch;
+    double shifts;                                  /* the guess of an exit on a shift, or 0 */
     uint32_t tests[MAX_COPIES_OF_TEST], test_count; /* the blocks that give those trips */
     bool is_sure;                                   /* one of them runs in each iteration */
     double stays; /* the chance that an iteration passes all exits on data */
@@ -45,7 +45,8 @@ static void add_exit(Exits *exits, LoopExit exit, uint32_t block)
     if (exit.kind == EXIT_AFTER_TRIPS && (double)exit.trips == exits->trips &&
         exits->test_count < MAX_COPIES_OF_TEST)
         exits->tests[exits->test_count++] = block;
-    exits->has_shift |= exit.kind == EXIT_ON_SHIFT;
+    if (exit.kind == EXIT_ON_SHIFT)
+        exits->shifts = (double)exit.trips;
     exits->has_trips |= exit.kind == EXIT_AFTER_TRIPS || exit.kind == EXIT_NEVER;
     exits->has_limit |= exit.kind == EXIT_AT_LIMIT;
     exits->has_mismatch |= exit.kind == EXIT_ON_MISMATCH;
@@ -155,7 +156,8 @@ static Exits exits_at(Estimator *estimator, uint32_t loop, bool may_guess, doubl
 
 static LoopCount count_of(Exits exits, bool may_guess)
 {
-    bool is_derived = exits.is_sure && !exits.has_limit && !exits.has_shift && exits.stays == 1 && !may_guess;
+    bool is_derived =
+        exits.is_sure && !exits.has_limit && exits.shifts == 0 && exits.stays == 1 && !may_guess;
     return (LoopCount){expected_trips(exits), .basis = is_derived ? BASIS_DERIVED : BASIS_ASSUMED};
 }
 
@@ -199,7 +201,7 @@ static LoopCount guess_count(Estimator *estimator, uint32_t loop, Exits exits)
     LoopCount count = {(double)context->timing->default_trips, BASIS_ASSUMED, .is_guess = true};
     if (context->whole->options->default_trips)
         return count;
-    if ((estimator->arguments || estimator->has_addresses) && !exits.has_mismatch && !exits.has_shift &&
+    if ((estimator->arguments || estimator->has_addresses) && !exits.has_mismatch && exits.shifts == 0 &&
         !context->whole->is_joined[context->index]) {
         Evaluation evaluation = estimator_evaluation(estimator, false);
         exits.trips = (double)evaluate_room(&evaluation, loop);
@@ -212,8 +214,8 @@ static LoopCount guess_count(Estimator *estimator, uint32_t loop, Exits exits)
     count.is_search = exits.has_mismatch || (exits.stays < 1 && !counts);
     if (count.is_search)
         count.trips = fmax(round(1 / (1 - exits.stays)), 2);
-    else if (exits.has_shift)
-        count = (LoopCount){SHIFT_TRIPS, .basis = BASIS_ASSUMED};
+    else if (exits.shifts > 0)
+        count = (LoopCount){exits.shifts, .basis = BASIS_ASSUMED};
     return count;
 }
 

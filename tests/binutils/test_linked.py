@@ -15,6 +15,27 @@ def function(name, body, section=".text", scope=".global"):
     )
 
 
+class Estimates(ToolCase):
+    def test_a_linked_file_is_estimated_as_its_source(self):
+        """Its pointers are plain numbers: that to a function in the data, and that to an array."""
+        source = (
+            function(
+                "_start",
+                "il $80,8\n1: ila $3,v\nlqr $2,method\nbisl $lr,$2\nai $80,$80,-1\nbrnz $80,1b\nbi $lr",
+            )
+            + ".space 128\n"
+            + function("scan", "1: lqd $5,0($3)\nai $3,$3,16\nai $9,$9,-1\nbrnz $9,1b\nbi $lr")
+            + ".data\n.align 4\nmethod: .long scan\n.comm v,640,16\n"
+        )
+        self.tool("ld", "-N", "-o", "x.elf", self.assemble(source))
+        for path in self.write("source.s", source), "x.elf":
+            scan = self.read(path)["functions"][-1]
+            estimate = scan["estimate"]
+            self.assertEqual(
+                (estimate["calls"], estimate["calls_basis"], scan["loops"][0]["trips"]), (8, "assumed", 40)
+            )
+
+
 class Overlays(ToolCase):
     """The two overlays have their functions at the same address, so only a stub's number tells them apart."""
 

@@ -52,6 +52,10 @@ class Trips(TimedCase):
         until = "ceq $6,$3,$4; brz $6,top"
         for code, trips in [
             ("ilhu $3,1; iohl $3,2; top: ai $3,$3,-1; brnz $3,top", 65538),
+            (
+                f"il $3,0; ilhu $5,0x9e37; iohl $5,0x79b9; ilhu $4,0xc6ef; iohl $4,0x3720; top: a $3,$3,$5; {until}",
+                32,
+            ),
             ("il $3,64; top: rotmi $3,$3,-1; brnz $3,top", 7),
             ("il $3,1; top: a $3,$3,$3; cgti $6,$3,100; brz $6,top", 7),
             (f"ila $3,d; ilhu $4,d+80@h; iohl $4,d+80@l; top: ai $3,$3,16; {until}", 5),
@@ -99,6 +103,7 @@ class Trips(TimedCase):
             ("top: ai $3,$3,-1; brnz $3,top", 100),
             (f"{search}; brnz $5,top", 8),
             ("top: rotmi $3,$3,-1; brnz $3,top", 16),
+            ("top: rotmi $3,$3,-4; brnz $3,top", 4),
             (
                 "top: a $5,$3,$4; rotmi $5,$5,-1; lr $4,$5; brz $9,1f; lr $3,$5; 1: cgt $6,$4,$3; brnz $6,top",
                 8,
