@@ -48,12 +48,10 @@ typedef struct {
     Bounds bounds;
     LoopTransfers transfers;
     uint32_t first_iteration; /* its cycles, as it is entered from the code before it */
-    bool has_exit;
-    uint32_t last_iteration; /* from the header until the first instruction outside could issue */
-    bool has_other_paths;
+    uint32_t last_iteration;  /* from the header until the first instruction outside could issue */
+    bool has_exit, has_other_paths, all_paths_tried;
     /* With loop_details. Where there were too many paths to try, these two are a search's best. */
     PathCost cheapest, dearest;
-    bool all_paths_tried;
     double moved_one_word, moved_half_line; /* the steady cycles if the code lay that much further on */
 
     uint64_t trips;          /* times that the header runs, for each entry; the nearest to `passes` */

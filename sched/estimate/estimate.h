@@ -63,12 +63,12 @@ Frequencies frequencies_new(Flow *flow);
 /* Finds the counts, the odds and then the frequencies. */
 void estimate_frequencies(Estimator *estimator, const Arguments *arguments);
 
-/* calls.c: needs the frequencies. A call is a position in the profile's. */
+/* calls.c: needs the frequencies. `index` is that of a call in the profile. */
 
-double runs_of_call(Estimator *estimator, uint32_t call);
-Arguments arguments_of_call(Estimator *estimator, uint32_t call, bool may_guess);
+double runs_of_call(Estimator *estimator, uint32_t index);
+Arguments arguments_of_call(Estimator *estimator, uint32_t index, bool may_guess);
 /* Adds the calls that an invocation makes to its callees' invocations. */
-void pass_calls_on(Estimator *estimator, uint32_t invocation);
+void pass_calls_on(Estimator *estimator, uint32_t id);
 
 /* cycles.c: gives the function's instructions and edges in the profile their figures for one call. */
 void charge_cycles(const FunctionContext *context, const Frequencies *runs);
