@@ -312,8 +312,7 @@ uint32_t add_invocation(CallGraph *graph, uint32_t function, Invocation invocati
 uint32_t invoke(CallGraph *graph, uint32_t function, Invocation calls)
 {
     uint32_t found = NO_INDEX, others = 0;
-    FOR_EACH_INVOCATION(id, graph, function)
-    {
+    FOR_EACH_INVOCATION (id, graph, function) {
         const Invocation *known = &graph->invocations.items[id];
         if (known->is_hidden == calls.is_hidden &&
             (known->is_blend || memcmp(&known->arguments, &calls.arguments, sizeof(Arguments)) == 0))
@@ -334,8 +333,8 @@ uint32_t invoke(CallGraph *graph, uint32_t function, Invocation calls)
 double counted_calls(const CallGraph *graph, uint32_t function, bool *are_hidden)
 {
     double calls[2] = {0};
-    FOR_EACH_INVOCATION(id, graph, function)
-    calls[graph->invocations.items[id].is_hidden] += graph->invocations.items[id].calls;
+    FOR_EACH_INVOCATION (id, graph, function)
+        calls[graph->invocations.items[id].is_hidden] += graph->invocations.items[id].calls;
     *are_hidden = calls[false] == 0;
     return calls[*are_hidden];
 }

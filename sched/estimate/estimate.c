@@ -102,8 +102,7 @@ static void sum_up(const FunctionContext *context, const Frequencies *mean, cons
     const Flow *flow = &context->flow;
     CallGraph *graph = context->whole->calls;
     FunctionProfile *function = &context->timing->estimate.functions[context->index];
-    FOR_EACH_INVOCATION(id, graph, context->index)
-    {
+    FOR_EACH_INVOCATION (id, graph, context->index) {
         for (uint32_t b = 0; b < flow->block_count; b++) {
             double cycles = 0;
             for (uint32_t i = flow->blocks[b].first; i <= block_last(&flow->blocks[b]); i++)
@@ -176,11 +175,13 @@ void estimate_function(FunctionContext *context)
     node->is_unfolded = node->calls_itself && !node->has_unseen_calls && unfold_recursion(&estimator);
     Frequencies mean = frequencies_new(flow);
     LoopSum *loops = ARENA_NEW(&flow->arena, LoopSum, flow->loop_count);
-    VECTOR(double) blocks = {0};
+    size_t invocations = 0, filled = 0;
+    FOR_EACH_INVOCATION (id, graph, context->index)
+        invocations++;
+    double *blocks = ARENA_NEW(&flow->arena, double, invocations * flow->block_count);
     bool are_hidden;
     double calls = counted_calls(graph, context->index, &are_hidden);
-    FOR_EACH_INVOCATION(id, graph, context->index)
-    {
+    FOR_EACH_INVOCATION (id, graph, context->index) {
         if (node->has_unseen_calls || (node->calls_itself && !node->is_unfolded)) {
             arguments_regard_as(&graph->invocations.items[id].arguments, ARGUMENT_TYPICAL);
             graph->invocations.items[id].basis = BASIS_ASSUMED;
@@ -193,12 +194,11 @@ void estimate_function(FunctionContext *context)
         if (invocation.is_hidden == are_hidden)
             add_to_mean(&estimator, invocation.calls / calls, invocation.basis, &mean, loops);
         for (uint32_t b = 0; b < flow->block_count; b++)
-            VECTOR_PUSH(blocks, estimator.runs.blocks[b]);
+            blocks[filled++] = estimator.runs.blocks[b];
     }
     tracker_free(&estimator.tracker);
     record_trips(context, loops);
     charge_cycles(context, &mean);
-    sum_up(context, &mean, blocks.items);
+    sum_up(context, &mean, blocks);
     note_problems(context);
-    free(blocks.items);
 }

@@ -40,8 +40,7 @@ bool unfold_recursion(Estimator *estimator)
     CallGraph *graph = context->whole->calls;
     Invocation levels[MAX_LEVELS];
     uint32_t count = 0;
-    FOR_EACH_INVOCATION(id, graph, context->index)
-    {
+    FOR_EACH_INVOCATION (id, graph, context->index) {
         for (const Invocation *level = &graph->invocations.items[id];; level = &levels[count++]) {
             if (count == MAX_LEVELS || arguments_are_unknown(&level->arguments))
                 return false;

@@ -49,8 +49,7 @@ static void sum_invocations(Profile *profile, CallGraph *graph, uint32_t f)
     FunctionProfile *function = &profile->functions[f];
     bool are_hidden;
     double calls = counted_calls(graph, f, &are_hidden);
-    FOR_EACH_INVOCATION(id, graph, f)
-    {
+    FOR_EACH_INVOCATION (id, graph, f) {
         Invocation *invocation = &graph->invocations.items[id];
         double weight = invocation->is_hidden == are_hidden ? invocation->calls / calls : 0;
         add_callees(profile, graph, f, invocation, weight);

@@ -174,15 +174,16 @@ static void check_operands(ValueTracker *tracker, uint32_t index, const uint32_t
 static uint64_t derived_trips(ValueTracker *tracker, uint32_t loop)
 {
     const Flow *flow = tracker->ssa.flow;
-    uint64_t trips = 0, exits = 0;
+    LoopExit exit = {EXIT_ON_DATA, 0};
+    uint32_t exits = 0;
     for (uint32_t b = 0; b < flow->block_count; b++) {
         for (uint32_t e = 0; e < flow->blocks[b].edge_count && flow_loop_holds(flow, loop, b); e++) {
             const Edge *edge = &flow->blocks[b].edges[e];
             if (!flow_loop_holds(flow, loop, edge->to) && !exits++ && each_iteration_runs(flow, loop, &b, 1))
-                trips = evaluate_exit(&(Evaluation){.tracker = tracker}, loop, b, edge).trips;
+                exit = evaluate_exit(&(Evaluation){.tracker = tracker}, loop, b, edge);
         }
     }
-    return exits == 1 ? trips : 0;
+    return exits == 1 && exit.kind == EXIT_AFTER_TRIPS ? exit.trips : 0;
 }
 
 static void check_trips(ValueTracker *tracker, uint32_t index, uint64_t *trips, Confirmed *confirmed)
