@@ -35,9 +35,11 @@ export function streaming(name, work = 1) {
   return [`--run=${name}`, "--main-buffer=data=floats:65536", "--arg=data", "--arg=16", `--arg=${work}`, "../programs/dma.s"];
 }
 
+// On a busy machine, Chromium may drop an animated scroll that a key starts just after any page has loaded.
 const BROWSERS = {
   chromium: { browser: "chrome", names: ["chromium", "chromium-browser", "google-chrome"],
-    args: ["--disable-gpu", "--disable-quic", "--disable-component-update", ...(process.getuid?.() === 0 ? ["--no-sandbox"] : [])] },
+    args: ["--disable-gpu", "--disable-quic", "--disable-component-update", "--disable-smooth-scrolling",
+      ...(process.getuid?.() === 0 ? ["--no-sandbox"] : [])] },
   firefox: { browser: "firefox", names: ["firefox-esr", "firefox"], args: [] },
 };
 
