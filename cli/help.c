@@ -40,15 +40,15 @@ static const Option *print_group(FILE *out, const Option *heading, HelpChoice ch
 void print_help(FILE *out, HelpChoice choice)
 {
     fputs("Usage: spu-timing [OPTION]... [FILE]...\n"
-          "Show when each instruction of Cell SPU code issues, and what it costs.\n"
+          "Time, profile and optimize code for the SPU of the Cell processor.\n"
           "FILE is assembly, ELF, an archive or objdump's text; by default standard input.\n"
           "  spu-timing --running-count saxpy.s         writes the listing saxpy.s.timing\n"
-          "  spu-timing --format=summary game.elf       shows the costliest things first\n"
+          "  spu-timing --run game.elf                  runs it and shows what costs most\n"
           "\n",
           out);
     for (const Option *heading = option_table; heading < option_table + option_count;)
         heading = print_group(out, heading, choice);
     fputs("\nLong options also work with one dash. The exit status is 0 when done; 1 for bad\n"
-          "input, failed output or an exceeded budget; and 2 for wrong usage.\n",
+          "input, failed output, a failed run or an exceeded budget; and 2 for wrong usage.\n",
           out);
 }
