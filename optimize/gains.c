@@ -1,5 +1,6 @@
 /* The table of what was gained, and the notes on what its figures assume. */
 #include <math.h>
+#include <string.h>
 
 #include "optimize/growth.h"
 #include "optimize/modulo/loop.h"
@@ -128,13 +129,14 @@ static OptimizeRow loop_row(Arena *arena, const Original *original, const Versio
     return row;
 }
 
-/* Of a function with a loop that more registers would help. */
+/* Of a function with a loop that more registers would help. A compiler's copy, such as f.constprop.0, has
+ * none even with -g. */
 static bool lacks_result_types(const Original *original)
 {
     for (uint32_t f = 0; original->options->abi && f < original->program->functions.count; f++) {
         const Plan *plan = &original->plans[f];
         for (uint32_t i = 0; i < plan->body.count && !plan->body.function->signature; i++)
-            if (plan->notes[i].wants_registers)
+            if (plan->notes[i].wants_registers && !strchr(plan->body.function->name, '.'))
                 return true;
     }
     return false;

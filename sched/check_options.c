@@ -51,6 +51,27 @@ static void require(const Timing *timings, size_t count, Applies *applies, const
     diag_error(diag, NULL, "%s '%s'", complaint, text);
 }
 
+/* A function's name is easy to mistake, so the error offers the first few. */
+static void require_function(const Timing *timings, size_t count, const char *glob, Diagnostics *diag)
+{
+    enum { MOST_NAMES = 5 };
+    for (size_t i = 0; i < count; i++)
+        if (names_function(&timings[i], glob))
+            return;
+    Arena arena = {0};
+    const char *names = "";
+    size_t seen = 0;
+    for (size_t i = 0; i < count; i++)
+        for (uint32_t f = 0; f < timings[i].program->functions.count; f++)
+            if (seen++ < MOST_NAMES)
+                names = arena_printf(&arena, "%s%s%.60s", names, seen == 1 ? "; the input has " : ", ",
+                                     timings[i].program->functions.items[f].display_name);
+    if (seen > MOST_NAMES)
+        names = arena_printf(&arena, "%s and %zu more", names, seen - MOST_NAMES);
+    diag_error(diag, NULL, "no function matches '%s'%s", glob, names);
+    arena_free(&arena);
+}
+
 static void require_stretch(const Timing *timings, size_t count, const TimingOptions *options,
                             Diagnostics *diag)
 {
@@ -69,16 +90,16 @@ bool timing_check_options(const Timing *timings, size_t count, const TimingOptio
 {
     uint32_t errors = diag->errors;
     for (uint32_t i = 0; i < options->functions.count; i++)
-        require(timings, count, names_function, options->functions.items[i], "no function matches", diag);
+        require_function(timings, count, options->functions.items[i], diag);
     for (uint32_t i = 0; i < options->branches.count; i++)
         require(timings, count, names_branch, options->branches.items[i].place,
                 "there is no conditional branch at", diag);
     for (uint32_t i = 0; i < options->trips.count; i++)
         require(timings, count, names_loop, options->trips.items[i].place, "there is no loop at", diag);
     for (uint32_t i = 0; i < options->folded.count; i++)
-        require(timings, count, names_function, options->folded.items[i], "no function matches", diag);
+        require_function(timings, count, options->folded.items[i], diag);
     for (uint32_t i = 0; i < options->left_out.count; i++)
-        require(timings, count, names_function, options->left_out.items[i], "no function matches", diag);
+        require_function(timings, count, options->left_out.items[i], diag);
     for (uint32_t i = 0; i < options->jumps.count; i++)
         require(timings, count, names_jump, options->jumps.items[i],
                 "there is no computed jump with the targets of", diag);

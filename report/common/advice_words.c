@@ -1,6 +1,8 @@
 /* Puts a finding's figures into words. */
 #include "advice_words.h"
 
+#include <math.h>
+
 #include "table.h"
 #include "text.h"
 
@@ -11,6 +13,12 @@ static const char *cycles_words(Arena *arena, double cycles)
                        : arena_printf(arena, "%.10g cycle%s", tenths, plural(tenths));
 }
 
+/* A total has a fraction only from guessed odds, and in a large one that says nothing. */
+static Figure total_figure(double cycles)
+{
+    return figure(cycles < 10 ? cycles : round(cycles));
+}
+
 const char *advice_problem_words(Arena *arena, const Advice *advice)
 {
     /* What is at stake in needless work is only its place in the pipes. Its cure's gain says more. */
@@ -19,7 +27,7 @@ const char *advice_problem_words(Arena *arena, const Advice *advice)
     if (advice->estimated_cycles <= 0 || is_work)
         return advice->problem;
     return arena_printf(arena, "%s (%s each time, %s in all%s%s)", advice->problem,
-                        cycles_words(arena, advice->cycles), figure(advice->estimated_cycles).text,
+                        cycles_words(arena, advice->cycles), total_figure(advice->estimated_cycles).text,
                         advice->basis ? "; count " : "", advice->basis ? basis_name(advice->basis) : "");
 }
 
@@ -30,5 +38,6 @@ const char *advice_cure_words(Arena *arena, const Advice *advice, uint32_t index
     const Cure *cure = &advice->cures[index];
     return arena_printf(arena, "%s%s (saves %s%s %s, %s in all)", index ? "or " : "", cure->text,
                         cure->kind > CURE_OPTIMIZE ? "about " : "", cycles_words(arena, cure->gain),
-                        cure->is_per_call ? "a call" : "an iteration", figure(cure->estimated_gain).text);
+                        cure->is_per_call ? "a call" : "an iteration",
+                        total_figure(cure->estimated_gain).text);
 }

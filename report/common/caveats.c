@@ -113,7 +113,9 @@ void print_caveats(FILE *out, const char *prefix, const Timing *timings, size_t 
             print_paragraph(out, prefix, is_first ? labels[caveat->kind] : "", caveat->text);
     }
     if (!all && count && !timings->run)
-        print_paragraph(out, prefix, "Assumed:", arena_printf(&arena, "%ssee --caveats", brief));
+        print_paragraph(out, prefix, *brief ? "Assumed:" : "Note:",
+                        *brief ? arena_printf(&arena, "%ssee --caveats", brief)
+                               : "--caveats says what these figures assume.");
     free(caveats.items);
     arena_free(&arena);
 }

@@ -45,6 +45,16 @@ const char *place_of_instruction(Arena *arena, const Program *program, uint32_t 
     return arena_printf(arena, "%s+0x%x", short_name(arena, function), at->address - function->address);
 }
 
+const char *place_with_caller(Arena *arena, const Program *program, uint32_t instruction)
+{
+    const Instruction *at = &program->instructions.items[instruction];
+    const InlinedCall *caller = at->source.line ? instruction_user_frame(program, at).outer : NULL;
+    const char *place = place_of_instruction(arena, program, instruction);
+    return caller ? arena_printf(arena, "%s (inlined at %s)", place,
+                                 source_place(arena, program, caller->source))
+                  : place;
+}
+
 const char *place_of_cost(Arena *arena, const Program *program, const LineCost *cost)
 {
     if (cost->label)
@@ -79,6 +89,11 @@ const char *name_of_loop(Arena *arena, const Timing *timing, const LoopTiming *l
 {
     const Function *function = &timing->program->functions.items[loop->function];
     return arena_printf(arena, "%s in %s", loop->name, short_name(arena, function));
+}
+
+const char *unrolling_remark(Arena *arena, const LoopTiming *loop)
+{
+    return loop->unrolled > 1 ? arena_printf(arena, "; a trip is %u of the original", loop->unrolled) : "";
 }
 
 const char *instruction_statement(Arena *arena, const Program *program, int32_t section, uint32_t instruction)

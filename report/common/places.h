@@ -6,6 +6,8 @@
 
 /* "FILE:LINE" in the user's own source, else in the input; else "FUNCTION+OFFSET". */
 const char *place_of_instruction(Arena *arena, const Program *program, uint32_t instruction);
+/* The same, and if that line is of an inlined function, the line that called it. */
+const char *place_with_caller(Arena *arena, const Program *program, uint32_t instruction);
 /* "FILE:LINE", or the label. */
 const char *place_of_cost(Arena *arena, const Program *program, const LineCost *cost);
 /* "inlined at FILE:LINE", or which header's code the line holds; empty if nothing of it was inlined. */
@@ -14,6 +16,8 @@ const char *inlining_of_line(Arena *arena, const Program *program, const LineCos
 const char *place_with_inlining(Arena *arena, const Program *program, const LineCost *cost);
 /* "LOOP in FUNCTION". */
 const char *name_of_loop(Arena *arena, const Timing *timing, const LoopTiming *loop);
+/* For a loop that --optimize unrolled, a remark that its figures are not of one original iteration. */
+const char *unrolling_remark(Arena *arena, const LoopTiming *loop);
 /* The callee's demangled name, or words for one that is not known. */
 const char *callee_name(const Program *program, const Call *call);
 /* The statement as it was written or else its disassembly, with one space for each run of blanks. */

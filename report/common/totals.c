@@ -33,17 +33,22 @@ static const char *describe_main_share(Arena *arena, const Timing *timing)
                         program->functions.items[start].display_name, roots - 1, plural(roots - 1));
 }
 
+const char *basis_subject(const Timing *timing)
+{
+    bool is_from_trips = timing->estimate.basis != BASIS_ASSUMED;
+    for (uint32_t l = 0; l < timing->loops.count; l++)
+        is_from_trips |= timing->loops.items[l].trips_basis == BASIS_ASSUMED;
+    return is_from_trips ? "trip counts" : "branch probabilities";
+}
+
 static const char *describe_estimate(Arena *arena, const Timing *timing)
 {
     const char *text =
         arena_printf(arena, "%s%s cycle%s", figure(timing->estimate.selected.cycles).text,
                      timing->estimate.lower ? "+" : "", plural(timing->estimate.selected.cycles));
-    bool is_from_trips = timing->estimate.basis != BASIS_ASSUMED;
-    for (uint32_t l = 0; l < timing->loops.count; l++)
-        is_from_trips |= timing->loops.items[l].trips_basis == BASIS_ASSUMED;
     if (timing->estimate.basis != BASIS_NONE)
         text = arena_printf(arena, "%s, with %s %s", text, basis_name(timing->estimate.basis),
-                            is_from_trips ? "trip counts" : "branch probabilities");
+                            basis_subject(timing));
     text = arena_printf(arena, "%s%s", text, describe_main_share(arena, timing));
     const char *separator = "; + marks a lower estimate, because of ";
     for (unsigned flag = 1; flag < 1U << LOWER_FLAG_COUNT; flag <<= 1)

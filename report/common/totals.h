@@ -6,6 +6,8 @@
 
 #define CLOCK_HERTZ 3.2e9
 
+/* What the estimate's basis is said of: its trip counts, unless only branches were guessed. */
+const char *basis_subject(const Timing *timing);
 /* The input's name, and its totals: those of the run, or else for one pass and as estimated. */
 void print_totals(FILE *out, bool color, const Timing *timing);
 /* A run's totals and how it ended. Every line starts with `prefix`. */

@@ -9,10 +9,13 @@ const char *transfers_verdict(Arena *arena, const Execution *execution)
                                          [RUN_BOUND_LATENCY] = "the transfers' latency",
                                          [RUN_BOUND_BANDWIDTH] = "the transfers' bandwidth"};
     const Transfers *transfers = &execution->transfers;
-    return arena_printf(
-        arena, "The %s is bound by %s: with free transfers it would take %llu cycles, not %llu.",
-        execution->cycles == execution->whole_cycles ? "run" : "stretch", bounds[transfers->bound],
-        (unsigned long long)transfers->free_cycles, (unsigned long long)execution->cycles);
+    const char *subject = execution->cycles == execution->whole_cycles ? "run" : "stretch";
+    if (transfers->free_cycles == execution->cycles)
+        return arena_printf(arena, "The %s is bound by computing: it loses no cycle to transfers.", subject);
+    return arena_printf(arena,
+                        "The %s is bound by %s: with free transfers it would take %llu cycles, not %llu.",
+                        subject, bounds[transfers->bound], (unsigned long long)transfers->free_cycles,
+                        (unsigned long long)execution->cycles);
 }
 
 const char *describe_loop_transfers(Arena *arena, const LoopTransfers *transfers)

@@ -104,9 +104,11 @@ static void print_changes(FILE *out, const Changes *changes, bool is_run)
         same[changes->items[i].measure]++;
     uint32_t functions = same[MEASURE_ONE_PASS] + same[MEASURE_RUN_SELF],
              loops = same[MEASURE_ITERATION] + same[MEASURE_RUN_LOOP];
-    fprintf(out, "\n%s: %u function%s in %s, %u loop%s\n\n",
-            at ? statuses[STATUS_SAME].title : "Nothing changed", functions, plural(functions),
-            is_run ? "the run" : "one pass", loops, plural(loops));
+    if (!at || functions || loops)
+        fprintf(out, "\n%s: %u function%s in %s, %u loop%s\n",
+                at ? statuses[STATUS_SAME].title : "Nothing changed", functions, plural(functions),
+                is_run ? "the run" : "one pass", loops, plural(loops));
+    fputc('\n', out);
 }
 
 static void print_verdict(FILE *out, const Execution *before, const Execution *after)

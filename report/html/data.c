@@ -7,6 +7,7 @@
 #include "flame.h"
 #include "report/common/excerpt.h"
 #include "report/common/places.h"
+#include "report/common/totals.h"
 #include "report/json/json.h"
 
 /* As model.js has them. */
@@ -250,6 +251,7 @@ static void write_input(Json *json, const Timing *timing, const ReportOptions *o
     json_object(json, NULL);
     json_input_members(json, timing, false);
     write_names(json, timing);
+    json_string(json, "basis_subject", basis_subject(timing));
     write_rows(json, "instructions", timing, &table, write_instruction);
     write_rows(json, "targets", timing, &table, write_target);
     write_rows(json, "inlined", timing, &table, write_inlined);

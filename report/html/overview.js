@@ -18,7 +18,7 @@ function staticTotals({ raw }) {
   return [
     tag("div.tiles",
       estimate && tile("Estimated cycles", estimated(estimate.cycles, estimate.lower), basisBadge(estimate.basis),
-        estimate.basis === "none" ? "no trip count needed" : " trip counts"),
+        estimate.basis === "none" ? "no trip count needed" : ` ${raw.basis_subject}`),
       tile("One pass", figure(raw.cycles), `cycles, ${counted(raw.instruction_count, "instruction")}`),
       tile("Stalled", percent(raw.stall_cycles, raw.cycles, 0), `${counted(raw.stall_cycles, "cycle")} of one pass`),
       tile("Dual issue", percent(raw.dual_issue_rate, 1, 0), `${raw.cycles_per_instruction.toFixed(2)} cycles per instruction`),

@@ -75,7 +75,7 @@ type RawStep = [instruction: number, start: number, issue: number, end: number, 
 interface RawChart { steps: RawStep[]; lines: [line: number, cycles: number, waited: number, madeWait: number][] }
 interface RawInput extends Totals {
   path: string;
-  estimate: { cycles: number; basis: Basis; lower: string[] } | null; run?: RunResult;
+  estimate: { cycles: number; basis: Basis; lower: string[] } | null; basis_subject: string; run?: RunResult;
   skipped: { name: string; reason: string }[]; notes: string[]; assumptions: string[]; not_counted: string[];
   advice: Advice[]; functions: Routine[]; stretch?: { cycles: number; causes: Causes; path: PathRun[] };
   function_names: string[]; loop_names: string[]; // by id, also of those that are not selected

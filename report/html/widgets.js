@@ -3,7 +3,7 @@
 const BASIS_HELP = {
   derived: "The trip counts were derived from constants in the code",
   given: "A trip count was given with --trips",
-  assumed: "A trip count is unknown, so the default was assumed; --trips gives the true one",
+  assumed: "A trip count or the way of a branch is not known, and was guessed; --run counts the true ones",
 };
 
 /** @param {Basis} basis */

@@ -76,8 +76,8 @@ static void add_loop(Table *table, const Timing *timing, uint32_t index)
                      bound_name(loop->bounds.binding));
     add_worst_stall(table, &run->breakdown, run->cost.cycles);
     Arena *arena = &table->arena;
-    TABLE_PRINTF(table, "%s, %s%s%s", name_of_loop(arena, timing, loop),
-                 place_of_instruction(arena, timing->program, loop->header),
+    TABLE_PRINTF(table, "%s, %s%s%s%s", name_of_loop(arena, timing, loop),
+                 place_of_instruction(arena, timing->program, loop->header), unrolling_remark(arena, loop),
                  loop->is_fallback ? "; as pointers overlapped" : "",
                  run->cost.callee_cycles > 0
                      ? arena_printf(arena, "; callees take %.0f more", run->cost.callee_cycles)

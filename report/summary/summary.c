@@ -70,7 +70,8 @@ static const char *loop_remarks(Arena *arena, const LoopTiming *loop)
     if (loop->has_other_paths && loop->cheapest.cycles != loop->dearest.cycles)
         paths = arena_printf(arena, "; paths %s to %s", figure(loop->cheapest.cycles).text,
                              figure(loop->dearest.cycles).text);
-    return arena_printf(arena, "%s%s%s%s%s", loop->is_fallback ? "; only if pointers overlap" : "", paths,
+    return arena_printf(arena, "%s%s%s%s%s%s", unrolling_remark(arena, loop),
+                        loop->is_fallback ? "; only if pointers overlap" : "", paths,
                         loop->has_inner_loops ? "; inner loops once" : "",
                         loop->has_calls ? "; without callees" : "", transfer_remark(arena, loop));
 }

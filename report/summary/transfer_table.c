@@ -21,9 +21,8 @@ static void add_command(Table *table, const Timing *timing, uint32_t index)
     TABLE_PRINTF(table, "%.0f%%", 100 * command_hidden_share(command));
     TABLE_PRINTF(table, "%s, %s", command->opcode->name,
                  place_of_instruction(arena, timing->program, command->instruction));
-    table_text(table, command->waiter == NO_INDEX
-                          ? ""
-                          : place_of_instruction(arena, timing->program, command->waiter));
+    table_text(table,
+               command->waiter == NO_INDEX ? "" : place_with_caller(arena, timing->program, command->waiter));
 }
 
 /* Standard error has them in full. */

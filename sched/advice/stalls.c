@@ -84,10 +84,11 @@ static Advice find_lost_pairs(const HotSpot *spot)
     advice.gap_cycles = MINIMUM(advice.gap_cycles, spot->singles);
     const Instruction *first = &spot->flow->instructions[advice.instruction];
     if (count)
-        advice.problem = SAY(
-            spot, "%s and %s do not pair, as %s%s", first->opcode->mnemonic, first[1].opcode->mnemonic,
-            advice.kind == ADVICE_PAIR_ORDER ? "the pipe-1 one comes first" : "the first is at an odd word",
-            count > 1 ? SAY(spot, "; %u pairs are lost here", count) : "");
+        advice.problem =
+            SAY(spot, "%s and %s do not pair, as %s%s", first->opcode->mnemonic, first[1].opcode->mnemonic,
+                advice.kind == ADVICE_PAIR_ORDER ? "the one for the odd pipe comes first"
+                                                 : "the first is at an odd word",
+                count > 1 ? SAY(spot, "; %u pairs are lost here", count) : "");
     return advice;
 }
 
@@ -133,10 +134,11 @@ static Advice *larger_loss(Advice *a, Advice *b)
 void advise_on_stalls(const HotSpot *spot)
 {
     Advice stalls = find_stalls(spot), pairs = find_lost_pairs(spot);
-    Advice singles = {ADVICE_SINGLE_ISSUE,
-                      .instruction = spot->loop ? spot->loop->header : spot->code.items[0],
-                      .related = NO_INDEX, .gap_cycles = spot->singles - pairs.gap_cycles,
-                      .problem = "the busier pipe is idle in cycles in which only the other one issues"};
+    Advice singles = {
+        ADVICE_SINGLE_ISSUE, .instruction = spot->loop ? spot->loop->header : spot->code.items[0],
+        .related = NO_INDEX, .gap_cycles = spot->singles - pairs.gap_cycles,
+        .problem =
+            "instructions of the less busy pipe issue alone, and not in pairs with those of the other"};
     if (spot->loop) /* what is no part of its gap is part of its bound */
         stalls.estimated_cycles = pairs.estimated_cycles = 0;
     Advice *largest = larger_loss(larger_loss(&stalls, &pairs), &singles);

@@ -26,6 +26,13 @@ export default {
     assert.deepEqual(await reader.texts("#caveats li"), [...input.notes, ...input.assumptions, ...input.not_counted]);
   },
 
+  async "the headline says whether trip counts or only branches were guessed"(reader) {
+    await reader.open(SAXPY);
+    assert.equal((await reader.texts(".tile .note"))[0], "assumed trip counts");
+    await reader.open(makePage(["../programs/adpcm.s"]));
+    assert.equal((await reader.texts(".tile .note"))[0], "assumed branch probabilities");
+  },
+
   async "with or without --function, the headline and the flame graph have one total"(reader) {
     for (const filter of [[], ["--function=_start", "--function=scale"]]) {
       await reader.open(makePage([...filter, ...PROGRAM]));

@@ -53,6 +53,48 @@ class Wording(Case):
         self.assertNotRegex(compact, r"\.LVL|\.loc|\.debug")
         self.assertRegex(compact, r"saxpy\.c:8 +y\[i\] = spu_madd.*\n1.* lqx ")
 
+    def test_a_summary_with_nothing_to_stress_still_points_to_the_caveats(self):
+        summary = self.report("--format=summary", stdin=".align 3\nf: bi $lr\n")
+        self.assertRegex(summary, r"\nNote: +--caveats says what these figures assume\.\n$")
+
+    def test_an_unknown_function_is_answered_with_the_known_ones(self):
+        for count, names in (2, "f0, f1"), (7, "f0, f1, f2, f3, f4 and 2 more"):
+            code = "".join(f"f{i}: bi $lr\n" for i in range(count))
+            result = self.run_tool("--function=g", stdin=code, status=1)
+            self.assertIn(f"no function matches 'g'; the input has {names}\n", result.stderr)
+
+    def test_a_wait_in_an_inlined_function_names_its_caller(self):
+        arguments = "--main-buffer=d=64K", "--arg=d", "--arg=2", "--arg=1"
+        summary = self.report("--run=one_buffer", *arguments, PROGRAMS / "dma.s")
+        self.assertRegex(summary, r"get, dma\.c:25 +dma\.c:19 \(inlined at dma\.c:26\)")
+        self.assertRegex(summary, r"put, dma\.c:28 +dma\.c:19 \(inlined at dma\.c:29\)")
+
+    def test_a_run_that_never_waits_is_not_compared_with_itself(self):
+        result = self.run_tool("--run", "--mailbox=1", STREAM, status=1)
+        self.assertIn("it loses no cycle to transfers.", result.stdout)
+
+    def test_large_totals_of_advice_are_whole(self):
+        summary = self.report("--format=summary", "--threshold=0", STREAM)
+        self.assertRegex(summary, r"\d\d in all")
+        self.assertNotRegex(summary, r"\d\d\.\d+ in all")
+
+    def test_the_summary_says_that_a_trip_of_an_unrolled_loop_is_several(self):
+        code = "f: il $3,8\n__spu_timing_opt1_x4_p0:\n.Lopt1_x4: ai $3,$3,-1\nbrnz $3,.Lopt1_x4\nbi $lr\n"
+        for option in "--format=summary", "--run=f":
+            self.assertIn("; a trip is 4 of the original", self.report(option, stdin=code))
+
+    def test_a_comparison_counts_what_is_unchanged_only_if_something_is(self):
+        other = "g: bi $lr\n"
+        for rest in "", other:
+            old, new = (
+                self.write("old.s", "f: bi $lr\n" + rest),
+                self.write("new.s", "f: lnop\nlnop\nbi $lr\n" + rest),
+            )
+            self.assertEqual("Unchanged" in self.report("--compare", old, new), bool(rest))
+
+    def test_code_with_debugging_information_is_not_told_to_use_g(self):
+        self.assertNotIn("-g would", self.run_tool("--optimize", "--abi", PROGRAMS / "particles.s").stderr)
+
     def test_one_cycle_is_singular(self):
         for options in (
             ["--format=summary"],
