@@ -26,8 +26,9 @@ static void add_piece(Assembler *as, Place place, uint32_t size, Span pattern)
     Layout *layout = as->layout;
     uint32_t period = (uint32_t)span_length(pattern);
     /* Data in a row makes one piece, except in code, where each word keeps its own line. */
-    DataPiece *last = layout->pieces.count ? &layout->pieces.items[layout->pieces.count - 1] : NULL;
-    if (last && !(layout->flags & SECTION_IS_CODE) && size == period && last->size == last->period &&
+    bool has_last = layout->pieces.count > 0;
+    DataPiece *last = has_last ? &layout->pieces.items[layout->pieces.count - 1] : NULL;
+    if (has_last && !(layout->flags & SECTION_IS_CODE) && size == period && last->size == last->period &&
         last->place.fragment == place.fragment && last->place.offset + last->size == place.offset)
         last->period = last->size += size;
     else if (asm_may_store(as, sizeof(DataPiece)))
