@@ -189,7 +189,15 @@ static Answer of_arithmetic(Question question, uint32_t index)
     OpcodeId id = instruction->opcode->id;
     if (fold(id, 0, 0).course)
         return from_data;
-    Answer a = operand(question, index, 0), b = operand(question, index, 1);
+    IterationUse *use = question.known->use;
+    uint32_t reads = use->reads;
+    Answer a = operand(question, index, 0);
+    bool a_moves = use->reads != reads;
+    reads = use->reads;
+    Answer b = operand(question, index, 1);
+    bool b_moves = use->reads != reads, is_product = instruction->opcode->unit == UNIT_FP7;
+    use->is_uneven |= is_product ? a_moves && b_moves
+                                 : (a_moves || b_moves) && !instruction_has(instruction, OPCODE_COMPARE);
     if (a.course == VALUE_SHIFTS && (id == OP_ROTMI || id == OP_ROTMAI || id == OP_ROTQMBII))
         return a;
     bool is_mask = question.known->may_guess && (id == OP_AND || id == OP_ANDI) && is_number(b);
@@ -217,7 +225,9 @@ static Answer of_instruction(Question question, uint32_t index)
     if (id == OP_SF || id == OP_SFI)
         return difference(operand(question, index, 1), operand(question, index, 0));
     if (id == OP_SELB) {
+        uint32_t reads = question.known->use->reads;
         Answer mask = operand(question, index, 2);
+        question.known->use->is_uneven |= question.known->use->reads != reads;
         bool chooses = is_number(mask) && (mask.start.offset == 0 || mask.start.offset == UINT32_MAX);
         return chooses ? operand(question, index, mask.start.offset != 0) : from_data;
     }
@@ -415,6 +425,7 @@ static Answer of_header(Question question, Definition phi, Affine self)
         return after_loop(question, phi, self);
     const int64_t *iterations = question.known->iterations;
     int64_t iteration = iterations && loop < question.unpinned ? iterations[loop] : ANY_ITERATION;
+    question.known->use->reads += iteration != ANY_ITERATION;
     if (loop == question.loop || iteration != ANY_ITERATION)
         return in_iteration(question, phi, self, iteration);
     /* The counter of an inner loop may end the outer one too. */

@@ -7,6 +7,7 @@
 enum {
     MAX_ACCESSES = 32, /* of a loop, that are tried for its room */
     MAX_WRAPPING_TRIPS = 1 << 16,
+    MAX_TRIPS_TO_WRAP = 1 << 24,
     GUESSED_BITS = 16, /* of a number that is shifted away: half of a word */
 };
 
@@ -138,6 +139,12 @@ static int64_t first_meeting(uint32_t gap, uint32_t step)
     return gap + k * step == 0 && k < MAX_WRAPPING_TRIPS ? (int64_t)k : -1;
 }
 
+/* The first k at which start + k * step is no longer from 0 to 2^32 - 1. */
+static int64_t first_wrap(int64_t start, int64_t step)
+{
+    return step > 0 ? (UINT32_MAX - start) / step + 1 : step < 0 ? start / -step + 1 : INT64_MAX;
+}
+
 static uint64_t solve(const ExitTest *test)
 {
     Affine left = test->left.start, right = test->right.start;
@@ -154,8 +161,13 @@ static uint64_t solve(const ExitTest *test)
     /* Moving signed numbers up by 2^31 lets one range serve both kinds of compare. */
     uint32_t bias = test->kind == TEST_GREATER ? UINT32_C(1) << 31 : 0;
     int64_t a = left.offset + bias, b = right.offset + bias, k = first_exit(test, a - b, step);
-    bool wraps = (uint64_t)(a + k * left_step) > UINT32_MAX || (uint64_t)(b + k * right_step) > UINT32_MAX;
-    return wraps ? 0 : (uint64_t)(k + 1);
+    int64_t wrap = MINIMUM(first_wrap(a, left_step), first_wrap(b, right_step));
+    if (k >= 0 && k < wrap)
+        return (uint64_t)k + 1;
+    /* The wrap itself may end it, as in for (i = 9; i < 10u; i--). */
+    bool ends = wrap < MAX_TRIPS_TO_WRAP &&
+                ((uint32_t)(a + wrap * left_step) > (uint32_t)(b + wrap * right_step)) == test->exits_if_true;
+    return ends ? (uint64_t)wrap + 1 : 0;
 }
 
 /* A counter that doubles or halves has no step, but a closed form for each iteration, and 32 bits end it. */
@@ -163,6 +175,7 @@ static uint64_t solve_by_shifts(const Evaluation *evaluation, uint32_t loop, uin
                                 bool exit_is_taken)
 {
     uint64_t trips = 0;
+    IterationUse use = *evaluation->use;
     for (int64_t k = 0; k <= 32 && !trips; k++) {
         bool is_taken;
         evaluation->iterations[loop] = k;
@@ -171,6 +184,7 @@ static uint64_t solve_by_shifts(const Evaluation *evaluation, uint32_t loop, uin
         trips = is_taken == exit_is_taken ? (uint64_t)k + 1 : 0;
     }
     evaluation->iterations[loop] = ANY_ITERATION;
+    evaluation->use->is_uneven = use.is_uneven || trips;
     return trips;
 }
 

@@ -33,6 +33,7 @@ bool time_programs(Job *job)
     job->timings = alloc_zeroed(count, sizeof(Timing));
     for (uint32_t p = 0; p < count; p++) {
         Execution *execution = job->executions ? &job->executions[p] : NULL;
+        options.omits_dead_functions = true;
         options.run = execution ? &execution->profile : NULL;
         options.transfers = execution ? &execution->transfers : NULL;
         timing_compute(&job->timings[p], execution ? &execution->program : &job->programs.items[p], &options);

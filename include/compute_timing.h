@@ -38,6 +38,8 @@ typedef struct {
     const Transfers *transfers; /* those of that run, or null */
     MemoryModel memory;         /* a field that is 0 has its default */
     bool advice;
+    /* In a whole program, a function whose calls are all known not to run adds nothing to the estimate. */
+    bool omits_dead_functions;
     bool cycles_only;  /* leave out the loops' bounds, and the sentences on what is assumed */
     bool loop_details; /* fill in each loop's `cheapest`, `dearest` and `moved_*` */
 } TimingOptions;

@@ -27,11 +27,18 @@ typedef struct {
     bool was_missed; /* an evaluation needed the trips before they were known */
 } LoopEnd;
 
+/* How answers have rested on the iterations that loops were put in. */
+typedef struct {
+    uint32_t reads;
+    bool is_uneven; /* not only as a multiple of them, but through a mask, a shift or a product */
+} IterationUse;
+
 typedef struct {
     ValueTracker *tracker;
     const Arguments *arguments; /* may be null */
     int64_t *iterations;        /* by loop, from 0, or ANY_ITERATION; may be null */
     LoopEnd *ends;              /* by loop; may be null */
+    IterationUse *use;          /* each evaluation adds to it */
     /* A typical value will do: that of such an argument, the mean of a join's, half of a mask, or a
      * variable's initial value. */
     bool may_guess;

@@ -60,7 +60,7 @@ typedef struct {
     Basis trips_basis;       /* a derived count may rest on the callers' arguments */
     bool trips_are_guessed;  /* they are assumed, and nothing in the code bounds them */
     bool trips_are_marked;   /* the optimizer's mark settles them, and not the code */
-    Basis count_basis; /* of its runs in one call: its trips, and the loops and branches that lead to it */
+    Basis count_basis; /* of its runs in one call: its trips, what leads to it, and the branches in it */
 
     /* If the optimizer rewrote it. */
     const LoopMark *mark;   /* null if not */

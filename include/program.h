@@ -185,6 +185,9 @@ const Program *program_of_code(Arena *arena, const Program *whole, int32_t secti
 void program_free(Program *program);
 void program_list_free(ProgramList *programs);
 
+/* Whether it is at the entry point, or in an unlinked file is main. */
+bool function_starts_program(const Program *program, const Function *function);
+
 /* Each of these gives an index, or NO_INDEX. */
 uint32_t program_function_at(const Program *program, int32_t section, uint32_t address);
 uint32_t program_instruction_at(const Program *program, const Function *function, uint32_t address);

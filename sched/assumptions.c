@@ -92,12 +92,17 @@ static void state_estimates(const ProgramContext *whole)
            "comparisons without --run, "
            "leave out the loop's copy that runs if they do.");
     stress(timing, has_fallback && !timing->run, "tested pointers do not overlap");
-    bool has_joined = false, derives_past_calls = false;
+    bool has_joined = false, derives_past_calls = false, derives_in_callee = false;
     for (uint32_t f = 0; f < whole->program->functions.count; f++)
         has_joined |= whole->is_joined[f];
-    for (uint32_t l = 0; l < timing->loops.count; l++)
-        derives_past_calls |= timing->loops.items[l].trips_basis == BASIS_DERIVED &&
-                              timing->estimate.functions[timing->loops.items[l].function].call_count;
+    for (uint32_t l = 0; l < timing->loops.count; l++) {
+        const FunctionProfile *function = &timing->estimate.functions[timing->loops.items[l].function];
+        bool is_derived = timing->loops.items[l].trips_basis == BASIS_DERIVED;
+        derives_past_calls |= is_derived && function->call_count;
+        derives_in_callee |= is_derived && !function->is_root;
+    }
+    assume(timing, derives_in_callee && !whole->program->is_linked,
+           "Derived counts are those of the calls in this file; another file may pass other arguments.");
     assume(timing, has_joined, "A jump or call into the middle of a function counts as a call of all of it.");
     assume(timing, derives_past_calls,
            "For derived counts, callees keep $sp and $80 to $127, as in the ABI.");

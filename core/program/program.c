@@ -209,6 +209,11 @@ uint32_t program_first_function(const Program *program, int32_t section, uint32_
     return lower_bound(program, function_place, 0, program->functions.count, place_of(section, address));
 }
 
+bool function_starts_program(const Program *program, const Function *function)
+{
+    return program->is_linked ? function->address == program->entry : strcmp(function->name, "main") == 0;
+}
+
 uint32_t program_function_at(const Program *program, int32_t section, uint32_t address)
 {
     if (section < 0)

@@ -23,7 +23,7 @@ static const char *describe_main_share(Arena *arena, const Timing *timing)
         if (!timing->estimate.functions[f].is_root)
             continue;
         roots++;
-        if (program->is_linked ? function->address == program->entry : strcmp(function->name, "main") == 0)
+        if (function_starts_program(program, function))
             start = f;
     }
     if (start == NO_INDEX || roots == 1)

@@ -73,11 +73,13 @@ void call_graph_init(CallGraph *graph, const ProgramContext *whole)
     for (uint32_t f = 0; f < whole->program->functions.count; f++) {
         const Function *function = &whole->program->functions.items[f];
         graph->nodes[f].first_invocation = NO_INDEX;
+        graph->is_whole_program |= function_starts_program(whole->program, function);
         if (matches_any(function, options->folded.items, options->folded.count))
             graph->nodes[f].shown = SHOWN_IN_CALLERS;
         if (matches_any(function, options->left_out.items, options->left_out.count))
             graph->nodes[f].shown = SHOWN_NOWHERE;
     }
+    graph->is_whole_program &= !options->functions.count && options->omits_dead_functions;
     find_pointed_at(graph, whole->program);
 }
 

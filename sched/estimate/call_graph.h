@@ -45,7 +45,8 @@ typedef struct {
     bool is_pointed_at; /* an indirect call may reach it */
     bool calls_itself;
     bool has_unseen_calls; /* besides those that are counted: from a callee, or through a pointer */
-    bool is_unfolded;      /* the calls of itself are counted */
+    bool has_dead_call, has_unlikely_call; /* that is known, or only guessed, not to run */
+    bool is_unfolded;                      /* the calls of itself are counted */
 } CallNode;
 
 typedef struct CallGraph {
@@ -53,6 +54,7 @@ typedef struct CallGraph {
     VECTOR(CallSite) sites;     /* by the profile's call */
     IndexVector pointed_at;     /* functions */
     bool shares_indirect_calls; /* among those */
+    bool is_whole_program;      /* it has a start, and its total is asked for */
     int64_t exit_readings_left; /* for counts that vary in a nest; after them, such counts are guessed */
     IndexVector order;          /* the functions, callees first */
     VECTOR(Invocation) invocations;

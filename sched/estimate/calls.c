@@ -57,6 +57,14 @@ double runs_of_call(Estimator *estimator, uint32_t index)
     return runs_of_site(estimator, index, site_of_call(estimator, index));
 }
 
+/* For a call that does not run: whether the last branch that does run is a guess. */
+static bool is_cut_off_by_guess(const Estimator *estimator, uint32_t b)
+{
+    while (b != NO_INDEX && estimator->runs.blocks[b] == 0)
+        b = estimator->context->flow.blocks[b].dominator;
+    return b == NO_INDEX || estimator->is_guessed[b];
+}
+
 void pass_calls_on(Estimator *estimator, uint32_t id)
 {
     const FunctionContext *context = estimator->context;
@@ -79,6 +87,10 @@ void pass_calls_on(Estimator *estimator, uint32_t id)
                        (Invocation){arguments_of_call(estimator, c, true),
                                     caller.is_hidden || graph->nodes[call->callee].shown != SHOWN_ITSELF,
                                     basis, .calls = caller.calls * link.count});
+        } else if (call->callee != NO_INDEX && !call->is_recursive && graph->is_whole_program) {
+            CallNode *callee = &graph->nodes[call->callee];
+            callee->has_unlikely_call = callee->has_unlikely_call || is_cut_off_by_guess(estimator, b);
+            callee->has_dead_call = true;
         }
         VECTOR_PUSH(graph->links, link);
     }

@@ -53,8 +53,13 @@ static void add_to_mean(const Estimator *estimator, double weight, Basis weight_
     FunctionProfile *function = &context->timing->estimate.functions[context->index];
     for (uint32_t b = 0; b < flow->block_count; b++) {
         mean->blocks[b] += weight * estimator->runs.blocks[b];
-        if (estimator->runs.blocks[b] > 0)
-            function->self_basis = basis_least_sure(function->self_basis, estimator->block_basis[b]);
+        if (estimator->runs.blocks[b] == 0)
+            continue;
+        function->self_basis = basis_least_sure(function->self_basis, estimator->block_basis[b]);
+        if (flow->blocks[b].loop != NO_INDEX) {
+            LoopTiming *loop = context_loop(context, flow->blocks[b].loop);
+            loop->count_basis = basis_least_sure(loop->count_basis, estimator->block_basis[b]);
+        }
         function->lower |= estimator->runs.blocks[b] >= MAX_COUNT ? LOWER_CAPPED : 0;
     }
     for (uint32_t e = 0; e < flow->edge_count; e++)
@@ -70,10 +75,6 @@ static void add_to_mean(const Estimator *estimator, double weight, Basis weight_
             sum->count = estimator->counts[l];
         sum->entries += entries;
         sum->iterations += entries * estimator->counts[l].trips;
-        LoopTiming *loop = context_loop(context, l);
-        if (entries > 0)
-            loop->count_basis =
-                basis_least_sure(loop->count_basis, estimator->block_basis[flow->loops[l].header]);
     }
 }
 
@@ -141,14 +142,17 @@ static void note_problems(const FunctionContext *context)
     timing->estimate.functions[context->index].lower |= *problem ? LOWER_NOT_ANALYSED : 0;
 }
 
-/* A function that nothing calls is called once. */
+/* A function that nothing calls is called once. But in a whole program, one whose calls are known not to run
+ * has only its figures for one call. */
 static void call_as_root(const FunctionContext *context)
 {
     CallGraph *graph = context->whole->calls;
     const CallNode *node = &graph->nodes[context->index];
-    context->timing->estimate.functions[context->index].is_root = node->shown != SHOWN_NOWHERE;
+    bool is_hidden = node->shown == SHOWN_NOWHERE || (graph->is_whole_program && node->has_dead_call &&
+                                                      !node->has_unlikely_call && !node->is_pointed_at);
+    context->timing->estimate.functions[context->index].is_root = !is_hidden;
     invoke(graph, context->index,
-           (Invocation){.is_hidden = node->shown == SHOWN_NOWHERE,
+           (Invocation){.is_hidden = is_hidden,
                         .basis = node->is_pointed_at ? BASIS_ASSUMED : BASIS_NONE,
                         .calls = 1});
 }

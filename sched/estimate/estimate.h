@@ -11,10 +11,11 @@
 typedef struct {
     double trips; /* the mean, for each entry */
     Basis basis;
-    bool is_guess;    /* nothing in the code bounds it */
-    bool is_search;   /* only data ends it */
-    bool fills_array; /* it is guessed from the size of one */
-    bool varies;      /* with the iterations of the loops around it */
+    const Block *exit; /* the one that a derived count always leaves by, or null */
+    bool is_guess;     /* nothing in the code bounds it */
+    bool is_search;    /* only data ends it */
+    bool fills_array;  /* it is guessed from the size of one */
+    bool varies;       /* with the iterations of the loops around it */
 } LoopCount;
 
 /* How often each part of a function runs. */
@@ -31,8 +32,9 @@ typedef struct {
     const Arguments *arguments; /* those, or null if none is known */
     int64_t *iterations;        /* by loop; ANY_ITERATION between questions */
     LoopEnd *ends;              /* by loop */
-    bool has_addresses;         /* the function makes one itself */
-    uint8_t *callee_nesting;    /* by loop: the most of its callees' `nesting` */
+    IterationUse use;
+    bool has_addresses;      /* the function makes one itself */
+    uint8_t *callee_nesting; /* by loop: the most of its callees' `nesting` */
 
     LoopCount *counts;
     double *odds;                       /* by edge: the probability that its block is left by it */
@@ -50,6 +52,8 @@ bool unfold_recursion(Estimator *estimator);
 /* An evaluation with the estimator's arguments and iterations. */
 Evaluation estimator_evaluation(Estimator *estimator, bool may_guess);
 void count_trips(Estimator *estimator);
+/* Whether the iterations of the loops around a branch say how often it is taken. */
+bool sample_branch(Estimator *estimator, uint32_t block, double *chance, bool *is_exact);
 /* Puts a loop and those around it in their middle iterations, or back at any. */
 void pin_middle(Estimator *estimator, uint32_t loop);
 void unpin(Estimator *estimator, uint32_t loop);
@@ -77,6 +81,16 @@ void charge_cycles(const FunctionContext *context, const Frequencies *runs);
 static inline double tidy(double figure)
 {
     return figure < 1e8 ? round(figure * 1e7) / 1e7 : round(figure);
+}
+
+/* Whether only one block leads into another, back edges aside. */
+static inline bool is_only_way_into(const Flow *flow, uint32_t from, uint32_t to)
+{
+    const Block *block = &flow->blocks[to];
+    for (uint32_t p = 0; p < block->predecessor_count; p++)
+        if (block->predecessors[p] != from && flow->blocks[block->predecessors[p]].rank < block->rank)
+            return false;
+    return true;
 }
 
 /* A loop that could not be timed is passed once, like other code. */

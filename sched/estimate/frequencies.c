@@ -146,8 +146,13 @@ static void follow_edges(Propagation *work, uint32_t b)
     const Flow *flow = work->flow;
     const Block *block = &flow->blocks[b];
     uint32_t ways = 0;
-    for (uint32_t e = 0; e < block->edge_count; e++)
+    bool shares_exits = false; /* by a guess, with other blocks of a loop whose count is derived */
+    for (uint32_t e = 0, id = block->first_edge; e < block->edge_count; e++, id++) {
+        uint32_t left = work->leaves[id];
         ways += may_stay_by(work, b, e);
+        shares_exits |= left != NO_INDEX && estimator->counts[left].basis == BASIS_DERIVED &&
+                        estimator->runs.edges[id] > 0 && estimator->runs.edges[id] < work->loops[left].feeds;
+    }
     for (uint32_t e = 0; e < block->edge_count; e++) {
         uint32_t to = block->edges[e].to, left = work->leaves[block->first_edge + e];
         double count = estimator->runs.edges[block->first_edge + e];
@@ -157,8 +162,8 @@ static void follow_edges(Propagation *work, uint32_t b)
         for (uint32_t l = flow->blocks[to].loop;
              is_timed_loop(work->context, l) && !flow_loop_holds(flow, l, b); l = flow->loops[l].parent)
             estimator->runs.entries[l] += count;
-        bool is_guessed =
-            left == NO_INDEX ? ways > 1 && estimator->is_guessed[b] : count < work->loops[left].feeds;
+        bool is_guessed = left == NO_INDEX ? shares_exits || (ways > 1 && estimator->is_guessed[b])
+                                           : count < work->loops[left].feeds;
         Basis basis = is_guessed         ? BASIS_ASSUMED
                       : left == NO_INDEX ? estimator->block_basis[b]
                                          : estimator->entry_basis[left];
@@ -175,6 +180,8 @@ static void restore_basis(Estimator *estimator, uint32_t b)
         return;
     uint32_t loop = flow->blocks[dominator].loop;
     bool is_after_loop = loop != NO_INDEX && !flow_loop_holds(flow, loop, b);
+    if (!is_after_loop && estimator->is_guessed[dominator] && is_only_way_into(flow, dominator, b))
+        return;
     double before = is_after_loop ? estimator->runs.entries[loop] : estimator->runs.blocks[dominator];
     if (fabs(estimator->runs.blocks[b] - before) <= before * 1e-9)
         estimator->block_basis[b] =

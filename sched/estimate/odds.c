@@ -16,7 +16,7 @@ enum { COMPARE_REACH = 64 }; /* instructions searched for the compare that a bra
 
 /* The loops that a block dominates, among those of its own depth. A count that a mark gives is not derived
  * here. */
-typedef enum { LEADS_TO_NONE, LEADS_TO_SEARCH, LEADS_TO_DERIVED, LEADS_TO_COUNTED } Leads;
+typedef enum { LEADS_TO_NONE, LEADS_TO_SEARCH, LEADS_TO_DERIVED, LEADS_TO_ASSUMED, LEADS_TO_GIVEN } Leads;
 
 typedef struct {
     Estimator *estimator;
@@ -27,15 +27,21 @@ typedef struct {
     const Edge *runs_on, *taken;
 } Branch;
 
+typedef struct {
+    double taken;
+    bool is_guessed;
+} Chance;
+
 static uint8_t *find_leads(const Estimator *estimator)
 {
     Flow *flow = &estimator->context->flow;
     uint8_t *leads = ARENA_NEW(&flow->arena, uint8_t, flow->block_count);
     for (uint32_t l = 0; l < flow->loop_count; l++) {
-        uint8_t kind = estimator->counts[l].is_search ? LEADS_TO_SEARCH
+        uint8_t kind = estimator->counts[l].is_search                ? LEADS_TO_SEARCH
+                       : estimator->counts[l].basis == BASIS_ASSUMED ? LEADS_TO_ASSUMED
                        : estimator->ends[l].trips && estimator->counts[l].basis == BASIS_DERIVED
                            ? LEADS_TO_DERIVED
-                           : LEADS_TO_COUNTED;
+                           : LEADS_TO_GIVEN;
         uint32_t b = flow->loops[l].header;
         do {
             leads[b] = MAXIMUM(leads[b], kind);
@@ -49,14 +55,9 @@ static uint8_t *find_leads(const Estimator *estimator)
  * way. */
 static const Block *arm_of(const Branch *branch, const Edge *edge)
 {
-    if (edge->to == NO_INDEX || edge->is_back)
-        return NULL;
-    const Block *arm = &branch->flow->blocks[edge->to];
-    for (uint32_t p = 0; p < arm->predecessor_count; p++)
-        if (arm->predecessors[p] != branch->index &&
-            branch->flow->blocks[arm->predecessors[p]].rank < arm->rank)
-            return NULL;
-    return arm;
+    bool is_arm =
+        edge->to != NO_INDEX && !edge->is_back && is_only_way_into(branch->flow, branch->index, edge->to);
+    return is_arm ? &branch->flow->blocks[edge->to] : NULL;
 }
 
 static Leads leads_by(const Branch *branch, const Edge *edge)
@@ -159,52 +160,58 @@ static Guide guide_of(const FunctionContext *context, uint32_t index)
 
 /* A loop's count says that it runs, so the test that would skip it does not. But where the count is derived,
  * so is that test, and any other is about something else. */
-static bool guards_loop(const Branch *branch, const Edge *edge, const Edge *other)
+static bool guards_loop(const Branch *branch, Chance *chance)
 {
-    Leads leads = leads_by(branch, edge);
-    if (leads < LEADS_TO_DERIVED || leads_by(branch, other))
+    Leads taken = leads_by(branch, branch->taken), runs_on = leads_by(branch, branch->runs_on);
+    Leads leads = MAXIMUM(taken, runs_on);
+    *chance = (Chance){!runs_on, leads == LEADS_TO_ASSUMED};
+    if (leads != LEADS_TO_DERIVED)
+        return leads > LEADS_TO_DERIVED && (!taken || !runs_on);
+    bool is_exact;
+    if (!sample_branch(branch->estimator, branch->index, &chance->taken, &is_exact))
         return false;
-    if (leads == LEADS_TO_COUNTED)
-        return true;
-    Evaluation evaluation = estimator_evaluation(branch->estimator, false);
-    bool is_taken;
-    pin_middle(branch->estimator, branch->block->loop);
-    bool is_known = evaluate_branch(&evaluation, block_last(branch->block), &is_taken);
-    unpin(branch->estimator, branch->block->loop);
-    return is_known && is_taken == edge->taken;
+    chance->is_guessed = !is_exact && chance->taken > 0 && chance->taken < 1;
+    /* Samples may have missed the few iterations that run a loop. */
+    return is_exact || ((!taken || chance->taken > 0) && (!runs_on || chance->taken < 1));
 }
 
-static double chance_if_taken(const Branch *branch)
+static Chance guessed(double taken)
+{
+    return (Chance){taken, taken > 0 && taken < 1};
+}
+
+static Chance chance_if_taken(const Branch *branch)
 {
     Estimator *estimator = branch->estimator;
     const FunctionContext *context = estimator->context;
     uint32_t last = block_last(branch->block), loop = branch->block->loop;
     if (context->whole->forced[last])
-        return context->whole->forced[last] == FORCED_TAKEN;
+        return guessed(context->whole->forced[last] == FORCED_TAKEN);
     Guide guide = guide_of(context, last);
     if (guide.has_probability)
-        return guide.probability;
+        return guessed(guide.probability);
 
     if (is_timed_loop(context, loop)) {
         bool stays = flow_loop_holds(branch->flow, loop, branch->taken->to);
+        const Block *exit = estimator->counts[loop].exit;
         /* A kernel's count is in whole passes, so it is left at its end. */
+        bool never_leaves =
+            guide.has_way || context_loop(context, loop)->kernel || (exit && exit != branch->block);
         if (stays != flow_loop_holds(branch->flow, loop, branch->runs_on->to))
-            return favour(stays, !stays,
-                          guide.has_way || context_loop(context, loop)->kernel ? 1 : loop_branch);
+            return guessed(favour(stays, !stays, never_leaves ? 1 : loop_branch));
     }
     if (estimator->arguments) {
         Evaluation evaluation = estimator_evaluation(estimator, false);
         bool is_taken;
         if (evaluate_branch(&evaluation, last, &is_taken))
-            return is_taken;
+            return guessed(is_taken);
     }
-    if (guards_loop(branch, branch->taken, branch->runs_on))
-        return 1;
-    if (guards_loop(branch, branch->runs_on, branch->taken))
-        return 0;
+    Chance chance;
+    if (guards_loop(branch, &chance))
+        return chance;
     if (guide.has_way)
-        return guide.taken;
-    return fmin(fmax(round(100 * by_heuristics(branch)), 1), 99) / 100;
+        return guessed(guide.taken);
+    return guessed(fmin(fmax(round(100 * by_heuristics(branch)), 1), 99) / 100);
 }
 
 void find_odds(Estimator *estimator)
@@ -213,16 +220,17 @@ void find_odds(Estimator *estimator)
     const uint8_t *leads = find_leads(estimator);
     for (uint32_t b = 0; b < flow->block_count; b++) {
         const Block *block = &flow->blocks[b];
-        double *odds = &estimator->odds[block->first_edge], taken = 1;
+        double *odds = &estimator->odds[block->first_edge];
         uint32_t targets = block->edge_count;
+        Chance chance = {1, false};
         if (targets > 1 && !block->edges[0].taken) {
-            taken = chance_if_taken(
+            chance = chance_if_taken(
                 &(Branch){estimator, flow, leads, b, block, &block->edges[0], &block->edges[1]});
-            *odds++ = 1 - taken;
+            *odds++ = 1 - chance.taken;
             targets--;
         }
         for (uint32_t e = 0; e < targets; e++)
-            odds[e] = taken / targets;
-        estimator->is_guessed[b] = taken > 0 && (taken < 1 || targets > 1);
+            odds[e] = chance.taken / targets;
+        estimator->is_guessed[b] = chance.is_guessed || (chance.taken > 0 && targets > 1);
     }
 }

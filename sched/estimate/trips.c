@@ -10,6 +10,7 @@ enum {
     /* A count that varies is the mean over this many iterations of the loops around it, evenly spaced. */
     MAX_SAMPLES = 512,
     MAX_SAMPLES_OF_ONE_LOOP = 64,
+    MAX_OVERDRAFT = 64 * MAX_SAMPLES, /* of exit readings, to finish a nest */
     MAX_OUTER_LOOPS = 16,
     MAX_COPIES_OF_TEST = 8, /* a compiler gives each path round a loop its own */
     /* A guess from a limit, which may be a timeout, stays within the quadwords of the local store. */
@@ -32,8 +33,12 @@ typedef struct {
 
 Evaluation estimator_evaluation(Estimator *estimator, bool may_guess)
 {
-    return (Evaluation){open_tracker(estimator->context, &estimator->tracker), estimator->arguments,
-                        estimator->iterations, estimator->ends, may_guess};
+    return (Evaluation){open_tracker(estimator->context, &estimator->tracker),
+                        estimator->arguments,
+                        estimator->iterations,
+                        estimator->ends,
+                        &estimator->use,
+                        may_guess};
 }
 
 static void add_exit(Exits *exits, LoopExit exit, uint32_t block)
@@ -87,14 +92,17 @@ static double expected_trips(Exits exits)
 
 /* Iterations of the loops around one */
 
+/* A figure, over the iterations that come to a block: a loop's trips, or else whether a branch is taken. */
 typedef struct {
     Estimator *estimator;
-    uint32_t loop;
+    uint32_t block, loop; /* `loop` has `block` as its header, or is NO_INDEX */
     bool may_guess;
     uint32_t outer[MAX_OUTER_LOOPS], outer_count; /* the innermost first */
     double samples;                               /* of each */
-    double entries, iterations;
-    bool skips; /* some iterations are no sample */
+    double visits, sum, least, most;
+    bool skips;     /* some iterations are no sample */
+    bool has_doubt; /* in some sample the figure is not derived */
+    const Block *exit;
 } Nest;
 
 /* `share` runs from 0, the first iteration, to 1, the last. */
@@ -120,17 +128,85 @@ void unpin(Estimator *estimator, uint32_t loop)
         estimator->iterations[loop] = ANY_ITERATION;
 }
 
-/* Adds up the loop's trips over the `left` innermost loops around it. Samples lie in pairs about the middle,
- * so the mean of a count that grows evenly is exact. */
+/* Of tests that would leave in the same iteration, the first does. */
+static const Block *first_test(const Flow *flow, const Exits *exits)
+{
+    for (uint32_t t = 0; t < exits->test_count; t++) {
+        uint32_t dominated = 0;
+        for (uint32_t other = 0; other < exits->test_count; other++)
+            dominated += flow_dominates(flow, exits->tests[t], exits->tests[other]);
+        if (dominated == exits->test_count)
+            return &flow->blocks[exits->tests[t]];
+    }
+    return NULL;
+}
+
+static LoopCount count_of(const Estimator *estimator, Exits exits, bool may_guess)
+{
+    bool is_derived =
+        exits.is_sure && !exits.has_limit && exits.shifts == 0 && exits.stays == 1 && !may_guess;
+    return (LoopCount){expected_trips(exits), is_derived ? BASIS_DERIVED : BASIS_ASSUMED,
+                       .exit = is_derived ? first_test(&estimator->context->flow, &exits) : NULL};
+}
+
+/* Whether a branch is known to keep the iteration that a loop is in from a block. */
+static bool is_bypassed(Estimator *estimator, uint32_t loop, uint32_t b)
+{
+    const Flow *flow = &estimator->context->flow;
+    Evaluation evaluation = estimator_evaluation(estimator, false);
+    for (uint32_t above; b != flow->loops[loop].header && (above = flow->blocks[b].dominator) != NO_INDEX;
+         b = above) {
+        const Block *test = &flow->blocks[above];
+        estimator->context->whole->calls->exit_readings_left--;
+        if (test->loop != loop || test->edge_count != 2 || test->edges[0].taken ||
+            test->edges[0].to == test->edges[1].to || !is_only_way_into(flow, above, b))
+            continue;
+        bool is_taken;
+        if (!estimator->context->whole->forced[block_last(test)] &&
+            evaluate_branch(&evaluation, block_last(test), &is_taken) && test->edges[is_taken].to != b)
+            return true;
+    }
+    return false;
+}
+
+static void measure(Nest *nest, double weight)
+{
+    Estimator *estimator = nest->estimator;
+    double figure;
+    if (nest->loop != NO_INDEX) {
+        LoopCount count = count_of(estimator, read_exits(estimator, nest->loop, nest->may_guess), false);
+        figure = count.trips;
+        nest->has_doubt |= count.basis != BASIS_DERIVED;
+        nest->exit = nest->visits == 0 || nest->exit == count.exit ? count.exit : NULL;
+    } else {
+        Evaluation evaluation = estimator_evaluation(estimator, false);
+        bool is_taken;
+        estimator->context->whole->calls->exit_readings_left--;
+        nest->has_doubt |= !evaluate_branch(
+            &evaluation, block_last(&estimator->context->flow.blocks[nest->block]), &is_taken);
+        figure = is_taken;
+    }
+    nest->least = nest->visits > 0 ? fmin(nest->least, figure) : figure;
+    nest->most = fmax(nest->most, figure);
+    nest->visits += weight;
+    nest->sum += weight * figure;
+}
+
+/* Adds up the figure over the `left` innermost loops around it. Samples lie in pairs about the middle, so the
+ * mean of a count that grows evenly is exact. */
 static void sample(Nest *nest, uint32_t left, double weight)
 {
     Estimator *estimator = nest->estimator;
+    if (estimator->context->whole->calls->exit_readings_left < -MAX_OVERDRAFT) {
+        nest->has_doubt = true;
+        return;
+    }
     if (!left) {
-        nest->entries += weight;
-        nest->iterations += weight * expected_trips(read_exits(estimator, nest->loop, nest->may_guess));
+        measure(nest, weight);
         return;
     }
     uint32_t outer = nest->outer[left - 1];
+    uint32_t next = left > 1 ? estimator->context->flow.loops[nest->outer[left - 2]].header : nest->block;
     double trips =
         round(estimator->counts[outer].varies ? expected_trips(read_exits(estimator, outer, nest->may_guess))
                                               : estimator->counts[outer].trips);
@@ -140,9 +216,47 @@ static void sample(Nest *nest, uint32_t left, double weight)
         uint32_t mirror = samples - 1 - s;
         double from_end = floor((MINIMUM(s, mirror) + 0.5) * trips / samples);
         estimator->iterations[outer] = (int64_t)(s <= mirror ? from_end : trips - 1 - from_end);
-        sample(nest, left - 1, weight * trips / samples);
+        if (!is_bypassed(estimator, outer, next))
+            sample(nest, left - 1, weight * trips / samples);
     }
     estimator->iterations[outer] = ANY_ITERATION;
+}
+
+/* `around` is the innermost loop to sample, and `most` the most samples of one loop. */
+static Nest sample_nest(Nest nest, uint32_t around, double most)
+{
+    const FunctionContext *context = nest.estimator->context;
+    double iterations = 1;
+    for (uint32_t l = around; is_timed_loop(context, l); l = context->flow.loops[l].parent) {
+        nest.outer[nest.outer_count++] = l;
+        iterations *= nest.estimator->counts[l].trips;
+    }
+    nest.samples = iterations <= MAX_SAMPLES && most == MAX_SAMPLES_OF_ONE_LOOP
+                       ? MAX_SAMPLES
+                       : fmin(2 * floor(pow(MAX_SAMPLES + 0.5, 1.0 / nest.outer_count) / 2), most);
+    sample(&nest, nest.outer_count, 1);
+    return nest;
+}
+
+bool sample_branch(Estimator *estimator, uint32_t block, double *chance, bool *is_exact)
+{
+    const Block *test = &estimator->context->flow.blocks[block];
+    Evaluation evaluation = estimator_evaluation(estimator, false);
+    bool is_taken;
+    pin_middle(estimator, test->loop);
+    estimator->use = (IterationUse){0};
+    bool is_known = evaluate_branch(&evaluation, block_last(test), &is_taken);
+    unpin(estimator, test->loop);
+    *chance = is_taken;
+    *is_exact = true;
+    if (!is_known || !estimator->use.reads)
+        return is_known;
+    if (estimator->context->whole->calls->exit_readings_left <= 0)
+        return false;
+    Nest nest = sample_nest((Nest){estimator, block, .loop = NO_INDEX}, test->loop, MAX_SAMPLES_OF_ONE_LOOP);
+    *chance = nest.visits > 0 ? nest.sum / nest.visits : 0;
+    *is_exact = !nest.skips;
+    return !nest.has_doubt && nest.visits > 0;
 }
 
 static Exits exits_at(Estimator *estimator, uint32_t loop, bool may_guess, double share)
@@ -154,42 +268,45 @@ static Exits exits_at(Estimator *estimator, uint32_t loop, bool may_guess, doubl
     return exits;
 }
 
-static LoopCount count_of(Exits exits, bool may_guess)
-{
-    bool is_derived =
-        exits.is_sure && !exits.has_limit && exits.shifts == 0 && exits.stays == 1 && !may_guess;
-    return (LoopCount){expected_trips(exits), .basis = is_derived ? BASIS_DERIVED : BASIS_ASSUMED};
-}
-
 /* No trips if the code does not give them. */
 static LoopCount count_in_nest(Estimator *estimator, uint32_t loop, bool may_guess)
 {
     if (estimator->context->flow.loops[loop].parent != NO_INDEX &&
         estimator->context->whole->calls->exit_readings_left <= 0)
         return (LoopCount){.basis = BASIS_ASSUMED};
+    estimator->use = (IterationUse){0};
     Exits middle = exits_at(estimator, loop, may_guess, 0.5);
-    LoopCount count = count_of(middle, may_guess);
+    LoopCount count = count_of(estimator, middle, may_guess);
     const Loop *loops = estimator->context->flow.loops;
-    if (!middle.has_trips || !is_timed_loop(estimator->context, loops[loop].parent))
+    uint32_t parent = loops[loop].parent;
+    if (!middle.has_trips || !is_timed_loop(estimator->context, parent))
         return count;
     Exits first = exits_at(estimator, loop, may_guess, 0), last = exits_at(estimator, loop, may_guess, 1);
-    if (first.trips == middle.trips && last.trips == middle.trips)
-        return count;
-
-    count = count_of(middle.trips > 0 ? middle : last.trips > 0 ? last : first, may_guess);
-    Nest nest = {estimator, loop, .may_guess = may_guess};
-    for (uint32_t l = loops[loop].parent; is_timed_loop(estimator->context, l); l = loops[l].parent) {
-        nest.outer[nest.outer_count++] = l;
-        count.basis = basis_least_sure(count.basis, estimator->counts[l].basis);
+    Nest nest = {estimator, loops[loop].header, loop, .may_guess = may_guess};
+    /* Three iterations lie on one line through the nest, and the count may change across it. */
+    bool is_line = !estimator->use.is_uneven;
+    for (uint32_t l = parent; is_timed_loop(estimator->context, l); l = loops[l].parent)
+        is_line &= estimator->counts[l].trips >= 2;
+    if (first.trips == middle.trips && last.trips == middle.trips &&
+        (count.basis == BASIS_ASSUMED || is_line)) {
+        bool is_deep =
+            count.basis == BASIS_DERIVED && is_timed_loop(estimator->context, loops[parent].parent);
+        Nest corners = is_deep ? sample_nest(nest, parent, 2) : nest;
+        if (corners.least == corners.most)
+            return count;
     }
-    nest.samples =
-        fmin(2 * floor(pow(MAX_SAMPLES + 0.5, 1.0 / nest.outer_count) / 2), MAX_SAMPLES_OF_ONE_LOOP);
-    sample(&nest, nest.outer_count, 1);
-    count.trips = nest.entries > 0 ? nest.iterations / nest.entries : 0;
-    count.varies = true;
+
+    nest = sample_nest(nest, parent, MAX_SAMPLES_OF_ONE_LOOP);
+    if (nest.visits == 0)
+        return nest.has_doubt || nest.skips ? (LoopCount){count.trips, .basis = BASIS_ASSUMED} : count;
+    count = (LoopCount){nest.sum / nest.visits, nest.has_doubt || may_guess ? BASIS_ASSUMED : BASIS_DERIVED,
+                        nest.exit, .varies = true};
+    for (uint32_t l = 0; l < nest.outer_count; l++)
+        count.basis = basis_least_sure(count.basis, estimator->counts[nest.outer[l]].basis);
     /* The middle iteration may lie half a step off. */
-    double rise = fabs(last.trips - first.trips), outer = estimator->counts[loops[loop].parent].trips;
-    if (nest.skips && fabs(first.trips + last.trips - 2 * middle.trips) > 2 + 2 * rise / outer)
+    double rise = fabs(last.trips - first.trips), outer = estimator->counts[parent].trips;
+    if (nest.skips && (estimator->use.is_uneven ||
+                       fabs(first.trips + last.trips - 2 * middle.trips) > 2 + 2 * rise / outer))
         count.basis = BASIS_ASSUMED;
     return count;
 }
@@ -224,7 +341,7 @@ static LoopCount derive_count(Estimator *estimator, uint32_t loop)
     const FunctionContext *context = estimator->context;
     const TimingOptions *options = context->whole->options;
     Exits exits = read_exits(estimator, loop, false);
-    LoopCount count = count_of(exits, false);
+    LoopCount count = count_of(estimator, exits, false);
     if (!exits.has_trips && context->flow.loops[loop].parent != NO_INDEX)
         count = count_in_nest(estimator, loop, false);
     if (!exits.has_trips && count.trips == 0)

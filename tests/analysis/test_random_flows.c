@@ -180,7 +180,8 @@ static uint64_t derived_trips(ValueTracker *tracker, uint32_t loop)
         for (uint32_t e = 0; e < flow->blocks[b].edge_count && flow_loop_holds(flow, loop, b); e++) {
             const Edge *edge = &flow->blocks[b].edges[e];
             if (!flow_loop_holds(flow, loop, edge->to) && !exits++ && each_iteration_runs(flow, loop, &b, 1))
-                exit = evaluate_exit(&(Evaluation){.tracker = tracker}, loop, b, edge);
+                exit = evaluate_exit(&(Evaluation){.tracker = tracker, .use = &(IterationUse){0}}, loop, b,
+                                     edge);
         }
     }
     return exits == 1 && exit.kind == EXIT_AFTER_TRIPS ? exit.trips : 0;

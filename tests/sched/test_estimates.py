@@ -56,6 +56,7 @@ class Trips(TimedCase):
                 f"il $3,0; ilhu $5,0x9e37; iohl $5,0x79b9; ilhu $4,0xc6ef; iohl $4,0x3720; top: a $3,$3,$5; {until}",
                 32,
             ),
+            ("il $3,9; top: ai $3,$3,-1; clgti $6,$3,9; brz $6,top", 10),
             ("il $3,64; top: rotmi $3,$3,-1; brnz $3,top", 7),
             ("il $3,1; top: a $3,$3,$3; cgti $6,$3,100; brz $6,top", 7),
             (f"ila $3,d; ilhu $4,d+80@h; iohl $4,d+80@l; top: ai $3,$3,16; {until}", 5),
@@ -167,7 +168,8 @@ class Trips(TimedCase):
         triangle = "lr $4,$3; 1: ai $4,$4,-1; brnz $4,1b"
         for count, inner, basis in [
             (20, steps, "derived"),
-            (500, steps, "assumed"),
+            (500, steps, "derived"),
+            (600, steps, "assumed"),
             (20, f"brz $9,2f; {triangle}", "assumed"),
         ]:
             code = f"il $3,{count}; top: {inner}; 2: ai $3,$3,-1; brnz $3,top"
@@ -178,6 +180,27 @@ class Trips(TimedCase):
             code = f"il $3,{count}; outer: lr $4,$3; inner: ai $4,$4,-1; brnz $4,inner; ai $3,$3,-1; brnz $3,outer"
             inner = self.loops(code + "; bi $lr")[1]
             self.assertEqual((inner["mean_trips"], inner["trips_basis"]), ((count + 1) / 2, "derived"))
+
+    def test_a_count_that_three_iterations_agree_on_may_still_vary(self):
+        down = "1: ai $4,$4,-1; brnz $4,1b"
+        # For 5 down to 1, the counts are 2, 1, 2, 1, 2.
+        masked = f"top: andi $4,$3,1; ai $4,$4,1; {down}; ai $3,$3,-1; brnz $3,top; bi $lr"
+        inner = self.loops(f"il $3,5; {masked}")[1]
+        self.assertEqual((inner["mean_trips"], inner["trips_basis"]), (1.6, "derived"))
+        self.assertEqual(self.loops(f"il $3,4097; {masked}")[1]["trips_basis"], "assumed")
+
+    def test_a_test_of_the_counter_before_an_inner_loop_is_counted(self):
+        guarded = "cgti $6,$3,30; brnz $6,2f; il $4,8; 1: brsl $lr,g; ai $4,$4,-1; brnz $4,1b"
+        code = f"top: {guarded}; 2: ai $3,$3,-1; brnz $3,top; bi $lr; .type g,@function; g: bi $lr"
+        for count, basis in (40, "derived"), (100, "derived"), (960, "assumed"):
+            text = assembly(f"il $3,{count}; {code}".replace("$3", "$80").replace("$4", "$81"))
+            g = self.functions(stdin=text)["g"]["estimate"]
+            self.assertEqual((g["calls"], g["calls_basis"]), (30 * 8, basis))
+
+    def test_a_loop_is_left_by_the_exit_that_gives_its_count(self):
+        code = "il $80,9; top: ceqi $6,$80,7; brnz $6,1f; brsl $lr,g; ai $80,$80,-1; brnz $80,top; 1: bi $lr"
+        g = self.functions(stdin=assembly(f"{code}; .type g,@function; g: bi $lr"))["g"]["estimate"]
+        self.assertEqual((g["calls"], g["calls_basis"]), (2, "derived"))
 
     def test_a_counter_that_the_outer_loop_does_not_reset(self):
         nest = "inner: ai $3,$3,-1; brnz $3,inner; brnz $4,outer"
@@ -324,6 +347,19 @@ class Estimates(TimedCase):
     def test_a_loop_behind_a_test_of_data_is_not_surely_run(self):
         estimate = self.estimates("brz $9,1f; il $3,5; top: ai $3,$3,-1; brnz $3,top; 1: bi $lr")["f"]
         self.assertEqual(estimate["self_basis"], "assumed")
+
+    def test_nor_is_what_stands_beside_a_guessed_loop_or_on_a_guessed_way(self):
+        code = "brz $9,1f; top: ai $3,$3,-1; brnz $3,top; brsl $lr,g; 1: brsl $lr,h; bi $lr"
+        estimates = self.estimates(f"{code}; .type g,@function; g: bi $lr; .type h,@function; h: bi $lr")
+        self.assertEqual([estimates[name]["calls_basis"] == "assumed" for name in "gh"], [True, False])
+        loop = self.loop("il $3,9; top: brz $9,1f; fa $4,$4,$4; 1: ai $3,$3,-1; brnz $3,top; bi $lr")
+        self.assertEqual((loop["trips_basis"], loop["estimate_basis"]), ("derived", "assumed"))
+
+    def test_a_function_whose_call_is_known_not_to_run_adds_nothing_to_a_program(self):
+        code = "il $3,0; br g; .type g,@function; g: biz $3,$lr; br h; .type h,@function; h: bi $lr"
+        for start, options, calls in ("main", [], 0), ("main", ["--function=h"], 1), ("api", [], 1):
+            h = self.functions(*options, stdin=f".type {start},@function; {start}: {code}\n")["h"]["estimate"]
+            self.assertEqual((h["calls"], h["self"]), (calls, 18))
 
     def test_an_argument_names_the_callee(self):
         code = "ila $3,g; brsl $lr,call; ila $3,g; brsl $lr,call; ila $3,h; br call; .type call,@function; call: bi $3"
