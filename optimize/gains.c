@@ -130,7 +130,7 @@ static OptimizeRow loop_row(Arena *arena, const Original *original, const Versio
 }
 
 /* Of a function with a loop that more registers would help. A compiler's copy, such as f.constprop.0, has
- * none even with -g. */
+ * no types even with -g. */
 static bool lacks_result_types(const Original *original)
 {
     for (uint32_t f = 0; original->options->abi && f < original->program->functions.count; f++) {

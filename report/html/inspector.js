@@ -73,7 +73,7 @@ function stepSection(model, scope, step) {
     run ? instructionInRun(model, instruction, run) : stepInChart(model, scope, step),
     instruction.calls?.map((call) => tag("p", "It calls ", describeCall(model, call), ".")),
     model.raw.advice.filter((item) => item.instruction === instruction.id)
-      .map((item) => tag("div.finding", tag("p", capital(item.problem), "."), cureLines(item))));
+      .map((item) => tag("div.finding", tag("p", "Advice: ", item.problem, "."), cureLines(item))));
 }
 
 /** The whole chain of the loop, the stretch or the function. @param {Model} model @param {Focus} focus @param {Routine} routine */

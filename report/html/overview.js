@@ -57,7 +57,7 @@ function adviceCard(model) {
   const { advice, run } = model.raw;
   return card("advice", "Advice", run ? "by the cycles at stake in the run" : "by estimated cycles at stake", pagedList("ul.advice", advice, 3, (item) =>
     tag("li",
-      tag("div.stake", item.estimated_cycles > 0 ? [tag("b", figure(item.estimated_cycles)), item.estimated_cycles === 1 ? "cycle" : "cycles", basisBadge(item.basis)] : tag("b", "!")),
+      tag("div.stake", item.estimated_cycles > 0 ? [tag("b", totalFigure(item.estimated_cycles)), item.estimated_cycles === 1 ? "cycle" : "cycles", basisBadge(item.basis)] : tag("b", "!")),
       tag("div", tag("p", placeLink(model, item), assemblyPlace(model, item), " ", item.problem), cureLines(item)))));
 }
 

@@ -26,12 +26,17 @@ function withOptions(sentence) {
   return sentence.split(/(--[a-z-]+(?:=[\w.$]*\w)?)/).map((part, i) => (i % 2 ? tag("code.option", part) : part));
 }
 
+/** A large total of advice is shown whole, as in the text formats. @param {number} cycles */
+function totalFigure(cycles) {
+  return figure(cycles < 10 ? cycles : Math.round(cycles));
+}
+
 /** Each cure with what it saved when it was tried. @param {Advice} advice */
 function cureLines({ cure, cures }) {
   if (cures.length === 0) return cure ? [tag("p.cure", withOptions(cure))] : [];
   return cures.map(({ text, gain, per, estimated_gain: total, is_of_source: isOfSource }, i) =>
     tag("p.cure", i > 0 ? "or " : "", withOptions(text), ": ",
-      tag("b", `saves ${isOfSource ? "about " : ""}${counted(Math.round(gain * 10) / 10, "cycle")} ${per === "call" ? "a call" : "an iteration"}, ${figure(total)} in all`)));
+      tag("b", `saves ${isOfSource ? "about " : ""}${counted(Math.round(gain * 10) / 10, "cycle")} ${per === "call" ? "a call" : "an iteration"}, ${totalFigure(total)} in all`)));
 }
 
 /** @param {string} id @param {string} title @param {Child} aside @param {...(Child | Child[])} children */

@@ -107,6 +107,11 @@ export default {
     const first = await reader.text("#advice li");
     assert.match(first, /saxpy\.c:8 \(saxpy\.s:40\) fma waits/);
     assert.match(first, /declare the pointers restrict: saves about [\d.]+ cycles an iteration/);
+    await reader.click("#advice a");
+    assert.match(await reader.text("#inspector .finding"), /^Advice: fma waits/);
+    await reader.open(makePage(["stream.s"]));
+    await reader.click("#advice button");
+    assert.match(await reader.text("#advice"), /\b87cycles/);
   },
 
   async "in a narrow window, advice leads to an instruction in view, and no name is cut"(reader) {
