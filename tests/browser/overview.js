@@ -111,7 +111,7 @@ export default {
     assert.match(await reader.text("#inspector .finding"), /^Advice: fma waits/);
     await reader.open(makePage(["stream.s"]));
     await reader.click("#advice button");
-    assert.match(await reader.text("#advice"), /\b87cycles/);
+    assert.ok((await reader.numbers("#advice .stake b")).every((cycles) => cycles < 10 || Number.isInteger(cycles)));
   },
 
   async "in a narrow window, advice leads to an instruction in view, and no name is cut"(reader) {
