@@ -11,7 +11,9 @@ from pathlib import Path
 from statistics import geometric_mean
 
 PROGRAMS = Path(__file__).resolve().parent.parent / "samples/programs"
-COLUMNS = [[], ["--abi"], ["--abi", "--run"], ["--abi", "--no-alias"]]
+# Not an option: it stands for cutting the debugging records off the input.
+WITHOUT_G = "without -g"
+COLUMNS = [[], ["--abi"], ["--abi", "--run"], ["--abi", "--no-alias"], ["--abi", WITHOUT_G]]
 
 
 @dataclass
@@ -29,7 +31,11 @@ def run(program: Path, text: bytes) -> tuple[str, int]:
 
 
 def gain(program: Path, source: Path, options: list[str], original: tuple[str, int]) -> Gain:
-    optimized = subprocess.run([str(program), "--optimize", *options, str(source)], capture_output=True)
+    text = source.read_bytes()
+    if WITHOUT_G in options:
+        text = text.partition(b"\t.section\t.debug_frame")[0]
+    command = [str(program), "--optimize", *(word for word in options if word != WITHOUT_G), "-"]
+    optimized = subprocess.run(command, input=text, capture_output=True)
     if optimized.returncode:
         sys.exit(optimized.stderr.decode())
     result, cycles = run(program, optimized.stdout)
