@@ -17,6 +17,8 @@ enum { LARGE_FILE = 16384 };
 static const double price_of_space = 0.002;
 /* As a share of the cycles of the loop or function that loses, and of what is gained beside it. */
 static const double bearable_loss = 0.05;
+/* Of a function's cycles: a loss that is not put up with, whatever the others gain. */
+static const double grave_loss = 0.15;
 
 typedef struct {
     Original input;
@@ -248,7 +250,7 @@ static bool finds_losers(const Optimizer *optimizer, bool *skips_rounds, bool is
         }
         found = skips_rounds[f] = true;
         losses -= gain * calls;
-        is_grave |= -gain > bearable_loss * cycles;
+        is_grave |= -gain > grave_loss * cycles;
     }
     return found && (!is_content || is_grave || losses > bearable_loss * gains);
 }

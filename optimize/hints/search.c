@@ -8,6 +8,9 @@
 /* A hint that is this many cycles ahead of its branch causes no wait (rule H4). */
 enum { EASY_LEAD = HINT_STALL_CYCLES + HINT_STALL_WORDS, NEAR_PIECES = 3, SAFE_RANGE = HINT_RANGE - 16 };
 
+/* However dear words are, a loop is not to lose the hint that it had, and with it 18 cycles in each iteration. */
+static const double most_price_in_loop = 2;
+
 typedef struct {
     Plan *plan;
     uint32_t piece;
@@ -139,10 +142,8 @@ static bool has_anchored_hint(const Plan *plan, Window window, uint32_t piece)
     return false;
 }
 
-void improve_hint(Plan *plan, Window window, uint32_t piece)
+static void try_hints(Plan *plan, Window window, uint32_t piece)
 {
-    if (!deserves_hint(plan, plan_piece(plan, piece)) || has_anchored_hint(plan, window, piece))
-        return;
     Trial trial;
     trial_begin(&trial, plan, window);
     HintSearch search = {.plan = plan, .piece = piece};
@@ -163,4 +164,17 @@ void improve_hint(Plan *plan, Window window, uint32_t piece)
         trial_offer(&trial);
     }
     trial_end(&trial, true);
+}
+
+void improve_hint(Plan *plan, Window window, uint32_t piece)
+{
+    const Piece *hinted = plan_piece(plan, piece);
+    if (!deserves_hint(plan, hinted) || has_anchored_hint(plan, window, piece))
+        return;
+    double price = plan->word_price;
+    const LoopTiming *loop = plan->body.regions[hinted->region].loop;
+    if (hinted->role == ROLE_REGION && loop && !loop->has_inner_loops && branch_of(hinted)->piece <= hinted->region)
+        plan->word_price = MINIMUM(price, most_price_in_loop);
+    try_hints(plan, window, piece);
+    plan->word_price = price;
 }
