@@ -115,11 +115,11 @@ const Option option_table[] = {
      .excludes = "classic, expand"},
     {"abi", "", read_flag, FIELD(optimize.abi), "promise that the code keeps the ABI, as GCC's does",
      .needs = "optimize"},
-    {"max-growth", "=PERCENT", read_growth, FIELD(optimize.max_growth), "how much the code may grow (100)",
+    {"max-growth", "=PERCENT", read_growth, FIELD(optimize.max_growth), "how much the code may grow (100; more if small)",
      .is_rare = true, .needs = "optimize"},
     {"scratch", "=LIST", read_registers, FIELD(optimize.scratch),
      "registers that it may overwrite, as in 2,37-79", .needs = "optimize"},
-    {"no-alias", "[=GLOB]", add_text, FIELD(optimize.no_alias), "promise that all pointer arguments are as if restrict",
+    {"no-alias", "[=GLOB]", add_text, FIELD(optimize.no_alias), "promise restrict pointers, in those functions or all",
      .implied = "*",     .needs = "optimize"},
 
     {.help = "About"},
