@@ -51,7 +51,10 @@ def print_row(name: str, gains: list[Gain]) -> None:
 
 def print_table(program: Path, names: list[str], columns: list[list[str]]) -> None:
     names = names or [line.split()[0] for line in (PROGRAMS / "expected.tsv").read_text().splitlines()[1:]]
-    titles = [" ".join(word if word == WITHOUT_G else f"`{word}`" for word in options or ["--optimize"]) for options in columns]
+    titles = [
+        " ".join(word if word == WITHOUT_G else f"`{word}`" for word in options or ["--optimize"])
+        for options in columns
+    ]
     print(f"| Speed, size | {' | '.join(titles)} |\n{'|---' * (len(columns) + 1)}|")
     rows = []
     for name in names:

@@ -27,6 +27,7 @@ typedef struct {
     Optimized *result;
     bool *is_wanted;
     Version kept;
+    bool is_large;
     bool is_tight; /* the functions must be packed, to fit the limit on growth */
     uint32_t versions;
 } Optimizer;
@@ -57,6 +58,21 @@ static int compare_function(const Original *original, const Version *version, ui
             return 1;
     }
     return call > 0 || pass > 0 ? 1 : call + pass;
+}
+
+/* Packing a large file moves hundreds of functions within their fetch lines, and to put each back would undo
+ * it. */
+static bool is_only_jostled(const Optimizer *optimizer, const Version *version, uint32_t index)
+{
+    const Timing *old = &optimizer->original->timing, *new = &version->timing;
+    const FunctionTiming *timed = &old->functions[index];
+    double most = 1 + bearable_loss;
+    bool is_slight = optimizer->is_large && optimizer->is_tight && !version->plans[index] &&
+                     new->estimate.functions[index].self <= most * old->estimate.functions[index].self;
+    for (uint32_t l = timed->first_loop; is_slight && l < timed->first_loop + timed->loop_count; l++)
+        is_slight = old->loops.items[l].has_inner_loops ||
+                    version_loop_cycles(version, l) <= most * old->loops.items[l].steady.cycles;
+    return is_slight;
 }
 
 typedef enum { VERDICT_GOOD, VERDICT_BAD_PLANS, VERDICT_BAD_WHOLE } Verdict;
@@ -104,7 +120,7 @@ static Verdict judge(Optimizer *optimizer, const Version *version, bool rejects)
     Original *original = optimizer->original;
     bool has_bad_plan = false, has_victim = false;
     for (uint32_t f = 0; f < original->program->functions.count; f++) {
-        int change = compare_function(original, version, f);
+        int change = is_only_jostled(optimizer, version, f) ? 0 : compare_function(original, version, f);
         bool is_slow = change > 0 || (change == 0 && version->plans[f]);
         if (is_slow && rejects && optimizer->is_tight && restore_lines(original, version, f)) {
             has_bad_plan = true;
@@ -281,13 +297,23 @@ static bool schedule(Optimizer *optimizer, Original *original)
     return keep_if_good(optimizer);
 }
 
+/* A function that a round has edited needs its plan, so with little room many would lose, and the draft be in
+ * vain. */
+static int most_drafts(const Optimizer *optimizer)
+{
+    uint64_t size = code_size(optimizer->input.program);
+    if (!optimizer->is_large)
+        return MAX_DRAFTS;
+    return code_size_limit(&optimizer->input) < size + size / 4 ? 0 : MAX_DRAFTS - 1;
+}
+
 static bool transform_and_schedule(Optimizer *optimizer)
 {
     bool *skips_rounds = alloc_zeroed(optimizer->input.program->functions.count, sizeof *skips_rounds);
-    bool is_large = optimizer->input.program->instructions.count > LARGE_FILE;
-    for (int i = 0; i < MAX_DRAFTS && (optimizer->draft = transform(&optimizer->input, skips_rounds)); i++) {
+    int drafts = most_drafts(optimizer);
+    for (int i = 0; i < drafts && (optimizer->draft = transform(&optimizer->input, skips_rounds)); i++) {
         bool is_scheduled = schedule(optimizer, &optimizer->draft->original);
-        bool has_losers = is_scheduled && finds_losers(optimizer, skips_rounds, i > 0 || is_large);
+        bool has_losers = is_scheduled && finds_losers(optimizer, skips_rounds, i > 0 || optimizer->is_large);
         if (is_scheduled && !has_losers && !is_too_large(optimizer))
             break;
         version_free(&optimizer->kept);
@@ -304,6 +330,7 @@ void optimize(Optimized *result, const Program *program, const OptimizeOptions *
 {
     *result = (Optimized){.text = program->text, .size = program->text_size};
     Optimizer optimizer = {.result = result,
+                           .is_large = program->instructions.count > LARGE_FILE,
                            .is_wanted = alloc_zeroed(program->functions.count, sizeof(bool))};
     OptimizeOptions believed = *options;
     believed.abi = options->abi && may_follow_abi(program, result);

@@ -8,7 +8,8 @@
 /* A hint that is this many cycles ahead of its branch causes no wait (rule H4). */
 enum { EASY_LEAD = HINT_STALL_CYCLES + HINT_STALL_WORDS, NEAR_PIECES = 3, SAFE_RANGE = HINT_RANGE - 16 };
 
-/* However dear words are, a loop is not to lose the hint that it had, and with it 18 cycles in each iteration. */
+/* However dear words are, a loop is not to lose the hint that it had, and with it 18 cycles in each
+ * iteration. */
 static const double most_price_in_loop = 2;
 
 typedef struct {
@@ -173,7 +174,8 @@ void improve_hint(Plan *plan, Window window, uint32_t piece)
         return;
     double price = plan->word_price;
     const LoopTiming *loop = plan->body.regions[hinted->region].loop;
-    if (hinted->role == ROLE_REGION && loop && !loop->has_inner_loops && branch_of(hinted)->piece <= hinted->region)
+    if (hinted->role == ROLE_REGION && loop && !loop->has_inner_loops &&
+        branch_of(hinted)->piece <= hinted->region)
         plan->word_price = MINIMUM(price, most_price_in_loop);
     try_hints(plan, window, piece);
     plan->word_price = price;

@@ -53,6 +53,14 @@ class Growth(Optimizing):
         before, after = map(int, re.search(r"The code was (\d+) bytes and is (\d+)", table).groups())
         self.assertTrue(2 * before < after <= before + 1024, after)
 
+    def test_a_large_file_with_little_room_still_gains(self):
+        body = "lqd $5,0($3); fa $6,$5,$5; lqd $7,16($3); fa $8,$7,$7; " * 6
+        loop = "il $9,50; 1: " + body + "ai $9,$9,-1; brnz $9,1b; bi $lr"
+        text = ".align 3\n" + "".join(f".type f{i},@function\nf{i}: {loop}\n" for i in range(600))
+        before, after, table = self.sizes(text, "--max-growth=3")
+        self.assertLessEqual(after, before * 1.03)
+        self.assertGreater(sum(table[f"f{i}"][1] < table[f"f{i}"][0] * 0.8 for i in range(600)), 50)
+
     def test_a_stub_is_not_padded(self):
         text = ".align 3\n.global boot\nboot: brsl $lr,setup; brsl $lr,work; br finish\n"
         self.assertEqual(self.optimize(text)[0], text)
