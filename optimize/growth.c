@@ -49,12 +49,11 @@ uint64_t code_size_limit(const Original *input)
     uint64_t size = code_size(input->program);
     if (options->max_growth.is_given)
         return size + (uint64_t)fmin((double)size * options->max_growth.percent / 100, UINT32_MAX);
-    uint64_t limit = MAXIMUM(2 * size, options->abi ? size + SMALL_GROWTH : SMALL_FILE),
-             whole = size + data_size(input->program);
-    /* The stack and other files need room too. A file that leaves none for a stack must be one of overlays.
-     */
-    return whole + LEAST_STACK <= LOCAL_STORE_SIZE ? MINIMUM(limit, size + (LOCAL_STORE_SIZE - whole) / 2)
-                                                   : limit;
+    if (!options->abi)
+        return MAXIMUM(2 * size, SMALL_FILE);
+    uint64_t growth = MAXIMUM(size, SMALL_GROWTH), whole = size + data_size(input->program);
+    /* A build must still link, and the stack and other files need room too. A file that leaves none for a stack must be one of overlays. */
+    return size + (whole + LEAST_STACK <= LOCAL_STORE_SIZE ? MINIMUM(growth, (LOCAL_STORE_SIZE - whole) / 2) : growth);
 }
 
 double function_calls(const Original *input, uint32_t function)

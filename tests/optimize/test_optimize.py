@@ -228,17 +228,18 @@ class Text(Optimizing):
             errors = self.run_tool("--optimize", *FREE, "-", stdin=text.format(space)).stderr
             self.assertEqual("warning: code and data grew from 262144 to" in errors, warns, errors)
 
-    def test_by_default_half_of_the_room_in_the_local_store_is_left(self):
-        def sizes(text, *options):
-            table = self.run_tool("--optimize", *FREE, *options, "-", stdin=text).stderr
-            return [int(size) for size in re.search(r"The code was (\d+) bytes and is (\d+)", table).groups()]
+    def test_with_the_abi_half_of_the_room_in_the_local_store_is_left(self):
+        def growth(text, *options):
+            table = self.run_tool("--optimize", "--abi", *options, "-", stdin=text).stderr
+            before, after = re.search(r"The code was (\d+) bytes and is (\d+)", table).groups()
+            return int(before), int(after) - int(before)
 
-        text = (COMPILED / "distance.s").read_text()
-        before, after = sizes(text)
-        self.assertGreater(after, before + 1000)
-        text += f".section .bss\n.space {262144 - before - 2000}\n"
-        self.assertLessEqual(sizes(text)[1], before + 1000)
-        self.assertEqual(sizes(text, "--max-growth=9999")[1], after)
+        text = ".text\n.space 8192\n" + (COMPILED / "distance.s").read_text()
+        size, roomy = growth(text)
+        self.assertGreater(roomy, 1000)
+        text += f".section .bss\n.space {262144 - size - 2000}\n"
+        self.assertLessEqual(growth(text)[1], 1000)
+        self.assertEqual(growth(text, "--max-growth=100")[1], roomy)
 
 
 class LeftAlone(Optimizing):
