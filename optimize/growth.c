@@ -52,8 +52,10 @@ uint64_t code_size_limit(const Original *input)
     if (!options->abi)
         return MAXIMUM(2 * size, SMALL_FILE);
     uint64_t growth = MAXIMUM(size, SMALL_GROWTH), whole = size + data_size(input->program);
-    /* A build must still link, and the stack and other files need room too. A file that leaves none for a stack must be one of overlays. */
-    return size + (whole + LEAST_STACK <= LOCAL_STORE_SIZE ? MINIMUM(growth, (LOCAL_STORE_SIZE - whole) / 2) : growth);
+    /* A build must still link, and the stack and other files need room too. A file that leaves none for a
+     * stack must be one of overlays. */
+    return size + (whole + LEAST_STACK <= LOCAL_STORE_SIZE ? MINIMUM(growth, (LOCAL_STORE_SIZE - whole) / 2)
+                                                           : growth);
 }
 
 double function_calls(const Original *input, uint32_t function)
@@ -265,7 +267,8 @@ bool shed_plans(Original *original, const Version *version, bool *is_wanted)
         double bytes = 4 * ((double)version->program.functions.items[f].count -
                             input->program->functions.items[f].count);
         double gain = input->timing.estimate.functions[f].self - version->timing.estimate.functions[f].self;
-        bytes = fmax(bytes, 1);
+        /* What follows keeps its place in a quadword. */
+        bytes = fmax(ceil(bytes / QUADWORD_BYTES) * QUADWORD_BYTES, 1);
         is_wanted[f] = version->plans[f] != NULL;
         if (is_wanted[f])
             VECTOR_PUSH(purchases, (Purchase){f, original->rounds[f].remark != NULL, bytes,
