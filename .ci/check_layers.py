@@ -34,7 +34,8 @@ KNOWS = {
 HEADERS = {
     "core": "alloc diag instruction mfc_command name_index opcode portable program relocation statement text",
     "lexer": "lexer",
-    "analysis": "alias code_addresses evaluation flow label_jumps liveness registers ssa static_data streams value_tracker",
+    "analysis": "alias code_addresses evaluation flow label_jumps liveness registers ssa stack_variables "
+    "static_data streams value_tracker",
     "sched": "advice chart compute_timing flame loop_timing memory_model named_place "
     "pipeline profile schedule slot timing transfers",
     "exec": "execution run",

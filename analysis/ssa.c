@@ -6,9 +6,16 @@
 
 enum { OPERANDS = 3 };
 
-static Registers written_by_callees(const Ssa *ssa)
+/* `usual` is what an unknown callee may write. */
+static const Registers *written_by_callee(const Ssa *ssa, const Instruction *instruction,
+                                          const Registers *usual)
 {
-    return ssa->options.trusts_abi ? VOLATILE_REGISTERS : ALL_REGISTERS;
+    const Flow *flow = ssa->flow;
+    if (!(ssa->options.trusts_abi ? instruction_is_call(instruction, flow->function->section)
+                                  : instruction_calls_out(instruction)))
+        return NULL;
+    const Function *callee = ssa->options.callee_writes ? direct_callee(flow->program, instruction) : NULL;
+    return callee ? &ssa->options.callee_writes[callee - flow->program->functions.items] : usual;
 }
 
 /* A way in that passes the header by can bring a new value of any register. */
@@ -25,7 +32,8 @@ static void find_loop_writes(Ssa *ssa)
         for (uint32_t i = block->first; i <= block_last(block); i++) {
             const Instruction *instruction = &flow->instructions[i];
             if (ssa->clobbers[i - flow->function->first])
-                writes[block->loop] = registers_union(writes[block->loop], written_by_callees(ssa));
+                writes[block->loop] =
+                    registers_union(writes[block->loop], *ssa->clobbers[i - flow->function->first]);
             registers_add(&writes[block->loop], instruction->writes);
         }
     }
@@ -55,12 +63,11 @@ void ssa_init(Ssa *ssa, const Flow *flow, SsaOptions options)
     for (uint32_t i = function->first; i < function->first + function->count; i++)
         define(ssa, (Definition){DEFINED_BY_INSTRUCTION, flow->instructions[i].writes, flow_block_of(flow, i),
                                  i, .input_count = OPERANDS});
-    ssa->clobbers = ARENA_NEW(&ssa->arena, bool, function->count);
-    for (uint32_t i = 0; i < function->count; i++) {
-        const Instruction *instruction = &flow->instructions[function->first + i];
-        ssa->clobbers[i] = options.trusts_abi ? instruction_is_call(instruction, function->section)
-                                              : instruction_calls_out(instruction);
-    }
+    Registers *usual = ARENA_NEW(&ssa->arena, Registers, 1);
+    *usual = options.trusts_abi ? VOLATILE_REGISTERS : ALL_REGISTERS;
+    ssa->clobbers = ARENA_NEW(&ssa->arena, const Registers *, function->count);
+    for (uint32_t i = 0; i < function->count; i++)
+        ssa->clobbers[i] = written_by_callee(ssa, &flow->instructions[function->first + i], usual);
     find_loop_writes(ssa);
 }
 
@@ -111,8 +118,6 @@ static void follow_block(Ssa *ssa, uint32_t b, uint8_t reg)
 {
     const Flow *flow = ssa->flow;
     uint32_t current = definition_at_start(ssa, b, reg);
-    Registers clobbered = written_by_callees(ssa);
-    bool is_clobbered = registers_have(&clobbered, reg);
     uint32_t first = flow->function->first, last = block_last(&flow->blocks[b]);
     for (uint32_t i = flow->blocks[b].first; i <= last; i++) {
         const Instruction *instruction = &flow->instructions[i];
@@ -121,7 +126,7 @@ static void follow_block(Ssa *ssa, uint32_t b, uint8_t reg)
                 inputs_of(ssa, i - first)[k] = current;
         if (instruction->writes == reg) {
             current = i - first;
-        } else if (is_clobbered && ssa->clobbers[i - first]) {
+        } else if (ssa->clobbers[i - first] && registers_have(ssa->clobbers[i - first], reg)) {
             uint32_t before = current;
             current = define(ssa, (Definition){DEFINED_BY_CALL, reg, b, i, .input_count = 1});
             inputs_of(ssa, current)[0] = before;

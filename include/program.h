@@ -185,6 +185,8 @@ const Program *program_of_code(Arena *arena, const Program *whole, int32_t secti
 void program_free(Program *program);
 void program_list_free(ProgramList *programs);
 
+/* The function into which a brsl or brasl aims, or null. */
+const Function *direct_callee(const Program *program, const Instruction *call);
 /* Whether it is at the entry point, or in an unlinked file is main. */
 bool function_starts_program(const Program *program, const Function *function);
 

@@ -27,6 +27,8 @@ typedef struct {
     /* Whether execution may go from a block to one of its successors; null if it always may. */
     bool (*is_open)(const void *context, uint32_t from, uint32_t to);
     const void *context;
+    /* By function: what a direct call of it writes, in place of what the ABI allows. May be null. */
+    const Registers *callee_writes;
 } SsaOptions;
 
 typedef struct {
@@ -35,7 +37,7 @@ typedef struct {
     SsaOptions options;
     VECTOR(Definition) definitions;   /* the first are the function's instructions, in order */
     IndexVector inputs;               /* definitions; NO_INDEX for no operand, or an edge that is not open */
-    bool *clobbers;                   /* by instruction: a callee may write registers there */
+    const Registers **clobbers;       /* by instruction: what a callee may write there, or null */
     Registers *loop_writes;           /* by loop: the registers that need a phi at its header */
     uint32_t *at_end[REGISTER_COUNT]; /* by block; null until the register is followed */
     /* Those that following a register made, which come in the order of their blocks' ranks and their calls.

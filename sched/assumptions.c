@@ -105,7 +105,8 @@ static void state_estimates(const ProgramContext *whole)
            "Derived counts are those of the calls in this file; another file may pass other arguments.");
     assume(timing, has_joined, "A jump or call into the middle of a function counts as a call of all of it.");
     assume(timing, derives_past_calls,
-           "For derived counts, callees keep $sp and $80 to $127, as in the ABI.");
+           "For derived counts, callees keep $sp and $80 to $127, as in the ABI, unless their code shows "
+           "otherwise.");
     assume(timing, whole->options->branches.count,
            "The branches named by --taken and --not-taken go that way.");
 

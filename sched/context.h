@@ -17,9 +17,10 @@ typedef struct {
     uint8_t *forced; /* Forced, by instruction */
     bool *is_joined; /* by function: a call, or a branch of another, lands after its start */
     KnownJumps jumps;
-    Registers links;         /* those that calls leave return addresses in */
-    struct CallGraph *calls; /* while the estimate is made */
-    NamedPlace *trip_places; /* one for each of options->trips */
+    Registers links;                /* those that calls leave return addresses in */
+    const Registers *callee_writes; /* as in SsaOptions; while the estimate is made */
+    struct CallGraph *calls;        /* while the estimate is made */
+    NamedPlace *trip_places;        /* one for each of options->trips */
 } ProgramContext;
 
 /* Which hint is active where. An event is what changes that: a hint, or a call or sync, which clear it. */

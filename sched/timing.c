@@ -22,6 +22,7 @@ static void analyse_flow(ProgramContext *whole)
         flow_free(&context.flow);
     }
     order_functions(whole);
+    whole->callee_writes = calls.writes;
     for (uint32_t i = calls.order.count; i--;) {
         uint32_t f = calls.order.items[i];
         function_context_open(&context, whole, f);
@@ -32,6 +33,7 @@ static void analyse_flow(ProgramContext *whole)
     estimate_program(whole);
     call_graph_free(&calls);
     whole->calls = NULL;
+    whole->callee_writes = NULL;
     if (whole->options->run)
         profile_sum(whole->options->run, timing);
     if (whole->options->advice)

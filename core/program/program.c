@@ -209,6 +209,15 @@ uint32_t program_first_function(const Program *program, int32_t section, uint32_
     return lower_bound(program, function_place, 0, program->functions.count, place_of(section, address));
 }
 
+const Function *direct_callee(const Program *program, const Instruction *call)
+{
+    Immediate target = call->immediate;
+    uint32_t callee = call->opcode->kind == KIND_CALL && target.section >= 0
+                          ? program_function_at(program, target.section, (uint32_t)target.value)
+                          : NO_INDEX;
+    return callee == NO_INDEX ? NULL : &program->functions.items[callee];
+}
+
 bool function_starts_program(const Program *program, const Function *function)
 {
     return program->is_linked ? function->address == program->entry : strcmp(function->name, "main") == 0;

@@ -68,6 +68,7 @@ void call_graph_init(CallGraph *graph, const ProgramContext *whole)
 {
     const TimingOptions *options = whole->options;
     *graph = (CallGraph){.nodes = alloc_zeroed(whole->program->functions.count, sizeof(CallNode)),
+                         .writes = alloc_zeroed(whole->program->functions.count, sizeof(Registers)),
                          .exit_readings_left =
                              LEAST_EXIT_READINGS + 2 * (int64_t)whole->program->instructions.count};
     for (uint32_t f = 0; f < whole->program->functions.count; f++) {
@@ -86,6 +87,8 @@ void call_graph_init(CallGraph *graph, const ProgramContext *whole)
 void call_graph_free(CallGraph *graph)
 {
     free(graph->nodes);
+    free(graph->writes);
+    free(graph->promoted);
     free(graph->sites.items);
     free(graph->pointed_at.items);
     free(graph->order.items);
@@ -203,6 +206,29 @@ static void find_read_arguments(const FunctionContext *context, CallNode *node)
         node->wanted_arguments = node->read_arguments;
 }
 
+/* Code that was written by hand often leaves most registers alone, and need not keep to the ABI. A register
+ * that the ABI preserves counts as restored if the function loads it, or never comes back. */
+static Registers find_own_writes(const FunctionContext *context)
+{
+    const Flow *flow = &context->flow;
+    Registers written = NO_REGISTERS, loaded = NO_REGISTERS;
+    bool comes_back = false;
+    for (const Block *block = flow->blocks; block < flow->blocks + flow->block_count; block++) {
+        for (const Instruction *at = &context->instructions[block->first];
+             at <= &context->instructions[block_last(block)]; at++) {
+            registers_add(&written, at->writes);
+            if (at->opcode->kind == KIND_LOAD)
+                registers_add(&loaded, at->writes);
+        }
+        for (uint32_t e = 0; e < block->edge_count; e++)
+            comes_back |= block->edges[e].to == NO_INDEX && block->edges[e].taken;
+    }
+    if (!comes_back)
+        return VOLATILE_REGISTERS;
+    registers_drop(&written, STACK_REGISTER);
+    return registers_without(written, registers_without(loaded, VOLATILE_REGISTERS));
+}
+
 void list_calls(const FunctionContext *context)
 {
     const Flow *flow = &context->flow;
@@ -223,6 +249,7 @@ void list_calls(const FunctionContext *context)
                 add_exit(context, block, e);
     }
     function->call_count = context->timing->estimate.calls.count - function->first_call;
+    context->whole->calls->writes[context->index] = find_own_writes(context);
     if (!context->whole->is_joined[context->index])
         find_read_arguments(context, &context->whole->calls->nodes[context->index]);
 }
@@ -240,6 +267,9 @@ static void finish(const Timing *timing, CallGraph *graph, uint32_t f)
     unsigned nesting = timing->functions[f].loop_count > 0;
     for (uint32_t c = function->first_call; c < function->first_call + function->call_count; c++) {
         const Call *call = &timing->estimate.calls.items[c];
+        bool is_known = call->callee != NO_INDEX && !call->is_recursive && !graph->sites.items[c].is_guess;
+        graph->writes[f] =
+            registers_union(graph->writes[f], is_known ? graph->writes[call->callee] : VOLATILE_REGISTERS);
         if (call->callee == NO_INDEX)
             continue;
         unsigned below =

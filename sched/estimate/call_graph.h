@@ -56,7 +56,9 @@ typedef struct CallGraph {
     bool shares_indirect_calls; /* among those */
     bool is_whole_program;      /* it has a start, and its total is asked for */
     int64_t exit_readings_left; /* for counts that vary in a nest; after them, such counts are guessed */
-    IndexVector order;          /* the functions, callees first */
+    Registers *writes;          /* by function: what a call of it may change */
+    Instruction *promoted; /* the program with registers for its stack variables; null until one is met */
+    IndexVector order;     /* the functions, callees first */
     VECTOR(Invocation) invocations;
     VECTOR(CallLink) links;
 } CallGraph;

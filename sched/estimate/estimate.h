@@ -28,6 +28,7 @@ typedef struct {
 typedef struct {
     FunctionContext *context;
     ValueTracker tracker; /* opened on first use */
+    Flow promoted;        /* what it follows, if the function has stack variables */
     Arguments given;
     const Arguments *arguments; /* those, or null if none is known */
     int64_t *iterations;        /* by loop; ANY_ITERATION between questions */

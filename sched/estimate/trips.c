@@ -2,9 +2,11 @@
 #include "sched/estimate/estimate.h"
 
 #include <math.h>
+#include <string.h>
 
 #include "sched/estimate/call_graph.h"
 #include "sched/paths/forced.h"
+#include "stack_variables.h"
 
 enum {
     /* A count that varies is the mean over this many iterations of the loops around it, evenly spaced. */
@@ -31,14 +33,31 @@ typedef struct {
     double stays; /* the chance that an iteration passes all exits on data */
 } Exits;
 
+static void start_tracking(Estimator *estimator)
+{
+    const FunctionContext *context = estimator->context;
+    ValueTracker *tracker = open_tracker(context, &estimator->tracker);
+    if (!may_have_stack_variables(&context->flow))
+        return;
+    CallGraph *graph = context->whole->calls;
+    if (!graph->promoted)
+        graph->promoted = alloc_zeroed(context->whole->program->instructions.count, sizeof(Instruction));
+    memcpy(&graph->promoted[context->first], &context->instructions[context->first],
+           context->flow.function->count * sizeof(Instruction));
+    promote_stack_variables(tracker, graph->promoted);
+    SsaOptions options = tracker->ssa.options;
+    tracker_free(tracker);
+    estimator->promoted = context->flow;
+    estimator->promoted.instructions = graph->promoted;
+    tracker_init(tracker, &estimator->promoted, options);
+}
+
 Evaluation estimator_evaluation(Estimator *estimator, bool may_guess)
 {
-    return (Evaluation){open_tracker(estimator->context, &estimator->tracker),
-                        estimator->arguments,
-                        estimator->iterations,
-                        estimator->ends,
-                        &estimator->use,
-                        may_guess};
+    if (!estimator->tracker.ssa.flow)
+        start_tracking(estimator);
+    return (Evaluation){&estimator->tracker, estimator->arguments, estimator->iterations,
+                        estimator->ends,     &estimator->use,      may_guess};
 }
 
 static void add_exit(Exits *exits, LoopExit exit, uint32_t block)

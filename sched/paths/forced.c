@@ -59,6 +59,9 @@ ValueTracker *open_tracker(const FunctionContext *context, ValueTracker *tracker
 {
     if (!tracker->ssa.flow)
         tracker_init(tracker, &context->flow,
-                     (SsaOptions){.trusts_abi = true, .is_open = way_is_allowed, .context = context});
+                     (SsaOptions){.trusts_abi = true,
+                                  .is_open = way_is_allowed,
+                                  .context = context,
+                                  .callee_writes = context->whole->callee_writes});
     return tracker;
 }

@@ -48,6 +48,43 @@ class Trips(TimedCase):
             code = f"il $80,7; top: {call}; ai $80,$80,-1; brnz $80,top; bi $lr"
             self.assertEqual("ABI" in " ".join(self.timing(stdin=assembly(code))["assumptions"]), states)
 
+    def test_a_callee_changes_the_registers_that_it_writes(self):
+        for counter, callee, basis in [
+            (10, "ai $11,$11,1; bi $60", "derived"),
+            (10, "br h; .type h,@function; h: ai $10,$10,1; bi $60", "assumed"),
+            (10, "brsl $lr,printf; bi $60", "assumed"),
+            (90, "ai $90,$90,-1; bi $60", "assumed"),
+            (90, "stqd $90,-16($sp); il $90,1; lqd $90,-16($sp); bi $60", "derived"),
+        ]:
+            loop = f"il ${counter},8; top: brsl $60,g; ai ${counter},${counter},-1; brnz ${counter},top"
+            self.assertEqual(
+                self.trips(f"{loop}; bi $lr; .type g,@function; g: {callee}")[0][1], basis, callee
+            )
+
+    def test_a_counter_in_the_stack_frame(self):
+        def store(word):
+            return f"lqd $2,48($sp); cwd $4,{4 * word}($sp); shufb $2,$3,$2,$4; stqd $2,48($sp)"
+
+        step = f"lqd $2,48($sp); rotqbyi $2,$2,8; ai $3,$2,-1; {store(2)}"
+        for work, trips in [
+            ("brsl $lr,g", (7, "derived")),
+            (f"il $3,1; {store(1)}", (7, "derived")),
+            ("ai $3,$sp,64; brsl $lr,g", (7, "derived")),
+            (f"lqa $3,0; {store(2)}", (8, "assumed")),
+            ("ai $3,$sp,32; brsl $lr,g", (8, "assumed")),
+            ("stqd $9,48($sp)", (8, "assumed")),
+            ("stqx $9,$sp,$10", (8, "assumed")),
+        ]:
+            code = f"ai $sp,$sp,-96; il $3,7; {store(2)}; top: {work}; {step}; brnz $3,top; ai $sp,$sp,96"
+            self.assertEqual(self.trips(code), [trips], work)
+
+    def test_code_built_without_optimizing(self):
+        caller = "ila $3,d; il $4,12; lr $5,$3; il $6,30; ai $7,$3,496; br distances; .comm d,9000,16"
+        text = (COMPILED / "distance-O0.s").read_text() + assembly(caller)
+        timing = self.timing("--run=f", stdin=text)
+        self.assertEqual(timing["estimate"]["basis"], "derived")
+        self.assertAlmostEqual(timing["estimate"]["cycles"] / timing["run"]["cycles"], 1, delta=0.01)
+
     def test_counts_that_the_code_fixes(self):
         until = "ceq $6,$3,$4; brz $6,top"
         for code, trips in [

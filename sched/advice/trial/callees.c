@@ -7,15 +7,6 @@
 
 enum { LONGEST_HINTLESS = 200 };
 
-const Function *direct_callee(const Program *program, const Instruction *call)
-{
-    Immediate target = call->immediate;
-    uint32_t callee = call->opcode->kind == KIND_CALL && target.section >= 0
-                          ? program_function_at(program, target.section, (uint32_t)target.value)
-                          : NO_INDEX;
-    return callee == NO_INDEX ? NULL : &program->functions.items[callee];
-}
-
 bool is_hintless(const Program *program, const Function *function)
 {
     if (function->count > LONGEST_HINTLESS)

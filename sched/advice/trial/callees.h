@@ -4,8 +4,6 @@
 
 #include "program.h"
 
-/* The function at whose start a brsl or brasl aims, or null. */
-const Function *direct_callee(const Program *program, const Instruction *call);
 /* Whether it is short and surely leaves its caller's hint in place (H2). */
 bool is_hintless(const Program *program, const Function *function);
 /* The number of its instructions before the first branch. */
