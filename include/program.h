@@ -128,16 +128,16 @@ typedef struct {
     const char *path;    /* for an image in a container, "container(member)" */
     bool is_linked;      /* its addresses are final */
     bool is_disassembly; /* it is objdump's text, which lacks the data, so it cannot be run */
+    bool is_preprocessed;
 
     /* Of a linked file. */
+    bool has_overlays; /* some of its sections share addresses */
     uint32_t entry;
     VECTOR(Segment) segments;
-    bool has_overlays; /* some of its sections share addresses */
 
     /* The assembly file as the user wrote it, without a byte order mark; null for a binary. */
     const char *text;
     size_t text_size;
-    bool is_preprocessed;
 
     VECTOR(Section) sections;
     VECTOR(Relocation) relocations; /* by section and address; none if the program is linked */

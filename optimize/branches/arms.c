@@ -248,7 +248,7 @@ void merge_arms(MergedBlock *block, const Routes *routes, uint32_t head, const A
     }
     Op test = arms[1]->test ? merge_tests(&merger, arms, live) : op_make(OP_NOP), moves[REGISTER_COUNT];
     uint32_t count = 0;
-    for (uint8_t r = 0; r < (uint8_t)REGISTER_COUNT; r++) {
+    for (uint8_t r = 0; r != REGISTER_COUNT; r++) {
         bool is_live[2] = {registers_have(&live[0], r), registers_have(&live[1], r)};
         uint8_t values[2] = {merger.value_of[!is_live[0]][r], merger.value_of[is_live[1]][r]};
         if ((is_live[0] || is_live[1]) && (values[0] != r || values[1] != r))

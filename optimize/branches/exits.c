@@ -89,7 +89,7 @@ static void save_for_exit(MergedBlock *block, const Routes *routes, LoopPart *pa
     if (registers_have(&part->later, part->flag))
         part->flag = merged_copy(block, part->flag);
     Registers live = live_into(routes, part->exit);
-    for (uint8_t r = 0; r < (uint8_t)REGISTER_COUNT; r++)
+    for (uint8_t r = 0; r != REGISTER_COUNT; r++)
         if (registers_have(&live, r) && registers_have(&part->later, r)) {
             Op restore = op_with_number(OP_ORI, r, merged_copy(block, r), 0);
             VECTOR_PUSH(part->restores, restore);

@@ -247,7 +247,7 @@ static uint8_t tested_distance(const TestBuilder *builder, StreamAccess earlier,
     if (pair.extent != TESTED_NEAR)
         return pair.extent == TESTED_WHOLLY ? MAX_DISTANCE : 0;
     uint8_t distance = later.instruction <= earlier.instruction;
-    for (; distance < MAX_DISTANCE; distance++) {
+    for (; distance != MAX_DISTANCE; distance++) {
         int32_t gap = gap_between(&builder->loop, earlier, later, distance);
         if (gap < pair.gaps.lowest || gap > pair.gaps.highest)
             break;

@@ -34,7 +34,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         const TimingOptions timing = {0};
         OptimizeOptions options = {.timing = &timing,
                                    .abi = size % 5 < 2,
-                                   .no_alias = {(const char *[]){"*"}, size % 2},
+                                   .no_alias = {.items = (const char *[]){"*"}, .count = size % 2},
                                    .heading = "",
                                    .read = read_text};
         memset(options.scratch + 37, true, size % 3 * 20);
