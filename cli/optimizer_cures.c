@@ -77,10 +77,15 @@ static void add_cure(Timing *timing, Advice *advice, bool abi, double gain)
     const Profile *profile = timing_profile(timing);
     uint32_t loop = timing->loop_of[advice->instruction];
     Cure cure = {CURE_OPTIMIZE, .estimated_gain = round(gain)};
+    /* The gain is the whole function's, and may be less sure than the finding that it is told with. */
+    bool is_less_sure = !timing->run && advice->basis != BASIS_ASSUMED &&
+                        profile->functions[advice->function].self_basis == BASIS_ASSUMED;
     cure.text = arena_printf(&timing->arena, "%suse --optimize%s --function=%s%s",
                              abi ? "if the code keeps to the ABI, " : "", abi ? " --abi" : "",
                              timing->program->functions.items[advice->function].name,
-                             timing->run ? " with the same --run" : "");
+                             timing->run    ? " with the same --run"
+                             : is_less_sure ? " for a gain that rests on guessed counts"
+                                            : "");
     cure.is_per_call = loop == NO_INDEX || timing->functions[advice->function].loop_count > 1;
     cure.gain = cure.estimated_gain / MAXIMUM(cure.is_per_call ? profile->functions[advice->function].calls
                                                                : profile->loops[loop].iterations,

@@ -81,11 +81,13 @@ static bool is_reload(Bench *bench, const CopyBlock *block, const CopyOp *load)
 
 static bool is_sum(const CopyBlock *block, const Instruction *code)
 {
-    bool adds_product =
-        instruction_is(code, OP_FMA) || instruction_is(code, OP_FNMS) || instruction_is(code, OP_MPYA);
-    bool adds = instruction_is(code, OP_FA) || instruction_is(code, OP_DFA) || instruction_is(code, OP_DFMA);
+    bool adds_product = instruction_is(code, OP_FMA) || instruction_is(code, OP_FNMS) ||
+                        instruction_is(code, OP_MPYA) || instruction_is(code, OP_DFMA);
+    bool adds = instruction_is(code, OP_FA) || instruction_is(code, OP_DFA);
     uint8_t sum = code->writes;
-    bool reads_sum = code->reads[2] == sum || (adds && (code->reads[0] == sum) != (code->reads[1] == sum));
+    unsigned in_first_two = (unsigned)(code->reads[0] == sum) + (code->reads[1] == sum);
+    /* A sum that is also a factor cannot be split. */
+    bool reads_sum = adds_product ? code->reads[2] == sum && !in_first_two : in_first_two == 1;
     return (adds || adds_product) && reads_sum && count_uses(block, sum, true) == 1 &&
            count_uses(block, sum, false) == 1;
 }

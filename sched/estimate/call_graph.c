@@ -11,6 +11,8 @@
 enum {
     LEAST_EXIT_READINGS = 200000, /* enough for hundreds of triangular nests */
     MAX_INDIRECT_CALLEES = 16,    /* with more functions to choose from, an indirect call is not followed */
+    MAX_SHARED_CALLS = 1 << 16,   /* nor are any more, once they have so many possible callees in all */
+    MAX_HALVES_APART = 32,        /* instructions, between those that load an address's two halves */
     MAX_INVOCATIONS = 12,         /* of a function; further calls are blended */
 };
 
@@ -31,6 +33,7 @@ static void point_at(CallGraph *graph, const Program *program, int32_t section, 
     VECTOR_PUSH(graph->pointed_at, f);
 }
 
+/* For a linked file. Small numbers are seldom addresses. */
 static void scan_data(CallGraph *graph, const Program *program, int32_t index)
 {
     const Section *section = &program->sections.items[index];
@@ -44,7 +47,33 @@ static void scan_data(CallGraph *graph, const Program *program, int32_t index)
     }
 }
 
-/* A linked file no longer says which numbers are addresses, and small ones seldom are. */
+/* A linked file no longer says which numbers are addresses. Those of an ila, or an ilhu and an iohl, may be.
+ */
+static void scan_code(CallGraph *graph, const Program *program, const Function *function)
+{
+    const Instruction *first = &program->instructions.items[function->first];
+    for (const Instruction *at = first; at < first + function->count; at++) {
+        uint32_t address = (uint32_t)at->immediate.value;
+        if (at->opcode->kind != KIND_PLAIN)
+            continue;
+        if (!program->is_linked) {
+            if (at->immediate.section >= 0)
+                point_at(graph, program, at->immediate.section, address);
+            continue;
+        }
+        bool is_whole = instruction_is(at, OP_ILA);
+        if (instruction_is(at, OP_IOHL)) {
+            const Instruction *high = at;
+            while (high > first && at - high < MAX_HALVES_APART && (--high)->writes != at->writes)
+                continue;
+            is_whole = instruction_is(high, OP_ILHU) && high->writes == at->writes;
+            address = (uint32_t)high->immediate.value << 16 | (address & 0xffff);
+        }
+        if (is_whole && address)
+            point_at(graph, program, SECTION_CONSTANT, address);
+    }
+}
+
 static void find_pointed_at(CallGraph *graph, const Program *program)
 {
     for (uint32_t s = 0; program->is_linked && s < program->sections.count; s++)
@@ -52,16 +81,8 @@ static void find_pointed_at(CallGraph *graph, const Program *program)
     for (uint32_t p = 0; p < program->code_pointers.count; p++)
         point_at(graph, program, program->code_pointers.items[p].target_section,
                  program->code_pointers.items[p].target);
-    for (uint32_t f = 0; f < program->functions.count; f++) {
-        const Function *function = &program->functions.items[f];
-        for (uint32_t i = function->first; i < function->first + function->count; i++) {
-            Immediate address = program->instructions.items[i].immediate;
-            if (program->is_linked && address.value > INT8_MAX)
-                address.section = function->section;
-            if (instruction_is(&program->instructions.items[i], OP_ILA) && address.section >= 0)
-                point_at(graph, program, address.section, (uint32_t)address.value);
-        }
-    }
+    for (uint32_t f = 0; f < program->functions.count; f++)
+        scan_code(graph, program, &program->functions.items[f]);
 }
 
 void call_graph_init(CallGraph *graph, const ProgramContext *whole)
@@ -147,11 +168,11 @@ static void add_indirect_call(const FunctionContext *context, uint32_t index, ui
     CallGraph *graph = context->whole->calls;
     context->timing->estimate.functions[context->index].lower |= LOWER_INDIRECT_CALL;
     uint32_t callees = graph->pointed_at.count - graph->nodes[context->index].is_pointed_at;
-    if (!callees || callees > MAX_INDIRECT_CALLEES) {
+    graph->shared_calls += callees;
+    if (!callees || callees > MAX_INDIRECT_CALLEES || graph->shared_calls > MAX_SHARED_CALLS) {
         add_call(context, (Call){.instruction = index, .callee = NO_INDEX}, (CallSite){edge, false, 1});
         return;
     }
-    graph->shares_indirect_calls = true;
     for (uint32_t c = 0; c < graph->pointed_at.count; c++)
         if (graph->pointed_at.items[c] != context->index)
             add_call(context, (Call){.instruction = index, .callee = graph->pointed_at.items[c]},
@@ -324,8 +345,8 @@ void order_functions(const ProgramContext *whole)
                 order_from(whole, f, visits, &stack);
     /* Another file may call through a pointer, unless this one is linked. */
     CallGraph *graph = whole->calls;
-    if (graph->pointed_at.count > MAX_INDIRECT_CALLEES ||
-        (!graph->shares_indirect_calls && !whole->program->is_linked))
+    if (graph->pointed_at.count > MAX_INDIRECT_CALLEES || graph->shared_calls > MAX_SHARED_CALLS ||
+        (!graph->shared_calls && !whole->program->is_linked))
         for (uint32_t p = 0; p < graph->pointed_at.count; p++)
             graph->nodes[graph->pointed_at.items[p]].has_unseen_calls = true;
     free(stack.items);

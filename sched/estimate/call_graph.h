@@ -53,7 +53,7 @@ typedef struct CallGraph {
     CallNode *nodes;            /* by function */
     VECTOR(CallSite) sites;     /* by the profile's call */
     IndexVector pointed_at;     /* functions */
-    bool shares_indirect_calls; /* among those */
+    uint64_t shared_calls;      /* from an indirect call to one of those */
     bool is_whole_program;      /* it has a start, and its total is asked for */
     int64_t exit_readings_left; /* for counts that vary in a nest; after them, such counts are guessed */
     Registers *writes;          /* by function: what a call of it may change */

@@ -196,6 +196,19 @@ class CompiledPatterns(TimedCase):
         for branch, basis in ("", "derived"), ("brz $6,skip;", "assumed"):
             self.assertEqual(self.timing(stdin=assembly(loop.format(branch)))["advice"][0]["basis"], basis)
 
+    def test_nor_is_the_gain_of_a_function_whose_other_counts_are_guessed(self):
+        work = "lqd $6,0($3); fm $6,$6,$6; stqd $6,0($3); ai $3,$3,16; ai $5,$5,-1"
+        for count, is_guessed in ("il $5,50", False), ("lr $5,$4", True):
+            code = f"il $5,999; lnop; 1: {work}; brnz $5,1b; {count}; 2: {work}; brnz $5,2b; bi $lr"
+            cures = [c for c in cures_of(self.timing(stdin=assembly(code))) if c["kind"] == "optimize"]
+            self.assertEqual({"guessed" in c["text"] for c in cures}, {is_guessed})
+
+    def test_a_sum_that_is_also_a_factor_is_no_accumulator(self):
+        loop = "il $5,99; hbrr back,top; top: {}; ai $5,$5,-1; back: brnz $5,top; bi $lr"
+        for work, count in ("fma $3,$6,$7,$3", 1), ("fma $3,$3,$7,$3", 0), ("dfma $3,$3,$7", 0):
+            advice = self.timing("--march=celledp", stdin=assembly(loop.format(work)))["advice"]
+            self.assertEqual([a["kind"] for a in advice].count("accumulator"), count, work)
+
     def test_a_sum_in_memory(self):
         loop = "top: lqd $6,0($3); ai $6,$6,1; stqd $6,0($3); {} ai $5,$5,-1; back: brnz $5,top; bi $lr"
         for step, count in ("", 1), ("ai $3,$3,16;", 0):

@@ -405,7 +405,12 @@ class Estimates(TimedCase):
 
     def test_nothing_is_derived_from_the_callers_of_a_function_that_may_have_others(self):
         code = "il $3,5; br g; .type g,@function; g: ai $3,$3,-1; brnz $3,g; bi $lr"
-        for pointer, basis in ("", "derived"), ("; .data; .long g", "assumed"):
+        for pointer, basis in [
+            ("", "derived"),
+            ("; .data; .long g", "assumed"),
+            ("; ilhu $4,g@h; iohl $4,g@l", "assumed"),
+            ("; il $4,g", "assumed"),
+        ]:
             g = self.estimates(code + pointer)["g"]
             self.assertEqual((g["self_basis"], g["total_basis"]), (basis, basis))
 
@@ -419,6 +424,12 @@ class Estimates(TimedCase):
         code += "; .type g,@function; g: bi $lr; .type h,@function; h: bi $lr; .data; .long g,h"
         g = self.estimates(code)["g"]
         self.assertEqual((g["calls"], g["calls_basis"], g["root"]), (4, "assumed", False))
+
+    def test_indirect_calls_past_the_limit_are_not_followed(self):
+        callees = "".join(f".type g{k},@function; g{k}: bi $lr; .data; .long g{k}; .text;" for k in range(16))
+        text = assembly(f".rept 5000; bisl $lr,$81; .endr; bi $lr; {callees}")
+        summary = self.run_tool("--format=summary", stdin=text).stdout
+        self.assertRegex(summary, r" 256  assumed .* g0\n")  # 65,536 pairs are 4,096 calls
 
     def test_functions_are_folded_or_left_out(self):
         code = (
