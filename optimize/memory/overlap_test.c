@@ -257,9 +257,11 @@ static uint8_t tested_distance(const TestBuilder *builder, StreamAccess earlier,
 
 static uint8_t *tested_distances(const TestBuilder *builder)
 {
-    const StreamAccess *all = builder->loop.accesses.items, *end = all + builder->loop.accesses.count;
     size_t count = builder->body->count;
     uint8_t *distances = memset(alloc_zeroed(count, count), MAX_DISTANCE, count * count);
+    if (!builder->loop.accesses.count)
+        return distances;
+    const StreamAccess *all = builder->loop.accesses.items, *end = all + builder->loop.accesses.count;
     for (const StreamAccess *a = all; a < end; a++) {
         for (const StreamAccess *b = all; b < end; b++) {
             uint8_t *least = &distances[a->instruction * count + b->instruction];
