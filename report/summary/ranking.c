@@ -42,9 +42,9 @@ void ranking_cut(Ranking *ranking, double whole, const ReportOptions *options, u
 
 static double function_cost(const Timing *timing, uint32_t index, SortOrder order)
 {
-    const FunctionProfile *function = &timing_profile(timing)->functions[index];
     if (timing->machine.classic || (order == SORT_CYCLES && !timing->run))
         return (double)timing->functions[index].totals.cycles;
+    const FunctionProfile *function = &timing_profile(timing)->functions[index];
     return order == SORT_INCLUSIVE ? function->total_inclusive : function->total_self;
 }
 
@@ -55,10 +55,10 @@ Ranking rank_functions(const Timing *timing, const ReportOptions *options, uint3
         const FunctionTiming *function = &timing->functions[i];
         const FunctionProfile *run = timing->run ? &timing->run->functions[i] : NULL;
         if (!function->selected ||
-            (run && run->instructions == 0 && run->total_inclusive == 0 && options->threshold != 0))
+            (timing->run && run->instructions == 0 && run->total_inclusive == 0 && options->threshold != 0))
             continue;
-        double cpi =
-            run ? run->total_self / MAXIMUM(run->instructions, 1) : function->totals.cycles_per_instruction;
+        double cpi = timing->run ? run->total_self / MAXIMUM(run->instructions, 1)
+                                 : function->totals.cycles_per_instruction;
         double cost = function_cost(timing, i, options->sort);
         double key = options->sort == SORT_CPI ? cpi : cost;
         VECTOR_PUSH(ranking.rows, (Ranked){i, key, cost, timing->program->functions.items[i].display_name});

@@ -206,12 +206,18 @@ static void flush(Pipeline *pipeline, Slot *slot, unsigned lost)
     pipeline->stall_until = LONG_AGO;
 }
 
+/* H7: a hint that aims at the instruction after its branch is right if the branch falls through. */
+static bool expects_fall_through(const Pipeline *pipeline, const Hint *hint)
+{
+    return hint->target.section == pipeline->section && (uint32_t)hint->target.value == hint->branch + 4;
+}
+
 /* B1: without a hint a branch is predicted not taken. H1: with one it is predicted taken, to the hint's
  * target. B2: a right prediction costs only the branch's own cycle. B3: a wrong one costs a miss. */
 static void resolve_branch(Pipeline *pipeline, const Instruction *branch, const Outcome *outcome, Slot *slot)
 {
     const Hint *hint = pipeline_serving_hint(pipeline, branch);
-    if (hint)
+    if (hint && !expects_fall_through(pipeline, hint))
         slot->miss_if_not_taken = (uint8_t)(miss_at_next(pipeline, branch) - 1);
     if (!hint || !immediate_equal(hint->target, outcome->target))
         slot->miss_if_taken = (uint8_t)(miss_at_target(pipeline, outcome->target) - 1);

@@ -44,6 +44,17 @@ class Jumps(TimedCase):
             )
             self.assertEqual(dearest - cheapest > 10, misses)
 
+    def test_a_run_agrees_that_a_selected_hint_is_right_both_ways(self):
+        code = "il $4,10; ila $10,miss; ila $11,hit; top: andi $6,$4,1; ceqi $6,$6,0; {}; hbr test,$12"
+        code += "; .rept 14; ai $3,$3,1; .endr; test: brnz $6,miss; hit: ai $7,$7,1"
+        code += "; miss: ai $4,$4,-1; brnz $4,top; bi $lr"
+        selected, fixed = (
+            self.timing("--run=f", stdin=assembly(code.format(choice)))["run"]["causes"]["branch_miss"]
+            for choice in ("selb $12,$11,$10,$6", "lr $12,$10")
+        )
+        # Five iterations fall through. `hit` lies in the second half of its line, so each miss loses 18.
+        self.assertEqual(fixed - selected, 5 * 18)
+
     def test_a_switch_is_timed_through_its_table(self):
         (loop,) = self.functions(COMPILED.parent / "programs/machine.s")["interpret"]["loops"]
         self.assertGreater(loop["causes"]["branch_miss"], 2 * 16)  # the table's jump, and its case's
