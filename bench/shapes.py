@@ -102,8 +102,11 @@ def many_loops(count: int) -> Iterator[str]:
 
 def backward_chain(count: int) -> Iterator[str]:
     """Each block jumps to the one before it, so what is known of registers flows against the text."""
-    yield f"f:\tbr .L{count // 3}\n.L0:\tbi $lr"
-    for n in range(count // 3):
+    blocks, reach = count // 3, 16384
+    yield "f:\tbr .Lhop0\n.L0:\tbi $lr"
+    for n in range(blocks):
+        if n % reach == 0:  # The way to the last block is too far for one branch.
+            yield f".Lhop{n}:\tbr " + (f".Lhop{n + reach}" if n + reach < blocks else f".L{blocks}")
         yield f".L{n + 1}:\tlqd ${3 + n % 70},0(${4 + n % 70})\n\tai $4,$4,1\n\tbr .L{n}"
 
 
