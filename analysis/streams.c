@@ -98,7 +98,7 @@ static bool add_result(Decomposition *parts, Affine result, uint32_t factor)
         return !parts->choices++ && add_value(parts, arms[parts->arm], factor);
     uint32_t rise = factor * (arms[1].offset - arms[0].offset);
     bool falls = (int32_t)rise < 0;
-    return add_index(&parts->sum, falls ? -rise : rise) && add_value(parts, arms[falls], factor);
+    return add_index(&parts->sum, falls ? 0 - rise : rise) && add_value(parts, arms[falls], factor);
 }
 
 static bool add_value(Decomposition *parts, Affine value, uint32_t factor)
