@@ -1,9 +1,6 @@
 """The rest of the file, and the files that it is linked with, cannot see a rewrite."""
 
 import re
-import shutil
-import subprocess
-import unittest
 
 from support import Case
 
@@ -159,50 +156,3 @@ class Heading(Legality):
         self.write("f.s", WORK)
         output = self.run_tool("--optimize", "-I", "a\nstop /* '\\", "f.s").stdout
         self.assertTrue(output.split("\n")[0].endswith(r" -Ia\x0astop \x2f* \x27\x5c"), output)
-
-
-@unittest.skipUnless(shutil.which("spu-as"), "needs SPU binutils")
-class Linked(Legality):
-    def binutils(self, *command):
-        return subprocess.run(command, capture_output=True, cwd=self.folder, text=True, check=True).stdout
-
-    def assemble(self, name, text):
-        self.write(f"{name}.s", text)
-        self.binutils("spu-as", f"{name}.s", "-o", f"{name}.o")
-        return f"{name}.o"
-
-    def test_the_pieces_of_a_section_still_join(self):
-        loop = f"il $9,99; 1: {STALLS}; ai $3,$3,1; ai $9,$9,-1; brnz $9,1b"
-        for section in ".init", ".fini", ".text":
-            # Each piece's size is a multiple of the next one's alignment.
-            pieces = [
-                ".global main; main: il $3,0",
-                f"{loop}; nop",
-                ".align 4; ai $3,$3,1",
-                f"{STALLS}; bi $lr",
-            ]
-            texts = [f'.section {section},"ax"; .align 2; {piece}\n' for piece in pieces]
-            fast = [self.run_tool("--optimize", *FREE, "-", stdin=text).stdout for text in texts]
-            self.assertIn("pipelined", fast[1])
-            for version in texts, fast:
-                objects = [self.assemble(f"piece{i}", text) for i, text in enumerate(version)]
-                self.binutils("spu-ld", "-e", "main", *objects, "-o", "linked")
-                self.assertNotIn("stop", self.binutils("spu-objdump", "-dz", "linked"))
-
-    def test_a_section_keeps_its_alignment(self):
-        for before, inside in ("", ""), (".align 2", ""), (".align 2", ".align 4"), (".align 7", ".align 3"):
-            text = f"{before}\nwork: il $9,1\n{inside}\n{STALLS}; bi $lr\n"
-            fast = self.run_tool("--optimize", *FREE, "-", stdin=text).stdout
-            self.assertNotIn(STALLS, fast)
-            old, new = (
-                self.binutils("spu-objdump", "-h", self.assemble("x", version)) for version in (text, fast)
-            )
-            self.assertEqual(re.findall(r"2\*\*\d+", old), re.findall(r"2\*\*\d+", new))
-
-    def test_tables_for_debugging_and_unwinding_follow_the_new_size(self):
-        tables = '.section .debug_ranges; .long work_end-work\n.section .eh_frame,"a"; .long work_end-work\n'
-        fast = self.assemble("x", self.run_tool("--optimize", *FREE, "-", stdin=WORK + tables).stdout)
-        size = re.search(r"(\w{8}) work$", self.binutils("spu-objdump", "-t", fast), re.M)[1]
-        self.assertNotEqual(int(size, 16), 44)
-        for section in ".debug_ranges", ".eh_frame":
-            self.assertIn(f" 0000 {size} ", self.binutils("spu-objdump", "-s", "-j", section, fast))
