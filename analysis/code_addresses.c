@@ -245,7 +245,7 @@ static RegisterTags tags_at_end(AddressSearch *search, const ValueTags *tags, ui
         if (!for_callee) {
             for (size_t s = 0; s < TAG_SETS; s++)
                 registers.of[reg][s] = (uint8_t)tags[definition].sets[s];
-        } else if (search->ssa.definitions.items[definition].kind == DEFINED_BY_CALL) {
+        } else if (ssa_definition(&search->ssa, definition).kind == DEFINED_BY_CALL) {
             ssa_input_tags(&search->ssa, tags, definition, before);
             registers.of[reg][PASSED_IN] = across_call(held_in(before[0]));
         } else {

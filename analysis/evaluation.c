@@ -236,21 +236,15 @@ static Answer of_instruction(Question question, uint32_t index)
 
 /* Phis */
 
-static bool is_back_input(const Flow *flow, Definition phi, uint32_t input)
-{
-    const Block *block = &flow->blocks[phi.block];
-    return input < block->predecessor_count && flow->blocks[block->predecessors[input]].rank >= block->rank;
-}
-
 /* What a phi gets on all its back edges, or on all its other edges. */
 static Answer merge(Question question, Definition phi, bool on_back_edges)
 {
-    const Ssa *ssa = &question.tracker->ssa;
+    Ssa *ssa = &question.tracker->ssa;
     Answer first = from_data;
     int64_t count = 0, excess = 0;
     for (uint32_t p = 0; p < phi.input_count; p++) {
-        uint32_t input = ssa->inputs.items[phi.first_input + p];
-        if (input == NO_INDEX || is_back_input(ssa->flow, phi, p) != on_back_edges)
+        uint32_t input = ssa_phi_input(ssa, phi, p, on_back_edges);
+        if (input == NO_INDEX)
             continue;
         Answer next = answer(question, affine_of_definition(question.tracker, input));
         if (!count++)
@@ -339,10 +333,10 @@ static bool is_reached_by_steps(Question question, Affine value, Affine self);
 
 static bool inputs_are_reached_by_steps(Question question, Definition phi, bool on_back_edges, Affine self)
 {
-    const Ssa *ssa = &question.tracker->ssa;
+    Ssa *ssa = &question.tracker->ssa;
     for (uint32_t p = 0; p < phi.input_count; p++) {
-        uint32_t input = ssa->inputs.items[phi.first_input + p];
-        if (input != NO_INDEX && is_back_input(ssa->flow, phi, p) == on_back_edges &&
+        uint32_t input = ssa_phi_input(ssa, phi, p, on_back_edges);
+        if (input != NO_INDEX &&
             !is_reached_by_steps(question, affine_of_definition(question.tracker, input), self))
             return false;
     }
@@ -362,7 +356,7 @@ static bool is_reached_by_steps(Question question, Affine value, Affine self)
                is_reached_by_steps(question, (Affine){base.right, 0}, self);
     if (base.kind != BASE_DEFINITION)
         return false;
-    Definition made = tracker->ssa.definitions.items[base.left];
+    Definition made = ssa_definition(&tracker->ssa, base.left);
     if (made.kind == DEFINED_BY_PHI)
         return inputs_are_reached_by_steps(question, made, false, self);
     const Instruction *instruction = tracker_base_instruction(tracker, value);
@@ -455,7 +449,7 @@ static Answer of_argument(Question question, Definition entry)
 static Answer of_definition(Question question, uint32_t definition, Affine self)
 {
     const Flow *flow = question.tracker->ssa.flow;
-    Definition made = question.tracker->ssa.definitions.items[definition];
+    Definition made = ssa_definition(&question.tracker->ssa, definition);
     bool is_inside = question.loop != NO_INDEX && made.kind != DEFINED_ON_ENTRY &&
                      flow_loop_holds(flow, question.loop, made.block);
     Answer found = from_data;

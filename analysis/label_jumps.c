@@ -50,12 +50,11 @@ static void trace(Ssa *ssa, uint32_t jump, const Registers *links, IndexVector *
     VECTOR_PUSH(sources, ssa_operand(ssa, jump, target_operand(&ssa->flow->instructions[jump])));
     bool is_known = true;
     for (uint32_t s = 0; s < sources.count && is_known; s++) {
-        Definition made = ssa->definitions.items[sources.items[s]];
+        Definition made = ssa_definition(ssa, sources.items[s]);
         const Instruction *instruction = ssa_instruction(ssa, sources.items[s]);
         uint32_t inputs = instruction ? operands_passed(instruction) : made.input_count;
         for (uint32_t k = 0; k < inputs; k++) {
-            uint32_t input =
-                instruction ? ssa_operand(ssa, made.instruction, k) : ssa->inputs.items[made.first_input + k];
+            uint32_t input = ssa_input(ssa, made, k);
             if (input != NO_INDEX && sources.count <= MAX_SOURCES)
                 add_once(&sources, input);
         }

@@ -5,7 +5,8 @@
 #include "ssa.h"
 
 typedef struct {
-    const Ssa *ssa;
+    Ssa *ssa;
+    uint32_t count; /* of definitions */
     TagRule *rule;
     void *context;
     ValueTags *tags;
@@ -14,30 +15,38 @@ typedef struct {
     IndexVector grown; /* definitions whose uses have yet to learn of it */
 } Propagation;
 
-static void list_uses(Propagation *work, Arena *arena)
+typedef struct {
+    uint32_t definition, user;
+} Use;
+
+static void list_uses(Propagation *work)
 {
-    const Ssa *ssa = work->ssa;
-    const uint32_t *inputs = ssa->inputs.items;
-    work->first_use = ARENA_NEW(arena, uint32_t, ssa->definitions.count + 1);
-    work->uses = ARENA_NEW(arena, uint32_t, ssa->inputs.count);
-    for (uint32_t i = 0; i < ssa->inputs.count; i++)
-        if (inputs[i] != NO_INDEX)
-            work->first_use[inputs[i]]++;
-    for (uint32_t d = 0; d < ssa->definitions.count; d++)
-        work->first_use[d + 1] += work->first_use[d];
-    for (uint32_t d = 0; d < ssa->definitions.count; d++) {
-        const Definition *user = &ssa->definitions.items[d];
-        for (uint32_t i = user->first_input; i < user->first_input + user->input_count; i++)
-            if (inputs[i] != NO_INDEX)
-                work->uses[--work->first_use[inputs[i]]] = d;
+    Ssa *ssa = work->ssa;
+    VECTOR(Use) found = {0};
+    work->first_use = ARENA_NEW(&ssa->arena, uint32_t, work->count + 1);
+    for (uint32_t d = 0; d < work->count; d++) {
+        Definition user = ssa_definition(ssa, d);
+        for (uint32_t k = 0; k < user.input_count; k++) {
+            uint32_t input = ssa_input(ssa, user, k);
+            if (input == NO_INDEX)
+                continue;
+            VECTOR_PUSH(found, (Use){input, d});
+            work->first_use[input]++;
+        }
     }
+    for (uint32_t d = 0; d < work->count; d++)
+        work->first_use[d + 1] += work->first_use[d];
+    work->uses = ARENA_NEW(&ssa->arena, uint32_t, found.count);
+    for (uint32_t u = 0; u < found.count; u++)
+        work->uses[--work->first_use[found.items[u].definition]] = found.items[u].user;
+    free(found.items);
 }
 
-void ssa_input_tags(const Ssa *ssa, const ValueTags *tags, uint32_t definition, ValueTags inputs[3])
+void ssa_input_tags(Ssa *ssa, const ValueTags *tags, uint32_t definition, ValueTags inputs[3])
 {
-    const Definition *user = &ssa->definitions.items[definition];
+    Definition user = ssa_definition(ssa, definition);
     for (uint32_t k = 0; k < 3; k++) {
-        uint32_t input = k < user->input_count ? ssa->inputs.items[user->first_input + k] : NO_INDEX;
+        uint32_t input = k < user.input_count ? ssa_input(ssa, user, k) : NO_INDEX;
         inputs[k] = input == NO_INDEX ? (ValueTags){{0}} : tags[input];
     }
 }
@@ -57,7 +66,8 @@ static void apply_rule(Propagation *work, uint32_t definition)
 {
     ValueTags inputs[3];
     ssa_input_tags(work->ssa, work->tags, definition, inputs);
-    add_tags(work, definition, work->rule(work->context, &work->ssa->definitions.items[definition], inputs));
+    Definition made = ssa_definition(work->ssa, definition);
+    add_tags(work, definition, work->rule(work->context, &made, inputs));
 }
 
 static void visit(Propagation *work, uint32_t definition)
@@ -68,7 +78,7 @@ static void visit(Propagation *work, uint32_t definition)
         uint32_t source = work->grown.items[--work->grown.count];
         for (uint32_t u = work->first_use[source]; u < work->first_use[source + 1]; u++) {
             uint32_t user = work->uses[u];
-            if (work->ssa->definitions.items[user].kind == DEFINED_BY_PHI)
+            if (ssa_definition(work->ssa, user).kind == DEFINED_BY_PHI)
                 add_tags(work, user, work->tags[source]);
             else if (work->is_visited[user])
                 apply_rule(work, user);
@@ -82,16 +92,22 @@ const ValueTags *ssa_propagate(Ssa *ssa, Registers extra, TagRule *rule, void *c
     uint32_t first = flow->function->first, count = flow->function->count;
     for (uint32_t i = first; i < first + count; i++)
         for (unsigned k = 0; k < 3; k++)
-            ssa_operand(ssa, i, k);
+            if (flow->instructions[i].reads[k] != NO_REGISTER)
+                ssa_at_end(ssa, 0, flow->instructions[i].reads[k]);
     for (uint8_t reg = 0; reg != REGISTER_COUNT; reg++)
         if (registers_have(&extra, reg))
             ssa_at_end(ssa, 0, reg);
 
-    Propagation work = {ssa, rule, context, .tags = ARENA_NEW(&ssa->arena, ValueTags, ssa->definitions.count),
-                        .is_visited = ARENA_NEW(&ssa->arena, bool, ssa->definitions.count)};
-    list_uses(&work, &ssa->arena);
-    for (uint32_t d = count; d < ssa->definitions.count; d++)
-        if (ssa->definitions.items[d].kind != DEFINED_BY_PHI)
+    uint32_t all = count + ssa->made.count;
+    Propagation work = {ssa,
+                        all,
+                        rule,
+                        context,
+                        .tags = ARENA_NEW(&ssa->arena, ValueTags, all),
+                        .is_visited = ARENA_NEW(&ssa->arena, bool, all)};
+    list_uses(&work);
+    for (uint32_t d = count; d < all; d++)
+        if (ssa_definition(ssa, d).kind != DEFINED_BY_PHI)
             visit(&work, d);
     /* In this order an instruction first sees all that can reach it without a back edge. */
     for (uint32_t rank = 0; rank < flow->block_count; rank++) {

@@ -277,8 +277,8 @@ static uint32_t constant_load(Ssa *ssa, uint32_t instruction, unsigned operand)
     if (!load || load->immediate.section != SECTION_CONSTANT ||
         !(instruction_is(load, OP_IL) || instruction_is(load, OP_ILA)))
         return NO_INDEX;
-    const Definition *made = &ssa->definitions.items[definition];
-    return made->block == flow_block_of(ssa->flow, instruction) ? NO_INDEX : made->instruction;
+    Definition made = ssa_definition(ssa, definition);
+    return made.block == flow_block_of(ssa->flow, instruction) ? NO_INDEX : made.instruction;
 }
 
 Aliases find_aliases(Flow *flow, const Registers *preserved, bool follows_abi)

@@ -120,7 +120,7 @@ static bool add_value(Decomposition *parts, Affine value, uint32_t factor)
         parts->sum.symbol = value.base;
         return true;
     default: {
-        Definition made = tracker->ssa.definitions.items[base.left];
+        Definition made = ssa_definition(&tracker->ssa, base.left);
         return made.kind == DEFINED_BY_INSTRUCTION
                    ? !base.right && add_result(parts, (Affine){value.base, 0}, factor)
                    : add_register(parts, value.base, made, factor);

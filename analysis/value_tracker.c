@@ -11,7 +11,7 @@ enum {
 
 typedef struct BaseEntry {
     AffineBase key;
-    uint32_t index, terms;
+    uint32_t index;
     UT_hash_handle hh;
 } BaseEntry;
 
@@ -21,18 +21,24 @@ void tracker_init(ValueTracker *tracker, const Flow *flow, SsaOptions options)
 {
     *tracker = (ValueTracker){0};
     ssa_init(&tracker->ssa, flow, options);
-    VECTOR_PUSH(tracker->bases, ARENA_NEW(&tracker->ssa.arena, BaseEntry, 1)); /* NO_BASE */
+    VECTOR_PUSH(tracker->bases, (TrackedBase){0}); /* NO_BASE */
 }
 
 void tracker_free(ValueTracker *tracker)
 {
     HASH_CLEAR(hh, tracker->base_table);
-    free((void *)tracker->bases.items);
+    free(tracker->bases.items);
     free(tracker->values.items);
     ssa_free(&tracker->ssa);
 }
 
 /* Arithmetic */
+
+static uint32_t add_base(ValueTracker *tracker, AffineBase key, uint32_t terms)
+{
+    VECTOR_PUSH(tracker->bases, (TrackedBase){key, terms});
+    return tracker->bases.count - 1;
+}
 
 static Affine based_on(ValueTracker *tracker, AffineBase key, uint32_t terms, uint32_t offset)
 {
@@ -42,16 +48,10 @@ static Affine based_on(ValueTracker *tracker, AffineBase key, uint32_t terms, ui
     HASH_FIND(hh, tracker->base_table, &key, sizeof key, entry);
     if (!entry) {
         entry = ARENA_NEW(&tracker->ssa.arena, BaseEntry, 1);
-        *entry = (BaseEntry){key, tracker->bases.count, .terms = terms};
-        VECTOR_PUSH(tracker->bases, entry);
+        *entry = (BaseEntry){key, .index = add_base(tracker, key, terms)};
         HASH_ADD(hh, tracker->base_table, key, sizeof key, entry);
     }
     return (Affine){entry->index, offset};
-}
-
-static Affine opaque(ValueTracker *tracker, uint32_t definition)
-{
-    return based_on(tracker, (AffineBase){BASE_DEFINITION, definition, 0}, 1, 0);
 }
 
 static Affine constant(uint32_t number)
@@ -64,7 +64,7 @@ Affine affine_add(ValueTracker *tracker, Affine a, Affine b)
     uint32_t low = MINIMUM(a.base, b.base), high = MAXIMUM(a.base, b.base);
     if (low == NO_BASE || high == NO_INDEX)
         return (Affine){high, a.offset + b.offset};
-    uint32_t terms = tracker->bases.items[low]->terms + tracker->bases.items[high]->terms;
+    uint32_t terms = tracker->bases.items[low].terms + tracker->bases.items[high].terms;
     return based_on(tracker, (AffineBase){BASE_SUM, low, high}, terms, a.offset + b.offset);
 }
 
@@ -79,13 +79,13 @@ Affine affine_shift(ValueTracker *tracker, Affine a, uint32_t bits)
 {
     if (a.base == NO_BASE || a.base == NO_INDEX)
         return (Affine){a.base, a.offset << bits};
-    return based_on(tracker, (AffineBase){BASE_SHIFT, a.base, bits}, tracker->bases.items[a.base]->terms + 1,
+    return based_on(tracker, (AffineBase){BASE_SHIFT, a.base, bits}, tracker->bases.items[a.base].terms + 1,
                     a.offset << bits);
 }
 
 AffineBase affine_base(const ValueTracker *tracker, Affine value)
 {
-    return tracker->bases.items[value.base]->key;
+    return tracker->bases.items[value.base].key;
 }
 
 Affine affine_of_immediate(ValueTracker *tracker, Immediate value)
@@ -160,12 +160,10 @@ static Affine result_of(ValueTracker *tracker, uint32_t index)
 /* The value that a phi gets on all its back edges, or on all its other edges. */
 static Affine common_input(ValueTracker *tracker, Definition phi, bool on_back_edges)
 {
-    const Block *blocks = tracker->ssa.flow->blocks, *block = &blocks[phi.block];
     Affine common = UNKNOWN;
     for (uint32_t p = 0; p < phi.input_count; p++) {
-        uint32_t input = tracker->ssa.inputs.items[phi.first_input + p];
-        bool is_back = p < block->predecessor_count && blocks[block->predecessors[p]].rank >= block->rank;
-        if (input == NO_INDEX || is_back != on_back_edges)
+        uint32_t input = ssa_phi_input(&tracker->ssa, phi, p, on_back_edges);
+        if (input == NO_INDEX)
             continue;
         Affine value = affine_of_definition(tracker, input);
         if (common.base != NO_INDEX && (value.base != common.base || value.offset != common.offset))
@@ -178,12 +176,13 @@ static Affine common_input(ValueTracker *tracker, Definition phi, bool on_back_e
 /* Every cycle of definitions passes the phi of a loop's header, so the recursion ends there. */
 Affine affine_of_definition(ValueTracker *tracker, uint32_t definition)
 {
+    VECTOR_RESERVE(tracker->values, (size_t)MAXIMUM(definition + 1, 2 * tracker->ssa.flow->function->count));
     while (tracker->values.count <= definition)
-        VECTOR_PUSH(tracker->values, UNKNOWN);
+        tracker->values.items[tracker->values.count++] = UNKNOWN;
     Affine value = tracker->values.items[definition];
     if (value.base != NO_INDEX)
         return value;
-    Definition made = tracker->ssa.definitions.items[definition];
+    Definition made = ssa_definition(&tracker->ssa, definition);
     if (tracker->depth++ < MAX_DEPTH) {
         if (made.kind == DEFINED_BY_INSTRUCTION)
             value = result_of(tracker, made.instruction);
@@ -191,8 +190,8 @@ Affine affine_of_definition(ValueTracker *tracker, uint32_t definition)
             value = common_input(tracker, made, false);
     }
     tracker->depth--;
-    if (value.base == NO_INDEX)
-        value = opaque(tracker, definition);
+    if (value.base == NO_INDEX) /* this happens once, so no other base can equal it */
+        value = (Affine){add_base(tracker, (AffineBase){BASE_DEFINITION, definition, 0}, 1), 0};
     return tracker->values.items[definition] = value;
 }
 
@@ -217,7 +216,7 @@ Affine tracker_address(ValueTracker *tracker, uint32_t access)
 
 AffineBase tracker_base(const ValueTracker *tracker, uint32_t base)
 {
-    return tracker->bases.items[base]->key;
+    return tracker->bases.items[base].key;
 }
 
 bool tracker_immediate(const ValueTracker *tracker, Affine value, Immediate *immediate)
@@ -230,7 +229,7 @@ bool tracker_immediate(const ValueTracker *tracker, Affine value, Immediate *imm
 
 const Instruction *tracker_base_instruction(const ValueTracker *tracker, Affine value)
 {
-    AffineBase base = tracker->bases.items[value.base]->key;
+    AffineBase base = tracker->bases.items[value.base].key;
     return value.base != NO_BASE && base.kind == BASE_DEFINITION ? ssa_instruction(&tracker->ssa, base.left)
                                                                  : NULL;
 }
@@ -253,11 +252,11 @@ static bool definition_steps(ValueTracker *tracker, uint32_t loop, Definition ma
 
 bool tracker_induction(ValueTracker *tracker, uint32_t loop, Affine value, Induction *induction)
 {
-    AffineBase base = tracker->bases.items[value.base]->key;
+    AffineBase base = tracker->bases.items[value.base].key;
     Affine self = {value.base, 0};
     Induction found = {self, 0}, right;
     if (value.base != NO_BASE && base.kind == BASE_DEFINITION) {
-        if (!definition_steps(tracker, loop, tracker->ssa.definitions.items[base.left], self, &found))
+        if (!definition_steps(tracker, loop, ssa_definition(&tracker->ssa, base.left), self, &found))
             return false;
     } else if (base.kind == BASE_SHIFT) {
         if (!tracker_induction(tracker, loop, (Affine){base.left, 0}, &found))

@@ -1,5 +1,5 @@
 /* A function's registers in static single assignment form: which definition each operand reads.
- * A register is followed only once someone asks about it, at the cost of one pass over the function. */
+ * A register is followed only once someone asks about it, at the cost of one pass over the blocks. */
 #ifndef SSA_H
 #define SSA_H
 
@@ -18,7 +18,7 @@ typedef struct {
     uint8_t reg;
     uint32_t block;
     uint32_t instruction; /* or the call; otherwise NO_INDEX */
-    uint32_t first_input, input_count;
+    uint32_t input_count;
 } Definition;
 
 typedef struct {
@@ -31,22 +31,39 @@ typedef struct {
     const Registers *callee_writes;
 } SsaOptions;
 
+/* A call, and what its callee may write. */
+typedef struct {
+    uint32_t instruction;
+    const Registers *writes;
+} Clobber;
+
+typedef struct {
+    uint32_t *at_end;              /* by block */
+    uint32_t first_made, end_made; /* in `made`, by their blocks' ranks and then by their calls */
+} FollowedRegister;
+
+/* Definitions are numbered: first the function's instructions in order, then those in `made`. */
 typedef struct {
     Arena arena;
     const Flow *flow;
     SsaOptions options;
-    VECTOR(Definition) definitions;   /* the first are the function's instructions, in order */
-    IndexVector inputs;               /* definitions; NO_INDEX for no operand, or an edge that is not open */
-    const Registers **clobbers;       /* by instruction: what a callee may write there, or null */
-    Registers *loop_writes;           /* by loop: the registers that need a phi at its header */
-    uint32_t *at_end[REGISTER_COUNT]; /* by block; null until the register is followed */
-    /* Those that following a register made, which come in the order of their blocks' ranks and their calls.
-     */
-    uint32_t first_made[REGISTER_COUNT], end_made[REGISTER_COUNT];
+    VECTOR(Definition) made; /* by following registers */
+    /* The instructions that write register r are writers[first_writer[r]] up to that of r + 1, in order. */
+    uint32_t *writers, first_writer[REGISTER_COUNT + 2];
+    VECTOR(Clobber) clobbers;
+    uint32_t *first_clobber;                    /* by block, and one for the end */
+    Registers *loop_writes;                     /* by loop: the registers that need a phi at its header */
+    FollowedRegister *followed[REGISTER_COUNT]; /* null until it is */
 } Ssa;
 
 void ssa_init(Ssa *ssa, const Flow *flow, SsaOptions options);
 void ssa_free(Ssa *ssa);
+
+Definition ssa_definition(const Ssa *ssa, uint32_t definition);
+/* The definition that is an input of another. NO_INDEX for no operand, or for an edge that is not open. */
+uint32_t ssa_input(Ssa *ssa, Definition user, uint32_t input);
+/* Likewise, but only if it comes by a back edge, or only if it does not. */
+uint32_t ssa_phi_input(Ssa *ssa, Definition phi, uint32_t input, bool on_back_edges);
 
 /* The definition that an instruction's reads[operand] sees, or NO_INDEX if it has no such operand. */
 uint32_t ssa_operand(Ssa *ssa, uint32_t instruction, unsigned operand);
@@ -77,6 +94,6 @@ typedef ValueTags TagRule(void *context, const Definition *definition, const Val
  */
 const ValueTags *ssa_propagate(Ssa *ssa, Registers extra, TagRule *rule, void *context);
 /* Copies the tags of the inputs of a definition that is no phi. A missing input has none. */
-void ssa_input_tags(const Ssa *ssa, const ValueTags *tags, uint32_t definition, ValueTags inputs[3]);
+void ssa_input_tags(Ssa *ssa, const ValueTags *tags, uint32_t definition, ValueTags inputs[3]);
 
 #endif

@@ -31,10 +31,15 @@ typedef struct {
 } Induction;
 
 typedef struct {
+    AffineBase key;
+    uint32_t terms; /* the definitions and symbols in it */
+} TrackedBase;
+
+typedef struct {
     Ssa ssa;
-    VECTOR(struct BaseEntry *) bases;
-    struct BaseEntry *base_table;
-    VECTOR(Affine) values; /* by definition; the base is NO_INDEX until it is worked out */
+    VECTOR(TrackedBase) bases;
+    struct BaseEntry *base_table; /* finds those that can be made more than once */
+    VECTOR(Affine) values;        /* by definition; the base is NO_INDEX until it is worked out */
     unsigned depth;
 } ValueTracker;
 
