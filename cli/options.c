@@ -166,6 +166,8 @@ static void derive_settings(Options *options, const char *command)
     bool shows_advice =
         options->format == FORMAT_JSON || options->format == FORMAT_SUMMARY || options->format == FORMAT_HTML;
     timing->advice = options->advice || (is_report && shows_advice);
+    timing->counts_only = options->format == FORMAT_LISTING && !timing->advice && !options->budgets.count &&
+                          !options->wants_comparison && !options->wants_optimization;
     timing->loop_details = options->advice || is_report || options->report.loop_charts;
     options->report.trace = options->run.wants_trace;
     options->run.memory = timing->memory;

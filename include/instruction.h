@@ -173,6 +173,10 @@ static inline unsigned instruction_base_operand(const Instruction *access)
 /* The channel of a KIND_CHANNEL instruction. */
 unsigned instruction_channel(const Instruction *instruction);
 /* Whether it may wait without bound on a channel. */
-bool instruction_may_block(const Instruction *instruction);
+static inline bool instruction_may_block(const Instruction *instruction)
+{
+    return instruction->opcode->kind == KIND_CHANNEL && channel_blocks(instruction_channel(instruction)) &&
+           instruction->opcode->id != OP_RCHCNT;
+}
 
 #endif

@@ -46,12 +46,6 @@ typedef struct {
     uint32_t *route_counts; /* by block: the number of routes to that goal */
 } FunctionContext;
 
-/* While its function is under analysis, the estimate is that of one call. */
-static inline double runs_per_call(const FunctionContext *context, uint32_t instruction)
-{
-    return context->timing->estimate.instructions[instruction].count;
-}
-
 static inline LoopTiming *context_loop(const FunctionContext *context, uint32_t loop)
 {
     return &context->timing->loops.items[context->first_loop + loop];

@@ -1,7 +1,6 @@
 /* The listing's pass: every instruction once, in file order, each branch charged for its likely outcome. */
 #include "sched/passes.h"
 #include "sched/paths/forced.h"
-#include "sched/paths/guess.h"
 #include "sched/paths/route.h"
 
 static void finish_totals(Totals *totals)
@@ -24,8 +23,11 @@ static void total_functions(Timing *timing)
             continue;
         const Function *function = &program->functions.items[f];
         Totals *own = &timing->functions[f].totals;
-        causes_add(&own->causes, program, &timing->slots[function->first], function->count);
-        causes_add(&timing->totals.causes, program, &timing->slots[function->first], function->count);
+        own->causes = causes_of(program, &timing->slots[function->first], function->count);
+        for (unsigned cause = 0; cause < CAUSE_COUNT; cause++)
+            timing->totals.causes.cycles[cause] += own->causes.cycles[cause];
+        for (unsigned unit = 0; unit < UNIT_COUNT; unit++)
+            timing->totals.causes.dependency_by_unit[unit] += own->causes.dependency_by_unit[unit];
         own->instructions = function->count;
         timing->totals.instructions += function->count;
         finish_totals(own);
@@ -53,9 +55,7 @@ void time_one_pass(const ProgramContext *whole)
         timing->functions[f].start = pipeline.cycle;
         for (uint32_t i = function->first; i < function->first + function->count; i++) {
             Slot *slot = &timing->slots[i];
-            const Instruction *instruction = &program->instructions.items[i];
-            guess_issue_in(program->instructions.items, &pipeline, i, is_likely_taken(whole, &pipeline, i),
-                           guess_target(instruction), slot);
+            issue_likely(whole, &pipeline, i, slot);
             if (previous)
                 slot_join(previous, slot);
             previous = slot;

@@ -69,7 +69,8 @@ void timing_compute(Timing *timing, const Program *program, const TimingOptions 
 
 void timing_free(Timing *timing)
 {
-    free(timing->lines.items);
+    if (timing->lines.items != timing->compiled_lines.items)
+        free(timing->lines.items);
     free(timing->compiled_lines.items);
     free(timing->loops.items);
     profile_free(&timing->estimate);

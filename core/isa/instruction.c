@@ -36,12 +36,6 @@ unsigned instruction_channel(const Instruction *instruction)
     return (unsigned)operand_decode(OPERAND_CH, instruction->word);
 }
 
-bool instruction_may_block(const Instruction *instruction)
-{
-    return instruction->opcode->kind == KIND_CHANNEL && channel_blocks(instruction_channel(instruction)) &&
-           instruction->opcode->id != OP_RCHCNT;
-}
-
 bool instruction_makes_word_mask(const Instruction *instruction)
 {
     static const OpcodeId makers[] = {OP_CEQ,  OP_CEQI, OP_CGT,   OP_CGTI,  OP_CLGT, OP_CLGTI,

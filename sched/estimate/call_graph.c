@@ -206,22 +206,39 @@ static bool is_detour(const FunctionContext *context, const Block *block, uint32
            known_jumps_have(&context->whole->jumps, block_last(block));
 }
 
+/* The registers of a function. It starts by overwriting those in `overwritten`. */
+typedef struct {
+    Registers read, written, loaded, overwritten;
+} RegisterSurvey;
+
+static RegisterSurvey survey_instructions(const FunctionContext *context)
+{
+    CallNode *node = &context->whole->calls->nodes[context->index];
+    const Instruction *first = &context->instructions[context->first];
+    RegisterSurvey survey = {0};
+    bool is_at_start = true, may_block = false;
+    for (const Instruction *at = first; at < first + context->flow.function->count; at++) {
+        for (size_t r = 0; r < COUNT_OF(at->reads); r++)
+            registers_add(&survey.read, at->reads[r]);
+        registers_add(&survey.written, at->writes);
+        if (at->opcode->kind == KIND_LOAD)
+            registers_add(&survey.loaded, at->writes);
+        is_at_start &= !opcode_is_branch(at->opcode);
+        if (is_at_start && !registers_have(&survey.read, at->writes))
+            registers_add(&survey.overwritten, at->writes);
+        node->makes_addresses |= instruction_is(at, OP_ILA) || instruction_is(at, OP_IOHL);
+        may_block |= instruction_may_block(at);
+    }
+    context->timing->estimate.functions[context->index].lower |= may_block ? LOWER_BLOCKING_CHANNEL : 0;
+    return survey;
+}
+
 /* Leftovers in other registers must not tell calls apart. */
-static void find_read_arguments(const FunctionContext *context, CallNode *node)
+static void find_read_arguments(const FunctionContext *context, const RegisterSurvey *survey, CallNode *node)
 {
     const Flow *flow = &context->flow;
-    Registers read = NO_REGISTERS, overwritten = NO_REGISTERS;
-    bool is_at_start = true;
-    for (uint32_t i = context->first; i < context->first + flow->function->count; i++) {
-        const Instruction *instruction = &context->instructions[i];
-        for (size_t r = 0; r < COUNT_OF(instruction->reads); r++)
-            registers_add(&read, instruction->reads[r]);
-        is_at_start &= !opcode_is_branch(instruction->opcode);
-        if (is_at_start && !registers_have(&read, instruction->writes))
-            registers_add(&overwritten, instruction->writes);
-    }
-    node->kept_arguments = (uint8_t) ~(overwritten.bits[0] >> FIRST_ARGUMENT_REGISTER);
-    node->read_arguments = (uint8_t)(read.bits[0] >> FIRST_ARGUMENT_REGISTER) & node->kept_arguments;
+    node->kept_arguments = (uint8_t) ~(survey->overwritten.bits[0] >> FIRST_ARGUMENT_REGISTER);
+    node->read_arguments = (uint8_t)(survey->read.bits[0] >> FIRST_ARGUMENT_REGISTER) & node->kept_arguments;
     if (flow->block_count > 1 || flow->loop_count ||
         (context->timing->estimate.functions[context->index].lower & LOWER_INDIRECT_CALL))
         node->wanted_arguments = node->read_arguments;
@@ -229,25 +246,16 @@ static void find_read_arguments(const FunctionContext *context, CallNode *node)
 
 /* Code that was written by hand often leaves most registers alone, and need not keep to the ABI. A register
  * that the ABI preserves counts as restored if the function loads it, or never comes back. */
-static Registers find_own_writes(const FunctionContext *context)
+static Registers find_own_writes(const Flow *flow, RegisterSurvey survey)
 {
-    const Flow *flow = &context->flow;
-    Registers written = NO_REGISTERS, loaded = NO_REGISTERS;
     bool comes_back = false;
-    for (const Block *block = flow->blocks; block < flow->blocks + flow->block_count; block++) {
-        for (const Instruction *at = &context->instructions[block->first];
-             at <= &context->instructions[block_last(block)]; at++) {
-            registers_add(&written, at->writes);
-            if (at->opcode->kind == KIND_LOAD)
-                registers_add(&loaded, at->writes);
-        }
+    for (const Block *block = flow->blocks; block < flow->blocks + flow->block_count; block++)
         for (uint32_t e = 0; e < block->edge_count; e++)
             comes_back |= block->edges[e].to == NO_INDEX && block->edges[e].taken;
-    }
     if (!comes_back)
         return VOLATILE_REGISTERS;
-    registers_drop(&written, STACK_REGISTER);
-    return registers_without(written, registers_without(loaded, VOLATILE_REGISTERS));
+    registers_drop(&survey.written, STACK_REGISTER);
+    return registers_without(survey.written, registers_without(survey.loaded, VOLATILE_REGISTERS));
 }
 
 void list_calls(const FunctionContext *context)
@@ -270,9 +278,10 @@ void list_calls(const FunctionContext *context)
                 add_exit(context, block, e);
     }
     function->call_count = context->timing->estimate.calls.count - function->first_call;
-    context->whole->calls->writes[context->index] = find_own_writes(context);
+    RegisterSurvey survey = survey_instructions(context);
+    context->whole->calls->writes[context->index] = find_own_writes(flow, survey);
     if (!context->whole->is_joined[context->index])
-        find_read_arguments(context, &context->whole->calls->nodes[context->index]);
+        find_read_arguments(context, &survey, &context->whole->calls->nodes[context->index]);
 }
 
 /* Ordering */

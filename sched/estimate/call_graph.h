@@ -43,7 +43,7 @@ typedef struct {
     uint8_t nesting;    /* the most functions with loops on a chain of calls in loops from here, itself too */
     uint8_t shown;      /* Shown */
     bool is_pointed_at; /* an indirect call may reach it */
-    bool calls_itself;
+    bool calls_itself, makes_addresses;
     bool has_unseen_calls; /* besides those that are counted: from a callee, or through a pointer */
     bool has_dead_call, has_unlikely_call; /* that is known, or only guessed, not to run */
     bool is_unfolded;                      /* the calls of itself are counted */

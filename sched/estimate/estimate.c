@@ -32,9 +32,8 @@ static void estimator_open(Estimator *estimator, FunctionContext *context)
                              .entry_basis = ARENA_NEW(&flow->arena, uint8_t, flow->loop_count)};
     for (uint32_t l = 0; l < flow->loop_count; l++)
         estimator->iterations[l] = ANY_ITERATION;
-    for (uint32_t i = context->first; flow->loop_count && i < context->first + flow->function->count; i++)
-        estimator->has_addresses |= instruction_is(&context->instructions[i], OP_ILA) ||
-                                    instruction_is(&context->instructions[i], OP_IOHL);
+    estimator->has_addresses =
+        flow->loop_count && context->whole->calls->nodes[context->index].makes_addresses;
     const Profile *profile = &context->timing->estimate;
     for (uint32_t c = 0; c < profile->functions[context->index].call_count; c++) {
         const Call *call = &profile->calls.items[profile->functions[context->index].first_call + c];
@@ -113,11 +112,8 @@ static void sum_up(const FunctionContext *context, const Frequencies *mean, cons
         }
         blocks += flow->block_count;
     }
-    for (uint32_t i = context->first; i < context->first + flow->function->count; i++) {
+    for (uint32_t i = context->first; i < context->first + flow->function->count; i++)
         function->self += context->timing->estimate.instructions[i].cycles;
-        if (instruction_may_block(&context->instructions[i]))
-            function->lower |= LOWER_BLOCKING_CHANNEL;
-    }
 }
 
 static void note_problems(const FunctionContext *context)
@@ -202,7 +198,9 @@ void estimate_function(FunctionContext *context)
     }
     tracker_free(&estimator.tracker);
     record_trips(context, loops);
+    note_problems(context);
+    if (context->whole->options->counts_only)
+        return;
     charge_cycles(context, &mean);
     sum_up(context, &mean, blocks);
-    note_problems(context);
 }

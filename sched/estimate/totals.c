@@ -74,6 +74,20 @@ static void sum_invocations(Profile *profile, CallGraph *graph, uint32_t f)
     }
 }
 
+/* What the selected functions' figures rest on, and what they leave out. */
+static void gather_caveats(Timing *timing)
+{
+    Profile *profile = &timing->estimate;
+    for (uint32_t f = 0; f < timing->program->functions.count; f++) {
+        const FunctionProfile *estimate = &profile->functions[f];
+        if (!timing->functions[f].selected || estimate->calls == 0)
+            continue;
+        profile->lower |= estimate->lower;
+        profile->basis =
+            basis_least_sure(profile->basis, basis_least_sure(estimate->self_basis, estimate->calls_basis));
+    }
+}
+
 /* Turns the figures for one call of each function into those for the whole program. */
 static void scale_by_calls(Timing *timing)
 {
@@ -93,11 +107,6 @@ static void scale_by_calls(Timing *timing)
             profile->instructions[i].count *= estimate->calls;
             profile->instructions[i].cycles = round(sum) - before;
         }
-        if (!timing->functions[f].selected || estimate->calls == 0)
-            continue;
-        profile->lower |= estimate->lower;
-        profile->basis =
-            basis_least_sure(profile->basis, basis_least_sure(estimate->self_basis, estimate->calls_basis));
     }
     for (uint32_t e = 0; e < profile->edges.count; e++) {
         EdgeProfile *edge = &profile->edges.items[e];
@@ -157,6 +166,9 @@ void estimate_program(const ProgramContext *whole)
     CallGraph *graph = whole->calls;
     for (uint32_t i = 0; i < graph->order.count; i++)
         sum_invocations(&timing->estimate, graph, graph->order.items[i]);
+    gather_caveats(timing);
+    if (whole->options->counts_only)
+        return;
     scale_by_calls(timing);
     profile_sum(&timing->estimate, timing);
     find_loop_bases(timing);

@@ -1,8 +1,6 @@
 /* What --taken and --not-taken leave of a function's flow. */
 #include "sched/paths/forced.h"
 
-#include "sched/paths/guess.h"
-
 bool is_likely_taken(const ProgramContext *whole, const Pipeline *pipeline, uint32_t index)
 {
     const Instruction *instruction = &whole->program->instructions.items[index];

@@ -11,29 +11,29 @@ RouteStep step_through(const Flow *flow, uint32_t block, const Edge *edge)
     return (RouteStep){flow->blocks[block].first, block_last(&flow->blocks[block]), edge};
 }
 
-static void issue_on_step(const FunctionContext *context, Pipeline *pipeline, RouteStep step, uint32_t index,
-                          Slot *slot)
+/* A branch that ends a step goes by its edge. */
+static void issue_branch(const FunctionContext *context, Pipeline *pipeline, RouteStep step, Slot *slot)
 {
-    const Instruction *instruction = &context->instructions[index];
-    const Opcode *opcode = instruction->opcode;
-    bool follows_edge = index == step.last && step.edge && opcode_is_branch(opcode) && !opcode_links(opcode);
-    bool taken = follows_edge ? step.edge->taken : is_likely_taken(context->whole, pipeline, index);
-    Immediate target = guess_target(instruction);
-    if (follows_edge && opcode_is_indirect(opcode) && step.edge->to != NO_INDEX) {
+    const Instruction *branch = &context->instructions[step.last];
+    Immediate target = guess_target(branch);
+    if (opcode_is_indirect(branch->opcode) && step.edge->to != NO_INDEX) {
         uint32_t address = context->instructions[context->flow.blocks[step.edge->to].first].address;
         target = (Immediate){(int32_t)address, pipeline->section, NO_INDEX};
     }
-    guess_issue_in(context->instructions, pipeline, index, taken, target, slot);
+    guess_issue_in(context->instructions, pipeline, step.last, step.edge->taken, target, slot);
 }
 
 void step_run(const FunctionContext *context, Pipeline *pipeline, RouteStep step, SlotVector *slots)
 {
-    for (uint32_t i = step.first; i <= step.last; i++) {
-        Slot slot;
-        issue_on_step(context, pipeline, step, i, &slot);
-        if (slots)
-            VECTOR_PUSH(*slots, slot);
-    }
+    const Opcode *last = context->instructions[step.last].opcode;
+    bool follows_edge = step.edge && opcode_is_branch(last) && !opcode_links(last);
+    Slot unused;
+    if (slots)
+        VECTOR_RESERVE(*slots, (size_t)slots->count + step.last + 1 - step.first);
+    for (uint32_t i = step.first; i < step.last + !follows_edge; i++)
+        issue_likely(context->whole, pipeline, i, slots ? &slots->items[slots->count++] : &unused);
+    if (follows_edge)
+        issue_branch(context, pipeline, step, slots ? &slots->items[slots->count++] : &unused);
 }
 
 uint32_t route_run(const FunctionContext *context, Pipeline *pipeline, const Route *route, SlotVector *slots)
@@ -76,16 +76,21 @@ Path route_path(Arena *arena, const Route *route)
     return path;
 }
 
-void causes_add(Causes *causes, const Program *program, const Slot *slots, uint32_t count)
+Causes causes_of(const Program *program, const Slot *slots, uint32_t count)
 {
+    uint64_t cycles[CAUSE_COUNT] = {0};
+    Causes causes = {0};
     for (const Slot *slot = slots; slot < slots + count; slot++) {
         for (unsigned cause = 0; cause < CAUSE_COUNT; cause++)
-            causes->cycles[cause] += slot->cycles[cause];
+            cycles[cause] += slot->cycles[cause];
         if (slot->producer != NO_INDEX) {
             Unit unit = program->instructions.items[slot->producer].opcode->unit;
-            causes->dependency_by_unit[unit] += slot->cycles[CAUSE_DEPENDENCY];
+            causes.dependency_by_unit[unit] += slot->cycles[CAUSE_DEPENDENCY];
         }
     }
+    for (unsigned cause = 0; cause < CAUSE_COUNT; cause++)
+        causes.cycles[cause] = (double)cycles[cause];
+    return causes;
 }
 
 Schedule route_schedule(Arena *arena, const Program *program, const Route *route, const SlotVector *slots,
@@ -107,7 +112,7 @@ Schedule route_schedule(Arena *arena, const Program *program, const Route *route
         slot_join(&schedule.slots[i], &schedule.slots[i + 1 < count ? i + 1 : 0]);
         schedule.slots[i].issue -= origin;
     }
-    causes_add(&schedule.causes, program, schedule.slots, count);
+    schedule.causes = causes_of(program, schedule.slots, count);
     for (unsigned cause = 0; cause < CAUSE_COUNT; cause++) {
         schedule.cycles += schedule.causes.cycles[cause];
         schedule.causes.cycles[cause] /= period;

@@ -30,7 +30,7 @@ Path route_path(Arena *arena, const Route *route);
 Schedule route_schedule(Arena *arena, const Program *program, const Route *route, const SlotVector *slots,
                         uint32_t period);
 
-/* Adds the cycles of some slots to the sums. */
-void causes_add(Causes *causes, const Program *program, const Slot *slots, uint32_t count);
+/* The cycles of some slots, summed. */
+Causes causes_of(const Program *program, const Slot *slots, uint32_t count);
 
 #endif

@@ -29,13 +29,15 @@ static void group_by_line(const Timing *timing, bool by_user_line, LineCosts *li
     VECTOR(LineRun) runs = {0};
     for (uint32_t f = 0; f < program->functions.count; f++) {
         const Function *function = &program->functions.items[f];
-        for (uint32_t i = function->first;
-             timing->functions[f].selected && i < function->first + function->count; i++) {
+        uint32_t end = timing->functions[f].selected ? function->first + function->count : 0;
+        uint64_t key = 0; /* no line's */
+        for (uint32_t i = function->first; i < end; i++) {
             const Instruction *instruction = &program->instructions.items[i];
             SourcePlace source =
                 by_user_line ? instruction_user_frame(program, instruction).source : instruction->source;
-            if (i == function->first || line_key(runs.items[runs.count - 1].source) != line_key(source))
+            if (key != line_key(source))
                 VECTOR_PUSH(runs, (LineRun){source, i, i});
+            key = line_key(source);
             runs.items[runs.count - 1].end++;
         }
     }
@@ -98,12 +100,14 @@ static void add_function(const Timing *timing, const Function *function, const u
         LineCost *cost = &groups[group_of[i]];
         if (timing->program->instructions.items[i].inlined_at)
             note_inlining(timing, cost, i);
+        unsigned cycles = slot_cycles(slot), stalls = slot_stall_cycles(slot),
+                 waited = slot->cycles[CAUSE_DEPENDENCY];
         cost->instructions++;
-        cost->cycles += slot_cycles(slot);
-        cost->stall_cycles += slot_stall_cycles(slot);
-        cost->waited += slot->cycles[CAUSE_DEPENDENCY];
-        if (slot->cycles[CAUSE_DEPENDENCY])
-            groups[group_of[slot->producer]].made_wait += slot->cycles[CAUSE_DEPENDENCY];
+        cost->cycles += cycles;
+        cost->stall_cycles += stalls;
+        cost->waited += waited;
+        if (waited)
+            groups[group_of[slot->producer]].made_wait += waited;
     }
 }
 
@@ -122,8 +126,15 @@ static uint32_t *sum_groups(Timing *timing, bool by_user_line, LineCosts *lines)
     return group_of;
 }
 
+/* Without inlined calls the user's lines are those that the compiler named, and the two lists are one. */
 void sum_lines(Timing *timing)
 {
-    timing->compiled_line_of = sum_groups(timing, false, &timing->compiled_lines);
-    timing->line_of = sum_groups(timing, true, &timing->lines);
+    timing->compiled_line_of = timing->line_of = sum_groups(timing, false, &timing->compiled_lines);
+    bool has_inlining = false;
+    for (uint32_t l = 0; l < timing->compiled_lines.count; l++)
+        has_inlining |= timing->compiled_lines.items[l].inlined != NO_INDEX;
+    if (has_inlining)
+        timing->line_of = sum_groups(timing, true, &timing->lines);
+    else
+        timing->lines = timing->compiled_lines;
 }

@@ -164,8 +164,11 @@ void profile_sum(Profile *profile, const Timing *timing)
     profile->loops = ARENA_NEW(&profile->arena, LoopProfile, timing->loops.count);
     profile->lines =
         sum_by_line(profile, timing, timing->lines.count, timing->line_of, &profile->line_breakdowns);
-    profile->compiled_lines = sum_by_line(profile, timing, timing->compiled_lines.count,
-                                          timing->compiled_line_of, &profile->compiled_line_breakdowns);
+    profile->compiled_lines = profile->lines;
+    profile->compiled_line_breakdowns = profile->line_breakdowns;
+    if (timing->compiled_line_of != timing->line_of)
+        profile->compiled_lines = sum_by_line(profile, timing, timing->compiled_lines.count,
+                                              timing->compiled_line_of, &profile->compiled_line_breakdowns);
     if (profile->breakdowns)
         profile->function_breakdowns = ARENA_NEW(&profile->arena, Breakdown, function_count);
     for (uint32_t f = 0; f < function_count; f++) {
