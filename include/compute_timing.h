@@ -40,7 +40,9 @@ typedef struct {
     bool advice;
     /* In a whole program, a function whose calls are all known not to run adds nothing to the estimate. */
     bool omits_dead_functions;
-    bool counts_only;  /* the estimate gives trips, calls and caveats, but no cycles and no sums */
+    /* The estimate gives trips, calls and caveats, but no cycles. Loops keep no slots without `loop_details`.
+     */
+    bool counts_only;
     bool cycles_only;  /* leave out the loops' bounds, and the sentences on what is assumed */
     bool loop_details; /* fill in each loop's `cheapest`, `dearest` and `moved_*` */
 } TimingOptions;

@@ -4,14 +4,14 @@
 
 #include "opcode.h"
 
-/* NO_REGISTER has a place too, so that no loop over operands needs a test. */
+/* NO_REGISTER is in no set, so no loop over operands needs a test. */
 typedef struct {
-    uint64_t bits[3];
+    uint64_t bits[2];
 } Registers;
 
 static inline bool registers_have(const Registers *set, unsigned r)
 {
-    return set->bits[r / 64] >> r % 64 & 1;
+    return r != NO_REGISTER && (set->bits[r / 64] >> r % 64 & 1);
 }
 
 static inline void registers_add(Registers *set, unsigned r)
@@ -22,7 +22,8 @@ static inline void registers_add(Registers *set, unsigned r)
 
 static inline void registers_drop(Registers *set, unsigned r)
 {
-    set->bits[r / 64] &= ~(UINT64_C(1) << r % 64);
+    if (r != NO_REGISTER)
+        set->bits[r / 64] &= ~(UINT64_C(1) << r % 64);
 }
 
 static inline Registers registers_union(Registers a, Registers b)
@@ -33,6 +34,36 @@ static inline Registers registers_union(Registers a, Registers b)
 static inline Registers registers_without(Registers a, Registers b)
 {
     return (Registers){{a.bits[0] & ~b.bits[0], a.bits[1] & ~b.bits[1]}};
+}
+
+static inline Registers registers_common(Registers a, Registers b)
+{
+    return (Registers){{a.bits[0] & b.bits[0], a.bits[1] & b.bits[1]}};
+}
+
+static inline Registers registers_of(unsigned r)
+{
+    uint64_t bit = UINT64_C(1) << r % 64;
+    return (Registers){{r / 64 == 0 ? bit : 0, r / 64 == 1 ? bit : 0}};
+}
+
+static inline bool registers_equal(Registers a, Registers b)
+{
+    return a.bits[0] == b.bits[0] && a.bits[1] == b.bits[1];
+}
+
+static inline bool registers_are_none(Registers set)
+{
+    return !set.bits[0] && !set.bits[1];
+}
+
+/* Drops the lowest register from a set that has one, and gives it. */
+static inline unsigned registers_take_first(Registers *set)
+{
+    unsigned r =
+        (unsigned)(set->bits[0] ? __builtin_ctzll(set->bits[0]) : 64 + __builtin_ctzll(set->bits[1]));
+    registers_drop(set, r);
+    return r;
 }
 
 static inline unsigned registers_count(Registers set)

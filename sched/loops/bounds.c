@@ -30,63 +30,33 @@ typedef struct {
     uint32_t writer[REGISTER_COUNT + 1]; /* a position on the path; NO_INDEX for the incoming value */
 } Chains;
 
-/* A node is a register that an iteration reads before it writes it. */
+/* The nodes are the registers that may lie on a cycle. Most do not, and each would cost a pass over the path,
+ * so this drops those that no node feeds or that feed none. */
 static void find_nodes(RecurrenceGraph *graph)
 {
-    bool written[REGISTER_COUNT + 1] = {0}, incoming[REGISTER_COUNT + 1] = {0};
-    for (uint32_t i = 0; i < graph->path.count; i++) {
-        const ChainLink *link = &graph->path.items[i];
-        for (size_t r = 0; r < COUNT_OF(link->reads); r++)
-            incoming[link->reads[r]] |= !written[link->reads[r]];
-        written[link->writes] = true;
+    Registers sources[REGISTER_COUNT + 1]; /* the incoming values that each register is made from */
+    Registers kept = NO_REGISTERS;
+    for (unsigned r = 0; r <= REGISTER_COUNT; r++)
+        sources[r] = registers_of(r);
+    for (const ChainLink *link = graph->path.items; link < graph->path.items + graph->path.count; link++) {
+        sources[link->writes] = registers_union(
+            registers_union(sources[link->reads[0]], sources[link->reads[1]]), sources[link->reads[2]]);
+        registers_add(&kept, link->writes);
     }
-    for (unsigned r = 0; r < REGISTER_COUNT; r++)
-        if (incoming[r] && written[r])
-            graph->registers[graph->node_count++] = (uint8_t)r;
-}
-
-/* A set of nodes. */
-typedef struct {
-    uint64_t bits[2];
-} NodeSet;
-
-/* By register: the nodes whose incoming values it is made from, at the end of the iteration. */
-static void find_sources(const RecurrenceGraph *graph, NodeSet sources[REGISTER_COUNT + 1])
-{
-    for (uint32_t node = 0; node < graph->node_count; node++)
-        sources[graph->registers[node]].bits[node / 64] = UINT64_C(1) << node % 64;
-    for (uint32_t i = 0; i < graph->path.count; i++) {
-        const ChainLink *link = &graph->path.items[i];
-        const uint8_t *reads = link->reads;
-        for (size_t k = 0; k < 2; k++)
-            sources[link->writes].bits[k] =
-                sources[reads[0]].bits[k] | sources[reads[1]].bits[k] | sources[reads[2]].bits[k];
-    }
-}
-
-/* Most nodes lie on no cycle, and each would cost a pass over the path. Drops those that nothing feeds or
- * that feed nothing. */
-static void drop_loose_nodes(RecurrenceGraph *graph)
-{
-    NodeSet sources[REGISTER_COUNT + 1] = {0}, kept = {{UINT64_MAX, UINT64_MAX}}, before;
-    find_sources(graph, sources);
-    do {
+    for (Registers before = NO_REGISTERS; !registers_equal(kept, before);) {
         before = kept;
-        NodeSet feeding = {{0}};
-        for (uint32_t node = 0; node < graph->node_count; node++) {
-            const uint64_t *fed_by = sources[graph->registers[node]].bits;
-            if (!(fed_by[0] & kept.bits[0]) && !(fed_by[1] & kept.bits[1]))
-                kept.bits[node / 64] &= ~(UINT64_C(1) << node % 64);
-            if (kept.bits[node / 64] >> node % 64 & 1)
-                feeding = (NodeSet){{feeding.bits[0] | fed_by[0], feeding.bits[1] | fed_by[1]}};
+        Registers feeding = NO_REGISTERS;
+        for (Registers left = before; !registers_are_none(left);) {
+            unsigned r = registers_take_first(&left);
+            if (registers_are_none(registers_common(sources[r], kept)))
+                registers_drop(&kept, r);
+            else
+                feeding = registers_union(feeding, sources[r]);
         }
-        kept = (NodeSet){{kept.bits[0] & feeding.bits[0], kept.bits[1] & feeding.bits[1]}};
-    } while (memcmp(&kept, &before, sizeof kept) != 0);
-    uint32_t count = 0;
-    for (uint32_t node = 0; node < graph->node_count; node++)
-        if (kept.bits[node / 64] >> node % 64 & 1)
-            graph->registers[count++] = graph->registers[node];
-    graph->node_count = count;
+        kept = registers_common(kept, feeding);
+    }
+    while (!registers_are_none(kept))
+        graph->registers[graph->node_count++] = (uint8_t)registers_take_first(&kept);
 }
 
 /* `feeders`, if not null, gets for each position the one before it on its longest chain. */
@@ -194,7 +164,6 @@ static void find_recurrence(const FunctionContext *context, const LoopTiming *lo
 {
     RecurrenceGraph graph = {context, .path = find_chain_links(context, loop)};
     find_nodes(&graph);
-    drop_loose_nodes(&graph);
     find_arcs(&graph);
     size_t nodes = graph.node_count;
     HeaviestWalk *walks = heaviest_walks(&graph);

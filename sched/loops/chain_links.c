@@ -28,7 +28,7 @@ typedef struct {
 
 static uint8_t spare_register(Linker *linker)
 {
-    if (!registers_count(linker->used)) {
+    if (registers_are_none(linker->used)) {
         for (const ChainLink *link = linker->links.items; link < linker->links.items + linker->links.count;
              link++) {
             registers_add(&linker->used, link->writes);

@@ -140,6 +140,7 @@ static const char *time_loop(FunctionContext *context, AcyclicRegion *region, Lo
                              LoopTiming *loop)
 {
     Timing *timing = context->timing;
+    const TimingOptions *options = context->whole->options;
     if (!region_aim(region, GOAL_ROUND))
         return "the forced branches leave no path round it";
     loop->has_other_paths = region_count_routes(region, 2) > 1;
@@ -155,11 +156,13 @@ static const char *time_loop(FunctionContext *context, AcyclicRegion *region, Lo
     if (!period)
         return "its timing does not repeat within 512 iterations";
     loop->steady = route_schedule(&timing->arena, timing->program, &work->route, &work->slots, period);
+    if (!options->counts_only || options->loop_details)
+        schedule_keep_slots(&loop->steady, &timing->arena, &work->slots);
     describe_path(context, region->start, loop);
-    if (!context->whole->options->cycles_only)
+    if (!options->cycles_only)
         find_bounds(context, loop);
 
-    if (context->whole->options->loop_details) {
+    if (options->loop_details) {
         find_extreme_paths(region, &entered, &pipeline, loop);
         loop->moved_one_word = cycles_if_moved(context, pipeline, &work->route, 4);
         loop->moved_half_line = cycles_if_moved(context, pipeline, &work->route, LINE_BYTES / 2);

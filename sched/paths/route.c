@@ -93,26 +93,22 @@ Causes causes_of(const Program *program, const Slot *slots, uint32_t count)
     return causes;
 }
 
-Schedule route_schedule(Arena *arena, const Program *program, const Route *route, const SlotVector *slots,
+Schedule route_schedule(Arena *arena, const Program *program, const Route *route, SlotVector *slots,
                         uint32_t period)
 {
     uint32_t count = slots->count;
     Schedule schedule = {.path = route_path(arena, route),
                          .period = period,
-                         .instructions = ARENA_NEW(arena, uint32_t, count),
-                         .slots = arena_copy(arena, slots->items, count, sizeof(Slot))};
+                         .instructions = ARENA_NEW(arena, uint32_t, count)};
     for (uint32_t at = 0; at < count;)
         for (uint32_t s = 0; s < route->count; s++)
             for (uint32_t i = route->items[s].first; i <= route->items[s].last; i++)
                 schedule.instructions[at++] = i;
 
     /* A loop that runs on into its header may pair its last instruction with its first. */
-    int64_t origin = schedule.slots[0].issue - slot_wait_cycles(&schedule.slots[0]);
-    for (uint32_t i = 0; i < count; i++) {
-        slot_join(&schedule.slots[i], &schedule.slots[i + 1 < count ? i + 1 : 0]);
-        schedule.slots[i].issue -= origin;
-    }
-    schedule.causes = causes_of(program, schedule.slots, count);
+    for (uint32_t i = 0; i < count; i++)
+        slot_join(&slots->items[i], &slots->items[i + 1 < count ? i + 1 : 0]);
+    schedule.causes = causes_of(program, slots->items, count);
     for (unsigned cause = 0; cause < CAUSE_COUNT; cause++) {
         schedule.cycles += schedule.causes.cycles[cause];
         schedule.causes.cycles[cause] /= period;
@@ -121,6 +117,14 @@ Schedule route_schedule(Arena *arena, const Program *program, const Route *route
     for (unsigned unit = 0; unit < UNIT_COUNT; unit++)
         schedule.causes.dependency_by_unit[unit] /= period;
     return schedule;
+}
+
+void schedule_keep_slots(Schedule *schedule, Arena *arena, const SlotVector *slots)
+{
+    schedule->slots = arena_copy(arena, slots->items, slots->count, sizeof(Slot));
+    int64_t origin = slots->items[0].issue - slot_wait_cycles(&slots->items[0]);
+    for (uint32_t i = 0; i < slots->count; i++)
+        schedule->slots[i].issue -= origin;
 }
 
 void route_reverse(Route *route)

@@ -26,9 +26,10 @@ uint32_t route_settle(const FunctionContext *context, Pipeline *pipeline, const 
 
 void route_reverse(Route *route);
 Path route_path(Arena *arena, const Route *route);
-/* `slots` are those of `period` runs of the route. */
-Schedule route_schedule(Arena *arena, const Program *program, const Route *route, const SlotVector *slots,
+/* `slots` are those of `period` runs of the route. It joins their pairs, and does not keep them. */
+Schedule route_schedule(Arena *arena, const Program *program, const Route *route, SlotVector *slots,
                         uint32_t period);
+void schedule_keep_slots(Schedule *schedule, Arena *arena, const SlotVector *slots);
 
 /* The cycles of some slots, summed. */
 Causes causes_of(const Program *program, const Slot *slots, uint32_t count);

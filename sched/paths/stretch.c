@@ -115,6 +115,7 @@ static const char *time_between(const ProgramContext *whole, uint32_t first, con
         route_run(&context, &pipeline, &route, &slots);
         timing->stretch = ARENA_NEW(&timing->arena, Schedule, 1);
         *timing->stretch = route_schedule(&timing->arena, whole->program, &route, &slots, 1);
+        schedule_keep_slots(timing->stretch, &timing->arena, &slots);
     }
     free(route.items);
     free(slots.items);
