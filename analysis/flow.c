@@ -65,16 +65,16 @@ static bool runs_on(const Flow *flow, uint32_t index)
 static void mark_leaders(Flow *flow, const JumpTables *tables, FlowCuts cuts)
 {
     const Function *function = flow->function;
+    const Instruction *code = &flow->instructions[function->first];
     uint32_t *leader = flow->block_of;
-    leader[0] = 1;
-    for (uint32_t i = 0; i < function->count; i++) {
-        const Instruction *instruction = &flow->instructions[function->first + i];
-        bool is_jump = ends_block(instruction->opcode);
-        bool is_last = is_jump || (cuts.after_calls && instruction_calls_out(instruction));
-        if (i + 1 < function->count && (is_last || !runs_on(flow, function->first + i)))
-            leader[i + 1] = 1;
-        if (cuts.is_entered && cuts.is_entered[function->first + i])
+    bool follows_end = true;
+    for (uint32_t i = 0, count = function->count; i < count; i++) {
+        const Instruction *instruction = &code[i];
+        if (follows_end || instruction->address != instruction[-1].address + 4 ||
+            (cuts.is_entered && cuts.is_entered[function->first + i]))
             leader[i] = 1;
+        bool is_jump = ends_block(instruction->opcode);
+        follows_end = is_jump || (cuts.after_calls && instruction_calls_out(instruction));
         if (!is_jump || opcode_is_indirect(instruction->opcode))
             continue;
         uint32_t target = flow_direct_target(flow, instruction);
@@ -99,15 +99,18 @@ static void mark_leaders(Flow *flow, const JumpTables *tables, FlowCuts cuts)
 
 static void cut_blocks(Flow *flow)
 {
-    for (uint32_t i = 0; i < flow->function->count; i++)
-        flow->block_count += flow->block_of[i];
-    flow->blocks = ARENA_NEW(&flow->arena, Block, flow->block_count);
-    uint32_t count = 0;
-    for (uint32_t i = 0; i < flow->function->count; i++) {
-        if (flow->block_of[i])
-            flow->blocks[count++] = (Block){.first = flow->function->first + i, .loop = NO_INDEX};
-        flow->block_of[i] = count - 1;
-        flow->blocks[count - 1].count++;
+    uint32_t *block_of = flow->block_of, length = flow->function->count, count = 0;
+    for (uint32_t i = 0; i < length; i++) {
+        count += block_of[i];
+        block_of[i] = count - 1;
+    }
+    flow->blocks = ARENA_NEW(&flow->arena, Block, count);
+    flow->block_count = count;
+    for (uint32_t b = 0, end = 0; b < count; b++) {
+        uint32_t start = end;
+        while (end < length && block_of[end] == b)
+            end++;
+        flow->blocks[b] = (Block){flow->function->first + start, end - start, .loop = NO_INDEX};
     }
 }
 

@@ -25,8 +25,9 @@ typedef struct {
 
 /* Which hint is active where. An event is what changes that: a hint, or a call or sync, which clear it. */
 typedef struct {
-    uint32_t *event_before; /* by instruction - first: the last event on the usual way there, or NO_INDEX */
+    uint32_t *event_before; /* by instruction - first: the last event of its own block, or NO_INDEX */
     uint32_t *named_by;     /* likewise: a hint of this function that names it, or NO_INDEX */
+    uint32_t *entry_event;  /* by block: the last event on the usual way there, or NO_INDEX */
     uint32_t *usual_source; /* by block: the predecessor that it is taken to be entered from, or NO_INDEX */
     bool *entry_varies;     /* by block: the ways into it, back edges aside, bring different hints */
 } HintFlow;

@@ -25,7 +25,10 @@ static uint32_t hint_of_event(const FunctionContext *context, uint32_t event)
 
 void assume_flow_hint(const FunctionContext *context, Pipeline *pipeline, uint32_t instruction)
 {
-    uint32_t hint = hint_of_event(context, context->hints.event_before[instruction - context->first]);
+    const HintFlow *hints = &context->hints;
+    uint32_t event = hints->event_before[instruction - context->first];
+    uint32_t hint = hint_of_event(
+        context, event != NO_INDEX ? event : hints->entry_event[flow_block_of(&context->flow, instruction)]);
     if (hint != NO_INDEX)
         pipeline_assume_hint(pipeline, hint, context->instructions[hint].hinted_branch,
                              guess_target(&context->instructions[hint]));
@@ -100,12 +103,28 @@ static void sweep(FunctionContext *context, HintState *after, bool latches_known
     for (uint32_t rank = 0; rank < flow->block_count; rank++) {
         uint32_t b = flow->order[rank];
         HintState state = state_on_entry(context, b, after, latches_known);
-        for (uint32_t i = flow->blocks[b].first; i <= block_last(&flow->blocks[b]); i++) {
-            context->hints.event_before[i - context->first] = state.event;
-            if (is_hint_event(context, i))
-                state = (HintState){i, false};
-        }
-        after[b] = state;
+        uint32_t last = block_last(&flow->blocks[b]);
+        uint32_t own =
+            is_hint_event(context, last) ? last : context->hints.event_before[last - context->first];
+        context->hints.entry_event[b] = state.event;
+        after[b] = own == NO_INDEX ? state : (HintState){own, false};
+    }
+}
+
+static void find_events(FunctionContext *context, const Block *block)
+{
+    uint32_t event = NO_INDEX;
+    for (uint32_t i = block->first, last = block_last(block); i <= last; i++) {
+        context->hints.event_before[i - context->first] = event;
+        if (!is_hint_event(context, i))
+            continue;
+        event = i;
+        uint32_t branch = hint_of_event(context, i) == NO_INDEX
+                              ? NO_INDEX
+                              : program_instruction_at(context->flow.program, context->flow.function,
+                                                       context->instructions[i].hinted_branch);
+        if (branch != NO_INDEX)
+            context->hints.named_by[branch - context->first] = i;
     }
 }
 
@@ -116,20 +135,15 @@ void follow_hints(FunctionContext *context)
     HintFlow *hints = &context->hints;
     hints->event_before = ARENA_NEW(&flow->arena, uint32_t, function->count);
     hints->named_by = ARENA_NEW(&flow->arena, uint32_t, function->count);
+    hints->entry_event = ARENA_NEW(&flow->arena, uint32_t, flow->block_count);
     hints->usual_source = ARENA_NEW(&flow->arena, uint32_t, flow->block_count);
     hints->entry_varies = ARENA_NEW(&flow->arena, bool, flow->block_count);
 
     memset(hints->named_by, 0xff, function->count * sizeof *hints->named_by);
-    for (uint32_t i = function->first; i < function->first + function->count; i++) {
-        if (context->instructions[i].opcode->kind != KIND_HINT)
-            continue;
-        uint32_t branch =
-            program_instruction_at(flow->program, function, context->instructions[i].hinted_branch);
-        if (branch != NO_INDEX)
-            hints->named_by[branch - function->first] = i;
-    }
-    for (uint32_t b = 0; b < flow->block_count; b++)
+    for (uint32_t b = 0; b < flow->block_count; b++) {
+        find_events(context, &flow->blocks[b]);
         hints->usual_source[b] = usual_source(context, b);
+    }
 
     /* The second sweep knows what the first found at the end of each loop. */
     HintState *after = ARENA_NEW(&flow->arena, HintState, flow->block_count);
