@@ -3,6 +3,7 @@
 
 #include <stdlib.h>
 
+#include "fold.h"
 #include "static_data.h"
 #include "tracker_private.h"
 
@@ -16,8 +17,8 @@ typedef struct {
     const Evaluation *known;
     ValueTracker *tracker;
     uint32_t loop; /* the one whose steps are asked for, or NO_INDEX */
-    uint32_t
-        unpinned;   /* the phis of this loop and later ones stand for themselves, while its step is found */
+    /* The phis of this loop and later ones stand for themselves, while its step is found. */
+    uint32_t unpinned;
     uint32_t block; /* where the value is used */
     unsigned *steps_left;
 } Question;
@@ -70,68 +71,6 @@ static Answer difference(Answer a, Answer b)
 }
 
 /* Instructions */
-
-static uint32_t shift_right(uint32_t value, uint32_t bits, bool is_signed)
-{
-    uint32_t fill = is_signed && value >> 31 ? UINT32_MAX : 0;
-    return bits > 31 ? fill : ((value ^ fill) >> bits) ^ fill;
-}
-
-/* The preferred word of the instructions that compilers work out counts with. `b` is the second operand or
- * the immediate. */
-static Answer fold(OpcodeId id, uint32_t a, uint32_t b)
-{
-    switch (id) {
-    case OP_AND:
-    case OP_ANDI:
-        return number(a & b);
-    case OP_ANDC:
-        return number(a & ~b);
-    case OP_OR:
-    case OP_ORI:
-        return number(a | b);
-    case OP_NOR:
-        return number(~(a | b));
-    case OP_XOR:
-    case OP_XORI:
-        return number(a ^ b);
-    case OP_SHL:
-        return number(b & 32 ? 0 : a << (b & 31));
-    case OP_ROTM:
-    case OP_ROTMI:
-        return number(shift_right(a, -b & 63, false));
-    case OP_ROTQMBII:
-        return number(a >> (-b & 7));
-    case OP_ROTMA:
-    case OP_ROTMAI:
-        return number(shift_right(a, -b & 63, true));
-    case OP_CEQ:
-    case OP_CEQI:
-        return number(a == b ? UINT32_MAX : 0);
-    case OP_CGT:
-    case OP_CGTI:
-        return number((int32_t)a > (int32_t)b ? UINT32_MAX : 0);
-    case OP_CLGT:
-    case OP_CLGTI:
-        return number(a > b ? UINT32_MAX : 0);
-    case OP_CLZ:
-        return number(a ? (uint32_t)__builtin_clz(a) : 32);
-    case OP_XSHW:
-        return number((uint32_t)(int16_t)a);
-    case OP_MPY:
-    case OP_MPYI:
-        return number((uint32_t)((int16_t)a * (int16_t)b));
-    case OP_MPYU:
-    case OP_MPYUI:
-        return number((a & 0xffff) * (b & 0xffff));
-    case OP_MPYH:
-        return number((a >> 16) * b << 16);
-    case OP_MPYHHU:
-        return number((a >> 16) * (b >> 16));
-    default:
-        return from_data;
-    }
-}
 
 static Answer operand(Question question, uint32_t index, unsigned k)
 {
@@ -187,7 +126,7 @@ static Answer of_arithmetic(Question question, uint32_t index)
 {
     const Instruction *instruction = &question.tracker->ssa.flow->instructions[index];
     OpcodeId id = instruction->opcode->id;
-    if (fold(id, 0, 0).course)
+    if (!fold(id, 0, 0).is_known)
         return from_data;
     IterationUse *use = question.known->use;
     uint32_t reads = use->reads;
@@ -204,11 +143,11 @@ static Answer of_arithmetic(Question question, uint32_t index)
     if (is_mask && b.start.offset <= (is_number(a) ? MAX_SMALL_MASK : MAX_GUESSED_MASK))
         return number(b.start.offset / 2);
     if (is_number(a) && is_number(b))
-        return fold(id, a.start.offset, b.start.offset);
+        return number(fold(id, a.start.offset, b.start.offset).word);
     /* Two addresses in one object compare as their distance does, since they do not wrap. */
     Answer distance = difference(a, b);
     if (instruction_has(instruction, OPCODE_COMPARE) && is_number(distance) && !a.step)
-        return fold(id == OP_CLGT ? OP_CGT : id, distance.start.offset, 0);
+        return number(fold(id == OP_CLGT ? OP_CGT : id, distance.start.offset, 0).word);
     return from_data;
 }
 

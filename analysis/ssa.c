@@ -155,16 +155,9 @@ static const FollowedRegister *follow(Ssa *ssa, uint8_t reg)
 /* The last instruction of the same block before this one that writes a register, or NO_INDEX. */
 static uint32_t writer_before(const Ssa *ssa, uint32_t b, uint32_t instruction, uint8_t reg)
 {
-    uint32_t low = ssa->first_writer[reg], high = ssa->first_writer[reg + 1];
-    while (low < high) {
-        uint32_t middle = low + (high - low) / 2;
-        if (ssa->writers[middle] < instruction)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    bool is_here = low > ssa->first_writer[reg] && ssa->writers[low - 1] >= ssa->flow->blocks[b].first;
-    return is_here ? ssa->writers[low - 1] : NO_INDEX;
+    const uint32_t *writers = &ssa->writers[ssa->first_writer[reg]];
+    uint32_t before = count_below(writers, ssa->first_writer[reg + 1] - ssa->first_writer[reg], instruction);
+    return before && writers[before - 1] >= ssa->flow->blocks[b].first ? writers[before - 1] : NO_INDEX;
 }
 
 /* The last definition in `made` that a block has before an instruction, or NO_INDEX. */

@@ -63,6 +63,20 @@ typedef VECTOR(uint32_t) IndexVector;
 void sort_items(void *items, size_t count, size_t size, int (*compare)(const void *, const void *));
 void sort_indexes(uint32_t *indexes, size_t count);
 
+/* How many of some sorted numbers are less than `value`. */
+static inline uint32_t count_below(const uint32_t *sorted, uint32_t count, uint32_t value)
+{
+    uint32_t low = 0, high = count;
+    while (low < high) {
+        uint32_t middle = low + (high - low) / 2;
+        if (sorted[middle] < value)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
 /* The sign of a - b, for comparison functions. */
 #define ORDER(a, b) (((a) > (b)) - ((a) < (b)))
 

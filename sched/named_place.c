@@ -155,19 +155,6 @@ void place_branches(const Program *program, const NamedPlace *place, IndexVector
     }
 }
 
-static uint32_t count_below(const IndexVector *rising, uint32_t value)
-{
-    uint32_t low = 0, high = rising->count;
-    while (low < high) {
-        uint32_t middle = low + (high - low) / 2;
-        if (rising->items[middle] < value)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
-}
-
 /* The label of a loop that was pipelined stands at its prologue, and still names it. */
 static uint32_t loop_named_by(const Timing *timing, const FunctionTiming *function, uint32_t instruction)
 {
@@ -182,8 +169,9 @@ void place_loops(const Timing *timing, const NamedPlace *place, uint32_t functio
 {
     const Function *code = &timing->program->functions.items[function];
     const FunctionTiming *timed = &timing->functions[function];
-    uint32_t first = count_below(&place->instructions, code->first);
-    uint32_t end = count_below(&place->instructions, code->first + code->count);
+    uint32_t first = count_below(place->instructions.items, place->instructions.count, code->first);
+    uint32_t end =
+        count_below(place->instructions.items, place->instructions.count, code->first + code->count);
     if (place->is_function) {
         for (uint32_t l = 0; l < timed->loop_count && first < end; l++)
             VECTOR_PUSH(*loops, timed->first_loop + l);

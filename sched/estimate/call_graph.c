@@ -1,19 +1,14 @@
-/* Lists the calls, orders the functions by them, and gathers each function's calls by their arguments. */
+/* Lists the calls, and orders the functions by them. */
 #include "sched/estimate/call_graph.h"
 
-#include <math.h>
 #include <stdlib.h>
-#include <string.h>
 
 #include "sched/passes.h"
-#include "static_data.h"
 
 enum {
     LEAST_EXIT_READINGS = 200000, /* enough for hundreds of triangular nests */
     MAX_INDIRECT_CALLEES = 16,    /* with more functions to choose from, an indirect call is not followed */
     MAX_SHARED_CALLS = 1 << 16,   /* nor are any more, once they have so many possible callees in all */
-    MAX_HALVES_APART = 32,        /* instructions, between those that load an address's two halves */
-    MAX_INVOCATIONS = 12,         /* of a function; further calls are blended */
 };
 
 static bool matches_any(const Function *function, const char *const *globs, uint32_t count)
@@ -22,67 +17,6 @@ static bool matches_any(const Function *function, const char *const *globs, uint
         if (function_matches(function, globs[g]))
             return true;
     return false;
-}
-
-static void point_at(CallGraph *graph, const Program *program, int32_t section, uint32_t address)
-{
-    uint32_t f = function_starting_at(program, (Immediate){(int32_t)address, section, NO_INDEX});
-    if (f == NO_INDEX || graph->nodes[f].is_pointed_at)
-        return;
-    graph->nodes[f].is_pointed_at = true;
-    VECTOR_PUSH(graph->pointed_at, f);
-}
-
-/* For a linked file. Small numbers are seldom addresses. */
-static void scan_data(CallGraph *graph, const Program *program, int32_t index)
-{
-    const Section *section = &program->sections.items[index];
-    if (!section->is_allocated || section->is_code || !section->bytes || section_describes_code(section))
-        return;
-    for (uint32_t offset = 0; offset + 4 <= section->size; offset += 4) {
-        uint32_t word =
-            initial_word(program, (Immediate){(int32_t)(section->address + offset), index, NO_INDEX});
-        if (word > INT8_MAX && word < LOCAL_STORE_SIZE)
-            point_at(graph, program, SECTION_CONSTANT, word);
-    }
-}
-
-/* A linked file no longer says which numbers are addresses. Those of an ila, or an ilhu and an iohl, may be.
- */
-static void scan_code(CallGraph *graph, const Program *program, const Function *function)
-{
-    const Instruction *first = &program->instructions.items[function->first];
-    for (const Instruction *at = first; at < first + function->count; at++) {
-        uint32_t address = (uint32_t)at->immediate.value;
-        if (at->opcode->kind != KIND_PLAIN)
-            continue;
-        if (!program->is_linked) {
-            if (at->immediate.section >= 0)
-                point_at(graph, program, at->immediate.section, address);
-            continue;
-        }
-        bool is_whole = instruction_is(at, OP_ILA);
-        if (instruction_is(at, OP_IOHL)) {
-            const Instruction *high = at;
-            while (high > first && at - high < MAX_HALVES_APART && (--high)->writes != at->writes)
-                continue;
-            is_whole = instruction_is(high, OP_ILHU) && high->writes == at->writes;
-            address = (uint32_t)high->immediate.value << 16 | (address & 0xffff);
-        }
-        if (is_whole && address)
-            point_at(graph, program, SECTION_CONSTANT, address);
-    }
-}
-
-static void find_pointed_at(CallGraph *graph, const Program *program)
-{
-    for (uint32_t s = 0; program->is_linked && s < program->sections.count; s++)
-        scan_data(graph, program, (int32_t)s);
-    for (uint32_t p = 0; p < program->code_pointers.count; p++)
-        point_at(graph, program, program->code_pointers.items[p].target_section,
-                 program->code_pointers.items[p].target);
-    for (uint32_t f = 0; f < program->functions.count; f++)
-        scan_code(graph, program, &program->functions.items[f]);
 }
 
 void call_graph_init(CallGraph *graph, const ProgramContext *whole)
@@ -360,43 +294,4 @@ void order_functions(const ProgramContext *whole)
             graph->nodes[graph->pointed_at.items[p]].has_unseen_calls = true;
     free(stack.items);
     free(visits);
-}
-
-/* Invocations */
-
-uint32_t add_invocation(CallGraph *graph, uint32_t function, Invocation invocation)
-{
-    invocation.next = graph->nodes[function].first_invocation;
-    VECTOR_PUSH(graph->invocations, invocation);
-    return graph->nodes[function].first_invocation = graph->invocations.count - 1;
-}
-
-uint32_t invoke(CallGraph *graph, uint32_t function, Invocation calls)
-{
-    uint32_t found = NO_INDEX, others = 0;
-    FOR_EACH_INVOCATION (id, graph, function) {
-        const Invocation *known = &graph->invocations.items[id];
-        if (known->is_hidden == calls.is_hidden &&
-            (known->is_blend || memcmp(&known->arguments, &calls.arguments, sizeof(Arguments)) == 0))
-            found = id;
-        others++;
-    }
-    calls.is_blend = others >= MAX_INVOCATIONS;
-    if (found == NO_INDEX)
-        return add_invocation(graph, function, calls);
-    Invocation *invocation = &graph->invocations.items[found];
-    arguments_blend(&invocation->arguments, &calls.arguments,
-                    calls.calls / (invocation->calls + calls.calls));
-    invocation->calls = fmin(invocation->calls + calls.calls, MAX_COUNT);
-    invocation->basis = basis_least_sure(invocation->basis, calls.basis);
-    return found;
-}
-
-double counted_calls(const CallGraph *graph, uint32_t function, bool *are_hidden)
-{
-    double calls[2] = {0};
-    FOR_EACH_INVOCATION (id, graph, function)
-        calls[graph->invocations.items[id].is_hidden] += graph->invocations.items[id].calls;
-    *are_hidden = calls[false] == 0;
-    return calls[*are_hidden];
 }

@@ -63,6 +63,7 @@ typedef struct CallGraph {
     VECTOR(CallLink) links;
 } CallGraph;
 
+void find_pointed_at(CallGraph *graph, const Program *program);
 void call_graph_init(CallGraph *graph, const ProgramContext *whole);
 void call_graph_free(CallGraph *graph);
 /* Call it for each function in the program's order, and then order_functions. */

@@ -48,11 +48,14 @@ typedef struct {
  * them. */
 bool unfold_recursion(Estimator *estimator);
 
-/* trips.c */
-
-/* An evaluation with the estimator's arguments and iterations. */
+/* exits.c: an evaluation with the estimator's arguments and iterations. */
 Evaluation estimator_evaluation(Estimator *estimator, bool may_guess);
+
+/* trips.c */
 void count_trips(Estimator *estimator);
+
+/* nests.c */
+
 /* Whether the iterations of the loops around a branch say how often it is taken. */
 bool sample_branch(Estimator *estimator, uint32_t block, double *chance, bool *is_exact);
 /* Puts a loop and those around it in their middle iterations, or back at any. */
