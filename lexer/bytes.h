@@ -34,8 +34,9 @@ static inline uint32_t load_big_endian(const uint8_t *bytes)
 
 static inline void store_big_endian(uint8_t *bytes, uint32_t value)
 {
-    for (unsigned i = 0; i < 4; i++)
-        bytes[i] = (uint8_t)(value >> (24 - 8 * i));
+    const uint8_t parts[] = {(uint8_t)(value >> 24), (uint8_t)(value >> 16), (uint8_t)(value >> 8),
+                             (uint8_t)value};
+    memcpy(bytes, parts, sizeof parts);
 }
 
 #endif

@@ -3,7 +3,7 @@
 
 static uint8_t register_of(OperandKind kind, uint32_t word)
 {
-    return kind == OPERAND_NONE ? NO_REGISTER : (uint8_t)operand_decode(kind, word);
+    return kind == OPERAND_NONE ? NO_REGISTER : (word >> operand_fields[kind].position) % REGISTER_COUNT;
 }
 
 void instruction_set_word(Instruction *instruction, const Opcode *opcode, uint32_t word, int32_t section)

@@ -22,12 +22,14 @@ uint32_t name_index_find(NameIndex table, const char *name, size_t length)
 uint32_t *name_index_enter(NameIndex *table, Arena *arena, const char *name, size_t length)
 {
     struct NameIndexEntry *entry;
-    HASH_FIND(hh, *table, name, (unsigned)length, entry);
+    unsigned hash;
+    HASH_VALUE(name, (unsigned)length, hash);
+    HASH_FIND_BYHASHVALUE(hh, *table, name, (unsigned)length, hash, entry);
     if (!entry) {
         entry = arena_alloc(arena, 1, sizeof *entry + length);
         entry->index = NO_INDEX;
         memcpy(entry->name, name, length);
-        HASH_ADD_KEYPTR(hh, *table, entry->name, (unsigned)length, entry);
+        HASH_ADD_KEYPTR_BYHASHVALUE(hh, *table, entry->name, (unsigned)length, hash, entry);
     }
     return &entry->index;
 }

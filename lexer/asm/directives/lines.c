@@ -14,6 +14,9 @@
 static uint32_t numbered_file(Assembler *as, int64_t number)
 {
     SourceLines *lines = as->lines;
+    /* A compiler's .loc nearly always names the file of the one before. */
+    if (lines->files.count && lines->files.items[lines->latest_file].number == number)
+        return lines->latest_file;
     const char *key = (const char *)&number;
     uint32_t *entry = names_enter(&lines->files_by_number, &as->scratch, (Span){key, key + sizeof number});
     if (*entry == NO_INDEX) {
@@ -21,7 +24,7 @@ static uint32_t numbered_file(Assembler *as, int64_t number)
         *entry = lines->files.count;
         VECTOR_PUSH(lines->files, (NumberedFile){number, NO_INDEX, as->statement.site});
     }
-    return *entry;
+    return lines->latest_file = *entry;
 }
 
 static bool read_file_number(Assembler *as, int64_t *number)

@@ -19,6 +19,7 @@ typedef struct {
 /* Until lines_assign runs, a SourcePlace's file is an index into `files`. */
 struct SourceLines {
     VECTOR(NumberedFile) files;
+    uint32_t latest_file;
     NameIndex files_by_number, names;
     VECTOR(LineRow) rows;
 };

@@ -32,6 +32,8 @@ uint32_t source_input_line(const Assembler *as, Site site)
 void source_locate(const Assembler *as, Site site, Instruction *instruction)
 {
     instruction->line = source_input_line(as, site);
+    if (!site.origin && !as->image.program.is_preprocessed)
+        return;
     const TextFile *file = as->sources->origins.items[site.origin].file;
     const LineMarker *marker = file == as->sources->files.items[0] ? input_marker(as, site.line) : NULL;
     bool is_in_header = marker && marker->include_line;

@@ -148,12 +148,12 @@ void emit_instruction(Assembler *as, const Opcode *opcode, uint32_t word, Span t
     if (++as->layout->instruction_count > MAX_INSTRUCTIONS)
         asm_refuse(as, site, "more than the limit of %d instructions", MAX_INSTRUCTIONS);
     fragment->instruction_count++;
-    Instruction instruction = {.opcode = opcode,
-                               .text = span_is_empty(text) ? NULL : site.at,
-                               .text_length = (uint32_t)span_length(text),
-                               .address = fragment->size - 4,
-                               .word = word,
-                               .source = source};
-    source_locate(as, site, &instruction);
-    VECTOR_PUSH(current_subsection(as)->instructions, instruction);
+    InstructionVector *instructions = &current_subsection(as)->instructions;
+    VECTOR_PUSH(*instructions, (Instruction){.opcode = opcode,
+                                             .text = span_is_empty(text) ? NULL : site.at,
+                                             .text_length = (uint32_t)span_length(text),
+                                             .address = fragment->size - 4,
+                                             .word = word,
+                                             .source = source});
+    source_locate(as, site, &instructions->items[instructions->count - 1]);
 }

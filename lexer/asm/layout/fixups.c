@@ -184,7 +184,7 @@ static bool resolve_operand(Assembler *as, const Fixup *fixup, Value value)
     uint32_t bits = is_known ? operand_encode(kind, (int32_t)number) : 0;
     if (is_final) {
         uint8_t *bytes = contents_at(as, fixup->place);
-        word_store(bytes, (word_load(bytes) & ~operand_mask(kind)) | bits);
+        store_big_endian(bytes, (load_big_endian(bytes) & ~operand_mask(kind)) | bits);
     } else {
         add_relocation(as, operand_relocation(fixup), fixup->place, target);
     }

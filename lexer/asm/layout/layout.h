@@ -137,12 +137,8 @@ uint32_t section_visit(Assembler *as, uint32_t section, int32_t number);
 void section_select(Assembler *as, uint32_t subsection);
 
 /* position.c */
-Subsection *current_subsection(const Assembler *as);
-Fragment *current_fragment(const Assembler *as);
-bool is_in_struct(const Assembler *as);
 /* Marks the function that is being read as having an error. */
 void emit_fault(Assembler *as);
-Place emit_place(const Assembler *as);
 /* The value of '.'. */
 Expr emit_location(const Assembler *as);
 
@@ -176,20 +172,29 @@ static inline uint32_t section_size_limit(uint32_t flags)
     return flags & SECTION_IS_CODE ? MAX_SECTION_SIZE : MAX_DATA_SIZE;
 }
 
+static inline Subsection *current_subsection(const Assembler *as)
+{
+    return &as->layout->subsections.items[as->layout->choice.current];
+}
+
+static inline Fragment *current_fragment(const Assembler *as)
+{
+    return &as->layout->fragments.items[current_subsection(as)->last_fragment];
+}
+
+static inline bool is_in_struct(const Assembler *as)
+{
+    return as->layout->choice.current == STRUCT_SUBSECTION;
+}
+
+static inline Place emit_place(const Assembler *as)
+{
+    return (Place){current_subsection(as)->last_fragment, current_fragment(as)->size};
+}
+
 static inline uint32_t layout_section(const Layout *layout, Place place)
 {
     return layout->fragments.items[place.fragment].section;
-}
-
-static inline uint32_t word_load(const uint8_t *bytes)
-{
-    return (uint32_t)bytes[0] << 24 | (uint32_t)bytes[1] << 16 | (uint32_t)bytes[2] << 8 | bytes[3];
-}
-
-static inline void word_store(uint8_t *bytes, uint32_t word)
-{
-    for (int i = 0; i < 4; i++)
-        bytes[i] = (uint8_t)(word >> (24 - 8 * i));
 }
 
 static inline uint32_t layout_address(const Layout *layout, Place place)

@@ -3,6 +3,7 @@
 #define LEXER_ASM_LAYOUT_OUTPUT_H
 
 #include "lexer/asm/layout/layout.h"
+#include "lexer/bytes.h"
 
 /* contents.c: the bytes of every section. */
 void contents_build(Assembler *as);

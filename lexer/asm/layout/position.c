@@ -1,26 +1,6 @@
 /* The place at which the next byte goes: the end of the current subsection. */
 #include "lexer/asm/layout/layout.h"
 
-Subsection *current_subsection(const Assembler *as)
-{
-    return &as->layout->subsections.items[as->layout->choice.current];
-}
-
-Fragment *current_fragment(const Assembler *as)
-{
-    return &as->layout->fragments.items[current_subsection(as)->last_fragment];
-}
-
-bool is_in_struct(const Assembler *as)
-{
-    return as->layout->choice.current == STRUCT_SUBSECTION;
-}
-
-Place emit_place(const Assembler *as)
-{
-    return (Place){current_subsection(as)->last_fragment, current_fragment(as)->size};
-}
-
 Expr emit_location(const Assembler *as)
 {
     Place place = emit_place(as);

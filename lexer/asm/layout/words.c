@@ -51,8 +51,8 @@ static void pad(Assembler *as, Place place, uint32_t size)
     uint32_t start = layout_address(as->layout, place);
     for (uint32_t i = (start + 3) / 4; i < (start + size) / 4 && i < code->words.count; i++) {
         uint8_t *bytes = contents_at(as, place) + (i * 4 - start);
-        if (!word_load(bytes))
-            word_store(bytes, i % 2 ? WORD_LNOP : WORD_NOP);
+        if (!load_big_endian(bytes))
+            store_big_endian(bytes, i % 2 ? WORD_LNOP : WORD_NOP);
         Instruction *word = &code->words.items[i];
         if (!word->line && i)
             word->line = word[-1].line;
@@ -131,7 +131,7 @@ static void spread_instructions(Assembler *as, uint32_t section)
         if (!word->opcode)
             continue;
         instruction_set_word(word, word->opcode, word->word, (int32_t)section);
-        word_store(contents_of(as, section) + i * 4, word->word);
+        store_big_endian(contents_of(as, section) + i * 4, word->word);
     }
 }
 
@@ -181,7 +181,7 @@ void words_finish(Assembler *as)
         const uint8_t *bytes = as->layout->sections.items[i].bytes;
         for (uint32_t j = 0; bytes && j < code->words.count; j++)
             if (!code->words.items[j].opcode)
-                code->words.items[j].word = word_load(bytes + j * 4);
+                code->words.items[j].word = load_big_endian(bytes + j * 4);
     }
     for (uint32_t i = 0; i < as->image.program.register_names.count; i++) {
         RegisterName *entry = &as->image.program.register_names.items[i];

@@ -60,11 +60,15 @@ Syntax statement_classify(Assembler *as, Span name)
 {
     CurrentStatement *statement = &as->statement;
     statement->name = name;
-    name = lower_case(as, name);
     uint32_t keyword = names_lookup(&as->keywords, name);
+    if (keyword == NO_INDEX) {
+        name = lower_case(as, name);
+        keyword = names_lookup(&as->keywords, name);
+    }
     if (keyword >= OPCODE_COUNT && keyword != NO_INDEX) {
         statement->directive = as->directives.items[keyword - OPCODE_COUNT];
-    } else if ((statement->macro = names_lookup(&as->macros->by_name, name)) != NO_INDEX) {
+    } else if (as->macros->by_name &&
+               (statement->macro = names_lookup(&as->macros->by_name, name)) != NO_INDEX) {
         statement->directive = &call_directive;
     } else if (keyword == NO_INDEX) {
         statement->directive = &unknown_directive;
@@ -79,12 +83,31 @@ Syntax statement_classify(Assembler *as, Span name)
 void statement_add_operand(Assembler *as, const Operand *operand)
 {
     CurrentStatement *statement = &as->statement;
-    if (as->options->keep_statements)
-        record_operand(as, operand->value, operand->text);
     if (statement->operand_count < MAX_STATEMENT_OPERANDS)
         statement->operands[statement->operand_count++] = *operand;
     else
         asm_error(as, operand->text.start, "too many operands");
+    if (as->options->keep_statements)
+        record_operand(as, operand->value, operand->text);
+}
+
+Span statement_add_literals(Assembler *as, Span text)
+{
+    bool are_registers = *text.start == '$';
+    const char *at = text.start, *end = at;
+    while (at < text.end) {
+        const char *start = at;
+        int number = 0;
+        for (at += are_registers; char_is_digit(*at); at++)
+            number = number * 10 + (*at - '0');
+        end = at;
+        statement_add_operand(as, &(Operand){expr_constant(number),
+                                             {start, end},
+                                             .form = are_registers ? FORM_REGISTER : FORM_PLAIN});
+        for (at++; at < text.end && char_is_blank(*at);)
+            at++;
+    }
+    return (Span){text.start, end};
 }
 
 static void check_operand_count(Assembler *as, const Directive *directive)

@@ -32,8 +32,8 @@ enum { MAX_EXPRESSION_DEPTH = 4096 };
 #define YYLLOC_DEFAULT(result, parts, count) \
     ((result) = (Span){(count) ? YYRHSLOC(parts, 1).start : YYRHSLOC(parts, 0).end, YYRHSLOC(parts, count).end})
 #define ADD(...) statement_add_operand(as, &(Operand){__VA_ARGS__})
-#define RECORD(first, last) record_statement(as, (Span){(first).start, (last).end}, false)
-#define RECORD_ASSIGNMENT(name, value, last) (record_operand(as, value, last), RECORD(name, last))
+#define SPAN(first, last) ((Span){(first).start, (last).end})
+#define ADD_ABSENT(comma) ADD(ABSENT, .text = {(comma).end, (comma).end})
 #define ABSENT ((Expr){.kind = EXPR_ABSENT})
 #define BINARY(operation, at, left, right) expr_binary(as, operation, (at).start, left, right)
 
@@ -45,6 +45,13 @@ static void asm_yyerror(const Span *token, Assembler *as, Expr *lone_expression,
     (void)scanner;
     (void)message;
     statement_report_unexpected(as, *token);
+}
+
+static void assign(Assembler *as, Span name, Binding binding, Expr value, Span text)
+{
+    record_operand(as, value, text);
+    record_statement(as, SPAN(name, text), false);
+    symbol_assign(as, name, binding, value);
 }
 
 static bool nest(Assembler *as)
@@ -63,6 +70,7 @@ static bool nest(Assembler *as)
 }
 
 %token LABEL NUMERIC_LABEL SET EQV TAKES_LIST TAKES_DATA TAKES_WORDS TAKES_TEXT LONE_EXPRESSION
+%token LITERALS_AND_COMMA LITERALS_AND_END
 %token NAME NUMERIC_REFERENCE STRING KEYWORD TEXT PPU END STRAY
 %token <expr> NUMBER REGISTER
 %token <modifier> PREFIX SUFFIX
@@ -88,34 +96,34 @@ input
 
 statements
     : %empty
-    | statements statement              { if (as->is_stopped) YYACCEPT; }
+    | statements LABEL                          { symbol_define_label(as, @2); }
+    | statements NUMERIC_LABEL                  { symbol_define_numeric(as, @2); }
+    | statements SET expression END             { assign(as, @2, BOUND_VARIABLE, $3, @3); }
+    | statements EQV expression END             { assign(as, @2, BOUND_FORMULA, $3, @3); }
+    | statements TAKES_LIST END                 { RUN(@2); }
+    | statements TAKES_LIST LITERALS_AND_END    { RUN(statement_add_literals(as, @3)); }
+    | statements TAKES_LIST operand END         { RUN(@3); }
+    | statements TAKES_LIST leading operand END { RUN(SPAN(@3, @4)); }
+    | statements TAKES_LIST leading END         { ADD_ABSENT(@3); RUN(@3); }
+    | statements TAKES_WORDS LITERALS_AND_END   { RUN(statement_add_literals(as, @3)); }
+    | statements TAKES_WORDS words END          { RUN(@3); }
+    | statements TAKES_TEXT TEXT                { RUN(span_trim(@3)); }
+    | statements TAKES_DATA END                 { record_statement(as, @2, false); }
+    | statements TAKES_DATA data END            { record_statement(as, SPAN(@2, @3), false); }
+    | statements error END                      { yyerrok; RUN(@3); }
     ;
 
-statement
-    : LABEL                             { symbol_define_label(as, @1); }
-    | NUMERIC_LABEL                     { symbol_define_numeric(as, @1); }
-    | SET expression END                { RECORD_ASSIGNMENT(@1, $2, @2); symbol_assign(as, @1, BOUND_VARIABLE, $2); }
-    | EQV expression END                { RECORD_ASSIGNMENT(@1, $2, @2); symbol_assign(as, @1, BOUND_FORMULA, $2); }
-    | TAKES_LIST END                    { RUN(@1); }
-    | TAKES_LIST operands END           { RUN(@2); }
-    | TAKES_WORDS words END             { RUN(@2); }
-    | TAKES_TEXT TEXT                   { RUN(span_trim(@2)); }
-    | TAKES_DATA END                    { RECORD(@1, @1); }
-    | TAKES_DATA data END               { RECORD(@1, @2); }
-    | error END                         { yyerrok; RUN(@2); }
-    ;
-
-/* Most operands are registers, so each of those takes one reduction. */
-operands
-    : REGISTER                          { ADD($1, @1, .form = FORM_REGISTER); }
-    | operands ',' REGISTER             { ADD($3, @3, .form = FORM_REGISTER); }
-    | operand
-    | operands ',' operand
-    | operands ','                      { ADD(ABSENT, .text = {@2.end, @2.end}); }
+/* The operands before the last, each with its comma. */
+leading
+    : LITERALS_AND_COMMA                { statement_add_literals(as, @1); }
+    | operand ','
+    | leading operand ','
+    | leading ','                       { ADD_ABSENT(@1); }
     ;
 
 operand
-    : '$' expression                    { ADD($2, @$, .form = FORM_DOLLAR); }
+    : REGISTER                          { ADD($1, @$, .form = FORM_REGISTER); }
+    | '$' expression                    { ADD($2, @$, .form = FORM_DOLLAR); }
     | STRING                            { ADD(ABSENT, @$, .form = FORM_STRING); }
     | immediate
     | immediate '(' base ')'
@@ -196,8 +204,7 @@ sign
 void parse_statements(Assembler *as)
 {
     void *scanner = scanner_create(as, NULL);
-    if (!as->is_stopped)
-        asm_yyparse(as, NULL, scanner);
+    asm_yyparse(as, NULL, scanner);
     scanner_destroy(scanner);
 }
 

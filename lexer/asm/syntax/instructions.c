@@ -48,9 +48,7 @@ static int64_t fixed_number(OperandKind kind, Span name)
 /* A register's digits are decimal, even after a 0. Gives -1 if anything else follows them. */
 static int64_t decimal_number(Span digits)
 {
-    int64_t number = 0;
-    for (; char_is_digit(span_peek(digits)); digits.start++)
-        number = number < INT32_MAX ? number * 10 + (*digits.start - '0') : number;
+    int64_t number = span_take_decimal(&digits);
     return span_is_empty(digits) ? number : -1;
 }
 

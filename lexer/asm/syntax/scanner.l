@@ -1,7 +1,7 @@
 /* Turns text into tokens. The text has had its comments blanked, and a line end follows every statement.
  * A statement's name decides in which start condition the rest of it is read. */
 %option reentrant bison-bridge bison-locations prefix="asm_yy" extra-type="Assembler *"
-%option noyywrap nounput noinput nodefault never-interactive warn 8bit full ecs
+%option noyywrap nounput noinput nodefault never-interactive warn 8bit full
 %option noyyalloc noyyrealloc
 
 %top{
@@ -28,17 +28,22 @@ static bool names_register(Assembler *as, Span name);
 static bool end_text(yyscan_t scanner);
 %}
 
-%x IN_INSTRUCTION IN_LIST IN_FILE IN_WORDS IN_TEXT IN_BODY IN_SKIPPED IN_LONE_EXPRESSION
+%x AFTER_MNEMONIC IN_INSTRUCTION IN_LIST IN_FILE BEFORE_WORDS IN_WORDS IN_TEXT IN_BODY IN_SKIPPED IN_LONE_EXPRESSION
 
 blank   [ \t\r\f\v]
 part    [A-Za-z0-9_.$\x80-\xff]
 name    [A-Za-z_.$\x80-\xff]{part}*
 string  \"([^"\\\n]|\\.)*\"
 symbol  {name}|{string}
+reg     \$[0-9]{1,3}
+decimal 0|[1-9][0-9]{0,8}
 integer ([1-9][0-9]*|0[0-7]*|0[bB][01]+|0[xX][0-9a-fA-F]+)[uU]?[lL]*
 quad    0[xX][0-9a-fA-F]{0,8}(_[0-9a-fA-F]{0,8}){3}
 
 %%
+
+    if (yyextra->is_stopped)
+        return 0;
 
 <INITIAL>{
 {blank}*\n                        yyextra->statement.label.start = NULL;
@@ -76,10 +81,21 @@ quad    0[xX][0-9a-fA-F]{0,8}(_[0-9a-fA-F]{0,8}){3}
     /* Never reached, since a line end follows every statement. */
 <IN_TEXT,IN_BODY,IN_SKIPPED>.+    ;
 
+    /* A row of literals at the start of the operands is one token: the `$3,$4,` of `ai $3,$4,1`, or the
+     * `1 20 0` of a .loc. */
+<AFTER_MNEMONIC>{
+({reg},{blank}*)+                 *yylloc = span_trim(*yylloc); BEGIN(IN_INSTRUCTION); return TOKEN_LITERALS_AND_COMMA;
+({reg},{blank}*)*{reg}{blank}*\n  yylloc->end--; BEGIN(INITIAL); return TOKEN_LITERALS_AND_END;
+.|\n                              yyless(0); BEGIN(IN_INSTRUCTION);
+}
+
+<BEFORE_WORDS>{
+({decimal}{blank}+)*{decimal}{blank}*\n yylloc->end--; BEGIN(INITIAL); return TOKEN_LITERALS_AND_END;
+.|\n                              yyless(0); BEGIN(IN_WORDS);
+}
+
 <IN_INSTRUCTION>{
-\$[0-9]                           return REGISTER(yytext[1] - '0');
-\$[0-9]{2}                        return REGISTER((yytext[1] - '0') * 10 + yytext[2] - '0');
-\$[0-9]{3}                        return REGISTER((yytext[1] - '0') * 100 + (yytext[2] - '0') * 10 + yytext[3] - '0');
+{reg}                             { Span digits = {yytext + 1, yylloc->end}; return REGISTER(span_take_decimal(&digits)); }
 \$(?i:lr|rp)                      return REGISTER(LINK_REGISTER);
 \$(?i:sp)                         return REGISTER(STACK_REGISTER);
 \$(?i:fp)                         return REGISTER(REGISTER_COUNT - 1);
@@ -107,6 +123,7 @@ quad    0[xX][0-9a-fA-F]{0,8}(_[0-9a-fA-F]{0,8}){3}
 {blank}*\n                        yylloc->end = yytext; BEGIN(INITIAL); return TOKEN_END;
 ,{blank}*                         yylloc->end = yytext + 1; return ',';
 {name}                            return TOKEN_NAME;
+{decimal}                         { Span digits = *yylloc; return NUMBER(expr_constant(span_take_decimal(&digits))); }
 {integer}|{quad}                  return NUMBER(expr_number(*yylloc));
 [0-9]+[bf$]                       return TOKEN_NUMERIC_REFERENCE;
 '([^\\\n]|\\.)'?                  { Span text = *yylloc; return NUMBER(expr_constant(span_take_character(&text))); }
@@ -164,13 +181,13 @@ static int begin_operands(yyscan_t scanner, Syntax syntax)
 {
     struct yyguts_t *yyg = scanner;
     switch (syntax) {
-    case SYNTAX_INSTRUCTION: BEGIN(IN_INSTRUCTION); return TOKEN_TAKES_LIST;
+    case SYNTAX_INSTRUCTION: BEGIN(AFTER_MNEMONIC); return TOKEN_TAKES_LIST;
     case SYNTAX_LIST:
     case SYNTAX_BLOCK:
     case SYNTAX_FORMULA:     BEGIN(IN_LIST);        return TOKEN_TAKES_LIST;
     case SYNTAX_FILE:        BEGIN(IN_FILE);        return TOKEN_TAKES_LIST;
     case SYNTAX_DATA:        BEGIN(IN_LIST);        return TOKEN_TAKES_DATA;
-    case SYNTAX_WORDS:       BEGIN(IN_WORDS);       return TOKEN_TAKES_WORDS;
+    case SYNTAX_WORDS:       BEGIN(BEFORE_WORDS);   return TOKEN_TAKES_WORDS;
     default:                 BEGIN(IN_TEXT);        return TOKEN_TAKES_TEXT;
     }
 }

@@ -47,7 +47,7 @@ static inline char span_peek(Span span)
 
 static inline bool char_is_blank(char c)
 {
-    return c == ' ' || c == '\t' || c == '\r' || c == '\f' || c == '\v';
+    return c == ' ' || (c >= '\t' && c <= '\r' && c != '\n');
 }
 
 static inline bool char_is_digit(char c)
@@ -94,6 +94,15 @@ static inline Span span_trim(Span span)
     while (span.start < span.end && char_is_blank(span.end[-1]))
         span.end--;
     return span;
+}
+
+/* Takes the digits at the front. The number stops growing once it is past INT32_MAX. */
+static inline int64_t span_take_decimal(Span *span)
+{
+    int64_t number = 0;
+    for (; char_is_digit(span_peek(*span)); span->start++)
+        number = number < INT32_MAX ? number * 10 + (*span->start - '0') : number;
+    return number;
 }
 
 bool span_is_zeros(Span span);
