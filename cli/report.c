@@ -42,9 +42,9 @@ static void write_report(const Job *job, const char *path, uint32_t first, uint3
     Output output;
     if (!output_open(&output, path, options, count ? job->programs.items + first : NULL, count, job->diag))
         return;
-    ReportOptions report = options->report;
-    report.color = options_want_color(options, output.stream);
-    formats[options->format](output.stream, timings, count, &report);
+    Printer out = {.stream = output.stream, .color = options_want_color(options, output.stream)};
+    formats[options->format](&out, timings, count, &options->report);
+    printer_finish(&out);
     bool is_file = output.temporary;
     if (output_close(&output, job->diag) && is_file && is_interactive())
         tell_written(path, timings, count, job->diag);
@@ -101,9 +101,11 @@ void write_comparison(const Job *job)
         !output_open(&output, options->output, options, job->programs.items, job->programs.count, job->diag))
         return;
     note_shared_include(job);
-    report_comparison(output.stream, job->timings, old_count, job->timings + old_count,
+    Printer out = {.stream = output.stream};
+    report_comparison(&out, job->timings, old_count, job->timings + old_count,
                       job->programs.count - old_count, options->format == FORMAT_JSON,
                       options->report.all_caveats);
+    printer_finish(&out);
     output_close(&output, job->diag);
 }
 

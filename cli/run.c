@@ -36,12 +36,13 @@ static void print_output(void *context, const char *bytes, size_t size)
         fwrite(bytes, 1, size, stderr);
         return;
     }
+    Printer out = {.stream = stderr};
     for (const char *end = bytes + size, *newline; bytes < end; bytes = newline ? newline + 1 : end) {
         newline = memchr(bytes, '\n', (size_t)(end - bytes));
-        text_print_bytes(stderr, bytes, (size_t)((newline ? newline : end) - bytes));
-        if (newline)
-            fputc('\n', stderr);
+        print_text_bytes(&out, bytes, (size_t)((newline ? newline : end) - bytes));
+        print_string(&out, newline ? "\n" : "");
     }
+    printer_finish(&out);
 }
 
 static void end_line(RunConsole *console)

@@ -24,34 +24,34 @@ static Location input_location(const Program *program, const Instruction *instru
     return where;
 }
 
-static void print_frame(FILE *out, const Program *program, uint32_t index, const char *lead)
+static void print_frame(Printer *out, const Program *program, uint32_t index, const char *lead)
 {
     const Instruction *instruction = &program->instructions.items[index];
     const Function *function = &program->functions.items[program_function_of(program, index)];
     SourcePlace source = instruction_user_frame(program, instruction).source;
-    fprintf(out, "  %s ", lead);
-    text_print(out, function->display_name);
-    fprintf(out, "+0x%x", instruction->address - function->address);
+    print_format(out, "  %s ", lead);
+    print_text(out, function->display_name);
+    print_format(out, "+0x%x", instruction->address - function->address);
     if (source.line) {
-        fputs(" at ", out);
-        text_print(out, program->source_files.items[source.file]);
-        fprintf(out, ":%u", source.line);
+        print_string(out, " at ");
+        print_text(out, program->source_files.items[source.file]);
+        print_format(out, ":%u", source.line);
     }
     if (program->text && instruction->line) {
-        fputs(source.line ? ", " : " at ", out);
-        text_print(out, program->path);
-        fprintf(out, ":%u", instruction->line);
+        print_string(out, source.line ? ", " : " at ");
+        print_text(out, program->path);
+        print_format(out, ":%u", instruction->line);
     } else {
         char text[DISASSEMBLY_SIZE];
         program_disassemble(program, function->section, instruction, text);
-        fputs(": ", out);
-        text_print(out, text);
+        print_string(out, ": ");
+        print_text(out, text);
     }
-    fputc('\n', out);
+    print_string(out, "\n");
 }
 
 /* A recursion's frames are shown once, with their number. */
-static void print_backtrace(FILE *out, const Program *program, const Backtrace *backtrace)
+static void print_backtrace(Printer *out, const Program *program, const Backtrace *backtrace)
 {
     for (uint32_t i = 0, end; i < backtrace->count; i = end) {
         print_frame(out, program, backtrace->instructions[i], i ? "from" : "in");
@@ -60,7 +60,7 @@ static void print_backtrace(FILE *out, const Program *program, const Backtrace *
             end++;
         uint32_t unshown = end - i - 1 + (end == limit ? backtrace->omitted : 0);
         if (unshown)
-            fprintf(out, "  ... %u more frame%s\n", unshown, plural(unshown));
+            print_format(out, "  ... %u more frame%s\n", unshown, plural(unshown));
     }
 }
 
@@ -76,7 +76,9 @@ static void tell(Diagnostics *diag, Severity severity, const Program *program, c
                     : input_location(program, instruction);
     }
     diag_report(diag, severity, where, "%s", message);
-    print_backtrace(diag->stream, program, backtrace);
+    Printer out = {.stream = diag->stream};
+    print_backtrace(&out, program, backtrace);
+    printer_finish(&out);
 }
 
 void tell_how_it_ran(Diagnostics *diag, const Execution *execution)

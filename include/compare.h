@@ -2,10 +2,11 @@
 #ifndef COMPARE_H
 #define COMPARE_H
 
+#include "printer.h"
 #include "timing.h"
 
 /* Compares by function and loop, with what got slower first; as a table or as JSON. */
-void report_comparison(FILE *out, const Timing *before, size_t before_count, const Timing *after,
+void report_comparison(Printer *out, const Timing *before, size_t before_count, const Timing *after,
                        size_t after_count, bool as_json, bool all_caveats);
 
 /* Without a run these limit one pass of a function, and a loop's steady state. With one they limit the mean

@@ -3,9 +3,7 @@
 #ifndef TEXT_H
 #define TEXT_H
 
-#include <stdio.h>
-
-#include "alloc.h"
+#include "printer.h"
 
 #define TEXT_LOCALE "C.UTF-8"
 
@@ -16,10 +14,11 @@ void text_make_valid(TextBuffer *valid, const char *text, size_t length);
 
 /* These write valid UTF-8 for a terminal or a format of lines: a control character comes out as '?', and
  * a tab as spaces. Widths count a terminal's columns. */
-void text_print(FILE *out, const char *text);
-void text_print_bytes(FILE *out, const char *text, size_t length);
+void print_text(Printer *out, const char *text);
+void print_line(Printer *out, const char *text); /* and a newline */
+void print_text_bytes(Printer *out, const char *text, size_t length);
 /* Exactly `width` wide: padded, or with "..." for its middle. */
-void text_print_fitted(FILE *out, const char *text, size_t width);
+void print_text_fitted(Printer *out, const char *text, size_t width);
 
 size_t text_width(const char *text);
 

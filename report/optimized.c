@@ -3,8 +3,9 @@
 
 #include "report/common/table.h"
 
-void report_optimized(FILE *out, const Optimized *result)
+void report_optimized(FILE *stream, const Optimized *result)
 {
+    Printer out = {.stream = stream};
     Table table;
     table_start(&table, "<function or loop|<cycles per|before|after|bound|<remarks");
     for (uint32_t i = 0; i < result->rows.count; i++) {
@@ -19,7 +20,8 @@ void report_optimized(FILE *out, const Optimized *result)
             table_blanks(&table, 1);
         table_text(&table, row->remark ? row->remark : "");
     }
-    table_finish(&table, out);
+    table_finish(&table, &out);
     for (uint32_t i = 0; i < result->notes.count; i++)
-        fprintf(out, "%s%s\n", i ? "" : "\n", result->notes.items[i]);
+        print_format(&out, "%s%s\n", i ? "" : "\n", result->notes.items[i]);
+    printer_finish(&out);
 }

@@ -10,9 +10,6 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-/* A listing is megabytes long, and the C library would write it in pieces of 4 KB. */
-enum { FILE_BUFFER_SIZE = 128 * 1024 };
-
 /* While there is a temporary file these wait, so that it can be removed first. */
 static const int ending_signals[] = {SIGHUP,  SIGINT,  SIGQUIT, SIGTERM, SIGALRM,
                                      SIGXCPU, SIGUSR1, SIGUSR2, SIGPIPE};
@@ -186,11 +183,7 @@ int output_begin(Output *output, const char *path)
         return 0;
     int descriptor = open_descriptor(output);
     output->stream = descriptor < 0 ? NULL : fdopen(descriptor, "w");
-    if (!output->stream)
-        return finish(output, errno);
-    if (output->temporary)
-        setvbuf(output->stream, arena_alloc(&output->arena, FILE_BUFFER_SIZE, 1), _IOFBF, FILE_BUFFER_SIZE);
-    return 0;
+    return output->stream ? 0 : finish(output, errno);
 }
 
 int output_commit(Output *output)

@@ -42,7 +42,7 @@ void text_make_valid(TextBuffer *valid, const char *text, size_t length)
 }
 
 /* Prints the characters that lie wholly between two columns, and gives the columns that they take. */
-static size_t print_columns(FILE *out, const char *text, size_t length, size_t first, size_t end)
+static size_t print_columns(Printer *out, const char *text, size_t length, size_t first, size_t end)
 {
     size_t column = 0, printed = 0;
     for (size_t at = 0; at < length;) {
@@ -58,22 +58,39 @@ static size_t print_columns(FILE *out, const char *text, size_t length, size_t f
             break;
         if (column >= first) {
             printed += width;
-            for (size_t i = 0; out && i < character.size; i++)
-                putc(character.bytes[i], out);
+            if (out)
+                print_bytes(out, character.bytes, character.size);
         }
         column += width;
     }
     return printed;
 }
 
-void text_print_bytes(FILE *out, const char *text, size_t length)
+static bool is_printable_ascii(const char *text, size_t length)
 {
-    print_columns(out, text, length, 0, SIZE_MAX);
+    for (size_t i = 0; i < length; i++)
+        if (text[i] < ' ' || text[i] > '~')
+            return false;
+    return true;
 }
 
-void text_print(FILE *out, const char *text)
+void print_text_bytes(Printer *out, const char *text, size_t length)
 {
-    text_print_bytes(out, text, strlen(text));
+    if (is_printable_ascii(text, length))
+        print_bytes(out, text, length);
+    else
+        print_columns(out, text, length, 0, SIZE_MAX);
+}
+
+void print_text(Printer *out, const char *text)
+{
+    print_text_bytes(out, text, strlen(text));
+}
+
+void print_line(Printer *out, const char *text)
+{
+    print_text(out, text);
+    print_string(out, "\n");
 }
 
 size_t text_width(const char *text)
@@ -81,7 +98,7 @@ size_t text_width(const char *text)
     return print_columns(NULL, text, strlen(text), 0, SIZE_MAX);
 }
 
-void text_print_fitted(FILE *out, const char *text, size_t width)
+void print_text_fitted(Printer *out, const char *text, size_t width)
 {
     size_t length = strlen(text), full = text_width(text), printed;
     if (full <= width || width <= ELLIPSIS_WIDTH) {
@@ -89,8 +106,8 @@ void text_print_fitted(FILE *out, const char *text, size_t width)
     } else {
         size_t tail = (width - ELLIPSIS_WIDTH) / 2;
         printed = print_columns(out, text, length, 0, width - ELLIPSIS_WIDTH - tail) + ELLIPSIS_WIDTH;
-        fputs(ELLIPSIS, out);
+        print_string(out, ELLIPSIS);
         printed += print_columns(out, text, length, full - tail, full);
     }
-    fprintf(out, "%*s", (int)(width - printed), "");
+    print_spaces(out, width - printed);
 }

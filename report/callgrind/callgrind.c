@@ -26,7 +26,7 @@ typedef struct {
 } Cost;
 
 typedef struct {
-    FILE *out;
+    Printer *out;
     const ReportOptions *options;
     bool has_many_inputs;
     uint32_t names;   /* how many have been given a number */
@@ -44,15 +44,14 @@ typedef struct {
 static void write_name(Callgrind *callgrind, const char *key, uint32_t *number, const char *name)
 {
     if (*number) {
-        fprintf(callgrind->out, "%s=(%u)\n", key, *number);
+        print_format(callgrind->out, "%s=(%u)\n", key, *number);
         return;
     }
     *number = ++callgrind->names;
-    fprintf(callgrind->out, "%s=(%u) ", key, *number);
+    print_format(callgrind->out, "%s=(%u) ", key, *number);
     while (isspace((unsigned char)*name))
         name++;
-    text_print(callgrind->out, *name ? name : "???");
-    fputc('\n', callgrind->out);
+    print_line(callgrind->out, *name ? name : "???");
 }
 
 /* An instruction without a source line is charged to its line of the input. */
@@ -95,24 +94,21 @@ static void write_file(Callgrind *callgrind, const char *key, uint32_t file)
 static void write_position(const Callgrind *callgrind, uint32_t id)
 {
     const Instruction *instruction = &callgrind->timing->program->instructions.items[id];
-    fprintf(callgrind->out, "0x%x %u", instruction->address,
-            instruction->source.line ? instruction->source.line : instruction->line);
+    print_format(callgrind->out, "0x%x %u", instruction->address,
+                 instruction->source.line ? instruction->source.line : instruction->line);
 }
 
-static void write_cost(FILE *out, const Cost *cost)
+static void write_cost(Printer *out, const Cost *cost)
 {
     unsigned count = EVENT_COUNT;
     while (count > 1 && cost->events[count - 1] == 0)
         count--;
     for (unsigned i = 0; i < count; i++) {
+        print_string(out, " ");
         /* The readers' counters have 64 bits. */
-        double value = fmin(round(cost->events[i]), 0x1p63);
-        if (value == 0)
-            fputs(" 0", out);
-        else
-            fprintf(out, " %" PRIu64, (uint64_t)value);
+        print_number(out, (uint64_t)fmin(round(cost->events[i]), 0x1p63), 0);
     }
-    fputc('\n', out);
+    print_string(out, "\n");
 }
 
 static void add_cost(Cost *sum, const Cost *cost)
@@ -150,12 +146,12 @@ static void write_call(Callgrind *callgrind, const Call *call)
     write_name(callgrind, "cfn", is_plain ? &callgrind->function_numbers[call->callee] : &(uint32_t){0},
                name);
 
-    fprintf(callgrind->out, "calls=%.0f ", fmax(1, call->total_count));
+    print_format(callgrind->out, "calls=%.0f ", fmax(1, call->total_count));
     if (target == NO_INDEX)
-        fputs("0x0 0", callgrind->out);
+        print_string(callgrind->out, "0x0 0");
     else
         write_position(callgrind, target);
-    fputc('\n', callgrind->out);
+    print_string(callgrind->out, "\n");
     write_position(callgrind, call->instruction);
     Cost cost = cost_of_call(callgrind->timing, call);
     write_cost(callgrind->out, &cost);
@@ -202,7 +198,7 @@ static void write_function(Callgrind *callgrind, uint32_t index)
     uint32_t own_file = file_of(timing->program, function->first), file = own_file;
     uint32_t call = timing_profile(timing)->functions[index].first_call,
              calls_end = call + timing_profile(timing)->functions[index].call_count;
-    fputc('\n', callgrind->out);
+    print_string(callgrind->out, "\n");
     write_file(callgrind, "fl", file);
     write_name(callgrind, "fn", &callgrind->function_numbers[index], function->display_name);
     for (uint32_t id = function->first; id < function->first + function->count; id++) {
@@ -231,7 +227,7 @@ static void write_input(Callgrind *callgrind, const Timing *timing)
         callgrind->is_called_across[file] |= file != file_of(program, call->instruction);
     }
     callgrind->function_numbers = ARENA_NEW(&callgrind->arena, uint32_t, program->functions.count);
-    fputc('\n', callgrind->out);
+    print_string(callgrind->out, "\n");
     write_name(callgrind, "ob", &(uint32_t){0}, program->path);
     for (uint32_t i = 0; i < program->functions.count; i++)
         if (timing->functions[i].selected)
@@ -240,56 +236,56 @@ static void write_input(Callgrind *callgrind, const Timing *timing)
 }
 
 /* An event's name has only letters: "branch_miss" becomes "BranchMiss". */
-static void write_event_name(FILE *out, Cause cause)
+static void write_event_name(Printer *out, Cause cause)
 {
     const char *key = cause_key(cause);
     for (size_t i = 0; key[i]; i++)
         if (key[i] != '_')
-            fputc(!i || key[i - 1] == '_' ? toupper(key[i]) : key[i], out);
+            print_format(out, "%c", !i || key[i - 1] == '_' ? toupper(key[i]) : key[i]);
 }
 
-static void write_header(FILE *out, const Timing *timings, size_t count)
+static void write_header(Printer *out, const Timing *timings, size_t count)
 {
-    fputs("# callgrind format\nversion: 1\ncreator: spu-timing " VERSION "\ncmd:", out);
+    print_string(out, "# callgrind format\nversion: 1\ncreator: spu-timing " VERSION "\ncmd:");
     Basis basis = BASIS_NONE;
     unsigned lower = 0;
     for (size_t i = 0; i < count; i++) {
-        fputc(' ', out);
-        text_print(out, timings[i].program->path);
+        print_string(out, " ");
+        print_text(out, timings[i].program->path);
         basis = MAXIMUM(basis, timings[i].estimate.basis);
         lower |= timings[i].estimate.lower;
     }
     bool is_run = count && timings->run;
-    fputc('\n', out);
+    print_string(out, "\n");
     if (is_run)
         print_run_totals(out, "desc: Model: ", timings);
     else
-        fprintf(out, "desc: Trip counts: %s%s\n", basis_name(basis),
-                lower ? "; Estimated is a lower estimate" : "");
+        print_format(out, "desc: Trip counts: %s%s\n", basis_name(basis),
+                     lower ? "; Estimated is a lower estimate" : "");
     print_caveats(out, "desc: Model: ", timings, count, true);
-    fputs("positions: instr line\n", out);
-    fputs(is_run ? "event: Cycles : Cycles in the run\nevent: Instructions : Instructions in the run\n"
-                 : "event: Cycles : Cycles in one pass\nevent: Estimated : Estimated cycles\n",
-          out);
+    print_string(out, "positions: instr line\n");
+    print_string(out,
+                 is_run ? "event: Cycles : Cycles in the run\nevent: Instructions : Instructions in the run\n"
+                        : "event: Cycles : Cycles in one pass\nevent: Estimated : Estimated cycles\n");
     for (Cause cause = 0; cause < CAUSE_COUNT; cause++) {
-        fputs("event: ", out);
+        print_string(out, "event: ");
         write_event_name(out, cause);
-        fprintf(out, " : %s, %s\n", is_run ? "Run" : "One pass", cause_name(cause));
+        print_format(out, " : %s, %s\n", is_run ? "Run" : "One pass", cause_name(cause));
     }
-    fputs(is_run ? "events: Cycles Instructions" : "events: Cycles Estimated", out);
+    print_string(out, is_run ? "events: Cycles Instructions" : "events: Cycles Estimated");
     for (Cause cause = 0; cause < CAUSE_COUNT; cause++) {
-        fputc(' ', out);
+        print_string(out, " ");
         write_event_name(out, cause);
     }
-    fputc('\n', out);
+    print_string(out, "\n");
 }
 
-void report_callgrind(FILE *out, const Timing *timings, size_t count, const ReportOptions *options)
+void report_callgrind(Printer *out, const Timing *timings, size_t count, const ReportOptions *options)
 {
     Callgrind callgrind = {.out = out, .options = options, .has_many_inputs = count > 1};
     write_header(out, timings, count);
     for (size_t i = 0; i < count; i++)
         write_input(&callgrind, &timings[i]);
-    fputs("\ntotals:", out);
+    print_string(out, "\ntotals:");
     write_cost(out, &callgrind.total);
 }

@@ -95,7 +95,7 @@ static void drop_repeats(Caveats *caveats)
     sort_items(caveats->items, caveats->count, sizeof(Caveat), by_position);
 }
 
-void print_caveats(FILE *out, const char *prefix, const Timing *timings, size_t count, bool all)
+void print_caveats(Printer *out, const char *prefix, const Timing *timings, size_t count, bool all)
 {
     static const char *const labels[] = {"Skipped:", "Unanalysed:", "Note:", "Assumed:", "Not counted:"};
     Arena arena = {0};

@@ -1,65 +1,42 @@
-/* Keys, numbers and valid strings for yajl, and its buffer to a stream. */
+/* Keys, numbers and valid strings for yajl. */
 #include "json_writer.h"
 
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
-enum { FLUSH_SIZE = 32 * 1024, NUMBER_SIZE = 32 };
+enum { NUMBER_SIZE = 32 };
 
-static void flush(Json *json, size_t least)
+static void print_json(void *context, const char *text, size_t length)
 {
-    const unsigned char *text;
-    size_t length;
-    yajl_gen_get_buf(json->generator, &text, &length);
-    if (length < least)
-        return;
-    const unsigned char *end = text + length, *bracket;
+    const Json *json = context;
+    const char *end = text + length, *bracket;
     while (json->in_script && (bracket = memchr(text, '<', (size_t)(end - text)))) {
-        fwrite(text, 1, (size_t)(bracket - text), json->out);
-        fputs("\\u003c", json->out);
+        print_bytes(json->out, text, (size_t)(bracket - text));
+        print_string(json->out, "\\u003c");
         text = bracket + 1;
     }
-    fwrite(text, 1, (size_t)(end - text), json->out);
-    yajl_gen_clear(json->generator);
+    print_bytes(json->out, text, (size_t)(end - text));
 }
 
 static yajl_gen after_key(Json *json, const char *key)
 {
-    flush(json, FLUSH_SIZE);
     if (key)
         yajl_gen_string(json->generator, (const unsigned char *)key, strlen(key));
     return json->generator;
 }
 
-static void *resize_block(void *context, void *block, size_t size)
+void json_start(Json *json, Printer *out, bool in_script)
 {
-    (void)context;
-    return alloc_resize(block, size, 1);
-}
-
-static void *new_block(void *context, size_t size)
-{
-    return resize_block(context, NULL, size);
-}
-
-static void free_block(void *context, void *block)
-{
-    (void)context;
-    free(block);
-}
-
-void json_start(Json *json, FILE *out, bool in_script)
-{
-    /* yajl does not test what malloc gives. */
-    const yajl_alloc_funcs checked = {new_block, resize_block, free_block, NULL};
-    *json = (Json){.out = out, .in_script = in_script, .generator = yajl_gen_alloc(&checked)};
+    *json = (Json){.out = out, .in_script = in_script, .generator = yajl_gen_alloc(NULL)};
+    if (!json->generator)
+        out_of_memory();
+    yajl_gen_config(json->generator, yajl_gen_print_callback, print_json, json);
 }
 
 void json_finish(Json *json)
 {
-    flush(json, 1);
-    fputc('\n', json->out);
+    print_string(json->out, "\n");
     yajl_gen_free(json->generator);
     free(json->scratch.items);
 }
@@ -97,11 +74,8 @@ void json_bool(Json *json, const char *key, bool value)
 /* yajl_gen_integer goes through sprintf, which would take most of a report's time. */
 void json_integer(Json *json, const char *key, int64_t value)
 {
-    char text[NUMBER_SIZE], *end = text + sizeof text, *start = end;
-    uint64_t rest = value < 0 ? -(uint64_t)value : (uint64_t)value;
-    do
-        *--start = (char)('0' + rest % 10);
-    while (rest /= 10);
+    char text[NUMBER_SIZE], *end = text + sizeof text;
+    char *start = spell_number(end, value < 0 ? -(uint64_t)value : (uint64_t)value);
     if (value < 0)
         *--start = '-';
     yajl_gen_number(after_key(json, key), start, (size_t)(end - start));

@@ -8,14 +8,14 @@
 #include "text.h"
 
 typedef struct {
-    FILE *out;
+    Printer *out;
     bool in_script; /* of a page, where '<' could end the element */
     yajl_gen generator;
     TextBuffer scratch;
 } Json;
 
-void json_start(Json *json, FILE *out, bool in_script);
-/* Writes what is left, and a newline. */
+void json_start(Json *json, Printer *out, bool in_script);
+/* Ends the line, and frees the writer. */
 void json_finish(Json *json);
 
 void json_object(Json *json, const char *key);

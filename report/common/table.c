@@ -21,14 +21,16 @@ Figure figure(double value)
     return result;
 }
 
-void print_heading(FILE *out, bool color, const char *title)
+void print_heading(Printer *out, const char *title)
 {
-    fputs(color ? "\n\033[1m" : "\n", out);
-    text_print(out, title);
-    fputs(color ? "\033[0m\n" : "\n", out);
+    print_string(out, "\n");
+    print_color(out, "1");
+    print_text(out, title);
+    print_color(out, "0");
+    print_string(out, "\n");
 }
 
-void print_paragraph(FILE *out, const char *prefix, const char *label, const char *text)
+void print_paragraph(Printer *out, const char *prefix, const char *label, const char *text)
 {
     const size_t room = LINE_WIDTH - LABEL_WIDTH;
     do {
@@ -40,9 +42,9 @@ void print_paragraph(FILE *out, const char *prefix, const char *label, const cha
             if (!length)
                 length = strcspn(text, " ");
         }
-        fprintf(out, "%s%-*s", prefix, LABEL_WIDTH, label);
-        text_print_bytes(out, text, length);
-        fputc('\n', out);
+        print_format(out, "%s%-*s", prefix, LABEL_WIDTH, label);
+        print_text_bytes(out, text, length);
+        print_string(out, "\n");
         text += length + strspn(text + length, " ");
         label = "";
     } while (*text);
@@ -103,7 +105,7 @@ static size_t column_width(const Table *table, uint32_t column)
     return width ? MINIMUM(MAXIMUM(width, title), most) : 0;
 }
 
-static void print_row(const Table *table, const char *const *cells, const size_t *widths, FILE *out)
+static void print_row(const Table *table, const char *const *cells, const size_t *widths, Printer *out)
 {
     uint32_t end = table->column_count;
     while (end && (!widths[end - 1] || !*cells[end - 1]))
@@ -111,18 +113,18 @@ static void print_row(const Table *table, const char *const *cells, const size_t
     for (uint32_t i = 0; i < end; i++) {
         if (!widths[i])
             continue;
-        fputs("  ", out);
+        print_string(out, "  ");
         if (!table->is_text[i])
-            fprintf(out, "%*s", (int)widths[i], cells[i]);
+            print_right(out, cells[i], widths[i]);
         else if (i + 1 == end && text_width(cells[i]) <= widths[i])
-            text_print(out, cells[i]);
+            print_text(out, cells[i]);
         else
-            text_print_fitted(out, cells[i], widths[i]);
+            print_text_fitted(out, cells[i], widths[i]);
     }
-    fputc('\n', out);
+    print_string(out, "\n");
 }
 
-void table_finish(Table *table, FILE *out)
+void table_finish(Table *table, Printer *out)
 {
     size_t widths[MAX_COLUMNS] = {0};
     for (uint32_t column = 0; column < table->column_count; column++)

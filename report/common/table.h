@@ -2,6 +2,7 @@
 #ifndef REPORT_TABLE_H
 #define REPORT_TABLE_H
 
+#include "text.h"
 #include "timing.h"
 
 enum { MAX_COLUMNS = 10 };
@@ -25,7 +26,7 @@ void table_estimate(Table *table, double cycles, unsigned lower);
 void table_share(Table *table, double part, double whole);
 void table_basis(Table *table, Basis basis);
 /* Prints the table without its empty columns, and frees it. */
-void table_finish(Table *table, FILE *out);
+void table_finish(Table *table, Printer *out);
 
 typedef struct {
     char text[32];
@@ -35,9 +36,9 @@ typedef struct {
 Figure figure(double value);
 
 /* An empty line, then a title. */
-void print_heading(FILE *out, bool color, const char *title);
+void print_heading(Printer *out, const char *title);
 
 /* The label, and beside it the text, broken at spaces. Every line starts with `prefix`. */
-void print_paragraph(FILE *out, const char *prefix, const char *label, const char *text);
+void print_paragraph(Printer *out, const char *prefix, const char *label, const char *text);
 
 #endif

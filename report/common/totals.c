@@ -96,7 +96,7 @@ static const char *describe_time(Arena *arena, double cycles)
                            : arena_printf(arena, "%.3g us", seconds * 1e6);
 }
 
-void print_run_totals(FILE *out, const char *prefix, const Timing *timing)
+void print_run_totals(Printer *out, const char *prefix, const Timing *timing)
 {
     Arena arena = {0};
     const Execution *execution = timing->execution;
@@ -127,7 +127,7 @@ void print_run_totals(FILE *out, const char *prefix, const Timing *timing)
     arena_free(&arena);
 }
 
-static void print_static_totals(FILE *out, const Timing *timing)
+static void print_static_totals(Printer *out, const Timing *timing)
 {
     Arena arena = {0};
     const Totals *totals = &timing->totals;
@@ -145,11 +145,12 @@ static void print_static_totals(FILE *out, const Timing *timing)
     arena_free(&arena);
 }
 
-void print_totals(FILE *out, bool color, const Timing *timing)
+void print_totals(Printer *out, const Timing *timing)
 {
-    fputs(color ? "\033[1m" : "", out);
-    text_print(out, timing->program->path);
-    fprintf(out, "%s on %s\n", color ? "\033[0m" : "", march_name(timing->machine.march));
+    print_color(out, "1");
+    print_text(out, timing->program->path);
+    print_color(out, "0");
+    print_format(out, " on %s\n", march_name(timing->machine.march));
     if (timing->program->skipped.count)
         print_paragraph(out, "", "Incomplete:", "the totals leave out the skipped code that is named below");
     if (timing->run)

@@ -24,7 +24,7 @@ const char *describe_loop_transfers(Arena *arena, const LoopTransfers *transfers
         arena_printf(arena, "%u command%s not counted (a list, an atomic or no constant size)",
                      transfers->uncounted, plural(transfers->uncounted));
     if (!transfers->count)
-        return transfers->uncounted ? uncounted : NULL;
+        return uncounted;
     return arena_printf(
         arena,
         "%llu bytes in %u command%s take %.0f cycles one by one, %.0f overlapped, if aligned to 128%s%s",

@@ -8,7 +8,7 @@
 /* One sentence. */
 const char *transfers_verdict(Arena *arena, const Execution *execution);
 
-/* What a loop's transfers take by the static model, as a phrase; null if it gives no command. */
+/* What a loop's transfers take by the static model, as a phrase. */
 const char *describe_loop_transfers(Arena *arena, const LoopTransfers *transfers);
 
 #endif

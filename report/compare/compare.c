@@ -72,22 +72,22 @@ static void add_row(Table *table, const Change *change)
     add_name(table, change);
 }
 
-static void print_version(FILE *out, const char *title, ComparedSide version)
+static void print_version(Printer *out, const char *title, ComparedSide version)
 {
     for (const Timing *timing = version.timings; timing != version.timings + version.count; timing++) {
-        fprintf(out, "%-8s", timing == version.timings ? title : "");
-        text_print(out, timing->program->path);
+        print_format(out, "%-8s", timing == version.timings ? title : "");
+        print_text(out, timing->program->path);
         double cycles = timing->run ? timing->run->whole.cycles : (double)timing->totals.cycles;
         const char *what = !timing->run                              ? "one pass"
                            : execution_ended_well(timing->execution) ? "the run"
                                                                      : "a run that ended badly";
-        fprintf(out, ", %.0f cycle%s in %s on %s%s\n", cycles, plural(cycles), what,
-                march_name(timing->machine.march),
-                timing->program->skipped.count ? " without its skipped code" : "");
+        print_format(out, ", %.0f cycle%s in %s on %s%s\n", cycles, plural(cycles), what,
+                     march_name(timing->machine.march),
+                     timing->program->skipped.count ? " without its skipped code" : "");
     }
 }
 
-static void print_changes(FILE *out, const Changes *changes, bool is_run)
+static void print_changes(Printer *out, const Changes *changes, bool is_run)
 {
     uint32_t at = 0;
     while (at < changes->count && changes->items[at].status != STATUS_SAME) {
@@ -96,7 +96,7 @@ static void print_changes(FILE *out, const Changes *changes, bool is_run)
         table_start(&table, "Before|After|Change||<Cycles|<Counts|<Name");
         for (; at < changes->count && changes->items[at].status == status; at++)
             add_row(&table, &changes->items[at]);
-        print_heading(out, false, statuses[status].title);
+        print_heading(out, statuses[status].title);
         table_finish(&table, out);
     }
     uint32_t same[COUNT_OF(measures)] = {0};
@@ -105,24 +105,24 @@ static void print_changes(FILE *out, const Changes *changes, bool is_run)
     uint32_t functions = same[MEASURE_ONE_PASS] + same[MEASURE_RUN_SELF],
              loops = same[MEASURE_ITERATION] + same[MEASURE_RUN_LOOP];
     if (!at || functions || loops)
-        fprintf(out, "\n%s: %u function%s in %s, %u loop%s\n",
-                at ? statuses[STATUS_SAME].title : "Nothing changed", functions, plural(functions),
-                is_run ? "the run" : "one pass", loops, plural(loops));
-    fputc('\n', out);
+        print_format(out, "\n%s: %u function%s in %s, %u loop%s\n",
+                     at ? statuses[STATUS_SAME].title : "Nothing changed", functions, plural(functions),
+                     is_run ? "the run" : "one pass", loops, plural(loops));
+    print_string(out, "\n");
 }
 
-static void print_verdict(FILE *out, const Execution *before, const Execution *after)
+static void print_verdict(Printer *out, const Execution *before, const Execution *after)
 {
     if (!execution_ended_well(before) || !execution_ended_well(after) || !before->cycles)
         return;
-    fprintf(out, "Change: %+.1f%% in all", 100 * ((double)after->cycles / (double)before->cycles - 1));
+    print_format(out, "Change: %+.1f%% in all", 100 * ((double)after->cycles / (double)before->cycles - 1));
     if (before->end == END_RETURNED && before->result[0] != after->result[0])
-        fprintf(out, "; the first word of $3 differs, 0x%08x against 0x%08x", before->result[0],
-                after->result[0]);
-    fputc('\n', out);
+        print_format(out, "; the first word of $3 differs, 0x%08x against 0x%08x", before->result[0],
+                     after->result[0]);
+    print_string(out, "\n");
 }
 
-static void print_comparison(FILE *out, const ComparedSide versions[2], const Changes *changes,
+static void print_comparison(Printer *out, const ComparedSide versions[2], const Changes *changes,
                              bool all_caveats)
 {
     print_version(out, "Before:", versions[BEFORE]);
@@ -172,7 +172,7 @@ static void write_change(Json *json, const Change *change)
     json_end_object(json);
 }
 
-static void write_comparison(FILE *out, const ComparedSide versions[2], const Changes *changes)
+static void write_comparison(Printer *out, const ComparedSide versions[2], const Changes *changes)
 {
     Json json;
     json_start(&json, out, false);
@@ -188,7 +188,7 @@ static void write_comparison(FILE *out, const ComparedSide versions[2], const Ch
     json_finish(&json);
 }
 
-void report_comparison(FILE *out, const Timing *before, size_t before_count, const Timing *after,
+void report_comparison(Printer *out, const Timing *before, size_t before_count, const Timing *after,
                        size_t after_count, bool as_json, bool all_caveats)
 {
     const ComparedSide versions[2] = {{before, before_count}, {after, after_count}};

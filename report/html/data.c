@@ -296,7 +296,7 @@ static void write_words(Json *json)
     json_end_array(json);
 }
 
-void write_page_data(FILE *out, const Timing *timings, size_t count, const ReportOptions *options)
+void write_page_data(Printer *out, const Timing *timings, size_t count, const ReportOptions *options)
 {
     Json json;
     json_start(&json, out, true);

@@ -4,6 +4,6 @@
 
 #include "report.h"
 
-void write_page_data(FILE *out, const Timing *timings, size_t count, const ReportOptions *options);
+void write_page_data(Printer *out, const Timing *timings, size_t count, const ReportOptions *options);
 
 #endif

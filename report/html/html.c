@@ -34,16 +34,16 @@ static const unsigned char script[] = {
 };
 /* clang-format on */
 
-void report_html(FILE *out, const Timing *timings, size_t count, const ReportOptions *options)
+void report_html(Printer *out, const Timing *timings, size_t count, const ReportOptions *options)
 {
-    fwrite(head, 1, sizeof head, out);
-    fputs("<style>\n", out);
-    fwrite(style, 1, sizeof style, out);
-    fputs("</style>\n", out);
-    fwrite(body, 1, sizeof body, out);
-    fputs("<script type=\"application/json\" id=\"data\">", out);
+    print_bytes(out, head, sizeof head);
+    print_string(out, "<style>\n");
+    print_bytes(out, style, sizeof style);
+    print_string(out, "</style>\n");
+    print_bytes(out, body, sizeof body);
+    print_string(out, "<script type=\"application/json\" id=\"data\">");
     write_page_data(out, timings, count, options);
-    fputs("</script>\n<script type=\"module\">\n", out);
-    fwrite(script, 1, sizeof script, out);
-    fputs("</script>\n</body>\n</html>\n", out);
+    print_string(out, "</script>\n<script type=\"module\">\n");
+    print_bytes(out, script, sizeof script);
+    print_string(out, "</script>\n</body>\n</html>\n");
 }

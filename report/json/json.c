@@ -409,7 +409,7 @@ void json_run_members(Json *json, const Timing *timings, size_t count)
     json_bool(json, "classic", count && timings[0].machine.classic);
 }
 
-void report_json(FILE *out, const Timing *timings, size_t count, const ReportOptions *options)
+void report_json(Printer *out, const Timing *timings, size_t count, const ReportOptions *options)
 {
     (void)options;
     Json json;

@@ -1,11 +1,7 @@
-/* One instruction's row: its pipe, its pairing, the chart of its cycles, and a note on a branch or channel.
- */
+/* One instruction's row: its pipe, its pairing, the chart of its cycles, and a note beneath. */
 #include "listing.h"
 
 #include <string.h>
-
-/* The digits of the largest count, and a space. */
-enum { MAX_COUNT_WIDTH = 21 };
 
 /* Draws leftwards, from the column before `*column`, which goes round. */
 static void draw_wait(char *chart, unsigned *column, uint64_t length, char mark)
@@ -32,11 +28,8 @@ static void draw(char *chart, unsigned latency, const Slot *slot, const Slot *pr
         draw_wait(chart, &column, previous->cycles[CAUSE_BRANCH_MISS], 'b');
         draw_wait(chart, &column, previous->cycles[CAUSE_CHANNEL_READ], 'r');
     }
-    /* The width is a multiple of ten, so a column always has the same digit. */
-    static const char digits[CHART_WIDTH + 1] = "01234567890123456789012345678901234567890123456789";
-    column = start;
-    for (unsigned i = 0; i < MAXIMUM(latency, 1); i++, column = column + 1 < CHART_WIDTH ? column + 1 : 0)
-        chart[column] = digits[column];
+    for (unsigned cycle = start; cycle < start + MAXIMUM(latency, 1); cycle++)
+        chart[cycle % CHART_WIDTH] = (char)('0' + cycle % 10);
 }
 
 static const char *color_of(char mark, unsigned pipe)
@@ -51,53 +44,55 @@ static void put_colored(const Listing *listing, const char *chart, unsigned pipe
     const char *color = NULL;
     for (size_t i = 0; i < CHART_WIDTH; i++) {
         if (chart[i] != ' ' && color != color_of(chart[i], pipe))
-            put_color(listing, color = color_of(chart[i], pipe));
-        fputc(chart[i], listing->out);
+            print_color(listing->out, color = color_of(chart[i], pipe));
+        print_bytes(listing->out, &chart[i], 1);
     }
-    put_color(listing, "0");
+    print_color(listing->out, "0");
 }
 
-static int count_width(const Listing *listing)
+static size_t count_width(const Listing *listing)
 {
-    return listing->count_digits ? listing->count_digits + 1 : 0;
+    return listing->count_digits ? (size_t)listing->count_digits + 1 : 0;
+}
+
+static void put_running_count(const Listing *listing, uint64_t count)
+{
+    char *column = printer_extend(listing->out, count_width(listing));
+    for (int digit = listing->count_digits; digit--; count /= 10)
+        column[digit] = (char)('0' + count % 10);
+    column[listing->count_digits] = ' ';
 }
 
 void put_chart(const Listing *listing, const Instruction *instruction, const Slot *slot, const Slot *previous)
 {
-    char text[MAX_COUNT_WIDTH + TEXT_START], *row = text + count_width(listing);
-    memset(text, ' ', sizeof text);
-    /* Every row has a count, and printf would take a tenth of the whole run. */
-    uint64_t rest = (uint64_t)slot->issue;
-    for (int digit = listing->count_digits; digit--; rest /= 10)
-        text[digit] = (char)('0' + rest % 10);
-
+    if (listing->count_digits)
+        put_running_count(listing, (uint64_t)slot->issue);
     unsigned pipe = opcode_pipe(instruction->opcode);
+    char row[TEXT_START];
+    memset(row, ' ', sizeof row);
     row[0] = (char)('0' + pipe);
     row[1] = " DDdd"[slot->pairing];
     draw(row + CHART_START, instruction->opcode->latency[listing->timing->machine.march], slot, previous);
-    if (!listing->options->color) {
-        fwrite(text, 1, (size_t)count_width(listing) + TEXT_START, listing->out);
+    if (!listing->out->color) {
+        print_bytes(listing->out, row, sizeof row);
         return;
     }
-    fwrite(text, 1, (size_t)count_width(listing) + CHART_START, listing->out);
+    print_bytes(listing->out, row, CHART_START);
     put_colored(listing, row + CHART_START, pipe);
-    fputc(' ', listing->out);
+    print_string(listing->out, " ");
 }
 
 void put_blank_chart(const Listing *listing)
 {
-    char text[MAX_COUNT_WIDTH + TEXT_START];
-    memset(text, ' ', sizeof text);
-    fwrite(text, 1, (size_t)count_width(listing) + TEXT_START, listing->out);
+    print_spaces(listing->out, count_width(listing) + TEXT_START);
 }
 
 void put_label(const Listing *listing, const char *name, const char *comment)
 {
     put_blank_chart(listing);
-    text_print(listing->out, name);
-    fputs(comment ? ":\t# " : ":", listing->out);
-    text_print(listing->out, comment ? comment : "");
-    fputc('\n', listing->out);
+    print_text(listing->out, name);
+    print_string(listing->out, comment ? ":\t# " : ":");
+    print_line(listing->out, comment ? comment : "");
 }
 
 void put_instruction(const Listing *listing, uint32_t index)
@@ -105,45 +100,66 @@ void put_instruction(const Listing *listing, uint32_t index)
     const Program *program = listing->timing->program;
     const Instruction *instruction = &program->instructions.items[index];
     if (instruction->text && !memchr(instruction->text, '\n', instruction->text_length)) {
-        fwrite(instruction->text, 1, instruction->text_length, listing->out);
+        print_bytes(listing->out, instruction->text, instruction->text_length);
         return;
     }
     char text[DISASSEMBLY_SIZE];
     int32_t section = program->functions.items[program_function_of(program, index)].section;
-    fwrite(text, 1, program_disassemble(program, section, instruction, text), listing->out);
+    print_bytes(listing->out, text, program_disassemble(program, section, instruction, text));
 }
 
-void put_note(const Listing *listing, int indent, const char *text)
+static void begin_note(const Listing *listing, const char *indent)
 {
-    fprintf(listing->out, "%*s", indent + count_width(listing) + CHART_START, "");
-    put_color(listing, "33");
-    fprintf(listing->out, "^ %s", text);
-    put_color(listing, "0");
-    fputc('\n', listing->out);
+    print_spaces(listing->out, strlen(indent) + count_width(listing) + CHART_START);
+    print_color(listing->out, "33");
+    print_string(listing->out, "^ ");
 }
 
-static const char *describe_branch(Arena *arena, const Listing *listing, const Instruction *branch,
-                                   const Slot *slot)
+static void end_note(const Listing *listing)
 {
-    static const char *const ways[] = {"not taken", "taken"};
-    const unsigned lost[] = {slot->miss_if_not_taken, slot->miss_if_taken};
-    const char *text = arena_printf(arena, "%s +%u", ways[slot->taken], lost[slot->taken]);
-    if (opcode_is_conditional(branch->opcode))
-        text = arena_printf(arena, "%s (%s +%u)", text, ways[!slot->taken], lost[!slot->taken]);
-    if (slot->hint == NO_INDEX)
-        return arena_printf(arena, "%s, no hint", text);
-    return arena_printf(arena, "%s, hint at %s", text, place_figure(listing, slot->hint).text);
+    print_color(listing->out, "0");
+    print_string(listing->out, "\n");
 }
 
-void put_annotation(const Listing *listing, int indent, const Instruction *instruction, const Slot *slot)
+void put_note(const Listing *listing, const char *text)
+{
+    begin_note(listing, "");
+    print_string(listing->out, text);
+    end_note(listing);
+}
+
+static void put_way(Printer *out, const Slot *slot, bool taken)
+{
+    print_string(out, taken ? "taken +" : "not taken +");
+    print_number(out, taken ? slot->miss_if_taken : slot->miss_if_not_taken, 0);
+}
+
+static void put_branch(const Listing *listing, const Instruction *branch, const Slot *slot)
+{
+    Printer *out = listing->out;
+    put_way(out, slot, slot->taken);
+    if (opcode_is_conditional(branch->opcode)) {
+        print_string(out, " (");
+        put_way(out, slot, !slot->taken);
+        print_string(out, ")");
+    }
+    print_string(out, slot->hint == NO_INDEX ? ", no hint" : ", hint at ");
+    if (slot->hint != NO_INDEX)
+        put_place(listing, slot->hint);
+}
+
+void put_annotation(const Listing *listing, const char *indent, const Instruction *instruction,
+                    const Slot *slot)
 {
     if (listing->timing->machine.classic || instruction->opcode->kind == KIND_PLAIN)
         return;
-    Arena arena = {0};
-    if (opcode_is_branch(instruction->opcode))
-        put_note(listing, indent, describe_branch(&arena, listing, instruction, slot));
-    else if (instruction_may_block(instruction))
-        put_note(listing, indent,
-                 arena_printf(&arena, "may block on %s", channel_name(instruction_channel(instruction))));
-    arena_free(&arena);
+    if (opcode_is_branch(instruction->opcode)) {
+        begin_note(listing, indent);
+        put_branch(listing, instruction, slot);
+        end_note(listing);
+    } else if (instruction_may_block(instruction)) {
+        begin_note(listing, indent);
+        print_format(listing->out, "may block on %s", channel_name(instruction_channel(instruction)));
+        end_note(listing);
+    }
 }

@@ -69,9 +69,10 @@ static void begin_row(const Listing *listing, Row row)
 
 static void end_row(const Listing *listing, Row row)
 {
-    fputc('\n', listing->out);
-    put_annotation(listing, 0, listed(listing, row.instruction), &listing->timing->slots[row.instruction]);
-    put_run_note(listing, row.instruction);
+    print_string(listing->out, "\n");
+    put_annotation(listing, "", listed(listing, row.instruction), &listing->timing->slots[row.instruction]);
+    if (listing->timing->run)
+        put_run_note(listing, row.instruction);
 }
 
 static void put_extra_rows(const Listing *listing, const Row *row, const Row *end)
@@ -79,11 +80,11 @@ static void put_extra_rows(const Listing *listing, const Row *row, const Row *en
     for (; row < end; row++) {
         unsigned flags = listing->timing->program->instructions.items[row->instruction].flags;
         begin_row(listing, *row);
-        put_color(listing, "2");
-        fputs("\t  ", listing->out);
+        print_color(listing->out, "2");
+        print_string(listing->out, "\t  ");
         put_instruction(listing, row->instruction);
-        fputs(flags & INSTRUCTION_PADDING ? "\t# padding" : "", listing->out);
-        put_color(listing, "0");
+        print_string(listing->out, flags & INSTRUCTION_PADDING ? "\t# padding" : "");
+        print_color(listing->out, "0");
         end_row(listing, *row);
     }
 }
@@ -98,14 +99,14 @@ static void put_line(const Listing *listing, const char *text, size_t length, co
         own++;
     if (own == end) {
         put_blank_chart(listing);
-        fwrite(text, 1, length, listing->out);
-        fputc('\n', listing->out);
+        print_bytes(listing->out, text, length);
+        print_string(listing->out, "\n");
         put_extra_rows(listing, rows, end);
         return;
     }
     put_extra_rows(listing, rows, own);
     begin_row(listing, *own);
-    fwrite(text, 1, length, listing->out);
+    print_bytes(listing->out, text, length);
     end_row(listing, *own);
     put_extra_rows(listing, own + 1, end);
 }
@@ -140,9 +141,9 @@ static void list_text(const Listing *listing)
 static void put_source_place(const Listing *listing, SourcePlace source)
 {
     put_blank_chart(listing);
-    fputs("\t# ", listing->out);
-    text_print(listing->out, listing->timing->program->source_files.items[source.file]);
-    fprintf(listing->out, ":%u\n", source.line);
+    print_string(listing->out, "\t# ");
+    print_text(listing->out, listing->timing->program->source_files.items[source.file]);
+    print_format(listing->out, ":%u\n", source.line);
 }
 
 static void disassemble_function(const Listing *listing, uint32_t index)
@@ -169,8 +170,9 @@ static void disassemble_function(const Listing *listing, uint32_t index)
         Row row = {0, i, follows_another(listing->timing, index, i)};
         char text[DISASSEMBLY_SIZE];
         begin_row(listing, row);
-        program_disassemble(program, function->section, instruction, text);
-        fprintf(listing->out, "\t%s\t# 0x%x", text, instruction->address);
+        print_string(listing->out, "\t");
+        print_bytes(listing->out, text, program_disassemble(program, function->section, instruction, text));
+        print_format(listing->out, "\t# 0x%x", instruction->address);
         end_row(listing, row);
     }
 }
@@ -189,9 +191,8 @@ void list_code(const Listing *listing)
         if (program->functions.items[f].section != section) {
             section = program->functions.items[f].section;
             put_blank_chart(listing);
-            fputs("\t.section ", listing->out);
-            text_print(listing->out, program->sections.items[section].name);
-            fputc('\n', listing->out);
+            print_string(listing->out, "\t.section ");
+            print_line(listing->out, program->sections.items[section].name);
         }
         disassemble_function(listing, f);
     }

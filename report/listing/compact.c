@@ -29,13 +29,13 @@ static const char **read_line_texts(Arena *arena, const Listing *listing)
 
 static void put_source_line(const Listing *listing, const char *place, const char *text)
 {
-    fputc(' ', listing->out);
-    put_color(listing, "1");
-    text_print(listing->out, place);
-    fputs(text ? "  " : "", listing->out);
-    text_print(listing->out, text ? text : "");
-    put_color(listing, "0");
-    fputc('\n', listing->out);
+    print_string(listing->out, " ");
+    print_color(listing->out, "1");
+    print_text(listing->out, place);
+    print_string(listing->out, text ? "  " : "");
+    print_text(listing->out, text ? text : "");
+    print_color(listing->out, "0");
+    print_string(listing->out, "\n");
 }
 
 static void put_row(const Listing *listing, const Function *function, uint32_t index)
@@ -45,15 +45,15 @@ static void put_row(const Listing *listing, const Function *function, uint32_t i
     const Slot *slot = &timing->slots[index];
     const char *statement = instruction_statement(&arena, timing->program, function->section, index);
     put_chart(listing, listed(listing, index), slot, index > function->first ? slot - 1 : NULL);
-    fputs("  ", listing->out);
-    text_print(listing->out, statement);
+    print_string(listing->out, "  ");
+    print_text(listing->out, statement);
     if (timing->run)
-        fprintf(listing->out, "%*s # %s",
-                (int)(STATEMENT_WIDTH - MINIMUM(text_width(statement), STATEMENT_WIDTH)), "",
-                describe_runs(&arena, timing->program, timing->run, index));
-    fputc('\n', listing->out);
+        print_format(listing->out, "%*s # %s",
+                     (int)(STATEMENT_WIDTH - MINIMUM(text_width(statement), STATEMENT_WIDTH)), "",
+                     describe_runs(&arena, timing->program, timing->run, index));
+    print_string(listing->out, "\n");
     if (!timing->run)
-        put_annotation(listing, 0, listed(listing, index), slot);
+        put_annotation(listing, "", listed(listing, index), slot);
     arena_free(&arena);
 }
 

@@ -1,15 +1,15 @@
 /* The listing: each input's code beside its chart, and then its totals. */
 #include "listing.h"
 
-void report_listing(FILE *out, const Timing *timings, size_t count, const ReportOptions *options)
+void report_listing(Printer *out, const Timing *timings, size_t count, const ReportOptions *options)
 {
     for (size_t i = 0; i < count; i++) {
         const Listing listing = {out, &timings[i], options,
                                  options->running_count ? count_digits(timings[i].totals.cycles) : 0};
         if (count > 1 && (!timings[i].machine.classic || !timings[i].program->text)) {
-            fputs(i ? " \n ==> " : " ==> ", out);
-            text_print(out, timings[i].program->path);
-            fputs(" <==\n", out);
+            print_string(out, i ? " \n ==> " : " ==> ");
+            print_text(out, timings[i].program->path);
+            print_string(out, " <==\n");
         }
         if (options->trace) {
             report_trace(out, &timings[i], options);

@@ -2,19 +2,11 @@
 #include "listing.h"
 #include "report/common/verdict.h"
 
-#include <inttypes.h>
-
 enum { RUNS_IN_TABLE = 12 };
-
-/* Starts an indented line. */
-static void begin_detail(const Listing *listing, const char *text)
-{
-    fprintf(listing->out, "%*s%s", DETAIL_INDENT, "", text);
-}
 
 static void put_path(const Listing *listing, const Path *path, uint32_t limit)
 {
-    fputs(listed(listing, path->runs[0].first)->line ? "lines " : "", listing->out);
+    print_string(listing->out, listed(listing, path->runs[0].first)->line ? "lines " : "");
     for (uint32_t r = 0; r < path->run_count && r < limit; r++) {
         const Instruction *first = listed(listing, path->runs[r].first),
                           *last = listed(listing, path->runs[r].last);
@@ -22,75 +14,81 @@ static void put_path(const Listing *listing, const Path *path, uint32_t limit)
         uint32_t from = program_shown_line(program, first), to = program_shown_line(program, last);
         /* Within one expansion, the lines of its body say more than the line of its call. */
         if (first->line && first->line == last->line && from <= to)
-            fprintf(listing->out, "%s%u-%u", r ? ", " : "", from, to);
+            print_format(listing->out, "%s%u-%u", r ? ", " : "", from, to);
         else if (first->line)
-            fprintf(listing->out, "%s%u-%u", r ? ", " : "", first->line, last->line);
+            print_format(listing->out, "%s%u-%u", r ? ", " : "", first->line, last->line);
         else
-            fprintf(listing->out, "%s0x%x-0x%x", r ? ", " : "", first->address, last->address);
+            print_format(listing->out, "%s0x%x-0x%x", r ? ", " : "", first->address, last->address);
     }
-    fputs(path->run_count > limit ? ", ... (--loops gives all)" : "", listing->out);
+    print_string(listing->out, path->run_count > limit ? ", ... (--loops gives all)" : "");
 }
 
 static void put_loop_name(const Listing *listing, const LoopTiming *loop)
 {
-    FILE *out = listing->out;
-    text_print(out, loop->name);
-    fputs(" in ", out);
-    text_print(out, listing->timing->program->functions.items[loop->function].display_name);
+    Printer *out = listing->out;
+    print_text(out, loop->name);
+    print_string(out, " in ");
+    print_text(out, listing->timing->program->functions.items[loop->function].display_name);
     if (loop->depth > 1) {
-        fputs(", inside ", out);
-        text_print(out, listing->timing->loops.items[loop->parent].name);
+        print_string(out, ", inside ");
+        print_text(out, listing->timing->loops.items[loop->parent].name);
     }
-    fputc('\n', out);
+    print_string(out, "\n");
 }
 
 static void put_path_detail(const Listing *listing, const LoopTiming *loop)
 {
-    begin_detail(listing, "path: ");
+    print_string(listing->out, DETAIL_INDENT "path: ");
     put_path(listing, &loop->steady.path, listing->options->loop_charts ? UINT32_MAX : RUNS_IN_TABLE);
-    fprintf(listing->out, "%s%s%s%s%s%s%s\n", loop->is_fallback ? "; runs only if pointers overlap" : "",
-            loop->has_inner_loops ? "; inner loops once each" : "",
-            loop->has_calls ? "; callees not counted" : "", loop->may_block ? "; may block on a channel" : "",
-            loop->has_side_entry ? "; also entered in the middle" : "",
-            loop->hint_varies ? "; its hint depends on the way in" : "",
-            loop->has_other_paths && !listing->options->loop_charts ? "; there are others (--loops)" : "");
+    print_format(
+        listing->out, "%s%s%s%s%s%s%s\n", loop->is_fallback ? "; runs only if pointers overlap" : "",
+        loop->has_inner_loops ? "; inner loops once each" : "",
+        loop->has_calls ? "; callees not counted" : "", loop->may_block ? "; may block on a channel" : "",
+        loop->has_side_entry ? "; also entered in the middle" : "",
+        loop->hint_varies ? "; its hint depends on the way in" : "",
+        loop->has_other_paths && !listing->options->loop_charts ? "; there are others (--loops)" : "");
 }
 
 static void put_transfers(const Listing *listing, const LoopTiming *loop)
 {
+    if (!loop->transfers.count && !loop->transfers.uncounted)
+        return;
     Arena arena = {0};
-    const char *text = describe_loop_transfers(&arena, &loop->transfers);
-    if (text) {
-        begin_detail(listing, "transfers: ");
-        fprintf(listing->out, "%s\n", text);
-    }
+    print_format(listing->out, DETAIL_INDENT "transfers: %s\n",
+                 describe_loop_transfers(&arena, &loop->transfers));
     arena_free(&arena);
 }
 
 static void put_path_cost(const Listing *listing, const char *which, bool is_certain, const PathCost *cost)
 {
-    begin_detail(listing, which);
-    fprintf(listing->out, " path%s: %s cycle%s, ", is_certain ? "" : " found",
-            cycles_figure(cost->cycles).text, plural(cost->cycles));
+    print_format(listing->out, DETAIL_INDENT "%s path%s: ", which, is_certain ? "" : " found");
+    put_cycles(listing->out, cost->cycles, 0);
+    print_format(listing->out, " cycle%s, ", plural(cost->cycles));
     put_path(listing, &cost->path, UINT32_MAX);
-    fputc('\n', listing->out);
+    print_string(listing->out, "\n");
 }
 
 static void put_recurrence(const Listing *listing, const Bounds *bounds)
 {
-    begin_detail(listing, "longest recurrence");
+    print_string(listing->out, DETAIL_INDENT "longest recurrence");
     if (bounds->chain_iterations > 1)
-        fprintf(listing->out, ", over %u iterations", bounds->chain_iterations);
-    for (uint32_t i = 0; i < bounds->chain_length; i++)
-        fprintf(listing->out, "%s%s (%s)", i ? " > " : ": ",
-                listed(listing, bounds->chain[i])->opcode->mnemonic,
-                place_figure(listing, bounds->chain[i]).text);
-    fputc('\n', listing->out);
+        print_format(listing->out, ", over %u iterations", bounds->chain_iterations);
+    for (uint32_t i = 0; i < bounds->chain_length; i++) {
+        print_format(listing->out, "%s%s (", i ? " > " : ": ",
+                     listed(listing, bounds->chain[i])->opcode->mnemonic);
+        put_place(listing, bounds->chain[i]);
+        print_string(listing->out, ")");
+    }
+    print_string(listing->out, "\n");
 }
 
-static Figure moved_figure(double cycles)
+static void put_moved(Printer *out, const char *lead, double cycles)
 {
-    return cycles > 0 ? cycles_figure(cycles) : (Figure){"no steady state"};
+    print_string(out, lead);
+    if (cycles > 0)
+        put_cycles(out, cycles, 0);
+    else
+        print_string(out, "no steady state");
 }
 
 static void put_details(const Listing *listing, const LoopTiming *loop)
@@ -99,9 +97,9 @@ static void put_details(const Listing *listing, const LoopTiming *loop)
         put_path_cost(listing, "cheapest", loop->all_paths_tried, &loop->cheapest);
         put_path_cost(listing, "dearest", loop->all_paths_tried, &loop->dearest);
     }
-    begin_detail(listing, "moved by one word: ");
-    fprintf(listing->out, "%s; to the other half of its line: %s\n", moved_figure(loop->moved_one_word).text,
-            moved_figure(loop->moved_half_line).text);
+    put_moved(listing->out, DETAIL_INDENT "moved by one word: ", loop->moved_one_word);
+    put_moved(listing->out, "; to the other half of its line: ", loop->moved_half_line);
+    print_string(listing->out, "\n");
 }
 
 /* These rows begin with a space, so that no script takes them for the one pass's. */
@@ -111,16 +109,19 @@ static void put_schedule(const Listing *listing, const Schedule *schedule)
     for (uint32_t i = 0; i < schedule->period * schedule->path.instruction_count; i++) {
         uint32_t index = schedule->instructions[i];
         const Slot *slot = &schedule->slots[i];
-        begin_detail(listing, "");
+        print_string(listing->out, DETAIL_INDENT);
         put_chart(listing, listed(listing, index), slot, i ? slot - 1 : NULL);
         put_instruction(listing, index);
-        fprintf(listing->out, "\t# %s", place_figure(listing, index).text);
-        if (slot->cycles[CAUSE_DEPENDENCY])
-            text_print(listing->out, arena_printf(&arena, ", waits for %s from %s",
-                                                  program_register_name(&arena, listing->timing->program,
-                                                                        index, slot->awaited),
-                                                  place_figure(listing, slot->producer).text));
-        fputc('\n', listing->out);
+        print_string(listing->out, "\t# ");
+        put_place(listing, index);
+        if (slot->cycles[CAUSE_DEPENDENCY]) {
+            print_string(listing->out, ", waits for ");
+            print_text(listing->out,
+                       program_register_name(&arena, listing->timing->program, index, slot->awaited));
+            print_string(listing->out, " from ");
+            put_place(listing, slot->producer);
+        }
+        print_string(listing->out, "\n");
         put_annotation(listing, DETAIL_INDENT, listed(listing, index), slot);
     }
     arena_free(&arena);
@@ -132,15 +133,24 @@ static void put_loop(const Listing *listing, const LoopTiming *loop)
     const char *held_by = loop_held_by(loop);
     if (held_by == bound_name(loop->bounds.binding))
         held_by = binding[loop->bounds.binding];
-    const double *bounds = loop->bounds.cycles;
-    fprintf(listing->out, "%10s%6s%6s%8s  %-10s%7u%6s%8" PRIu64 " %-9s",
-            cycles_figure(loop->steady.cycles).text, cycles_figure(bounds[BOUND_EVEN]).text,
-            cycles_figure(bounds[BOUND_ODD]).text, cycles_figure(bounds[BOUND_RECURRENCE]).text, held_by,
-            loop->first_iteration, loop->has_exit ? cycles_figure(loop->last_iteration).text : "none",
-            loop->trips, basis_name(loop->trips_basis));
+    Printer *out = listing->out;
+    put_cycles(out, loop->steady.cycles, 10);
+    put_cycles(out, loop->bounds.cycles[BOUND_EVEN], 6);
+    put_cycles(out, loop->bounds.cycles[BOUND_ODD], 6);
+    put_cycles(out, loop->bounds.cycles[BOUND_RECURRENCE], 8);
+    print_string(out, "  ");
+    print_left(out, held_by, 10);
+    print_number(out, loop->first_iteration, 7);
+    if (loop->has_exit)
+        print_number(out, loop->last_iteration, 6);
+    else
+        print_right(out, "none", 6);
+    print_number(out, loop->trips, 8);
+    print_string(out, " ");
+    print_left(out, basis_name(loop->trips_basis), 9);
     put_loop_name(listing, loop);
 
-    put_causes(listing, &loop->steady.causes);
+    put_causes(listing->out, &loop->steady.causes);
     put_path_detail(listing, loop);
     put_transfers(listing, loop);
     if (loop->bounds.chain_length &&
@@ -149,7 +159,7 @@ static void put_loop(const Listing *listing, const LoopTiming *loop)
     if (listing->options->loop_charts) {
         put_details(listing, loop);
         put_schedule(listing, &loop->steady);
-        fputs(" \n", listing->out);
+        print_string(listing->out, " \n");
     }
 }
 
@@ -165,15 +175,15 @@ void list_loops(const Listing *listing)
             put_heading(
                 listing,
                 "Loops, in cycles per iteration: the steady state, its three bounds, and the first and last");
-            fputs("    cycles  even   odd  recur.  bound by    first  last   trips          loop\n",
-                  listing->out);
+            print_string(listing->out,
+                         "    cycles  even   odd  recur.  bound by    first  last   trips          loop\n");
         }
         is_first = false;
         if (!loop->problem) {
             put_loop(listing, loop);
             continue;
         }
-        fprintf(listing->out, " not timed, as %s: ", loop->problem);
+        print_format(listing->out, " not timed, as %s: ", loop->problem);
         put_loop_name(listing, loop);
     }
 }
@@ -184,9 +194,10 @@ void list_stretch(const Listing *listing)
     if (!stretch)
         return;
     put_heading(listing, "Stretch, once, from an idle pipeline");
-    fprintf(listing->out, "%10s  cycle%s for ", cycles_figure(stretch->cycles).text, plural(stretch->cycles));
+    put_cycles(listing->out, stretch->cycles, 10);
+    print_format(listing->out, "  cycle%s for ", plural(stretch->cycles));
     put_path(listing, &stretch->path, UINT32_MAX);
-    fputc('\n', listing->out);
-    put_causes(listing, &stretch->causes);
+    print_string(listing->out, "\n");
+    put_causes(listing->out, &stretch->causes);
     put_schedule(listing, stretch);
 }

@@ -1,4 +1,4 @@
-/* The figures, headings and colours that the listing is made of. */
+/* The figures and headings that the listing is made of. */
 #include "listing.h"
 
 #include <math.h>
@@ -12,78 +12,79 @@ int count_digits(uint64_t cycles)
     return digits;
 }
 
-Figure fixed_figure(double number, int decimals)
+/* printf would be slow, and would round a half to the even digit. */
+void put_fixed(Printer *out, double number, unsigned decimals, size_t width)
 {
-    Figure result;
-    double scale = pow(10, decimals);
-    /* printf would round a half to the even digit. */
-    if (number * scale < 1e15)
-        snprintf(result.text, sizeof result.text, "%.*f", decimals, round(number * scale) / scale);
+    static const unsigned scales[] = {1, 10, 100};
+    unsigned scale = scales[decimals];
+    if (isnan(number) || number * scale >= 1e15) {
+        print_format(out, "%*.3g", (int)width, number);
+        return;
+    }
+    uint64_t scaled = (uint64_t)round(number * scale);
+    size_t fraction_width = decimals ? 1 + decimals : 0;
+    print_number(out, scaled / scale, width - MINIMUM(fraction_width, width));
+    print_string(out, decimals ? "." : "");
+    for (unsigned unit = scale / 10; unit; unit /= 10)
+        print_number(out, scaled / unit % 10, 0);
+}
+
+void put_cycles(Printer *out, double cycles, size_t width)
+{
+    if (cycles <= UINT32_MAX && cycles == (uint32_t)cycles)
+        print_number(out, (uint32_t)cycles, width);
     else
-        snprintf(result.text, sizeof result.text, "%.3g", number);
-    return result;
+        put_fixed(out, cycles, cycles == floor(cycles) ? 0 : 2, width);
 }
 
-Figure cycles_figure(double cycles)
+void put_place(const Listing *listing, uint32_t index)
 {
-    if (cycles != floor(cycles) || cycles > UINT32_MAX)
-        return fixed_figure(cycles, cycles == floor(cycles) ? 0 : 2);
-    Figure result;
-    snprintf(result.text, sizeof result.text, "%u", (unsigned)cycles);
-    return result;
-}
-
-Figure place_figure(const Listing *listing, uint32_t index)
-{
-    Figure result;
     const Instruction *instruction = listed(listing, index);
-    if (instruction->line)
-        snprintf(result.text, sizeof result.text, "line %u",
-                 program_shown_line(listing->timing->program, instruction));
-    else
-        snprintf(result.text, sizeof result.text, "0x%x", instruction->address);
-    return result;
-}
-
-void put_color(const Listing *listing, const char *code)
-{
-    if (listing->options->color)
-        fprintf(listing->out, "\033[%sm", code);
+    if (instruction->line) {
+        print_string(listing->out, "line ");
+        print_number(listing->out, program_shown_line(listing->timing->program, instruction), 0);
+    } else {
+        print_format(listing->out, "0x%x", instruction->address);
+    }
 }
 
 void put_heading(const Listing *listing, const char *heading)
 {
-    fputs(" \n ", listing->out);
-    put_color(listing, "1");
-    fputs(heading, listing->out);
-    put_color(listing, "0");
-    fputc('\n', listing->out);
+    print_string(listing->out, " \n ");
+    print_color(listing->out, "1");
+    print_string(listing->out, heading);
+    print_color(listing->out, "0");
+    print_string(listing->out, "\n");
 }
 
-static void put_units(FILE *out, const Causes *causes)
+static void put_units(Printer *out, const Causes *causes)
 {
     const char *separator = " (";
     for (Unit unit = 0; unit < UNIT_COUNT; unit++) {
         if (causes->dependency_by_unit[unit] == 0)
             continue;
-        fprintf(out, "%s%s %s", separator, unit_name(unit),
-                cycles_figure(causes->dependency_by_unit[unit]).text);
+        print_string(out, separator);
+        print_string(out, unit_name(unit));
+        print_string(out, " ");
+        put_cycles(out, causes->dependency_by_unit[unit], 0);
         separator = ", ";
     }
-    fputs(*separator == ',' ? ")" : "", out);
+    print_string(out, *separator == ',' ? ")" : "");
 }
 
-void put_causes(const Listing *listing, const Causes *causes)
+void put_causes(Printer *out, const Causes *causes)
 {
     bool is_first = true;
     for (Cause cause = 0; cause < CAUSE_COUNT; cause++) {
         if (causes->cycles[cause] == 0)
             continue;
-        fprintf(listing->out, "%*s %s %s", is_first ? DETAIL_INDENT + 1 : 0, is_first ? "=" : ",",
-                cycles_figure(causes->cycles[cause]).text, cause_name(cause));
+        print_string(out, is_first ? DETAIL_INDENT "= " : ", ");
+        put_cycles(out, causes->cycles[cause], 0);
+        print_string(out, " ");
+        print_string(out, cause_name(cause));
         if (cause == CAUSE_DEPENDENCY)
-            put_units(listing->out, causes);
+            put_units(out, causes);
         is_first = false;
     }
-    fputs(is_first ? "" : "\n", listing->out);
+    print_string(out, is_first ? "" : "\n");
 }

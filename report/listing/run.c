@@ -10,30 +10,27 @@
 
 void put_run_note(const Listing *listing, uint32_t index)
 {
-    if (!listing->timing->run)
-        return;
     Arena arena = {0};
-    put_note(listing, 0, describe_runs(&arena, listing->timing->program, listing->timing->run, index));
+    put_note(listing, describe_runs(&arena, listing->timing->program, listing->timing->run, index));
     arena_free(&arena);
 }
 
 static void put_cost(const Listing *listing, const char *figures, const char *name,
                      const Breakdown *breakdown)
 {
-    fputs(figures, listing->out);
-    text_print(listing->out, name);
-    fputc('\n', listing->out);
+    print_string(listing->out, figures);
+    print_line(listing->out, name);
     Causes causes = {0};
     for (Cause cause = 0; cause < CAUSE_COUNT; cause++)
         causes.cycles[cause] = breakdown->causes[cause];
-    put_causes(listing, &causes);
+    put_causes(listing->out, &causes);
 }
 
 static void list_run_functions(const Listing *listing, Arena *arena)
 {
     const Timing *timing = listing->timing;
     put_heading(listing, "Functions, in the run");
-    fputs("        self   inclusive       calls  function\n", listing->out);
+    print_string(listing->out, "        self   inclusive       calls  function\n");
     for (uint32_t f = 0; f < timing->program->functions.count; f++) {
         const FunctionProfile *function = &timing->run->functions[f];
         if (timing->functions[f].selected)
@@ -50,7 +47,7 @@ static void list_run_lines(const Listing *listing, Arena *arena)
 {
     const Timing *timing = listing->timing;
     put_heading(listing, timing->lines_are_labels ? "Labels, in the run" : "Source lines, in the run");
-    fputs("      cycles     callees        runs  place\n", listing->out);
+    print_string(listing->out, "      cycles     callees        runs  place\n");
     for (uint32_t i = 0; i < timing->lines.count; i++) {
         const CostSum *cost = &timing->run->lines[i];
         if (cost->instructions > 0)
@@ -72,7 +69,7 @@ static void list_run_loops(const Listing *listing, Arena *arena)
             continue;
         if (is_first) {
             put_heading(listing, "Loops, in the run: with their inner loops, and without their callees");
-            fputs("      cycles     entries  iterations   each  loop\n", listing->out);
+            print_string(listing->out, "      cycles     entries  iterations   each  loop\n");
         }
         is_first = false;
         put_cost(listing,
@@ -99,14 +96,13 @@ static void put_step_note(const Listing *listing, Arena *arena, const TraceStep 
 {
     const Slot *slot = &step->slot;
     if (slot->blocked)
-        put_note(listing, 0,
-                 arena_printf(arena, "blocked for %" PRIu64 " cycle%s: %s", slot->blocked,
-                              plural((double)slot->blocked), cause_name(slot->blocked_by)));
+        put_note(listing, arena_printf(arena, "blocked for %" PRIu64 " cycle%s: %s", slot->blocked,
+                                       plural((double)slot->blocked), cause_name(slot->blocked_by)));
     else if (opcode_is_branch(listed(listing, step->instruction)->opcode))
-        put_annotation(listing, 0, listed(listing, step->instruction), slot);
+        put_annotation(listing, "", listed(listing, step->instruction), slot);
 }
 
-void report_trace(FILE *out, const Timing *timing, const ReportOptions *options)
+void report_trace(Printer *out, const Timing *timing, const ReportOptions *options)
 {
     const Execution *execution = timing->execution;
     const Listing listing = {out, timing, options,
@@ -120,17 +116,16 @@ void report_trace(FILE *out, const Timing *timing, const ReportOptions *options)
                                 step->slot.issue - (int64_t)step->slot.blocked;
         put_chart(&listing, listed(&listing, step->instruction), &step->slot,
                   follows ? &step[-1].slot : NULL);
-        fputc('\t', out);
+        print_string(out, "\t");
         put_instruction(&listing, step->instruction);
-        fprintf(out, "\t# cycle %" PRId64 ", ", step->slot.issue);
-        text_print(out, place_of_instruction(&arena, timing->program, step->instruction));
-        fputc('\n', out);
+        print_format(out, "\t# cycle %" PRId64 ", ", step->slot.issue);
+        print_line(out, place_of_instruction(&arena, timing->program, step->instruction));
         put_step_note(&listing, &arena, step);
         arena_free(&arena);
     }
     if (!execution->trace.count)
-        fputs(" The trace is empty: nothing issued in the part of the run that was asked for.\n", out);
+        print_string(out, " The trace is empty: nothing issued in the part of the run that was asked for.\n");
     if (execution->is_trace_cut)
-        fprintf(out, " The trace ends here, at its limit of %d instructions.\n", MAX_TRACE_STEPS);
-    fputs(" \n", out);
+        print_format(out, " The trace ends here, at its limit of %d instructions.\n", MAX_TRACE_STEPS);
+    print_string(out, " \n");
 }

@@ -1,8 +1,6 @@
 /* What follows the listing's last line: the legend, the totals, and what they rest on. */
 #include "listing.h"
 
-#include <inttypes.h>
-
 #include "execution.h"
 #include "report/common/caveats.h"
 
@@ -13,43 +11,47 @@ static const char legend[] =
     "   r  a read of the decrementer or of a status from the MFC\n"
     "   ^  under a branch: the way that it is taken to go and the cycles lost, (the other way), its hint\n";
 
-static void put_totals(const Listing *listing, const Totals *totals, const char *name)
+static void put_totals(Printer *out, const Totals *totals, const char *name)
 {
-    fprintf(listing->out, "%10" PRIu64 "%14" PRIu64 "%7s%11s%%  ", totals->cycles, totals->instructions,
-            fixed_figure(totals->cycles_per_instruction, 2).text,
-            fixed_figure(100 * totals->dual_issue_rate, 1).text);
-    text_print(listing->out, name);
-    fputc('\n', listing->out);
-    put_causes(listing, &totals->causes);
+    print_number(out, totals->cycles, 10);
+    print_number(out, totals->instructions, 14);
+    put_fixed(out, totals->cycles_per_instruction, 2, 7);
+    put_fixed(out, 100 * totals->dual_issue_rate, 1, 11);
+    print_string(out, "%  ");
+    print_line(out, name);
+    put_causes(out, &totals->causes);
 }
 
 static void list_functions(const Listing *listing)
 {
     const Timing *timing = listing->timing;
     put_heading(listing, "Functions, for one pass (every instruction once; loops are not repeated)");
-    fputs("    cycles  instructions    CPI  dual issue  function\n", listing->out);
+    print_string(listing->out, "    cycles  instructions    CPI  dual issue  function\n");
     for (uint32_t f = 0; f < timing->program->functions.count; f++)
         if (timing->functions[f].selected)
-            put_totals(listing, &timing->functions[f].totals,
+            put_totals(listing->out, &timing->functions[f].totals,
                        timing->program->functions.items[f].display_name);
-    put_totals(listing, &timing->totals,
+    put_totals(listing->out, &timing->totals,
                timing->program->skipped.count ? "total, without the code skipped" : "total");
 }
 
 static void put_line_cost(const Listing *listing, const LineCost *cost)
 {
     const Timing *timing = listing->timing;
-    fprintf(listing->out, "%10" PRIu64 "%9" PRIu64 "%7s%%  ", cost->cycles, cost->stall_cycles,
-            fixed_figure(100.0 * (double)cost->cycles / (double)timing->totals.cycles, 1).text);
+    print_number(listing->out, cost->cycles, 10);
+    print_number(listing->out, cost->stall_cycles, 9);
+    put_fixed(listing->out, 100.0 * (double)cost->cycles / (double)timing->totals.cycles, 1, 7);
+    print_string(listing->out, "%  ");
     if (cost->label) {
-        text_print(listing->out, cost->label);
+        print_text(listing->out, cost->label);
     } else if (cost->source.line) {
-        text_print(listing->out, timing->program->source_files.items[cost->source.file]);
-        fprintf(listing->out, ":%u", cost->source.line);
+        print_text(listing->out, timing->program->source_files.items[cost->source.file]);
+        print_string(listing->out, ":");
+        print_number(listing->out, cost->source.line, 0);
     } else {
-        fputs("(no source line)", listing->out);
+        print_string(listing->out, "(no source line)");
     }
-    fputc('\n', listing->out);
+    print_string(listing->out, "\n");
 }
 
 static void list_lines(const Listing *listing)
@@ -58,10 +60,10 @@ static void list_lines(const Listing *listing)
     const LineCosts *lines = listing->options->compact ? &timing->lines : &timing->compiled_lines;
     if (!timing->lines_are_labels) {
         put_heading(listing, "Source lines, for one pass");
-        fputs("    cycles  stalled   share  line\n", listing->out);
+        print_string(listing->out, "    cycles  stalled   share  line\n");
     } else if (timing->lines.count) {
         put_heading(listing, "Labels, for one pass (compile with -g to get source lines)");
-        fputs("    cycles  stalled   share  label\n", listing->out);
+        print_string(listing->out, "    cycles  stalled   share  label\n");
     }
     for (uint32_t i = 0; i < lines->count; i++)
         put_line_cost(listing, &lines->items[i]);
@@ -69,13 +71,12 @@ static void list_lines(const Listing *listing)
 
 static void put_item(const Listing *listing, const char *subject, const char *sentence)
 {
-    fputs("   ", listing->out);
+    print_string(listing->out, "   ");
     if (subject) {
-        text_print(listing->out, subject);
-        fputs(": ", listing->out);
+        print_text(listing->out, subject);
+        print_string(listing->out, ": ");
     }
-    text_print(listing->out, sentence);
-    fputc('\n', listing->out);
+    print_line(listing->out, sentence);
 }
 
 static void list_caveats(const Listing *listing)
@@ -102,14 +103,14 @@ static void list_caveats(const Listing *listing)
 void list_totals(const Listing *listing)
 {
     put_heading(listing, "Legend");
-    fputs(legend, listing->out);
+    print_string(listing->out, legend);
     list_functions(listing);
     list_lines(listing);
     list_loops(listing);
     list_stretch(listing);
     list_run(listing);
     if (listing->options->compact && !listing->options->all_caveats) {
-        fputs(" \n", listing->out);
+        print_string(listing->out, " \n");
         print_caveats(listing->out, " ", listing->timing, 1, false);
     } else {
         list_caveats(listing);

@@ -79,17 +79,17 @@ void margin_plan(Margin *margin, const Timing *timing)
     }
 }
 
-void margin_print(FILE *out, const Margin *margin, const LineCost *cost, const char *number)
+void margin_print(Printer *out, const Margin *margin, const LineCost *cost, const char *number)
 {
     for (const Column *column = margin->columns; column < margin->columns + margin->column_count; column++)
-        fprintf(out, "%*s ", column->width,
-                cost ? margin_figure(column->figures[cost - margin->timing->lines.items]).text : "");
-    fprintf(out, "%6s |", number);
+        print_format(out, "%*s ", column->width,
+                     cost ? margin_figure(column->figures[cost - margin->timing->lines.items]).text : "");
+    print_format(out, "%6s |", number);
 }
 
-void margin_print_titles(FILE *out, const Margin *margin)
+void margin_print_titles(Printer *out, const Margin *margin)
 {
     for (unsigned i = 0; i < margin->column_count; i++)
-        fprintf(out, "%*s ", margin->columns[i].width, margin->columns[i].title);
-    fputs("  Line |\n", out);
+        print_format(out, "%*s ", margin->columns[i].width, margin->columns[i].title);
+    print_string(out, "  Line |\n");
 }

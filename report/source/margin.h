@@ -2,6 +2,7 @@
 #ifndef REPORT_SOURCE_MARGIN_H
 #define REPORT_SOURCE_MARGIN_H
 
+#include "text.h"
 #include "timing.h"
 
 typedef struct {
@@ -19,8 +20,8 @@ typedef struct {
 
 /* Its arena needs freeing. */
 void margin_plan(Margin *margin, const Timing *timing);
-void margin_print_titles(FILE *out, const Margin *margin);
+void margin_print_titles(Printer *out, const Margin *margin);
 /* `cost` is null for a row without figures. */
-void margin_print(FILE *out, const Margin *margin, const LineCost *cost, const char *number);
+void margin_print(Printer *out, const Margin *margin, const LineCost *cost, const char *number);
 
 #endif

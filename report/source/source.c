@@ -15,7 +15,7 @@
 enum { HOT_PERCENT = 10, STATEMENT_WIDTH = 28 };
 
 typedef struct {
-    FILE *out;
+    Printer *out;
     const Timing *timing;
     const ReportOptions *options;
     Margin margin;
@@ -59,7 +59,7 @@ static const char *describe_stalls(Arena *arena, const Program *program, uint32_
 
 static void print_instruction(const Annotator *annotator, Arena *arena, uint32_t id)
 {
-    FILE *out = annotator->out;
+    Printer *out = annotator->out;
     const Timing *timing = annotator->timing;
     const Program *program = timing->program;
     const Slot *slot = &timing->slots[id];
@@ -70,15 +70,16 @@ static void print_instruction(const Annotator *annotator, Arena *arena, uint32_t
     size_t width = text_width(statement);
 
     /* These figures stay out of the margin, whose columns add up to the total. */
-    fputs(annotator->options->color ? "\033[2m" : "", out);
+    print_color(out, "2");
     margin_print(annotator->out, &annotator->margin, NULL, "");
-    fprintf(out, "     %2s  %05x  ", timing->run ? "" : figure(slot_cycles(slot)).text,
-            program->instructions.items[id].address);
-    text_print(out, statement);
+    print_format(out, "     %2s  %05x  ", timing->run ? "" : figure(slot_cycles(slot)).text,
+                 program->instructions.items[id].address);
+    print_text(out, statement);
     if (*stalls)
-        fprintf(out, "%*s  # ", width < STATEMENT_WIDTH ? (int)(STATEMENT_WIDTH - width) : 0, "");
-    text_print(out, stalls);
-    fputs(annotator->options->color ? "\033[0m\n" : "\n", out);
+        print_format(out, "%*s  # ", width < STATEMENT_WIDTH ? (int)(STATEMENT_WIDTH - width) : 0, "");
+    print_text(out, stalls);
+    print_color(out, "0");
+    print_string(out, "\n");
 }
 
 static void print_instructions(const Annotator *annotator, const LineCost *cost)
@@ -90,34 +91,34 @@ static void print_instructions(const Annotator *annotator, const LineCost *cost)
     arena_free(&arena);
 }
 
-static void print_line(const Annotator *annotator, SourceLine line)
+static void print_source_line(const Annotator *annotator, SourceLine line)
 {
-    FILE *out = annotator->out;
+    Printer *out = annotator->out;
     const LineCost *cost = line.cost;
     Figure number = line.number ? figure(line.number) : (Figure){""};
     const Timing *timing = annotator->timing;
     double cycles = cost && !timing->machine.classic
                         ? timing_profile(timing)->lines[cost - timing->lines.items].cycles
                         : 0;
-    bool is_hot = cost && annotator->options->color && cycles > 0 &&
+    bool is_hot = cost && annotator->out->color && cycles > 0 &&
                   100 * cycles >= HOT_PERCENT * timing_profile(timing)->selected.cycles;
-    fputs(is_hot ? "\033[1;31m" : "", out);
+    print_string(out, is_hot ? "\033[1;31m" : "");
     margin_print(annotator->out, &annotator->margin, cost, number.text);
-    fputs(is_hot ? "\033[0m" : "", out);
-    fputs(line.length ? " " : "", out);
-    text_print_bytes(out, line.text, line.length);
+    print_string(out, is_hot ? "\033[0m" : "");
+    print_string(out, line.length ? " " : "");
+    print_text_bytes(out, line.text, line.length);
     Arena arena = {0};
     const char *inlining = cost ? inlining_of_line(&arena, timing->program, cost) : "";
-    text_print(out, *inlining ? arena_printf(&arena, "    [%s]", inlining) : "");
+    print_text(out, *inlining ? arena_printf(&arena, "    [%s]", inlining) : "");
     arena_free(&arena);
-    fputc('\n', out);
+    print_string(out, "\n");
     if (cost && annotator->next_on_line)
         print_instructions(annotator, cost);
 }
 
 static void print_titles(const Annotator *annotator, const char *heading)
 {
-    print_heading(annotator->out, annotator->options->color, heading);
+    print_heading(annotator->out, heading);
     margin_print_titles(annotator->out, &annotator->margin);
 }
 
@@ -133,9 +134,9 @@ static void print_excerpt(const Annotator *annotator, Excerpt *excerpt)
     for (uint32_t i = 0; i < excerpt->lines.count; previous = excerpt->lines.items[i++].number) {
         if (excerpt->path && excerpt->lines.items[i].number != previous + 1) {
             margin_print(annotator->out, &annotator->margin, NULL, "...");
-            fputc('\n', annotator->out);
+            print_string(annotator->out, "\n");
         }
-        print_line(annotator, excerpt->lines.items[i]);
+        print_source_line(annotator, excerpt->lines.items[i]);
     }
 }
 
@@ -150,18 +151,18 @@ static void print_input(const Annotator *annotator)
     for (uint32_t i = 0; !timing->lines_are_labels && i < timing->lines.count; i++)
         if (!timing->lines.items[i].source.line) {
             print_titles(annotator, "Instructions without a source line");
-            print_line(annotator, (SourceLine){0, "", 0, &timing->lines.items[i]});
+            print_source_line(annotator, (SourceLine){0, "", 0, &timing->lines.items[i]});
         }
     if (timing->lines_are_labels && timing->lines.count)
         print_titles(annotator, "By label, since there is no line information (-g gives source lines)");
     for (uint32_t i = 0; timing->lines_are_labels && i < timing->lines.count; i++) {
         const LineCost *cost = &timing->lines.items[i];
         uint32_t line = timing->program->instructions.items[cost->first_instruction].line;
-        print_line(annotator, (SourceLine){line, cost->label, strlen(cost->label), cost});
+        print_source_line(annotator, (SourceLine){line, cost->label, strlen(cost->label), cost});
     }
 }
 
-void report_source(FILE *out, const Timing *timings, size_t count, const ReportOptions *options)
+void report_source(Printer *out, const Timing *timings, size_t count, const ReportOptions *options)
 {
     for (const Timing *timing = timings; timing != timings + count; timing++) {
         Annotator annotator = {out, timing, options,
@@ -169,18 +170,19 @@ void report_source(FILE *out, const Timing *timings, size_t count, const ReportO
         margin_plan(&annotator.margin, timing);
         if (options->trace)
             report_trace(out, timing, options);
-        print_totals(out, options->color, timing);
+        print_totals(out, timing);
         print_input(&annotator);
-        fputc('\n', out);
+        print_string(out, "\n");
         free(annotator.next_on_line);
         arena_free(&annotator.margin.arena);
     }
-    fputs(count && timings->run
-              ? "The cycles are those of the run; a dot under Runs marks a line that never ran.\n"
-              : "Cycles and stalls are for one pass. Waited: the stalls in which the line waited for an "
-                "operand.\n",
-          out);
-    fputs("Made wait: the cycles that instructions waited for the line's results; start with those lines.\n",
-          out);
+    print_string(
+        out, count && timings->run
+                 ? "The cycles are those of the run; a dot under Runs marks a line that never ran.\n"
+                 : "Cycles and stalls are for one pass. Waited: the stalls in which the line waited for an "
+                   "operand.\n");
+    print_string(
+        out,
+        "Made wait: the cycles that instructions waited for the line's results; start with those lines.\n");
     print_caveats(out, "", timings, count, options->all_caveats);
 }

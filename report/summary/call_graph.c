@@ -167,7 +167,7 @@ static void add_entry(Graph *graph, const Ranked *row)
     add_arcs(graph, is_inverted ? &graph->callers : &graph->callees, row->index);
 }
 
-void print_call_graph(FILE *out, const Timing *timing, const ReportOptions *options)
+void print_call_graph(Printer *out, const Timing *timing, const ReportOptions *options)
 {
     Arena arena = {0};
     Graph graph = {.timing = timing,
@@ -180,7 +180,7 @@ void print_call_graph(FILE *out, const Timing *timing, const ReportOptions *opti
         order.sort = SORT_INCLUSIVE;
     Ranking ranking = rank_functions(timing, &order, FITTING_FUNCTIONS);
 
-    print_heading(out, options->color,
+    print_heading(out,
                   arena_printf(&arena,
                                options->graph == GRAPH_CALLEES
                                    ? "Call graph (%s; <- callers above, -> callees below)"

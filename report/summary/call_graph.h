@@ -5,6 +5,6 @@
 #include "report.h"
 
 /* Prints the view that options->graph names. */
-void print_call_graph(FILE *out, const Timing *timing, const ReportOptions *options);
+void print_call_graph(Printer *out, const Timing *timing, const ReportOptions *options);
 
 #endif

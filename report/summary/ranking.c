@@ -71,18 +71,18 @@ Ranking rank_functions(const Timing *timing, const ReportOptions *options, uint3
     return ranking;
 }
 
-void ranking_finish(Ranking *ranking, FILE *out)
+void ranking_finish(Ranking *ranking, Printer *out)
 {
     if (ranking->shown < ranking->rows.count)
-        fprintf(out, "  ... and %u more; --threshold=0 shows all\n", ranking->rows.count - ranking->shown);
+        print_format(out, "  ... and %u more; --threshold=0 shows all\n",
+                     ranking->rows.count - ranking->shown);
     free(ranking->rows.items);
 }
 
-void print_ranking(FILE *out, const Timing *timing, const ReportOptions *options, Ranking *ranking,
-                   RankedTable form)
+void print_ranking(Printer *out, const Timing *timing, Ranking *ranking, RankedTable form)
 {
     if (ranking->rows.count) {
-        print_heading(out, options->color, form.heading);
+        print_heading(out, form.heading);
         Table table;
         table_start(&table, form.titles);
         for (uint32_t i = 0; i < ranking->shown; i++)

@@ -27,7 +27,7 @@ void ranking_cut(Ranking *ranking, double whole, const ReportOptions *options, u
 Ranking rank_functions(const Timing *timing, const ReportOptions *options, uint32_t fitting);
 
 /* Says how many rows are not shown, and frees the ranking. */
-void ranking_finish(Ranking *ranking, FILE *out);
+void ranking_finish(Ranking *ranking, Printer *out);
 
 typedef struct {
     const char *heading, *titles;
@@ -35,7 +35,6 @@ typedef struct {
 } RankedTable;
 
 /* Prints the rows that are shown, if there are any, and finishes the ranking. */
-void print_ranking(FILE *out, const Timing *timing, const ReportOptions *options, Ranking *ranking,
-                   RankedTable form);
+void print_ranking(Printer *out, const Timing *timing, Ranking *ranking, RankedTable form);
 
 #endif

@@ -43,7 +43,7 @@ static void add_function(Table *table, const Timing *timing, uint32_t index)
     table_text(table, timing->program->functions.items[index].display_name);
 }
 
-static void print_unused_functions(FILE *out, const Timing *timing)
+static void print_unused_functions(Printer *out, const Timing *timing)
 {
     uint32_t count = 0, last = 0;
     for (uint32_t f = 0; f < timing->program->functions.count; f++)
@@ -53,11 +53,11 @@ static void print_unused_functions(FILE *out, const Timing *timing)
         }
     if (!count)
         return;
-    fputs("  Never ran: ", out);
-    text_print(out, timing->program->functions.items[last].display_name);
+    print_string(out, "  Never ran: ");
+    print_text(out, timing->program->functions.items[last].display_name);
     if (count > 1)
-        fprintf(out, " and %u more; --threshold=0 shows all", count - 1);
-    fputc('\n', out);
+        print_format(out, " and %u more; --threshold=0 shows all", count - 1);
+    print_string(out, "\n");
 }
 
 static void add_loop(Table *table, const Timing *timing, uint32_t index)
@@ -116,13 +116,13 @@ static void add_candidate(Ranking *ranking, uint32_t index, double cycles, const
         VECTOR_PUSH(ranking->rows, (Ranked){index, cycles, cycles, NULL});
 }
 
-void print_run_tables(FILE *out, const Timing *timing, const ReportOptions *options)
+void print_run_tables(Printer *out, const Timing *timing, const ReportOptions *options)
 {
     const Program *program = timing->program;
     const Profile *run = timing->run;
     Ranking functions = rank_functions(timing, options, FITTING_FUNCTIONS), loops = {0}, lines = {0},
             branches = {0};
-    print_ranking(out, timing, options, &functions,
+    print_ranking(out, timing, &functions,
                   (RankedTable){"Functions (cycles of the run)",
                                 "Share|Self|Inclusive|Calls|CPI|<Worst stall|<Function", add_function});
     if (options->threshold != 0)
@@ -133,14 +133,14 @@ void print_run_tables(FILE *out, const Timing *timing, const ReportOptions *opti
             add_candidate(&loops, l, run->loops[l].cost.cycles, options);
     ranking_cut(&loops, ranking_whole(timing), options, FITTING_LOOPS);
     print_ranking(
-        out, timing, options, &loops,
+        out, timing, &loops,
         (RankedTable){"Loops (with their inner loops; trips for each entry, and cycles for each trip)",
                       "Share|Cycles|Entries|Trips|Each|<Bound|<Worst stall|<Loop", add_loop});
 
     for (uint32_t i = 0; i < timing->lines.count; i++)
         add_candidate(&lines, i, run->lines[i].cycles, options);
     ranking_cut(&lines, ranking_whole(timing), options, FITTING_LINES);
-    print_ranking(out, timing, options, &lines,
+    print_ranking(out, timing, &lines,
                   (RankedTable){timing->lines_are_labels ? "Labels (-g gives source lines)" : "Source lines",
                                 "Share|Cycles|Callees|Runs|Made wait|<Worst stall|<Place", add_line});
 
@@ -148,6 +148,6 @@ void print_run_tables(FILE *out, const Timing *timing, const ReportOptions *opti
         if (run->breakdowns[i].missed > 0 && timing->functions[program_function_of(program, i)].selected)
             add_candidate(&branches, i, run->breakdowns[i].causes[CAUSE_BRANCH_MISS], options);
     ranking_cut(&branches, ranking_whole(timing), options, FITTING_BRANCHES);
-    print_ranking(out, timing, options, &branches,
+    print_ranking(out, timing, &branches,
                   (RankedTable){"Branches that missed", "Share|Lost|Runs|Taken|Missed|<Branch", add_branch});
 }

@@ -5,6 +5,6 @@
 #include "report.h"
 
 /* The costliest functions, loops, source lines and branches, by the cycles that they really took. */
-void print_run_tables(FILE *out, const Timing *timing, const ReportOptions *options);
+void print_run_tables(Printer *out, const Timing *timing, const ReportOptions *options);
 
 #endif

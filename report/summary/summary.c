@@ -33,13 +33,13 @@ static void add_function(Table *table, const Timing *timing, uint32_t index)
     table_text(table, timing->program->functions.items[index].display_name);
 }
 
-static void print_functions(FILE *out, const Timing *timing, const ReportOptions *options)
+static void print_functions(Printer *out, const Timing *timing, const ReportOptions *options)
 {
     Ranking ranking = rank_functions(timing, options, FITTING_FUNCTIONS);
     const char *heading = timing->machine.classic
                               ? "Functions"
                               : "Functions (self and inclusive: estimated cycles of all calls)";
-    print_ranking(out, timing, options, &ranking,
+    print_ranking(out, timing, &ranking,
                   (RankedTable){heading, "Share|Self|Inclusive|Calls|<Counts|One pass|CPI|Dual|<Function",
                                 add_function});
 }
@@ -97,7 +97,7 @@ static void add_loop(Table *table, const Timing *timing, uint32_t index)
                  place_of_instruction(arena, timing->program, loop->header), loop_remarks(arena, loop));
 }
 
-static void print_loops(FILE *out, const Timing *timing, const ReportOptions *options)
+static void print_loops(Printer *out, const Timing *timing, const ReportOptions *options)
 {
     Ranking ranking = {0};
     for (uint32_t i = 0; i < timing->loops.count; i++) {
@@ -107,7 +107,7 @@ static void print_loops(FILE *out, const Timing *timing, const ReportOptions *op
             VECTOR_PUSH(ranking.rows, (Ranked){i, cost, cost, NULL});
     }
     ranking_cut(&ranking, ranking_whole(timing), options, FITTING_LOOPS);
-    print_ranking(out, timing, options, &ranking,
+    print_ranking(out, timing, &ranking,
                   (RankedTable){"Loops (cycles per iteration, against the highest bound)",
                                 "Share|Cycles|<Bound|<Held by|<Worst stall|<Trips|<Loop", add_loop});
 }
@@ -134,41 +134,41 @@ static void add_line(Table *table, const Timing *timing, uint32_t index)
     table_text(table, place_with_inlining(&table->arena, timing->program, line));
 }
 
-static void print_lines(FILE *out, const Timing *timing, const ReportOptions *options)
+static void print_lines(Printer *out, const Timing *timing, const ReportOptions *options)
 {
     Ranking ranking = {0};
     for (uint32_t i = 0; i < timing->lines.count; i++)
         VECTOR_PUSH(ranking.rows, (Ranked){i, line_cost(timing, i), line_cost(timing, i), NULL});
     ranking_cut(&ranking, ranking_whole(timing), options, FITTING_LINES);
-    print_ranking(out, timing, options, &ranking,
+    print_ranking(out, timing, &ranking,
                   (RankedTable){timing->lines_are_labels ? "Labels (-g gives source lines)" : "Source lines",
                                 "Share|Estimated|One pass|Stalls|Waited|Made wait|<Place", add_line});
 }
 
-static void print_one_advice(FILE *out, const Timing *timing, const Advice *advice)
+static void print_one_advice(Printer *out, const Timing *timing, const Advice *advice)
 {
     Arena arena = {0};
-    fputs("  ", out);
-    text_print(out, place_of_instruction(&arena, timing->program, advice->instruction));
+    print_string(out, "  ");
+    print_text(out, place_of_instruction(&arena, timing->program, advice->instruction));
     const Instruction *at = &timing->program->instructions.items[advice->instruction];
     if (at->source.line && at->line)
-        text_print(out, arena_printf(&arena, " (%s:%u)", timing->program->path, at->line));
-    fputs(": ", out);
-    text_print(out, advice_problem_words(&arena, advice));
+        print_text(out, arena_printf(&arena, " (%s:%u)", timing->program->path, at->line));
+    print_string(out, ": ");
+    print_text(out, advice_problem_words(&arena, advice));
     /* The best cure, and one more that is worth a line: a change of the source if there is one. */
     uint32_t second = 1u + (advice->cure_count > 2 && advice->cures[1].kind <= CURE_OPTIMIZE &&
                             advice->cures[2].kind > CURE_OPTIMIZE);
     bool has_second = second < advice->cure_count &&
                       5 * advice->cures[second].estimated_gain >= advice->cures[0].estimated_gain;
     for (uint32_t i = 0; i <= (has_second ? second : 0) && *advice->cure; i += second) {
-        fputs("\n    ", out);
-        text_print(out, advice_cure_words(&arena, advice, i));
+        print_string(out, "\n    ");
+        print_text(out, advice_cure_words(&arena, advice, i));
     }
-    fputc('\n', out);
+    print_string(out, "\n");
     arena_free(&arena);
 }
 
-static void print_advice(FILE *out, const Timing *timing, const ReportOptions *options)
+static void print_advice(Printer *out, const Timing *timing, const ReportOptions *options)
 {
     Ranking ranking = {0};
     for (uint32_t i = 0; i < timing->advice.count; i++) {
@@ -180,14 +180,14 @@ static void print_advice(FILE *out, const Timing *timing, const ReportOptions *o
     }
     ranking_cut(&ranking, ranking_whole(timing), options, FITTING_ADVICE);
     if (ranking.rows.count)
-        print_heading(out, options->color, "Advice");
+        print_heading(out, "Advice");
     for (uint32_t i = 0; i < ranking.shown; i++)
         print_one_advice(out, timing, &timing->advice.items[ranking.rows.items[i].index]);
     ranking_finish(&ranking, out);
 }
 
 /* An archive has many members, and this says which to read first. */
-static void print_inputs(FILE *out, const Timing *timings, size_t count, const ReportOptions *options)
+static void print_inputs(Printer *out, const Timing *timings, size_t count, const ReportOptions *options)
 {
     Ranking ranking = {0};
     double whole = 0;
@@ -210,20 +210,20 @@ static void print_inputs(FILE *out, const Timing *timings, size_t count, const R
         TABLE_PRINTF(&table, "%s%s", timing->program->path,
                      timing->program->skipped.count ? ", incomplete" : "");
     }
-    fputs("Inputs, the costliest first\n", out);
+    print_string(out, "Inputs, the costliest first\n");
     table_finish(&table, out);
     ranking_finish(&ranking, out);
-    fputc('\n', out);
+    print_string(out, "\n");
 }
 
-void report_summary(FILE *out, const Timing *timings, size_t count, const ReportOptions *options)
+void report_summary(Printer *out, const Timing *timings, size_t count, const ReportOptions *options)
 {
     if (count > 1 && !timings->run)
         print_inputs(out, timings, count, options);
     for (const Timing *timing = timings; timing != timings + count; timing++) {
         if (options->trace)
             report_trace(out, timing, options);
-        print_totals(out, options->color, timing);
+        print_totals(out, timing);
         if (options->graph != GRAPH_NONE && !timing->machine.classic) {
             print_call_graph(out, timing, options);
         } else if (timing->run) {
@@ -236,7 +236,7 @@ void report_summary(FILE *out, const Timing *timings, size_t count, const Report
             print_lines(out, timing, options);
             print_advice(out, timing, options);
         }
-        fputc('\n', out);
+        print_string(out, "\n");
     }
     print_caveats(out, "", timings, count, options->all_caveats);
 }

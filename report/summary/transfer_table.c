@@ -26,7 +26,7 @@ static void add_command(Table *table, const Timing *timing, uint32_t index)
 }
 
 /* Standard error has them in full. */
-static void print_missing_waits(FILE *out, const Timing *timing, const ReportOptions *options)
+static void print_missing_waits(Printer *out, const Timing *timing, const ReportOptions *options)
 {
     const Execution *execution = timing->execution;
     Arena arena = {0};
@@ -36,19 +36,18 @@ static void print_missing_waits(FILE *out, const Timing *timing, const ReportOpt
         if (finding->kind != FINDING_MISSING_WAIT || (count++ >= FITTING_WARNINGS && options->threshold != 0))
             continue;
         if (count == 1)
-            print_heading(out, options->color, "Missing waits (the results may be wrong)");
-        text_print(out, arena_printf(
+            print_heading(out, "Missing waits (the results may be wrong)");
+        print_line(out, arena_printf(
                             &arena, "  %s races with the command at %s",
                             place_of_instruction(&arena, timing->program, finding->backtrace.instructions[0]),
                             place_of_instruction(&arena, timing->program, finding->other)));
-        fputc('\n', out);
     }
     if (count > FITTING_WARNINGS && options->threshold != 0)
-        fprintf(out, "  %u more; --threshold=0 shows all\n", count - FITTING_WARNINGS);
+        print_format(out, "  %u more; --threshold=0 shows all\n", count - FITTING_WARNINGS);
     arena_free(&arena);
 }
 
-void print_transfers(FILE *out, const Timing *timing, const ReportOptions *options)
+void print_transfers(Printer *out, const Timing *timing, const ReportOptions *options)
 {
     const Transfers *transfers = timing->transfers;
     Ranking ranking = {0};
@@ -62,7 +61,7 @@ void print_transfers(FILE *out, const Timing *timing, const ReportOptions *optio
     }
     ranking_cut(&ranking, timing->run->whole.cycles, options, FITTING_COMMANDS);
     print_ranking(
-        out, timing, options, &ranking,
+        out, timing, &ranking,
         (RankedTable){
             "Transfers (cycles waited for each command; how much of it was hidden behind computing)",
             "Share|Waited|Count|Bytes|GB/s|Hidden|<Command|<Waited for at", add_command});

@@ -5,6 +5,6 @@
 #include "report.h"
 
 /* Prints nothing for a run that gave no command. */
-void print_transfers(FILE *out, const Timing *timing, const ReportOptions *options);
+void print_transfers(Printer *out, const Timing *timing, const ReportOptions *options);
 
 #endif

@@ -173,7 +173,7 @@ static void write_notes(Json *json, const Execution *execution)
     arena_free(&arena);
 }
 
-void report_trace_events(FILE *out, const Timing *timings, size_t count, const ReportOptions *options)
+void report_trace_events(Printer *out, const Timing *timings, size_t count, const ReportOptions *options)
 {
     (void)options;
     Json json;

@@ -64,21 +64,22 @@ static void confine_sources(Program *program)
     }
 }
 
-static void report_all(FILE *out, Diagnostics *diag, const Timing *timing, bool is_detailed)
+static void report_all(FILE *stream, Diagnostics *diag, const Timing *timing, bool is_detailed)
 {
     static Report *const reports[] = {report_json, report_summary, report_source, report_html,
                                       report_callgrind};
-    ReportOptions options = {.color = is_detailed,
-                             .running_count = is_detailed,
+    Printer out = {.stream = stream, .color = is_detailed};
+    ReportOptions options = {.running_count = is_detailed,
                              .loop_charts = is_detailed,
                              .threshold = is_detailed ? 0 : -1,
                              .graph = is_detailed ? GRAPH_CALLERS : GRAPH_NONE,
                              .with_instructions = is_detailed};
-    report_listing(out, timing, 1, &options);
+    report_listing(&out, timing, 1, &options);
     for (size_t i = 0; i < COUNT_OF(reports); i++)
-        reports[i](out, timing, 1, &options);
+        reports[i](&out, timing, 1, &options);
     report_warnings(diag, timing);
-    report_comparison(out, timing, 1, timing, 1, is_detailed, is_detailed);
+    report_comparison(&out, timing, 1, timing, 1, is_detailed, is_detailed);
+    printer_finish(&out);
 }
 
 int fuzz_input(FuzzReader reader, const uint8_t *data, size_t size)
