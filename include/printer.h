@@ -56,7 +56,6 @@ void print_format(Printer *out, const char *format, ...) PRINTF_LIKE(2, 3);
 /* A terminal's code for a colour, such as "1;31", or "0" for none; nothing unless colour is on. */
 void print_color(Printer *out, const char *code);
 
-enum { MAX_DIGITS = 20 };
 /* Writes a number's digits so that they end just before `end`, and gives the first. */
 char *spell_number(char *end, uint64_t number);
 

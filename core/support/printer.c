@@ -25,13 +25,6 @@ void printer_finish(Printer *out)
     *out = (Printer){.stream = out->stream, .color = out->color};
 }
 
-static void print_padded(Printer *out, const char *bytes, size_t size, size_t width)
-{
-    if (size < width)
-        print_spaces(out, width - size);
-    print_bytes(out, bytes, size);
-}
-
 void print_left(Printer *out, const char *string, size_t width)
 {
     print_string(out, string);
@@ -40,7 +33,8 @@ void print_left(Printer *out, const char *string, size_t width)
 
 void print_right(Printer *out, const char *string, size_t width)
 {
-    print_padded(out, string, strlen(string), width);
+    print_spaces(out, width - MINIMUM(strlen(string), width));
+    print_string(out, string);
 }
 
 char *spell_number(char *end, uint64_t number)
@@ -53,8 +47,12 @@ char *spell_number(char *end, uint64_t number)
 
 void print_number(Printer *out, uint64_t number, size_t width)
 {
-    char digits[MAX_DIGITS], *end = digits + sizeof digits, *first = spell_number(end, number);
-    print_padded(out, first, (size_t)(end - first), width);
+    size_t digits = 1;
+    for (uint64_t rest = number; rest >= 10; rest /= 10)
+        digits++;
+    if (digits < width)
+        print_spaces(out, width - digits);
+    spell_number(printer_extend(out, digits) + digits, number);
 }
 
 void print_format(Printer *out, const char *format, ...)

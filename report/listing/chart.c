@@ -3,6 +3,9 @@
 
 #include <string.h>
 
+/* Each column's cycle, mod 10. */
+static const char ruler[CHART_WIDTH + 1] = "01234567890123456789012345678901234567890123456789";
+
 /* Draws leftwards, from the column before `*column`, which goes round. */
 static void draw_wait(char *chart, unsigned *column, uint64_t length, char mark)
 {
@@ -15,7 +18,7 @@ static void draw_wait(char *chart, unsigned *column, uint64_t length, char mark)
 
 static void draw(char *chart, unsigned latency, const Slot *slot, const Slot *previous)
 {
-    unsigned start = (unsigned)(slot->issue % CHART_WIDTH), column = start;
+    unsigned start = (unsigned)((uint64_t)slot->issue % CHART_WIDTH), column = start;
     draw_wait(chart, &column, slot->blocked, 'w');
     draw_wait(chart, &column, slot->cycles[CAUSE_FP_CONFLICT], '-');
     draw_wait(chart, &column, slot->cycles[CAUSE_CHANNEL_RETRY], 'c');
@@ -28,8 +31,11 @@ static void draw(char *chart, unsigned latency, const Slot *slot, const Slot *pr
         draw_wait(chart, &column, previous->cycles[CAUSE_BRANCH_MISS], 'b');
         draw_wait(chart, &column, previous->cycles[CAUSE_CHANNEL_READ], 'r');
     }
-    for (unsigned cycle = start; cycle < start + MAXIMUM(latency, 1); cycle++)
-        chart[cycle % CHART_WIDTH] = (char)('0' + cycle % 10);
+    /* From issue to result the chart shows the ruler. Past the right edge it goes on at the left. */
+    unsigned length = MAXIMUM(latency, 1), before_edge = MINIMUM(length, CHART_WIDTH - start);
+    memcpy(chart + start, ruler + start, before_edge);
+    if (length > before_edge)
+        memcpy(chart, ruler, length - before_edge);
 }
 
 static const char *color_of(char mark, unsigned pipe)
@@ -151,7 +157,7 @@ static void put_branch(const Listing *listing, const Instruction *branch, const 
 void put_annotation(const Listing *listing, const char *indent, const Instruction *instruction,
                     const Slot *slot)
 {
-    if (listing->timing->machine.classic || instruction->opcode->kind == KIND_PLAIN)
+    if (listing->timing->machine.classic)
         return;
     if (opcode_is_branch(instruction->opcode)) {
         begin_note(listing, indent);

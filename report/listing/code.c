@@ -67,26 +67,27 @@ static void begin_row(const Listing *listing, Row row)
     put_chart(listing, listed(listing, row.instruction), slot, row.follows ? slot - 1 : NULL);
 }
 
-static void end_row(const Listing *listing, Row row)
+static inline void end_row(const Listing *listing, Row row)
 {
+    const Instruction *instruction = listed(listing, row.instruction);
     print_string(listing->out, "\n");
-    put_annotation(listing, "", listed(listing, row.instruction), &listing->timing->slots[row.instruction]);
+    if (instruction->opcode->kind != KIND_PLAIN)
+        put_annotation(listing, "", instruction, &listing->timing->slots[row.instruction]);
     if (listing->timing->run)
         put_run_note(listing, row.instruction);
 }
 
-static void put_extra_rows(const Listing *listing, const Row *row, const Row *end)
+/* For an instruction that has no line of its own. */
+static void put_extra_row(const Listing *listing, Row row)
 {
-    for (; row < end; row++) {
-        unsigned flags = listing->timing->program->instructions.items[row->instruction].flags;
-        begin_row(listing, *row);
-        print_color(listing->out, "2");
-        print_string(listing->out, "\t  ");
-        put_instruction(listing, row->instruction);
-        print_string(listing->out, flags & INSTRUCTION_PADDING ? "\t# padding" : "");
-        print_color(listing->out, "0");
-        end_row(listing, *row);
-    }
+    begin_row(listing, row);
+    print_color(listing->out, "2");
+    print_string(listing->out, "\t  ");
+    put_instruction(listing, row.instruction);
+    if (listed(listing, row.instruction)->flags & INSTRUCTION_PADDING)
+        print_string(listing->out, "\t# padding");
+    print_color(listing->out, "0");
+    end_row(listing, row);
 }
 
 /* The line stands beside the first instruction that is written on it. */
@@ -101,14 +102,16 @@ static void put_line(const Listing *listing, const char *text, size_t length, co
         put_blank_chart(listing);
         print_bytes(listing->out, text, length);
         print_string(listing->out, "\n");
-        put_extra_rows(listing, rows, end);
-        return;
     }
-    put_extra_rows(listing, rows, own);
-    begin_row(listing, *own);
-    print_bytes(listing->out, text, length);
-    end_row(listing, *own);
-    put_extra_rows(listing, own + 1, end);
+    for (const Row *row = rows; row < end; row++) {
+        if (row != own) {
+            put_extra_row(listing, *row);
+            continue;
+        }
+        begin_row(listing, *row);
+        print_bytes(listing->out, text, length);
+        end_row(listing, *row);
+    }
 }
 
 static void list_text(const Listing *listing)
@@ -133,7 +136,8 @@ static void list_text(const Listing *listing)
             put_line(listing, text, length - (length && text[length - 1] == '\r'), first, row);
         text = newline ? newline + 1 : end;
     }
-    put_extra_rows(listing, row, rows_end);
+    for (; row < rows_end; row++)
+        put_extra_row(listing, *row);
     free(rows.items);
     free(ranges.items);
 }

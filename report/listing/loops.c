@@ -12,13 +12,16 @@ static void put_path(const Listing *listing, const Path *path, uint32_t limit)
                           *last = listed(listing, path->runs[r].last);
         const Program *program = listing->timing->program;
         uint32_t from = program_shown_line(program, first), to = program_shown_line(program, last);
+        print_string(listing->out, r ? ", " : "");
+        if (!first->line) {
+            print_format(listing->out, "0x%x-0x%x", first->address, last->address);
+            continue;
+        }
         /* Within one expansion, the lines of its body say more than the line of its call. */
-        if (first->line && first->line == last->line && from <= to)
-            print_format(listing->out, "%s%u-%u", r ? ", " : "", from, to);
-        else if (first->line)
-            print_format(listing->out, "%s%u-%u", r ? ", " : "", first->line, last->line);
-        else
-            print_format(listing->out, "%s0x%x-0x%x", r ? ", " : "", first->address, last->address);
+        bool is_in_body = first->line == last->line && from <= to;
+        print_number(listing->out, is_in_body ? from : first->line, 0);
+        print_string(listing->out, "-");
+        print_number(listing->out, is_in_body ? to : last->line, 0);
     }
     print_string(listing->out, path->run_count > limit ? ", ... (--loops gives all)" : "");
 }
@@ -38,15 +41,18 @@ static void put_loop_name(const Listing *listing, const LoopTiming *loop)
 
 static void put_path_detail(const Listing *listing, const LoopTiming *loop)
 {
-    print_string(listing->out, DETAIL_INDENT "path: ");
+    Printer *out = listing->out;
+    print_string(out, DETAIL_INDENT "path: ");
     put_path(listing, &loop->steady.path, listing->options->loop_charts ? UINT32_MAX : RUNS_IN_TABLE);
-    print_format(
-        listing->out, "%s%s%s%s%s%s%s\n", loop->is_fallback ? "; runs only if pointers overlap" : "",
-        loop->has_inner_loops ? "; inner loops once each" : "",
-        loop->has_calls ? "; callees not counted" : "", loop->may_block ? "; may block on a channel" : "",
-        loop->has_side_entry ? "; also entered in the middle" : "",
-        loop->hint_varies ? "; its hint depends on the way in" : "",
-        loop->has_other_paths && !listing->options->loop_charts ? "; there are others (--loops)" : "");
+    print_string(out, loop->is_fallback ? "; runs only if pointers overlap" : "");
+    print_string(out, loop->has_inner_loops ? "; inner loops once each" : "");
+    print_string(out, loop->has_calls ? "; callees not counted" : "");
+    print_string(out, loop->may_block ? "; may block on a channel" : "");
+    print_string(out, loop->has_side_entry ? "; also entered in the middle" : "");
+    print_string(out, loop->hint_varies ? "; its hint depends on the way in" : "");
+    if (loop->has_other_paths && !listing->options->loop_charts)
+        print_string(out, "; there are others (--loops)");
+    print_string(out, "\n");
 }
 
 static void put_transfers(const Listing *listing, const LoopTiming *loop)
