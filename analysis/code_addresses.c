@@ -158,8 +158,7 @@ static ValueTags tags_on_entry(const AddressSearch *search, const Definition *de
 static ValueTags tags_after_call(const AddressSearch *search, const Instruction *call, uint8_t reg,
                                  ValueTags value)
 {
-    uint32_t callee =
-        program_function_at(search->program, call->immediate.section, (uint32_t)call->immediate.value);
+    uint32_t callee = function_at_address(search->program, call->immediate);
     const uint8_t *returned = callee == NO_INDEX ? NULL : search->summaries[callee].at_returns.of[reg];
     if (reg == call->writes || (reg == RESULT_REGISTER && !(returned && returned[PASSED_IN])))
         value = (ValueTags){{[MADE_HERE] = reg == call->writes ? HOLDS_LINK : 0}};

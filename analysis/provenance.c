@@ -44,7 +44,7 @@ Registers *find_preserved_registers(const Program *program)
         for (const Instruction *at = code; at < code + program->functions.items[f].count; at++) {
             registers_drop(&preserved[f], at->writes);
             if (opcode_is_branch(at->opcode) && at->immediate.section >= 0 &&
-                program_function_at(program, at->immediate.section, (uint32_t)at->immediate.value) != f)
+                function_at_address(program, at->immediate) != f)
                 preserved[f] = NO_REGISTERS;
         }
         registers_add(&preserved[f], STACK_REGISTER);
@@ -54,8 +54,7 @@ Registers *find_preserved_registers(const Program *program)
 
 static bool survives_call(const Roots *roots, const Instruction *call, uint8_t reg)
 {
-    uint32_t callee =
-        program_function_at(roots->flow->program, call->immediate.section, (uint32_t)call->immediate.value);
+    uint32_t callee = function_at_address(roots->flow->program, call->immediate);
     Registers kept =
         callee == NO_INDEX ? registers_without(ALL_REGISTERS, VOLATILE_REGISTERS) : roots->preserved[callee];
     return registers_have(&kept, reg);

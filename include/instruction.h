@@ -122,6 +122,23 @@ static inline bool instruction_is_computed_jump(const Instruction *instruction)
            operand_decode(OPERAND_RA, instruction->word) != LINK_REGISTER;
 }
 
+static inline bool instruction_is_return(const Instruction *instruction)
+{
+    return instruction->opcode->kind == KIND_JUMP_IND && !instruction_is_computed_jump(instruction);
+}
+
+/* A nop, a hint or an hbrp, which changes nothing but the timing. */
+static inline bool instruction_is_inert(const Instruction *instruction)
+{
+    return opcode_is_nop(instruction->opcode) || instruction->opcode->unit == UNIT_HBR;
+}
+
+static inline bool instruction_reads(const Instruction *instruction, unsigned reg)
+{
+    const uint8_t *reads = instruction->reads;
+    return reg != NO_REGISTER && (reads[0] == reg || reads[1] == reg || reads[2] == reg);
+}
+
 /* A simulator's syscall has the opcode of mtspr, and may read and write anything. */
 static inline bool instruction_may_call_host(const Instruction *instruction)
 {

@@ -196,6 +196,18 @@ uint32_t program_instruction_at(const Program *program, const Function *function
 uint32_t program_instruction_in(const Program *program, int32_t section, uint32_t address);
 uint32_t program_function_of(const Program *program, uint32_t instruction);
 
+/* The function that an operand names or points into, or NO_INDEX. */
+static inline uint32_t function_at_address(const Program *program, Immediate address)
+{
+    return program_function_at(program, address.section, (uint32_t)address.value);
+}
+
+/* The instruction that an operand names, or NO_INDEX. */
+static inline uint32_t instruction_at_address(const Program *program, Immediate address)
+{
+    return program_instruction_in(program, address.section, (uint32_t)address.value);
+}
+
 /* The position in `functions_by_address` of the first one at or after an address. */
 uint32_t program_first_function(const Program *program, int32_t section, uint32_t address);
 /* The position in `labels` of the first one at or after an address. */

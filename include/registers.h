@@ -2,7 +2,7 @@
 #ifndef REGISTERS_H
 #define REGISTERS_H
 
-#include "opcode.h"
+#include "instruction.h"
 
 /* NO_REGISTER is in no set, so no loop over operands needs a test. */
 typedef struct {
@@ -45,6 +45,14 @@ static inline Registers registers_of(unsigned r)
 {
     uint64_t bit = UINT64_C(1) << r % 64;
     return (Registers){{r / 64 == 0 ? bit : 0, r / 64 == 1 ? bit : 0}};
+}
+
+static inline Registers registers_read_by(const Instruction *instruction)
+{
+    Registers read = {{0}};
+    for (size_t k = 0; k < COUNT_OF(instruction->reads); k++)
+        registers_add(&read, instruction->reads[k]);
+    return read;
 }
 
 static inline bool registers_equal(Registers a, Registers b)

@@ -20,8 +20,7 @@ void guide_by_estimate(const Timing *timing, Guide *guides)
         const Instruction *branch = &program->instructions.items[i];
         if (branch->opcode->kind != KIND_COND || guides[i].has_probability ||
             profile->instructions[i].count == 0 ||
-            program_function_at(program, branch->immediate.section, (uint32_t)branch->immediate.value) !=
-                program_function_of(program, i))
+            function_at_address(program, branch->immediate) != program_function_of(program, i))
             continue;
         guides[i].has_probability = true;
         guides[i].probability = as_marked(taken[i] / profile->instructions[i].count);

@@ -15,8 +15,8 @@ static const char *join(Arena *arena, const char *first, const char *second)
 static const char *block_remark(Arena *arena, const Plan *plan)
 {
     uint32_t proved = 0, wanted = 0, count = 0;
-    for (uint32_t i = 0; i < plan->body.count; i++) {
-        if (plan->pieces.items[i].role != ROLE_REGION)
+    for (uint32_t i = 0; i < plan->region_count; i++) {
+        if (plan_piece(plan, i)->role != ROLE_REGION)
             continue;
         count++;
         proved += plan->notes[i].is_proved;
@@ -45,7 +45,7 @@ static OptimizeRow function_row(Arena *arena, const Original *original, const Ve
                                                  : (double)old->totals.cycles,
                        .after = old->loop_count ? version->timing.estimate.functions[index].self
                                                 : (double)new->totals.cycles};
-    if (plan->body.count == 1 && !old->loop_count)
+    if (plan->region_count == 1 && !old->loop_count)
         row.bound = plan->notes[0].bound;
     const char *reason = original->reasons[index];
     if (!version->plans[index] && reason)
@@ -90,6 +90,12 @@ static const char *what_is_left(Arena *arena, const Version *version, uint32_t i
     return text;
 }
 
+static bool is_pipelined(const Version *version, const LoopTiming *loop)
+{
+    const Plan *plan = version->plans[loop->function];
+    return plan && plan_piece(plan, flow_block_of(&plan->flow, loop->header))->role == ROLE_PROLOGUE;
+}
+
 static OptimizeRow loop_row(Arena *arena, const Original *original, const Version *version,
                             uint32_t input_loop)
 {
@@ -109,9 +115,8 @@ static OptimizeRow loop_row(Arena *arena, const Original *original, const Versio
     row.after = version_loop_cycles(version, index);
     row.bound = loop_bound(original->program, drafted);
     const Plan *plan = &original->plans[old->function];
-    uint32_t region =
-        plan->pieces.count ? plan->body.region_of[drafted->header - plan->body.function->first] : NO_INDEX;
-    if (version->plans[old->function] && plan->pieces.items[region].role == ROLE_PROLOGUE)
+    uint32_t region = plan->pieces.count ? flow_block_of(&plan->flow, drafted->header) : NO_INDEX;
+    if (is_pipelined(version, drafted))
         row.remark = version->iterations[index] == 1
                          ? "pipelined"
                          : arena_printf(arena, "pipelined, unrolled %u times", version->iterations[index]);
@@ -135,8 +140,8 @@ static bool lacks_result_types(const Original *original)
 {
     for (uint32_t f = 0; original->options->abi && f < original->program->functions.count; f++) {
         const Plan *plan = &original->plans[f];
-        for (uint32_t i = 0; i < plan->body.count && !plan->body.function->signature; i++)
-            if (plan->notes[i].wants_registers && !strchr(plan->body.function->name, '.'))
+        for (uint32_t i = 0; i < plan->region_count && !plan->function->signature; i++)
+            if (plan->notes[i].wants_registers && !strchr(plan->function->name, '.'))
                 return true;
     }
     return false;
@@ -144,18 +149,12 @@ static bool lacks_result_types(const Original *original)
 
 static void add_notes(Optimized *result, const Original *original, const Version *version)
 {
-    bool is_assumed = false, is_pipelined = false;
+    bool is_assumed = false, has_kernel = false;
     const Original *input = original->input;
     for (uint32_t l = 0; l < input->timing.loops.count; l++)
         is_assumed |= input->plain.loops.items[l].trips_basis == BASIS_ASSUMED;
-    for (uint32_t l = 0; l < original->timing.loops.count; l++) {
-        const LoopTiming *loop = &original->timing.loops.items[l];
-        const Plan *plan = version->plans[loop->function];
-        is_pipelined |=
-            plan &&
-            plan->pieces.items[plan->body.region_of[loop->header - plan->body.function->first]].role ==
-                ROLE_PROLOGUE;
-    }
+    for (uint32_t l = 0; l < original->timing.loops.count; l++)
+        has_kernel |= is_pipelined(version, &original->timing.loops.items[l]);
     Arena *arena = &result->arena;
     VECTOR_PUSH(result->notes, "Cycles are by the model, on the same paths before and after. Callees and "
                                "waits on channels are not counted.");
@@ -174,7 +173,7 @@ static void add_notes(Optimized *result, const Original *original, const Version
         has_fallback |= version->timing.loops.items[l].is_fallback;
     if (has_fallback)
         VECTOR_PUSH(result->notes, "The pointers that are tested before a loop are assumed not to overlap.");
-    if (is_pipelined)
+    if (has_kernel)
         VECTOR_PUSH(result->notes, "A pipelined loop can be slower for very few trips. It calculates ahead "
                                    "of its exit, which can set sticky floating-point flags.");
     unsigned long long before = code_size(input->program), after = code_size(&version->program);

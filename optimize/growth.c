@@ -5,9 +5,11 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "optimize/passes.h"
-#include "optimize/plan/cost.h"
-#include "optimize/plan/layout.h"
+#include "optimize/block/block.h"
+#include "optimize/block/order.h"
+#include "optimize/hints/hints.h"
+#include "optimize/modulo/loop.h"
+#include "optimize/plan/trial.h"
 
 /* By default the code may double. One pipelined loop can need more than that of a small file. So such a file
  * may grow to the first size, or under --abi, which is meant for every file of a build, by the second. */
@@ -66,7 +68,7 @@ double function_calls(const Original *input, uint32_t function)
 
 /* A function's plan at some price. */
 typedef struct {
-    Plan saved;
+    PlanSnapshot saved;
     RegionNotes *notes;
     int64_t growth; /* in bytes */
     double cycles;  /* of all its calls; only for a small file */
@@ -76,31 +78,40 @@ typedef struct {
 typedef struct {
     Original *original;
     uint32_t count;
-    bool weighs_return;
-    Plan *started;          /* by function, as are the variants */
+    bool weighs_return;     /* see least_return */
+    PlanSnapshot *started;  /* by function, as are the variants */
     Variant *large, *small; /* null until such a price is found */
     uint32_t done, loops_tried;
 } PriceSearch;
 
-static void advance(void *context, uint32_t instructions)
+static void advance(PriceSearch *search, uint32_t instructions)
 {
-    PriceSearch *search = context;
     const OptimizeOptions *options = search->original->options;
     search->done += instructions;
     if (options->progress)
         options->progress(options->context, search->done, search->original->program->instructions.count);
 }
 
-static void load_pieces(Plan *plan, const Plan *saved)
+/* Schedules all blocks, and then takes loops and hints from the hottest region down, so that the hottest
+ * branch gets the best place for its hint. */
+static void improve_plan(PriceSearch *search, Plan *plan)
 {
-    Plan copy = plan_save(saved);
-    plan_restore(plan, &copy);
-}
+    schedule_regions(plan);
+    restore_hints(plan);
 
-static bool weighs_return(const Original *input)
-{
-    return input->options->abi && !input->options->max_growth.is_given &&
-           code_size(input->program) < SMALL_GROWTH;
+    int32_t *coldness = alloc_zeroed(plan->region_count, sizeof *coldness);
+    for (uint32_t i = 0; i < plan->region_count; i++)
+        coldness[i] = -ilogb(plan->regions[i].weight);
+    uint32_t *order = order_by(coldness, plan->region_count);
+    for (uint32_t i = 0; i < plan->region_count; i++) {
+        if (!is_within_stretch(plan, order[i]))
+            continue;
+        improve_hint(plan, window_around(plan, order[i]), order[i]);
+        pipeline_loop(plan, order[i], &search->loops_tried);
+        advance(search, plan->regions[order[i]].count);
+    }
+    free(order);
+    free(coldness);
 }
 
 static Variant plan_function(PriceSearch *search, uint32_t index, double price)
@@ -108,15 +119,15 @@ static Variant plan_function(PriceSearch *search, uint32_t index, double price)
     const Original *input = search->original->input;
     Plan *plan = &search->original->plans[index];
     double calls = function_calls(input, index);
-    load_pieces(plan, &search->started[index]);
+    plan_restore(plan, &search->started[index]);
     plan->word_price = fmax(price / calls, least_price_per_call);
     plan->is_short_of_room = price > least_price;
-    improve_plan(plan, &search->loops_tried, advance, search);
-    free(lay_out(plan, whole_of(plan), plan->body.function->address).items);
+    improve_plan(search, plan);
+    free(lay_out(plan, whole_of(plan), plan->function->address).items);
     /* What follows keeps its place in a quadword. */
-    int64_t growth = 4 * ((int64_t)plan->word_count - plan->body.function->count);
-    Variant variant = {plan_save(plan),
-                       arena_copy(&plan->body.flow.arena, plan->notes, plan->body.count, sizeof(RegionNotes)),
+    int64_t growth = 4 * ((int64_t)plan->word_count - plan->function->count);
+    Variant variant = {plan_save(plan, whole_of(plan)),
+                       arena_copy(&plan->flow.arena, plan->notes, plan->region_count, sizeof(RegionNotes)),
                        growth + (-growth & (QUADWORD_BYTES - 1)), 0};
     if (search->weighs_return) {
         double total = plan_cost(plan, whole_of(plan)).total;
@@ -128,7 +139,7 @@ static Variant plan_function(PriceSearch *search, uint32_t index, double price)
 static void variants_free(Variant *variants, uint32_t count)
 {
     for (uint32_t f = 0; variants && f < count; f++)
-        plan_free(&variants[f].saved);
+        snapshot_free(&variants[f].saved);
     free(variants);
 }
 
@@ -165,12 +176,14 @@ static bool try_price(PriceSearch *search, double price)
     Variant *variants = alloc_zeroed(search->count, sizeof *variants);
     search->done = search->loops_tried = 0;
     for (uint32_t f = 0; f < search->count; f++) {
-        if (!search->started[f].pieces.count) {
+        Plan *plan = &search->original->plans[f];
+        if (!plan->pieces.count) {
             advance(search, search->original->program->functions.items[f].count);
         } else if (search->large &&
                    search->large[f].growth <= (search->small ? search->small[f].growth : 0)) {
             variants[f] = search->large[f];
-            variants[f].saved = plan_save(&search->large[f].saved);
+            plan_restore(plan, &variants[f].saved);
+            variants[f].saved = plan_save(plan, whole_of(plan));
         } else {
             variants[f] = plan_function(search, f, price);
         }
@@ -213,13 +226,13 @@ static void adopt_plans(const PriceSearch *search)
     for (uint32_t f = 0; f < search->count; f++) {
         const Variant *variant = &base[f];
         Plan *plan = &search->original->plans[f];
-        if (!variant->saved.pieces.count)
+        if (!plan->pieces.count)
             continue;
         if (search->large && search->large[f].growth - variant->growth <= room) {
             room -= search->large[f].growth - variant->growth;
             variant = &search->large[f];
         }
-        load_pieces(plan, &variant->saved);
+        plan_restore(plan, &variant->saved);
         plan->notes = variant->notes;
     }
 }
@@ -227,17 +240,20 @@ static void adopt_plans(const PriceSearch *search)
 void plan_within_limit(Original *original)
 {
     uint32_t count = original->program->functions.count;
+    const Original *input = original->input;
     PriceSearch search = {.original = original,
                           .count = count,
-                          .weighs_return = weighs_return(original->input),
-                          .started = alloc_zeroed(count, sizeof(Plan))};
+                          .weighs_return = input->options->abi && !input->options->max_growth.is_given &&
+                                           code_size(input->program) < SMALL_GROWTH,
+                          .started = alloc_zeroed(count, sizeof(PlanSnapshot))};
     for (uint32_t f = 0; f < count; f++)
-        search.started[f] = plan_save(&original->plans[f]);
+        if (original->plans[f].pieces.count)
+            search.started[f] = plan_save(&original->plans[f], whole_of(&original->plans[f]));
     if (!try_price(&search, least_price) && count)
         find_price(&search);
     adopt_plans(&search);
     for (uint32_t f = 0; f < count; f++)
-        plan_free(&search.started[f]);
+        snapshot_free(&search.started[f]);
     free(search.started);
     variants_free(search.large, count);
     variants_free(search.small, count);
@@ -245,14 +261,13 @@ void plan_within_limit(Original *original)
 
 typedef struct {
     uint32_t function;
-    bool is_edited; /* by a round. Without its plan such a function is unscheduled, and worse than the input's
-                     */
+    bool is_edited; /* by a round, which leaves it worse than the input's unless it is scheduled */
     double bytes, gain_per_byte;
-} Purchase;
+} PlanYield;
 
-static int compare_purchases(const void *left, const void *right)
+static int compare_yields(const void *left, const void *right)
 {
-    const Purchase *a = left, *b = right;
+    const PlanYield *a = left, *b = right;
     if (a->is_edited != b->is_edited)
         return ORDER(a->is_edited, b->is_edited);
     return a->gain_per_byte != b->gain_per_byte ? ORDER(a->gain_per_byte, b->gain_per_byte)
@@ -262,7 +277,7 @@ static int compare_purchases(const void *left, const void *right)
 bool shed_plans(Original *original, const Version *version, bool *is_wanted)
 {
     const Original *input = original->input;
-    VECTOR(Purchase) purchases = {0};
+    VECTOR(PlanYield) yields = {0};
     for (uint32_t f = 0; f < input->program->functions.count; f++) {
         double bytes = 4 * ((double)version->program.functions.items[f].count -
                             input->program->functions.items[f].count);
@@ -271,16 +286,16 @@ bool shed_plans(Original *original, const Version *version, bool *is_wanted)
         bytes = fmax(ceil(bytes / QUADWORD_BYTES) * QUADWORD_BYTES, 1);
         is_wanted[f] = version->plans[f] != NULL;
         if (is_wanted[f])
-            VECTOR_PUSH(purchases, (Purchase){f, original->rounds[f].remark != NULL, bytes,
-                                              gain * function_calls(input, f) / bytes});
+            VECTOR_PUSH(yields, (PlanYield){f, original->rounds[f].remark != NULL, bytes,
+                                            gain * function_calls(input, f) / bytes});
     }
-    sort_items(purchases.items, purchases.count, sizeof(Purchase), compare_purchases);
+    sort_items(yields.items, yields.count, sizeof(PlanYield), compare_yields);
     double excess = (double)(code_size(&version->program) - code_size_limit(input));
-    for (uint32_t i = 0; i < purchases.count && excess > 0; i++) {
-        is_wanted[purchases.items[i].function] = false;
-        original->reasons[purchases.items[i].function] = "its gain is not worth its bytes under --max-growth";
-        excess -= purchases.items[i].bytes;
+    for (uint32_t i = 0; i < yields.count && excess > 0; i++) {
+        is_wanted[yields.items[i].function] = false;
+        original->reasons[yields.items[i].function] = "its gain is not worth its bytes under --max-growth";
+        excess -= yields.items[i].bytes;
     }
-    free(purchases.items);
-    return purchases.count > 0;
+    free(yields.items);
+    return yields.count > 0;
 }

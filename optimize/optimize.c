@@ -4,7 +4,7 @@
 
 #include "optimize/growth.h"
 #include "optimize/legality/abi.h"
-#include "optimize/passes.h"
+#include "optimize/rounds.h"
 
 /* Bounds the search for the plans that upset other code: each version is a reading of the whole file. */
 enum { MAX_VERSIONS = 48 };
@@ -62,7 +62,7 @@ static int compare_function(const Original *original, const Version *version, ui
 
 /* Packing a large file moves hundreds of functions within their fetch lines, and to put each back would undo
  * it. */
-static bool is_only_jostled(const Optimizer *optimizer, const Version *version, uint32_t index)
+static bool is_only_moved(const Optimizer *optimizer, const Version *version, uint32_t index)
 {
     const Timing *old = &optimizer->original->timing, *new = &version->timing;
     const FunctionTiming *timed = &old->functions[index];
@@ -106,9 +106,7 @@ static bool restore_lines(const Original *original, const Version *version, uint
     for (uint32_t i = function->first; i < function->first + function->count; i++) {
         const Instruction *code = &program->instructions.items[i];
         uint32_t callee =
-            opcode_is_branch(code->opcode)
-                ? program_function_at(program, code->immediate.section, (uint32_t)code->immediate.value)
-                : NO_INDEX;
+            opcode_is_branch(code->opcode) ? function_at_address(program, code->immediate) : NO_INDEX;
         found |= callee != NO_INDEX && restore_line(original, version, callee);
     }
     return found;
@@ -118,14 +116,14 @@ static bool restore_lines(const Original *original, const Version *version, uint
 static Verdict judge(Optimizer *optimizer, const Version *version, bool rejects)
 {
     Original *original = optimizer->original;
-    bool has_bad_plan = false, has_victim = false;
+    bool has_bad_plan = false, harms_others = false;
     for (uint32_t f = 0; f < original->program->functions.count; f++) {
-        int change = is_only_jostled(optimizer, version, f) ? 0 : compare_function(original, version, f);
+        int change = is_only_moved(optimizer, version, f) ? 0 : compare_function(original, version, f);
         bool is_slow = change > 0 || (change == 0 && version->plans[f]);
         if (is_slow && rejects && optimizer->is_tight && restore_lines(original, version, f)) {
             has_bad_plan = true;
         } else if (!version->plans[f]) {
-            has_victim |= version->faults[f] || change > 0;
+            harms_others |= version->faults[f] || change > 0;
         } else if (version->faults[f] || change >= 0) {
             has_bad_plan = true;
             optimizer->is_wanted[f] &= !rejects;
@@ -137,7 +135,7 @@ static Verdict judge(Optimizer *optimizer, const Version *version, bool rejects)
                         : "no gain";
         }
     }
-    return has_bad_plan ? VERDICT_BAD_PLANS : has_victim ? VERDICT_BAD_WHOLE : VERDICT_GOOD;
+    return has_bad_plan ? VERDICT_BAD_PLANS : harms_others ? VERDICT_BAD_WHOLE : VERDICT_GOOD;
 }
 
 static bool keep_if_good(Optimizer *optimizer)
@@ -311,7 +309,7 @@ static bool transform_and_schedule(Optimizer *optimizer)
 {
     bool *skips_rounds = alloc_zeroed(optimizer->input.program->functions.count, sizeof *skips_rounds);
     int drafts = most_drafts(optimizer);
-    for (int i = 0; i < drafts && (optimizer->draft = transform(&optimizer->input, skips_rounds)); i++) {
+    for (int i = 0; i < drafts && (optimizer->draft = run_rounds(&optimizer->input, skips_rounds)); i++) {
         bool is_scheduled = schedule(optimizer, &optimizer->draft->original);
         bool has_losers = is_scheduled && finds_losers(optimizer, skips_rounds, i > 0 || optimizer->is_large);
         if (is_scheduled && !has_losers && !is_too_large(optimizer))

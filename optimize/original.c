@@ -8,6 +8,7 @@
 #include "optimize/legality/abi.h"
 #include "optimize/legality/obstacles.h"
 #include "optimize/legality/promises.h"
+#include "optimize/plan/memo.h"
 
 void original_init(Original *original, const Program *program, const OptimizeOptions *options)
 {
@@ -46,13 +47,13 @@ static VisibleRegisters *check_legality(Original *original, bool *is_entered, Op
         else if (options->ran_slower && options->ran_slower[f] && !original->reasons[f])
             original->reasons[f] = "its rewrite ran slower";
     }
-    original->for_function = *original->options;
-    Registers passed = narrow_scratch(original->for_function.scratch, program, is_entered, result);
-    original->for_part = original->for_function;
-    original->for_part.no_alias.count = 0;
-    original->for_part.abi = false; /* its registers may point into the frame */
-    warn_of_idle_promises(original->options, program, result);
-    return find_visible_registers(program, &original->for_function, passed);
+    bool scratch[REGISTER_COUNT];
+    memcpy(scratch, options->scratch, sizeof scratch);
+    Registers passed = narrow_scratch(scratch, program, is_entered, result);
+    warn_of_idle_promises(options, program, result);
+    OptimizeOptions narrowed = *options;
+    memcpy(narrowed.scratch, scratch, sizeof scratch);
+    return find_visible_registers(program, &narrowed, passed);
 }
 
 static void list_own_loops(Original *input)
@@ -89,38 +90,42 @@ static void inherit_bases(Original *draft)
 void original_survey(Original *original, Optimized *result)
 {
     const Program *program = original->program;
+    const OptimizeOptions *options = original->options;
     bool is_draft = original->input != original;
     bool *is_entered = alloc_zeroed(program->instructions.count, sizeof *is_entered);
     bool *is_part = find_function_parts(program);
     VisibleRegisters *visible = check_legality(original, is_entered, result);
 
-    TimingOptions all = *original->options->timing;
+    TimingOptions all = *options->timing;
     all.functions.count = 0;
     all.advice = all.loop_details = false;
     all.from = all.to = NULL;
     if (is_draft) /* the user's places and the run's counts are those of the input */
         all = (TimingOptions){
             .machine = all.machine, .default_trips = all.default_trips, .guides = original->guides};
-    if (!is_draft && original->options->run) {
-        guide_by_run(program, original->options->run, original->guides);
+    if (!is_draft && options->run) {
+        guide_by_run(program, options->run, original->guides);
         all.guides = original->guides;
     }
     timing_compute(&original->plain, program, &all);
     settle_counts(original);
     (is_draft ? inherit_bases : list_own_loops)(original);
-    if (!is_draft)
+    if (!is_draft) {
         guide_by_estimate(&original->plain, original->guides);
-
-    Registers *preserved = find_preserved_registers(program);
-    for (uint32_t f = 0; f < program->functions.count; f++)
-        if (!original->reasons[f] &&
-            function_is_selected(&program->functions.items[f], original->options->timing))
-            plan_start(&original->plans[f], &original->plain, f, is_entered, preserved, visible[f],
-                       is_part[f] ? &original->for_part : &original->for_function, original->guides);
-    if (!is_draft)
         original->memo = memo_make(program->instructions.count);
-    for (uint32_t f = 0; f < program->functions.count; f++)
-        original->plans[f].memo = original->input->memo;
+    }
+    Registers *preserved = find_preserved_registers(program);
+    for (uint32_t f = 0; f < program->functions.count; f++) {
+        const Function *function = &program->functions.items[f];
+        if (original->reasons[f] || !function_is_selected(function, options->timing))
+            continue;
+        /* The registers of a part of another function may point into the frame, or into one object. */
+        original->plans[f] =
+            (Plan){options, original->input->memo, .follows_abi = options->abi && !is_part[f],
+                   .no_alias = promises_no_alias(options, function) && !is_part[f]};
+        plan_start(&original->plans[f], &original->plain, f, is_entered, preserved, visible[f],
+                   original->guides);
+    }
     all.guides = original->guides;
     timing_compute(&original->timing, program, &all);
     free(visible);
@@ -137,7 +142,7 @@ void original_free(Original *original)
     timing_free(&original->timing);
     statement_index_free(&original->statements);
     free(original->guides);
-    free(original->memo.slots);
+    free(original->memo);
     free(original->plans);
     free((void *)original->reasons);
     free(original->input_of);

@@ -16,16 +16,13 @@ typedef struct {
 typedef struct Original {
     const Program *program;
     const OptimizeOptions *options;
-    /* The options as far as the file allows them: for a function, and for a part of one that lies out of
-     * line. */
-    OptimizeOptions for_function, for_part;
     StatementIndex statements;
     Guide *guides;
-    TimingMemo memo;      /* only the input has one */
-    Timing plain;         /* what the plans were started from */
-    Timing timing;        /* by the guides */
-    Plan *plans;          /* by function; empty where there is none */
-    const char **reasons; /* by function: why it stays as it is, or null */
+    struct TimingMemo *memo; /* only the input has one */
+    Timing plain;            /* what the plans were started from */
+    Timing timing;           /* by the guides */
+    Plan *plans;             /* by function; empty where there is none */
+    const char **reasons;    /* by function: why it stays as it is, or null */
 
     /* How it derives from the user's program, which has the same functions. */
     const struct Original *input; /* itself, unless it is a draft */

@@ -3,30 +3,47 @@
 
 #include <stdlib.h>
 
-#include "optimize/plan/cost.h"
+#include "optimize/edits.h"
+#include "optimize/plan/trial.h"
+
+typedef struct {
+    const char *remark; /* for the table */
+    bool (*edit)(Plan *plan);
+} Round;
+
+static const Round rounds[] = {
+    {"repeated work dropped", drop_redundancy},
+    {"registers saved on the stack", save_registers_for_branches},
+    {"branches made selects", make_selects},
+    {"exits of a loop merged", merge_exits},
+    {"likely paths straightened", straighten_paths},
+    {"a loop rotated", rotate_loops},
+    {"work moved above branches", hoist_work},
+    {"invariant work moved out", move_invariants},
+    {"registers saved on the stack", save_registers},
+    {"pointers tested for overlap", version_loops},
+};
 
 /* Writes the wanted plans, without those that the checker rejects. False if none is left. */
-static bool write_proved(Version *version, Original *from, bool *is_wanted, const Round *round)
+static bool write_proved(Version *version, Original *from, bool *is_wanted)
 {
-    for (;;) {
-        uint32_t count = from->program->functions.count, wanted = 0, rejected = 0;
-        for (uint32_t f = 0; f < count; f++)
-            wanted += is_wanted[f];
-        if (!wanted)
-            return false;
-        bool is_fit = version_draft(version, from, is_wanted, round->check);
-        for (uint32_t f = 0; is_fit && f < count; f++) {
-            rejected += version->faults[f] && is_wanted[f];
-            is_wanted[f] &= !version->faults[f];
+    uint32_t count = from->program->functions.count;
+    for (bool is_retried = true; is_retried && memchr(is_wanted, true, count);) {
+        bool is_fit = version_write(version, from, is_wanted, SPACING_DRAFT), has_fault = false;
+        is_retried = false;
+        for (uint32_t f = 0; f < count; f++) {
+            has_fault |= version->faults[f] != NULL;
+            if (version->faults[f] && is_wanted[f]) {
+                from->input->rounds[f].fault = version->faults[f];
+                is_wanted[f] = false;
+                is_retried = is_fit;
+            }
         }
-        for (uint32_t f = 0; is_fit && f < count; f++)
-            is_fit = !version->faults[f];
-        if (is_fit)
+        if (is_fit && !has_fault)
             return true;
         version_free(version);
-        if (!rejected)
-            return false;
     }
+    return false;
 }
 
 /* Messages name the lines of the user's file. An instruction that a round made has that of the one before. */
@@ -40,12 +57,12 @@ static void inherit_lines(Draft *draft)
     }
 }
 
-static void inherit_function(Draft *draft, const Original *from, uint32_t index, const Round *round,
-                             Arena *arena)
+static void inherit_function(Draft *draft, const Original *from, uint32_t index, const Round *round)
 {
     Original *to = &draft->original;
     const Function *old = &from->program->functions.items[index], *new = &to->program->functions.items[index];
     const Plan *plan = draft->version.plans[index];
+    Arena *arena = &draft->version.program.arena;
     RoundNotes *notes = &to->rounds[index];
     *notes = from->rounds[index];
     for (uint32_t i = 0; i < new->count; i++) {
@@ -53,20 +70,20 @@ static void inherit_function(Draft *draft, const Original *from, uint32_t index,
         to->input_of[new->first + i] = source < old->first + old->count ? from->input_of[source] : NO_INDEX;
     }
     if (plan) {
-        plan_guides(plan, whole_of(plan), to->guides + new->first);
         notes->unseen_gain += plan->unseen_gain;
         if (!notes->remark)
             notes->remark = round->remark;
         else if (!strstr(notes->remark, round->remark))
             notes->remark = arena_printf(arena, "%s; %s", notes->remark, round->remark);
-    } else if (old->count == new->count) {
-        memcpy(to->guides + new->first, from->guides + old->first, old->count * sizeof(Guide));
     }
+    if (notes->remark) /* the earlier draft's arena will go */
+        notes->remark = arena_printf(arena, "%s", notes->remark);
+    carry_guides(&draft->version, from, index, to->guides);
     const FunctionTiming *timed = &from->input->plain.functions[index];
     for (uint32_t l = timed->first_loop; l < timed->first_loop + timed->loop_count; l++) {
         uint32_t offset = from->header_of[l] - old->first;
         if (plan)
-            offset = plan_piece(plan, plan->body.region_of[offset])->start;
+            offset = plan_piece(plan, plan->flow.block_of[offset])->start;
         to->header_of[l] = new->first + MINIMUM(offset, new->count - 1);
     }
 }
@@ -75,15 +92,11 @@ static void inherit_function(Draft *draft, const Original *from, uint32_t index,
 static void survey_draft(Draft *draft, const Original *from, const Round *round)
 {
     Original *original = &draft->original;
-    Arena *arena = &draft->version.program.arena;
     original_init(original, &draft->version.program, from->options);
     original->input = from->input;
     original->header_of = alloc_zeroed(from->input->plain.loops.count, sizeof(uint32_t));
-    for (uint32_t f = 0; f < from->program->functions.count; f++) {
-        inherit_function(draft, from, f, round, arena);
-        if (original->rounds[f].remark)
-            original->rounds[f].remark = arena_printf(arena, "%s", original->rounds[f].remark);
-    }
+    for (uint32_t f = 0; f < from->program->functions.count; f++)
+        inherit_function(draft, from, f, round);
     inherit_lines(draft);
     Optimized unheard = {0};
     original_survey(original, &unheard);
@@ -99,32 +112,35 @@ static Draft *run_round(Original *from, const Round *round, const bool *skips_ro
 {
     uint32_t count = from->program->functions.count;
     bool *is_wanted = alloc_zeroed(count, sizeof *is_wanted);
-    Plan *started = alloc_zeroed(count, sizeof *started);
+    PlanSnapshot *started = alloc_zeroed(count, sizeof *started);
     for (uint32_t f = 0; f < count; f++) {
         if (from->plans[f].pieces.count && !skips_rounds[f]) {
-            started[f] = plan_save(&from->plans[f]);
+            started[f] = plan_save(&from->plans[f], whole_of(&from->plans[f]));
             is_wanted[f] = round->edit(&from->plans[f]);
         }
     }
     Draft *draft = alloc_zeroed(1, sizeof *draft);
-    if (write_proved(&draft->version, from, is_wanted, round)) {
+    if (write_proved(&draft->version, from, is_wanted)) {
         survey_draft(draft, from, round);
     } else {
         free(draft);
         draft = NULL;
     }
-    for (uint32_t f = 0; f < count; f++)
+    for (uint32_t f = 0; f < count; f++) {
         if (started[f].pieces.count)
             plan_restore(&from->plans[f], &started[f]);
+        snapshot_free(&started[f]);
+    }
     free(started);
     free(is_wanted);
     return draft;
 }
 
-Draft *run_rounds(Original *input, const Round *rounds, size_t count, const bool *skips_rounds)
+Draft *run_rounds(Original *input, const bool *skips_rounds)
 {
     Draft *latest = NULL;
-    for (size_t i = 0; i < count; i++) {
+    /* A round moves code across blocks, so it could not keep to a stretch. */
+    for (size_t i = 0; i < COUNT_OF(rounds) && !input->options->stretch.end; i++) {
         Draft *next = run_round(latest ? &latest->original : input, &rounds[i], skips_rounds);
         if (next) {
             draft_free(latest);

@@ -3,16 +3,7 @@
 #ifndef OPTIMIZE_ROUNDS_H
 #define OPTIMIZE_ROUNDS_H
 
-#include "optimize/check/check.h"
 #include "optimize/version.h"
-
-typedef struct {
-    const char *remark; /* for the table */
-    /* Edits a plan as plan_start made it: in the written order, without nops and hints. Says whether it did.
-     * It gives a new branch its `taken`, and a new loop its `passes`. */
-    bool (*edit)(Plan *plan);
-    FunctionCheck *check;
-} Round;
 
 typedef struct {
     Version version; /* owns the text and the program */
@@ -21,7 +12,7 @@ typedef struct {
 
 /* Runs the rounds on each function but those that skip them. Null if they change nothing. A function whose
  * edit is not proved goes on without that edit. */
-Draft *run_rounds(Original *input, const Round *rounds, size_t count, const bool *skips_rounds);
+Draft *run_rounds(Original *input, const bool *skips_rounds);
 void draft_free(Draft *draft);
 
 #endif

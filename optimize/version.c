@@ -1,13 +1,14 @@
 /* Makes a version. Nothing is taken over from the plans but where to look: all figures come from its text. */
 #include "optimize/version.h"
-#include "optimize/plan/cost.h"
 
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "optimize/emit/program.h"
+#include "optimize/check/check.h"
+#include "optimize/check/paths.h"
 #include "optimize/legality/promises.h"
+#include "optimize/plan/cost.h"
 
 /* A mark rounds its fractions. */
 static const double mark_precision = 1e-6;
@@ -23,28 +24,30 @@ static bool has_same_functions(const Version *version, const Program *before)
     return same;
 }
 
+static Claim cut_points_of(const Plan *plan, const Function *rewritten)
+{
+    Claim cuts = {0};
+    FOR_EACH_PIECE (id, plan, whole_of(plan)) {
+        const Piece *piece = plan_piece(plan, id);
+        uint32_t invariants =
+            piece->invariants ? piece->start - plan_piece(plan, piece->invariants)->start : 0;
+        if (piece->stands_for != NO_INDEX)
+            VECTOR_PUSH(cuts, (CutPoint){plan->regions[piece->stands_for].first + piece->skipped,
+                                         rewritten->first + piece->start, invariants});
+    }
+    return cuts;
+}
+
 static bool is_proved(Version *version, const Original *original, FunctionCheck *check)
 {
     const Program *before = original->program;
     Claim *claims = alloc_zeroed(before->functions.count, sizeof *claims);
-    for (uint32_t f = 0; f < before->functions.count; f++) {
-        const Plan *plan = version->plans[f];
-        if (!plan)
-            continue;
-        FOR_EACH_PIECE (id, plan, whole_of(plan)) {
-            const Piece *piece = plan_piece(plan, id);
-            if (piece->stands_for != NO_INDEX)
-                VECTOR_PUSH(claims[f],
-                            (CutPoint){plan->body.regions[piece->stands_for].first + piece->skipped,
-                                       version->program.functions.items[f].first + piece->start,
-                                       piece->invariants
-                                           ? piece->start - plan_piece(plan, piece->invariants)->start
-                                           : 0});
-        }
-    }
     bool *no_alias = alloc_zeroed(before->functions.count, sizeof *no_alias);
-    for (uint32_t f = 0; f < before->functions.count; f++)
+    for (uint32_t f = 0; f < before->functions.count; f++) {
+        if (version->plans[f])
+            claims[f] = cut_points_of(version->plans[f], &version->program.functions.items[f]);
         no_alias[f] = promises_no_alias(original->options, &before->functions.items[f]);
+    }
     Promises promises = {original->options->scratch, no_alias, original->options->abi};
     bool agrees = check_programs(before, &version->program, claims, promises, check, version->faults);
     for (uint32_t f = 0; f < before->functions.count; f++)
@@ -54,24 +57,28 @@ static bool is_proved(Version *version, const Original *original, FunctionCheck 
     return agrees;
 }
 
-/* Fills the guides of one function, and leaves in `loop_of` the instructions at which its loops start. */
-static void guide_function(Version *version, const Original *original, uint32_t index, Guide *guides)
+void carry_guides(const Version *version, const Original *original, uint32_t function, Guide *guides)
 {
-    const Function *old = &original->program->functions.items[index],
-                   *new = &version->program.functions.items[index];
-    const FunctionTiming *timed = &original->timing.functions[index];
-    const Plan *plan = version->plans[index];
+    const Function *old = &original->program->functions.items[function],
+                   *new = &version->program.functions.items[function];
+    const Plan *plan = version->plans[function];
     if (plan)
         plan_guides(plan, whole_of(plan), guides + new->first);
     else if (old->count == new->count)
         memcpy(guides + new->first, original->guides + old->first, old->count * sizeof *guides);
-    for (uint32_t l = timed->first_loop; l < timed->first_loop + timed->loop_count; l++) {
-        uint32_t offset = original->timing.loops.items[l].header - old->first;
-        const Piece *start =
-            plan ? &plan->pieces.items[plan_loop_start(plan, plan->body.region_of[offset])] : NULL;
-        version->loop_of[l] = new->first + MINIMUM(start ? start->start : offset, new->count - 1);
-        version->iterations[l] = start ? start->iterations : 1;
-    }
+}
+
+static void find_counterpart(Version *version, const Original *original, uint32_t index)
+{
+    const LoopTiming *loop = &original->timing.loops.items[index];
+    const Function *new = &version->program.functions.items[loop->function];
+    const Plan *plan = version->plans[loop->function];
+    const Piece *start =
+        plan ? plan_piece(plan, plan_loop_start(plan, flow_block_of(&plan->flow, loop->header))) : NULL;
+    uint32_t offset =
+        start ? start->start : loop->header - original->program->functions.items[loop->function].first;
+    version->loop_of[index] = version->timing.loop_of[new->first + MINIMUM(offset, new->count - 1)];
+    version->iterations[index] = start ? start->iterations : 1;
 }
 
 /* A later reading has no guides, but for the trips that an option gives. Says whether it would then take
@@ -111,18 +118,17 @@ static bool time_version(Version *version, const Original *original)
     version->loop_of = alloc_zeroed(loops, sizeof(uint32_t));
     version->iterations = alloc_zeroed(loops, sizeof(uint32_t));
     for (uint32_t f = 0; f < original->program->functions.count; f++)
-        guide_function(version, original, f, guides);
+        carry_guides(version, original, f, guides);
     timing_compute(&version->timing, &version->program,
                    &(TimingOptions){.machine = original->timing.machine, .guides = guides});
     for (uint32_t l = 0; l < loops; l++)
-        version->loop_of[l] = version->timing.loop_of[version->loop_of[l]];
+        find_counterpart(version, original, l);
     bool is_final = !finds_new_paths(version, original, guides);
     free(guides);
     return is_final;
 }
 
-static bool write_and_prove(Version *version, Original *original, const bool *is_wanted, Spacing spacing,
-                            FunctionCheck *check)
+bool version_write(Version *version, Original *original, const bool *is_wanted, Spacing spacing)
 {
     uint32_t count = original->program->functions.count;
     *version = (Version){0};
@@ -135,22 +141,13 @@ static bool write_and_prove(Version *version, Original *original, const bool *is
         emit_program(&original->statements, version->plans, spacing, options->heading, &version->size);
     return version->text &&
            options->read(options->context, version->text, version->size, &version->program) &&
-           has_same_functions(version, original->program) && is_proved(version, original, check);
-}
-
-bool version_draft(Version *version, Original *original, const bool *is_wanted, FunctionCheck *check)
-{
-    bool is_fit = write_and_prove(version, original, is_wanted, SPACING_DRAFT, check);
-    for (uint32_t f = 0; f < original->program->functions.count; f++)
-        if (version->faults[f] && is_wanted[f])
-            original->input->rounds[f].fault = version->faults[f];
-    return is_fit;
+           has_same_functions(version, original->program) &&
+           is_proved(version, original, spacing == SPACING_DRAFT ? check_paths : check_rewritten);
 }
 
 bool version_make(Version *version, Original *original, const bool *is_wanted, bool is_tight)
 {
-    if (!write_and_prove(version, original, is_wanted, is_tight ? SPACING_TIGHT : SPACING_LINES,
-                         check_rewritten))
+    if (!version_write(version, original, is_wanted, is_tight ? SPACING_TIGHT : SPACING_LINES))
         return false;
     if (time_version(version, original))
         return true;

@@ -2,7 +2,7 @@
 #ifndef OPTIMIZE_VERSION_H
 #define OPTIMIZE_VERSION_H
 
-#include "optimize/check/check.h"
+#include "optimize/emit/program.h"
 #include "optimize/original.h"
 
 typedef struct {
@@ -18,10 +18,13 @@ typedef struct {
 
 /* version.c */
 
-/* Uses the plans that are wanted. False if the result is unfit in a way that is no one function's. */
+/* Writes the plans that are wanted, reads the text and checks it. False if the result is unfit in a way that
+ * is no one function's. */
+bool version_write(Version *version, Original *original, const bool *is_wanted, Spacing spacing);
+/* The same for scheduled plans, and it times the result. */
 bool version_make(Version *version, Original *original, const bool *is_wanted, bool is_tight);
-/* The same for the plans that a round has edited, which `check` proves. It is not timed. */
-bool version_draft(Version *version, Original *original, const bool *is_wanted, FunctionCheck *check);
+/* Sets the guides of one of the version's functions, so that it is timed along the original's paths. */
+void carry_guides(const Version *version, const Original *original, uint32_t function, Guide *guides);
 void version_free(Version *version);
 /* For each iteration of one of the original's loops; infinite if the loop is lost. */
 double version_loop_cycles(const Version *version, uint32_t loop);

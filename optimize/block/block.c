@@ -4,14 +4,11 @@
 
 #include <stdlib.h>
 
-#include "optimize/block/rename.h"
-#include "optimize/block/search.h"
-
 enum { RENAMING_TRIES = 6 };
 
 /* Takes the schedule if it is shorter than `result` and its values fit in the registers. Returns those that
  * did not. */
-static Registers try_pinning(const Task *task, Registers pinned, const int32_t *ready, Op *out,
+static Registers try_pinning(const SchedulingTask *task, Registers pinned, const int32_t *ready, Op *out,
                              BlockResult *result)
 {
     DependenceGraph graph;
@@ -20,10 +17,10 @@ static Registers try_pinning(const Task *task, Registers pinned, const int32_t *
     Registers unassigned = NO_REGISTERS;
     if (schedule.length < result->length) {
         unassigned = rename_in_order(&graph, schedule.cycles, NO_REGISTERS, out);
-        if (!registers_count(unassigned))
+        if (registers_are_none(unassigned))
             result->length = schedule.length;
     }
-    if (!registers_count(pinned)) {
+    if (registers_are_none(pinned)) {
         result->bound = schedule.bound;
         result->registers_wanted = registers_count(unassigned);
     }
@@ -34,7 +31,7 @@ static Registers try_pinning(const Task *task, Registers pinned, const int32_t *
 
 /* With too few registers for the freest order, it can still pay to rename the values in the written order
  * first, and to schedule that. */
-static void try_spreading(const Task *task, Registers crowded, const int32_t *ready, Op *out,
+static void try_spreading(const SchedulingTask *task, Registers crowded, const int32_t *ready, Op *out,
                           BlockResult *result)
 {
     DependenceGraph graph;
@@ -43,9 +40,9 @@ static void try_spreading(const Task *task, Registers crowded, const int32_t *re
     Op *spread = alloc_zeroed(task->count, sizeof *spread);
     for (uint32_t op = 0; op < task->count; op++)
         cycles[op] = (int32_t)op;
-    Task renamed = *task;
+    SchedulingTask renamed = *task;
     renamed.ops = spread;
-    if (!registers_count(rename_in_order(&graph, cycles, crowded, spread)))
+    if (registers_are_none(rename_in_order(&graph, cycles, crowded, spread)))
         try_pinning(&renamed, ALL_REGISTERS, ready, out, result);
     free(spread);
     free(cycles);
@@ -53,7 +50,7 @@ static void try_spreading(const Task *task, Registers crowded, const int32_t *re
 }
 
 /* Runs the ops through the pipeline, to learn which results the next block must still wait for. */
-static void advance_ready(const Task *task, const Op *ops, int32_t ready[REGISTER_COUNT + 1])
+static void advance_ready(const SchedulingTask *task, const Op *ops, int32_t ready[REGISTER_COUNT + 1])
 {
     Pipeline pipeline;
     pipeline_init(&pipeline, (Machine){task->machine.march, .classic = true}, 0, 0);
@@ -68,7 +65,7 @@ static void advance_ready(const Task *task, const Op *ops, int32_t ready[REGISTE
         ready[r] = pipeline_latency_left(&pipeline, r);
 }
 
-BlockResult schedule_block(const Task *task, int32_t ready[REGISTER_COUNT + 1], Ops *out)
+BlockResult schedule_block(const SchedulingTask *task, int32_t ready[REGISTER_COUNT + 1], Ops *out)
 {
     out->count = 0;
     if (!task->count)
@@ -81,7 +78,7 @@ BlockResult schedule_block(const Task *task, int32_t ready[REGISTER_COUNT + 1], 
     Registers pinned = NO_REGISTERS;
     for (unsigned i = 0; i < RENAMING_TRIES; i++) {
         Registers unassigned = try_pinning(task, pinned, ready, ops, &result);
-        if (!registers_count(unassigned))
+        if (registers_are_none(unassigned))
             break;
         pinned = registers_union(pinned, unassigned);
     }

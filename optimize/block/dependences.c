@@ -5,17 +5,11 @@
 
 typedef struct {
     DependenceGraph *graph;
-    const Task *task;
+    const SchedulingTask *task;
     VECTOR(Dependence) edges;
     uint32_t first_writer[REGISTER_COUNT + 1], last_writer[REGISTER_COUNT + 1];
     uint32_t *next_writer; /* by op: the next that writes the same register in this iteration */
 } GraphBuilder;
-
-/* A call's link is written after all else has run. */
-static uint8_t written_by(const Instruction *instruction)
-{
-    return ends_region(instruction) ? NO_REGISTER : instruction->writes;
-}
 
 /* With a latency of 0 it only keeps the order, which an even and an odd op can do in one cycle. */
 static void depend(GraphBuilder *builder, uint32_t from, uint32_t to, unsigned latency, uint32_t distance,
@@ -65,7 +59,7 @@ static void find_writers(GraphBuilder *builder)
 static void describe_nodes(GraphBuilder *builder)
 {
     DependenceGraph *graph = builder->graph;
-    const Task *task = builder->task;
+    const SchedulingTask *task = builder->task;
     uint32_t writer[REGISTER_COUNT + 1];
     memset(writer, 0xff, sizeof writer);
     for (uint32_t i = 0; i < task->count; i++) {
@@ -76,19 +70,19 @@ static void describe_nodes(GraphBuilder *builder)
             node->is_carried[k] =
                 task->is_loop && writer[r] == NO_INDEX && builder->last_writer[r] != NO_INDEX;
             node->producer[k] = node->is_carried[k] ? builder->last_writer[r] : writer[r];
-            registers_add(&graph->mentioned, r);
         }
         uint8_t r = written_by(instruction);
         node->head = is_tied(instruction) && writer[r] != NO_INDEX ? graph->nodes[writer[r]].head : i;
         if (is_tied(instruction) && writer[r] == NO_INDEX)
             registers_add(&graph->pinned, r);
+        graph->mentioned = registers_union(graph->mentioned, registers_read_by(instruction));
+        registers_add(&graph->mentioned, instruction->writes);
         node->is_final = builder->last_writer[r] == i;
         node->rebases = instruction_accesses_memory(instruction) && can_rebase(builder, instruction);
         node->pipe = (uint8_t)opcode_pipe(instruction->opcode);
         node->issue_cycles = (uint8_t)machine_issue_cycles(task->machine, instruction->opcode);
         if (r != NO_REGISTER)
             writer[r] = i;
-        registers_add(&graph->mentioned, instruction->writes);
     }
 }
 
@@ -112,7 +106,7 @@ static void add_anti_dependence(GraphBuilder *builder, uint8_t r, uint32_t produ
 
 static void add_register_edges(GraphBuilder *builder, uint32_t op)
 {
-    const Task *task = builder->task;
+    const SchedulingTask *task = builder->task;
     const Instruction *instruction = graph_code(builder->graph, op);
     const OpNode *node = &builder->graph->nodes[op];
     for (unsigned k = 0; k < 3 && instruction->reads[k] != NO_REGISTER; k++) {
@@ -180,16 +174,8 @@ CodeRun code_run_of(Arena *arena, const Op *ops, uint32_t count, bool is_loop)
     return (CodeRun){code, origins, count, is_loop};
 }
 
-static MemoryAccess *accesses_of(const Task *task)
-{
-    Arena arena = {0};
-    MemoryAccess *accesses = alloc_zeroed(task->count, sizeof *accesses);
-    describe_accesses(task->aliases, code_run_of(&arena, task->ops, task->count, task->is_loop), accesses);
-    arena_free(&arena);
-    return accesses;
-}
-
-static uint32_t access_distance(const Task *task, const MemoryAccess *accesses, uint32_t a, uint32_t b)
+static uint32_t access_distance(const SchedulingTask *task, const MemoryAccess *accesses, uint32_t a,
+                                uint32_t b)
 {
     uint32_t distance = conflict_distance(&accesses[a], &accesses[b], task->no_alias, b <= a,
                                           task->is_loop ? MAX_DISTANCE : 1);
@@ -198,9 +184,11 @@ static uint32_t access_distance(const Task *task, const MemoryAccess *accesses, 
 
 static void add_effect_edges(GraphBuilder *builder)
 {
-    const Task *task = builder->task;
-    MemoryAccess *accesses = accesses_of(task);
-    unsigned *classes = alloc_zeroed(task->count, sizeof *classes);
+    const SchedulingTask *task = builder->task;
+    Arena arena = {0};
+    MemoryAccess *accesses = ARENA_NEW(&arena, MemoryAccess, task->count);
+    describe_accesses(task->aliases, code_run_of(&arena, task->ops, task->count, task->is_loop), accesses);
+    unsigned *classes = ARENA_NEW(&arena, unsigned, task->count);
     for (uint32_t i = 0; i < task->count; i++)
         classes[i] = class_of(graph_code(builder->graph, i));
     for (uint32_t a = 0; a < task->count; a++) {
@@ -217,8 +205,7 @@ static void add_effect_edges(GraphBuilder *builder)
         if (classes[a] & (STORES | ORDERED | STACK | (task->keeps_flags ? FLOATING : 0)))
             depend(builder, task->count - 1, a, 0, 1, false);
     }
-    free(accesses);
-    free(classes);
+    arena_free(&arena);
 }
 
 /* Each op stays between the barriers on either side of it. */
@@ -238,7 +225,7 @@ static void add_barrier_edges(GraphBuilder *builder)
 
 static void add_branch_edges(GraphBuilder *builder)
 {
-    const Task *task = builder->task;
+    const SchedulingTask *task = builder->task;
     uint32_t last = task->count - 1;
     if (task->is_loop || !ends_region(graph_code(builder->graph, last)))
         return;
@@ -269,7 +256,7 @@ static void index_edges(GraphBuilder *builder)
     }
 }
 
-void graph_build(DependenceGraph *graph, const Task *task, Registers pinned)
+void graph_build(DependenceGraph *graph, const SchedulingTask *task, Registers pinned)
 {
     *graph = (DependenceGraph){.task = task, .nodes = alloc_zeroed(task->count + 1, sizeof(OpNode))};
     graph->pinned = registers_union(pinned, registers_without(ALL_REGISTERS, LENDABLE_REGISTERS));

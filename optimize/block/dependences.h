@@ -2,7 +2,8 @@
 #ifndef OPTIMIZE_GRAPH_H
 #define OPTIMIZE_GRAPH_H
 
-#include "optimize/plan/region.h"
+#include "alias.h"
+#include "optimize/plan/op.h"
 
 /* Ops to be scheduled, and all that the schedulers may know of their surroundings. */
 typedef struct {
@@ -20,7 +21,7 @@ typedef struct {
     bool keeps_flags;  /* no floating-point instruction may run ahead of an exit test */
     uint32_t own_hint; /* the op that is the hint for the last, or NO_INDEX */
     uint32_t effort;   /* steps of search for each op */
-} Task;
+} SchedulingTask;
 
 /* No schedule overlaps iterations that are this far apart. */
 enum { MAX_DISTANCE = 32 };
@@ -47,7 +48,7 @@ typedef struct {
 } OpNode;
 
 typedef struct {
-    const Task *task;
+    const SchedulingTask *task;
     Registers pinned; /* no value of these may be renamed */
     Registers written, mentioned;
     OpNode *nodes;        /* one for each op, and one to end the last one's edges */
@@ -58,7 +59,7 @@ typedef struct {
 /* The ops as the analyses take them. */
 CodeRun code_run_of(Arena *arena, const Op *ops, uint32_t count, bool is_loop);
 
-void graph_build(DependenceGraph *graph, const Task *task, Registers pinned);
+void graph_build(DependenceGraph *graph, const SchedulingTask *task, Registers pinned);
 void graph_free(DependenceGraph *graph);
 
 /* NOLINTBEGIN(bugprone-macro-parentheses): `edge` is the name that is declared */
@@ -70,6 +71,19 @@ void graph_free(DependenceGraph *graph);
 static inline const Instruction *graph_code(const DependenceGraph *graph, uint32_t op)
 {
     return &graph->task->ops[op].code;
+}
+
+/* The register of the value that it makes within its block. A call's link is written after all else has run.
+ */
+static inline uint8_t written_by(const Instruction *instruction)
+{
+    return ends_region(instruction) ? NO_REGISTER : instruction->writes;
+}
+
+/* The op that steps the base of a load or store. */
+static inline uint32_t base_producer(const DependenceGraph *graph, uint32_t access)
+{
+    return graph->nodes[access].producer[instruction_base_operand(graph_code(graph, access))];
 }
 
 /* Adds the cycles for which an op occupies each pipe. Double precision blocks the odd pipe too (D1). */

@@ -1,20 +1,18 @@
 /* A register is invariant if the loop gives it the same values each time, and only the last is read by ops
  * that stay. All its writers then move together, as an `ilhu` and its `iohl` must. No load moves: a loop may
  * be waiting for memory to change. */
-#include "optimize/block/invariants.h"
+#include "optimize/edits.h"
 
 #include "optimize/branches/speculation.h"
-#include "optimize/modulo/simple_loop.h"
+#include "optimize/modulo/loop.h"
 
 /* The registers that are left for pipelining, and for a test of pointers. */
 enum { KEPT_FREE = 8 };
 
 static bool may_move(const Plan *plan, const Op *op, Registers varying)
 {
-    for (size_t k = 0; k < COUNT_OF(op->code.reads); k++)
-        if (registers_have(&varying, op->code.reads[k]))
-            return false;
-    return op->code.opcode->kind == KIND_PLAIN && may_speculate(plan, op);
+    return registers_are_none(registers_common(varying, registers_read_by(&op->code))) &&
+           op->code.opcode->kind == KIND_PLAIN && may_speculate(plan, op);
 }
 
 /* Drops those that the ops contradict, given the others. */
@@ -22,28 +20,18 @@ static Registers narrow(const Plan *plan, const Ops *ops, Registers invariant, R
 {
     Registers varying = registers_without(written, invariant), read_by_rest = NO_REGISTERS, kept = invariant;
     for (const Op *op = ops->items; op < ops->items + ops->count; op++) {
-        if (!registers_have(&invariant, op->code.writes)) {
-            for (size_t k = 0; k < COUNT_OF(op->code.reads); k++)
-                registers_add(&read_by_rest, op->code.reads[k]);
-        } else if (!may_move(plan, op, varying) || registers_have(&read_by_rest, op->code.writes)) {
+        if (!registers_have(&invariant, op->code.writes))
+            read_by_rest = registers_union(read_by_rest, registers_read_by(&op->code));
+        else if (!may_move(plan, op, varying) || registers_have(&read_by_rest, op->code.writes))
             registers_drop(&kept, op->code.writes);
-        }
     }
     return kept;
-}
-
-static Registers written_by(const Ops *ops)
-{
-    Registers written = NO_REGISTERS;
-    for (uint32_t i = 0; i < ops->count; i++)
-        registers_add(&written, ops->items[i].code.writes);
-    return written;
 }
 
 static Registers find_invariants(const Plan *plan, uint32_t region)
 {
     const Ops *ops = &plan_piece(plan, region)->ops;
-    Registers written = written_by(ops), invariant = registers_without(written, plan->body.live[region].in);
+    Registers written = ops_written(ops), invariant = registers_without(written, plan->live[region].in);
     for (unsigned count = 0; count != registers_count(invariant);) {
         count = registers_count(invariant);
         invariant = narrow(plan, ops, invariant, written);
@@ -63,8 +51,7 @@ static bool rename_value(Ops *ops, uint32_t maker, uint8_t to, Registers live_ou
     ops->items[maker].code.writes = to;
     for (uint32_t i = maker + 1; i <= end && i < ops->count; i++) {
         Instruction *code = &ops->items[i].code;
-        for (size_t k = 0; k < COUNT_OF(code->reads); k++)
-            code->reads[k] = code->reads[k] == from ? to : code->reads[k];
+        op_rename_reads(&ops->items[i], from, to);
         code->writes = i < end && code->writes == from ? to : code->writes;
     }
     return true;
@@ -74,11 +61,10 @@ static bool rename_value(Ops *ops, uint32_t maker, uint8_t to, Registers live_ou
 static Registers separate_invariants(Plan *plan, uint32_t region)
 {
     Ops *ops = &plan_piece(plan, region)->ops;
-    LiveRegisters live = plan->body.live[region];
+    LiveRegisters live = plan->live[region];
     Registers invariant = find_invariants(plan, region);
-    Registers free = registers_without(
-        LENDABLE_REGISTERS, registers_union(registers_named_by(ops), registers_union(live.in, live.out)));
-    Registers varying = registers_without(written_by(ops), invariant);
+    Registers free = lendable_besides(ops_named(ops), registers_union(live.in, live.out));
+    Registers varying = registers_without(ops_written(ops), invariant);
     for (uint32_t i = 0; i < ops->count && registers_count(free) > KEPT_FREE; i++) {
         const Instruction *code = &ops->items[i].code;
         if (!registers_have(&varying, code->writes) || is_tied(code) ||
@@ -91,18 +77,9 @@ static Registers separate_invariants(Plan *plan, uint32_t region)
             continue;
         registers_drop(&free, to);
         invariant = find_invariants(plan, region);
-        varying = registers_without(written_by(ops), invariant);
+        varying = registers_without(ops_written(ops), invariant);
     }
     return invariant;
-}
-
-/* Such an access may change how the other ops round. */
-static bool accesses_status(const Ops *ops)
-{
-    for (uint32_t i = 0; i < ops->count; i++)
-        if (instruction_has(&ops->items[i].code, OPCODE_SPECIAL_REGISTER))
-            return true;
-    return false;
 }
 
 static void move_out(Plan *plan, uint32_t region, Registers invariant)
@@ -122,14 +99,15 @@ static void move_out(Plan *plan, uint32_t region, Registers invariant)
 bool move_invariants(Plan *plan)
 {
     bool has_changed = false;
-    for (uint32_t region = 0; region < plan->body.count; region++) {
+    for (uint32_t region = 0; region < plan->region_count; region++) {
         if (!may_get_preheader(plan, region) || plan_piece(plan, region)->passes < 2 ||
-            accesses_status(&plan_piece(plan, region)->ops))
+            ops_access_status(&plan_piece(plan, region)->ops))
             continue;
         Registers invariant = separate_invariants(plan, region);
-        if (registers_count(invariant))
-            move_out(plan, region, invariant);
-        has_changed |= registers_count(invariant) > 0;
+        if (registers_are_none(invariant))
+            continue;
+        move_out(plan, region, invariant);
+        has_changed = true;
     }
     return has_changed;
 }

@@ -1,4 +1,4 @@
-#include "optimize/block/rename.h"
+#include "optimize/block/block.h"
 
 #include <stdlib.h>
 
@@ -26,12 +26,6 @@ static uint32_t value_read(const DependenceGraph *graph, uint32_t op, size_t ope
                                 : graph->nodes[producer].head;
 }
 
-static bool makes_value(const DependenceGraph *graph, uint32_t op)
-{
-    const Instruction *instruction = &graph->task->ops[op].code;
-    return instruction->writes != NO_REGISTER && !ends_region(instruction);
-}
-
 static void assign(Renaming *renaming, uint32_t value, uint8_t reg)
 {
     renaming->ranges[value].reg = reg;
@@ -53,7 +47,7 @@ static bool try_assign(Renaming *renaming, uint32_t value, uint8_t reg)
 static void find_live_ranges(Renaming *renaming, const int32_t *slots)
 {
     const DependenceGraph *graph = renaming->graph;
-    const Task *task = graph->task;
+    const SchedulingTask *task = graph->task;
     for (uint8_t r = 0; r != REGISTER_COUNT; r++) {
         bool passes_through = registers_have(&task->live_out, r) && !registers_have(&graph->written, r);
         renaming->ranges[task->count + r] = (LiveRange){-1, passes_through ? INT32_MAX : -1, r};
@@ -67,7 +61,7 @@ static void find_live_ranges(Renaming *renaming, const int32_t *slots)
             LiveRange *read = &renaming->ranges[value_read(graph, op, k)];
             read->until = MAXIMUM(read->until, slot);
         }
-        if (!makes_value(graph, op))
+        if (written_by(instruction) == NO_REGISTER)
             continue;
         uint32_t value = graph->nodes[op].head;
         bool is_result = graph->nodes[op].is_final && registers_have(&task->live_out, instruction->writes);
@@ -109,13 +103,11 @@ static Registers assign_all(Renaming *renaming, const uint32_t *order, Registers
     Registers unassigned = NO_REGISTERS;
     for (uint32_t i = 0; i < graph->task->count; i++) {
         uint32_t op = order[i];
-        uint8_t own = graph->task->ops[op].code.writes;
-        if (!makes_value(graph, op) || graph->nodes[op].head != op || renaming->ranges[op].reg != NO_REGISTER)
+        uint8_t own = written_by(graph_code(graph, op));
+        if (own == NO_REGISTER || graph->nodes[op].head != op || renaming->ranges[op].reg != NO_REGISTER)
             continue;
         if (registers_have(&renaming->crowded, own)) {
-            Registers allowed = spare;
-            registers_add(&allowed, own);
-            assign_spread(renaming, op, allowed);
+            assign_spread(renaming, op, registers_union(spare, registers_of(own)));
             continue;
         }
         bool is_assigned = try_assign(renaming, op, own);
@@ -130,7 +122,7 @@ static Registers assign_all(Renaming *renaming, const uint32_t *order, Registers
 
 Registers rename_in_order(const DependenceGraph *graph, const int32_t *cycles, Registers crowded, Op *out)
 {
-    const Task *task = graph->task;
+    const SchedulingTask *task = graph->task;
     Arena arena = {0};
     Renaming renaming = {.graph = graph,
                          .crowded = crowded,
@@ -145,7 +137,7 @@ Registers rename_in_order(const DependenceGraph *graph, const int32_t *cycles, R
     Registers unassigned =
         assign_all(&renaming, order, registers_without(LENDABLE_REGISTERS, graph->mentioned),
                    registers_without(LENDABLE_REGISTERS, graph->pinned));
-    for (uint32_t i = 0; i < task->count && !registers_count(unassigned); i++) {
+    for (uint32_t i = 0; i < task->count && registers_are_none(unassigned); i++) {
         uint32_t op = order[i];
         out[i] = task->ops[op];
         out[i].pairs = i + 1 < task->count && cycles[order[i + 1]] == cycles[op];
@@ -154,7 +146,7 @@ Registers rename_in_order(const DependenceGraph *graph, const int32_t *cycles, R
         out[i].padded = false;
         for (size_t k = 0; k < 3 && out[i].code.reads[k] != NO_REGISTER; k++)
             out[i].code.reads[k] = renaming.ranges[value_read(graph, op, k)].reg;
-        if (makes_value(graph, op))
+        if (written_by(&out[i].code) != NO_REGISTER)
             out[i].code.writes = renaming.ranges[graph->nodes[op].head].reg;
     }
     free(order);

@@ -1,6 +1,6 @@
 /* List scheduling, then shuffled priorities, then branch and bound, all within a fixed number of steps.
  * A nop can give any op its place in a pair for free, so a cycle is simply an even and an odd slot. */
-#include "optimize/block/search.h"
+#include "optimize/block/block.h"
 
 #include <stdlib.h>
 

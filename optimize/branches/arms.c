@@ -6,6 +6,7 @@ typedef struct {
     const Op *branch;
     const Ops *head;
     bool is_first_taken;
+    int32_t idle_slot;                       /* where the stores of the arm that does not count go */
     uint8_t value_of[2][REGISTER_COUNT + 1]; /* by arm: where each register's value is */
     uint32_t first_count;                    /* the block's ops up to the end of the first arm */
     Registers first_taken;                   /* and the registers that they took */
@@ -62,7 +63,7 @@ static void make_mask(ArmMerger *merger)
 static Op select_between(ArmMerger *merger, uint8_t to, const uint8_t values[2])
 {
     if (values[0] == values[1])
-        return op_with_number(OP_ORI, to, values[0], 0);
+        return op_move(to, values[0]);
     if (merger->mask == NO_REGISTER)
         make_mask(merger);
     return op_on_registers(OP_SELB, to, values[!merger->arm_of_ones], values[merger->arm_of_ones],
@@ -107,7 +108,7 @@ bool may_divert(const Op *op)
 }
 
 /* Storing the old contents again would be wrong if a transfer were changing them. */
-static void add_store(ArmMerger *merger, unsigned arm, int32_t idle_slot, const Instruction *store)
+static void add_store(ArmMerger *merger, unsigned arm, const Instruction *store)
 {
     MergedBlock *block = merger->block;
     uint8_t addresses[2];
@@ -118,18 +119,19 @@ static void add_store(ArmMerger *merger, unsigned arm, int32_t idle_slot, const 
     else if (store->immediate.value)
         addresses[arm] =
             merged_add(block, op_with_number(OP_AI, NO_REGISTER, store->reads[1], store->immediate.value));
-    addresses[!arm] = merged_add(block, op_with_number(OP_AI, NO_REGISTER, STACK_REGISTER, idle_slot));
+    addresses[!arm] =
+        merged_add(block, op_with_number(OP_AI, NO_REGISTER, STACK_REGISTER, merger->idle_slot));
     uint8_t address = merged_add(block, select_between(merger, NO_REGISTER, addresses));
     VECTOR_PUSH(block->ops, op_on_registers(OP_STQD, NO_REGISTER, store->reads[0], address, NO_REGISTER));
 }
 
-static void add_op(ArmMerger *merger, unsigned arm, int32_t idle_slot, Op op)
+static void add_op(ArmMerger *merger, unsigned arm, Op op)
 {
     uint8_t *value_of = merger->value_of[arm], *result = &value_of[op.code.writes];
     for (size_t k = 0; k < COUNT_OF(op.code.reads); k++)
         op.code.reads[k] = value_of[op.code.reads[k]];
     if (op.code.opcode->kind == KIND_STORE) {
-        add_store(merger, arm, idle_slot, &op.code);
+        add_store(merger, arm, &op.code);
     } else if (is_copy(&op.code)) {
         *result = op.code.reads[0];
     } else if (is_tied(&op.code)) {
@@ -142,11 +144,6 @@ static void add_op(ArmMerger *merger, unsigned arm, int32_t idle_slot, Op op)
     }
 }
 
-static bool reads(const Op *op, uint8_t r)
-{
-    return memchr(op->code.reads, r, sizeof op->code.reads);
-}
-
 /* A result that is only copied to its register is calculated there instead, if nothing is in the way. */
 static bool calculates_in_place(MergedBlock *block, Op copy)
 {
@@ -156,14 +153,13 @@ static bool calculates_in_place(MergedBlock *block, Op copy)
         return false;
     bool is_made = false;
     for (uint32_t i = 0; i < ops->count; i++) {
-        if (is_made && reads(&ops->items[i], to))
+        if (is_made && instruction_reads(&ops->items[i].code, to))
             return false;
         is_made |= ops->items[i].code.writes == from;
     }
     for (Op *op = ops->items; op < ops->items + ops->count; op++) {
         op->code.writes = op->code.writes == from ? to : op->code.writes;
-        for (size_t k = 0; k < COUNT_OF(op->code.reads); k++)
-            op->code.reads[k] = op->code.reads[k] == from ? to : op->code.reads[k];
+        op_rename_reads(op, from, to);
     }
     return true;
 }
@@ -171,7 +167,7 @@ static bool calculates_in_place(MergedBlock *block, Op copy)
 static bool is_read_by_other(const Op *moves, uint32_t count, uint32_t move, uint8_t r)
 {
     for (uint32_t i = 0; i < count; i++)
-        if (i != move && reads(&moves[i], r))
+        if (i != move && instruction_reads(&moves[i].code, r))
             return true;
     return false;
 }
@@ -235,7 +231,8 @@ void merge_arms(MergedBlock *block, const Routes *routes, uint32_t head, const A
                 bool is_first_taken)
 {
     const Piece *piece = plan_piece(routes->plan, head);
-    ArmMerger merger = {block, branch_of(piece), &piece->ops, is_first_taken, .mask = NO_REGISTER};
+    ArmMerger merger = {block,          branch_of(piece),        &piece->ops,
+                        is_first_taken, routes->plan->idle_slot, .mask = NO_REGISTER};
     Registers live[2];
     for (unsigned arm = 0; arm < 2; arm++) {
         merger.first_count = block->ops.count;
@@ -243,7 +240,7 @@ void merge_arms(MergedBlock *block, const Routes *routes, uint32_t head, const A
         for (unsigned r = 0; r <= REGISTER_COUNT; r++)
             merger.value_of[arm][r] = (uint8_t)r;
         for (uint32_t i = 0; i < arms[arm]->count; i++)
-            add_op(&merger, arm, arms[arm]->idle_slot, arms[arm]->ops[i]);
+            add_op(&merger, arm, arms[arm]->ops[i]);
         live[arm] = registers_union(live_into(routes, arms[arm]->to[0]), live_into(routes, arms[arm]->to[1]));
     }
     Op test = arms[1]->test ? merge_tests(&merger, arms, live) : op_make(OP_NOP), moves[REGISTER_COUNT];

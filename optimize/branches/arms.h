@@ -12,10 +12,9 @@ typedef struct {
     Op ops[MAX_ARM]; /* without branches */
     uint32_t count;
     uint32_t regions[MAX_ARM_REGIONS], region_count;
-    uint32_t jumps;    /* that are taken after the branch itself */
-    const Op *test;    /* in which it ends, or null */
-    uint32_t to[2];    /* where it goes if that is not taken, and if it is; the same without one */
-    int32_t idle_slot; /* where its stores go when it does not count; see find_idle_slot */
+    uint32_t jumps; /* that are taken after the branch itself */
+    const Op *test; /* in which it ends, or null */
+    uint32_t to[2]; /* where it goes if that is not taken, and if it is; the same without one */
 } Arm;
 
 /* Whether it is a store whose address can be selected. */

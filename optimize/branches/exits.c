@@ -3,9 +3,9 @@
  * registers that were overwritten after it. */
 #include <stdlib.h>
 
-#include "optimize/branches/branches.h"
 #include "optimize/branches/routes.h"
 #include "optimize/branches/speculation.h"
+#include "optimize/edits.h"
 
 enum { MAX_PARTS = 6, MAX_OPS = 128, LEAST_PASSES = 4 };
 
@@ -36,13 +36,12 @@ static uint32_t add_part(ExitMerger *merger, uint32_t region)
 {
     const Plan *plan = merger->routes->plan;
     const Piece *piece = plan_piece(plan, region);
-    Ways ways = ways_from(merger->routes, region);
-    uint32_t loop = plan->body.flow.blocks[merger->regions[0]].loop;
-    bool stays[2] = {flow_loop_holds(&plan->body.flow, loop, ways.to[0]),
-                     flow_loop_holds(&plan->body.flow, loop, ways.to[1])};
+    Successors ways = ways_from(merger->routes, region);
+    uint32_t loop = plan->flow.blocks[merger->regions[0]].loop;
+    bool stays[2] = {flow_loop_holds(&plan->flow, loop, ways.to[0]),
+                     flow_loop_holds(&plan->flow, loop, ways.to[1])};
     const Op *test = test_of(merger->routes, region);
-    if (stays[0] == stays[1] ||
-        (branch_of(piece) && !test && branch_of(piece)->code.opcode->kind != KIND_JUMP))
+    if (stays[0] == stays[1] || (branch_of(piece) && !test && !ends_in(piece, KIND_JUMP)))
         return NO_INDEX;
     for (uint32_t i = 0; i < work_of(piece); i++) {
         const Op *op = &piece->ops.items[i];
@@ -74,8 +73,7 @@ static Registers busy_registers(const ExitMerger *merger)
 {
     Registers busy = live_into(merger->routes, merger->regions[0]);
     for (uint32_t i = 0; i < merger->count; i++) {
-        busy = registers_union(
-            busy, registers_named_by(&plan_piece(merger->routes->plan, merger->regions[i])->ops));
+        busy = registers_union(busy, ops_named(&plan_piece(merger->routes->plan, merger->regions[i])->ops));
         if (merger->parts[i].test)
             busy = registers_union(busy, live_into(merger->routes, merger->parts[i].exit));
     }
@@ -88,23 +86,11 @@ static void save_for_exit(MergedBlock *block, const Routes *routes, LoopPart *pa
     part->flag = merged_flag(block, part->test, part->test->code.reads[0], part->leaves_if_taken);
     if (registers_have(&part->later, part->flag))
         part->flag = merged_copy(block, part->flag);
-    Registers live = live_into(routes, part->exit);
-    for (uint8_t r = 0; r != REGISTER_COUNT; r++)
-        if (registers_have(&live, r) && registers_have(&part->later, r)) {
-            Op restore = op_with_number(OP_ORI, r, merged_copy(block, r), 0);
-            VECTOR_PUSH(part->restores, restore);
-        }
-}
-
-static Op test_on(const Op *model, OpcodeId id, uint8_t flag, uint32_t to, bool taken)
-{
-    Op test = *model;
-    test.code.opcode = &opcode_table[id];
-    test.code.reads[0] = flag;
-    test.piece = to;
-    test.taken = taken;
-    test.has_probability = false;
-    return test;
+    for (Registers lost = registers_common(live_into(routes, part->exit), part->later);
+         !registers_are_none(lost);) {
+        uint8_t r = (uint8_t)registers_take_first(&lost);
+        VECTOR_PUSH(part->restores, op_move(r, merged_copy(block, r)));
+    }
 }
 
 static MergedBlock merge_parts(ExitMerger *merger)
@@ -123,8 +109,13 @@ static MergedBlock merge_parts(ExitMerger *merger)
                   ? part->flag
                   : merged_add(&block, op_on_registers(OP_OR, NO_REGISTER, any, part->flag, NO_REGISTER));
     }
-    VECTOR_PUSH(block.ops,
-                test_on(merger->parts[merger->last_exit].test, OP_BRZ, any, merger->regions[0], true));
+    Op test = *merger->parts[merger->last_exit].test;
+    test.code.opcode = &opcode_table[OP_BRZ];
+    test.code.reads[0] = any;
+    test.piece = merger->regions[0];
+    test.taken = true;
+    test.has_probability = false;
+    VECTOR_PUSH(block.ops, test);
     return block;
 }
 
@@ -180,8 +171,8 @@ bool merge_exits(Plan *plan)
     Routes routes;
     routes_begin(&routes, plan);
     bool has_changed = false;
-    for (uint32_t l = 0; l < plan->body.flow.loop_count; l++) {
-        const Loop *loop = &plan->body.flow.loops[l];
+    for (uint32_t l = 0; l < plan->flow.loop_count; l++) {
+        const Loop *loop = &plan->flow.loops[l];
         const Piece *header = plan_piece(plan, loop->header);
         if (loop->last_descendant == l && header->stands_for != NO_INDEX && header->passes >= LEAST_PASSES)
             has_changed |= merge_loop(&routes, loop->header);

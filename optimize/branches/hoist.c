@@ -2,9 +2,9 @@
  * them, if it writes only registers that the other way does not need. */
 #include <stdlib.h>
 
-#include "optimize/branches/branches.h"
 #include "optimize/branches/routes.h"
 #include "optimize/branches/speculation.h"
+#include "optimize/edits.h"
 
 /* Work passes at most MAX_TESTS tests in a row, which bounds the paths of the proof. */
 enum { MAX_TESTS = 6, MAX_OPS = 64, LEAST_GAIN = 3 };
@@ -23,12 +23,6 @@ typedef struct {
     Registers kept;  /* must not be written */
 } TestBlock;
 
-static bool reads_any(const Op *op, const Registers *set)
-{
-    return registers_have(set, op->code.reads[0]) || registers_have(set, op->code.reads[1]) ||
-           registers_have(set, op->code.reads[2]);
-}
-
 static bool has_slot_for(const TestBlock *host, const Op *op)
 {
     return issue_cycle(&host->model, op) < host->length &&
@@ -43,10 +37,11 @@ static Ops take_work(const Plan *plan, TestBlock *host, const Ops *from, Registe
     Registers written = NO_REGISTERS; /* by those */
     bool is_closed = false, has_effect = false;
     for (const Op *op = from->items; op < from->items + from->count; op++) {
+        Registers reads = registers_read_by(&op->code);
         is_closed |= is_barrier(&op->code);
         if (!is_closed && may_speculate(plan, op) && !(has_effect && op->code.opcode->kind == KIND_LOAD) &&
-            !reads_any(op, &written) && !registers_have(&host->kept, op->code.writes) &&
-            has_slot_for(host, op)) {
+            registers_are_none(registers_common(reads, written)) &&
+            !registers_have(&host->kept, op->code.writes) && has_slot_for(host, op)) {
             issue_op(&host->model, op);
             ops_insert(&host->ops, host->ops.count - 1, *op);
             registers_add(live, op->code.writes);
@@ -55,7 +50,7 @@ static Ops take_work(const Plan *plan, TestBlock *host, const Ops *from, Registe
         VECTOR_PUSH(rest, *op);
         has_effect |= !may_speculate(plan, op);
         registers_add(&written, op->code.writes);
-        host->kept = registers_union(host->kept, registers_named_by(&(Ops){(Op *)op, 1, 1}));
+        host->kept = registers_union(host->kept, registers_union(reads, registers_of(op->code.writes)));
     }
     return rest;
 }
@@ -64,7 +59,7 @@ static TestBlock host_of(const Hoister *hoister, uint32_t head, uint32_t other_w
 {
     const Plan *plan = hoister->routes.plan;
     TestBlock host = {.ops = ops_copy(&plan_piece(plan, head)->ops),
-                      .model = {.machine = plan->options->timing->machine},
+                      .model = {.machine = plan->machine},
                       .kept = hoister->live[other_way]};
     const Op *test = &host.ops.items[host.ops.count - 1];
     for (const Op *op = host.ops.items; op < test; op++)
@@ -77,20 +72,20 @@ static TestBlock host_of(const Hoister *hoister, uint32_t head, uint32_t other_w
 static bool hoist_from(Hoister *hoister, uint32_t head, bool taken)
 {
     Plan *plan = hoister->routes.plan;
-    Ways ways = ways_from(&hoister->routes, head);
+    Successors ways = ways_from(&hoister->routes, head);
     uint32_t from = ways.to[taken];
     Piece *source = plan_piece(plan, from), *target = plan_piece(plan, head);
     if (!is_private(&hoister->routes, from) || hoister->passed[from] == MAX_TESTS ||
-        plan->body.regions[from].loop != plan->body.regions[head].loop || source->ops.count > MAX_OPS ||
+        plan->regions[from].loop != plan->regions[head].loop || source->ops.count > MAX_OPS ||
         target->ops.count > MAX_OPS)
         return false;
     TestBlock host = host_of(hoister, head, ways.to[!taken]);
     Registers live = hoister->live[from];
     Ops rest = take_work(plan, &host, &source->ops, &live);
     /* An emptied block would be taken for a way to the next. */
-    bool pays = rest.count > (branch_of(source) && branch_of(source)->code.opcode->kind == KIND_JUMP) &&
-                cycles_of(plan, rest.items, rest.count) + LEAST_GAIN <=
-                    cycles_of(plan, source->ops.items, source->ops.count);
+    bool pays =
+        rest.count > ends_in(source, KIND_JUMP) && cycles_of(plan, rest.items, rest.count) + LEAST_GAIN <=
+                                                       cycles_of(plan, source->ops.items, source->ops.count);
     free(pays ? source->ops.items : rest.items);
     free(pays ? target->ops.items : host.ops.items);
     if (pays) {
@@ -106,7 +101,7 @@ static bool hoist_from(Hoister *hoister, uint32_t head, bool taken)
 /* From the last block to the first, so that work can rise through several. */
 bool hoist_work(Plan *plan)
 {
-    uint32_t count = plan->body.count;
+    uint32_t count = plan->region_count;
     Hoister hoister = {.live = alloc_zeroed(count, sizeof(Registers)),
                        .passed = alloc_zeroed(count, sizeof(uint32_t))};
     routes_begin(&hoister.routes, plan);
@@ -114,7 +109,7 @@ bool hoist_work(Plan *plan)
         hoister.live[i] = live_into(&hoister.routes, i);
     bool has_changed = false;
     for (uint32_t rank = count; rank--;) {
-        uint32_t head = plan->body.flow.order[rank];
+        uint32_t head = plan->flow.order[rank];
         if (!test_of(&hoister.routes, head))
             continue;
         bool likely = taken_share_of(&hoister.routes, head) > 0.5;

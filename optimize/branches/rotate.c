@@ -2,40 +2,34 @@
  * iteration can run meanwhile, so they move from the header to the end of each block that leads there. */
 #include <stdlib.h>
 
-#include "optimize/branches/branches.h"
 #include "optimize/branches/routes.h"
 #include "optimize/branches/speculation.h"
+#include "optimize/edits.h"
 
 /* The cycles from a hint to its branch (H4). */
 enum { HINT_CYCLES = HINT_STALL_CYCLES + HINT_STALL_WORDS / 2 + 1 };
 enum { MAX_MOVED = 8, MAX_WAYS_IN = 16, MAX_HEADER = 128, LEAST_GAIN = 4 };
-
-static bool has_test(const Piece *piece)
-{
-    return branch_of(piece) && branch_of(piece)->code.opcode->kind == KIND_COND;
-}
 
 /* How long a block would wait for the hint of its branch to the header, if no earlier block can hold that. */
 static double hint_wait(const Routes *routes, uint32_t latch, uint32_t header)
 {
     const Plan *plan = routes->plan;
     const Piece *piece = plan_piece(plan, latch);
-    if (!branch_of(piece) || branch_of(piece)->piece != header || !loop_holds(plan, header, latch) ||
-        is_private(routes, latch) || piece->stands_for == NO_INDEX)
+    if (branches_to(piece) != header || !loop_holds(plan, header, latch) || is_private(routes, latch) ||
+        piece->stands_for == NO_INDEX)
         return 0;
     return HINT_CYCLES - cycles_of(plan, piece->ops.items, piece->ops.count);
 }
 
 /* Adds the registers that a block's test or its other way needs. False if ops cannot be put on its way. */
-static bool can_host(const Routes *routes, uint32_t host, uint32_t header, const bool *is_touched,
-                     Registers *kept)
+static bool can_host(const Routes *routes, uint32_t host, uint32_t header, Registers *kept)
 {
     const Piece *piece = plan_piece(routes->plan, host);
-    if (host == header || is_touched[host])
+    if (host == header || routes->is_touched[host])
         return false;
-    if (!has_test(piece) || branch_of(piece)->piece != header)
+    if (!ends_in(piece, KIND_COND) || branch_of(piece)->piece != header)
         return true;
-    if (piece->next == NO_INDEX || piece->next == header || is_touched[piece->next])
+    if (piece->next == NO_INDEX || piece->next == header || routes->is_touched[piece->next])
         return false;
     *kept = registers_union(*kept, live_into(routes, piece->next));
     registers_add(kept, branch_of(piece)->code.reads[0]);
@@ -61,8 +55,7 @@ static uint32_t ops_to_move(const Plan *plan, const Piece *header, Registers kep
 
 static void put_on_way(Plan *plan, uint32_t host, uint32_t header, uint32_t count)
 {
-    const Op *branch = branch_of(plan_piece(plan, host));
-    bool is_before_branch = branch && branch->piece == header;
+    bool is_before_branch = branches_to(plan_piece(plan, host)) == header;
     if (!is_before_branch)
         host = plan_add_piece(plan, host, ROLE_REGION);
     Ops *ops = &plan_piece(plan, host)->ops;
@@ -70,17 +63,17 @@ static void put_on_way(Plan *plan, uint32_t host, uint32_t header, uint32_t coun
         ops_insert(ops, ops->count - is_before_branch, plan_piece(plan, header)->ops.items[i]);
 }
 
-static bool rotate(Routes *routes, uint32_t header, bool *is_touched)
+static bool rotate(Routes *routes, uint32_t header)
 {
     Plan *plan = routes->plan;
-    const Block *block = &plan->body.flow.blocks[header];
-    if (routes->is_fixed[header] || is_touched[header] || block->predecessor_count > MAX_WAYS_IN ||
+    const Block *block = &plan->flow.blocks[header];
+    if (routes->is_fixed[header] || routes->is_touched[header] || block->predecessor_count > MAX_WAYS_IN ||
         plan_piece(plan, header)->stands_for == NO_INDEX || plan_piece(plan, header)->ops.count > MAX_HEADER)
         return false;
     Registers kept = NO_REGISTERS;
     double wait = 0;
     for (uint32_t i = 0; i < block->predecessor_count; i++) {
-        if (!can_host(routes, block->predecessors[i], header, is_touched, &kept))
+        if (!can_host(routes, block->predecessors[i], header, &kept))
             return false;
         wait = MAXIMUM(wait, hint_wait(routes, block->predecessors[i], header));
     }
@@ -89,23 +82,22 @@ static bool rotate(Routes *routes, uint32_t header, bool *is_touched)
         return false;
     for (uint32_t i = 0; i < block->predecessor_count; i++) {
         put_on_way(plan, block->predecessors[i], header, count);
-        is_touched[block->predecessors[i]] = true;
+        routes->is_touched[block->predecessors[i]] = true;
     }
     Piece *piece = plan_piece(plan, header);
     ops_remove(&piece->ops, 0, count);
     piece->skipped = piece->ops.items[0].origin - block->first;
-    return is_touched[header] = true;
+    return routes->is_touched[header] = true;
 }
 
 bool rotate_loops(Plan *plan)
 {
     Routes routes;
     routes_begin(&routes, plan);
-    bool *is_touched = alloc_zeroed(plan->body.count, sizeof *is_touched), has_changed = false;
-    for (uint32_t i = 0; i < plan->body.count; i++)
-        if (is_loop_header(plan, i) && plan_piece(plan, i)->ops.count)
-            has_changed |= rotate(&routes, i, is_touched);
+    bool has_changed = false;
+    for (uint32_t i = 0; i < plan->region_count; i++)
+        if (plan->regions[i].is_header && plan_piece(plan, i)->ops.count)
+            has_changed |= rotate(&routes, i);
     routes_end(&routes);
-    free(is_touched);
     return has_changed;
 }

@@ -5,18 +5,17 @@
 /* Jumps may go round in a circle. */
 enum { MAX_IDLE_PIECES = 64 };
 
-static bool is_local_jump(const Op *op)
+static bool is_local_jump(const Piece *piece)
 {
-    return op && op->code.opcode->kind == KIND_JUMP && op->piece != NO_INDEX;
+    return ends_in(piece, KIND_JUMP) && branches_to(piece) != NO_INDEX;
 }
 
 static bool is_idle(const Routes *routes, uint32_t id)
 {
     const Piece *piece = plan_piece(routes->plan, id);
-    if (id < routes->plan->body.count && routes->is_fixed[id])
+    if (id < routes->plan->region_count && routes->is_fixed[id])
         return false;
-    return piece->ops.count ? piece->ops.count == 1 && is_local_jump(branch_of(piece))
-                            : piece->next != NO_INDEX;
+    return piece->ops.count ? piece->ops.count == 1 && is_local_jump(piece) : piece->next != NO_INDEX;
 }
 
 static uint32_t destination(const Routes *routes, uint32_t id, uint32_t *jumps)
@@ -26,7 +25,7 @@ static uint32_t destination(const Routes *routes, uint32_t id, uint32_t *jumps)
         *jumps += piece->ops.count;
         id = passed == MAX_IDLE_PIECES ? NO_INDEX : piece->ops.count ? branch_of(piece)->piece : piece->next;
     }
-    return id < routes->plan->body.count ? id : NO_INDEX;
+    return id < routes->plan->region_count ? id : NO_INDEX;
 }
 
 uint32_t runs_on_to(const Piece *piece)
@@ -35,27 +34,20 @@ uint32_t runs_on_to(const Piece *piece)
     return branch && opcode_ends_flow(branch->code.opcode) ? NO_INDEX : piece->next;
 }
 
-static uint32_t branches_to(const Piece *piece)
+Successors ways_from(const Routes *routes, uint32_t piece)
 {
-    return branch_of(piece) ? branch_of(piece)->piece : NO_INDEX;
-}
-
-Ways ways_from(const Routes *routes, uint32_t piece)
-{
-    Ways ways = {.jumps = {0, 1}};
+    Successors ways = {.jumps = {0, 1}};
     ways.to[0] = destination(routes, runs_on_to(plan_piece(routes->plan, piece)), &ways.jumps[0]);
     ways.to[1] = destination(routes, branches_to(plan_piece(routes->plan, piece)), &ways.jumps[1]);
     return ways;
 }
 
-const Op *test_of(const Routes *routes, uint32_t piece)
+const Op *test_of(const Routes *routes, uint32_t id)
 {
-    const Op *branch = branch_of(plan_piece(routes->plan, piece));
-    Ways ways = ways_from(routes, piece);
-    return branch && branch->code.opcode->kind == KIND_COND && ways.to[0] != NO_INDEX &&
-                   ways.to[1] != NO_INDEX
-               ? branch
-               : NULL;
+    const Piece *piece = plan_piece(routes->plan, id);
+    Successors ways = ways_from(routes, id);
+    return ends_in(piece, KIND_COND) && ways.to[0] != NO_INDEX && ways.to[1] != NO_INDEX ? branch_of(piece)
+                                                                                         : NULL;
 }
 
 bool is_private(const Routes *routes, uint32_t region)
@@ -65,7 +57,7 @@ bool is_private(const Routes *routes, uint32_t region)
 
 static void count_ways(Routes *routes, uint32_t piece, uint32_t change)
 {
-    Ways ways = ways_from(routes, piece);
+    Successors ways = ways_from(routes, piece);
     for (size_t i = 0; i < COUNT_OF(ways.to); i++)
         if (ways.to[i] != NO_INDEX)
             routes->ways_in[ways.to[i]] += change;
@@ -74,12 +66,12 @@ static void count_ways(Routes *routes, uint32_t piece, uint32_t change)
 /* Entries, the targets of jump tables, the places that calls return to, and loops that hold only a jump. */
 static void find_fixed(Routes *routes)
 {
-    const Body *body = &routes->plan->body;
-    for (uint32_t i = 0; i < body->count; i++) {
-        const Block *block = &body->flow.blocks[i];
-        const Region *region = &body->regions[i];
+    const Plan *plan = routes->plan;
+    for (uint32_t i = 0; i < plan->region_count; i++) {
+        const Block *block = &plan->flow.blocks[i];
+        const Region *region = &plan->regions[i];
         routes->is_fixed[i] |= block->is_entry || region->target == i;
-        if (!ends_region(region_last(body, region)) || region->target != NO_INDEX)
+        if (!ends_region(region->last) || region->target != NO_INDEX)
             continue;
         for (uint32_t e = 0; e < block->edge_count; e++)
             if (block->edges[e].to != NO_INDEX)
@@ -89,8 +81,9 @@ static void find_fixed(Routes *routes)
 
 void routes_begin(Routes *routes, Plan *plan)
 {
-    uint32_t count = plan->body.count;
-    *routes = (Routes){plan, alloc_zeroed(count, sizeof(bool)), alloc_zeroed(count, sizeof(uint32_t))};
+    uint32_t count = plan->region_count;
+    *routes = (Routes){plan, alloc_zeroed(count, sizeof(bool)), alloc_zeroed(count, sizeof(uint32_t)),
+                       alloc_zeroed(count, sizeof(bool))};
     find_fixed(routes);
     for (uint32_t i = 0; i < count; i++) {
         if (is_idle(routes, i))
@@ -116,13 +109,10 @@ uint32_t routes_fill(Routes *routes, uint32_t piece, Ops ops, uint32_t to)
 {
     Plan *plan = routes->plan;
     plan_piece(plan, piece)->ops = ops;
-    plan_piece(plan, piece)->stands_for = piece < plan->body.count ? piece : NO_INDEX;
+    plan_piece(plan, piece)->stands_for = piece < plan->region_count ? piece : NO_INDEX;
     uint32_t last = branch_of(plan_piece(plan, piece)) ? plan_add_piece(plan, piece, ROLE_REGION) : piece;
-    Op jump = op_make(OP_BR);
-    jump.piece = to;
-    jump.taken = true;
-    VECTOR_PUSH(plan_piece(plan, last)->ops, jump);
-    if (piece < plan->body.count && is_idle(routes, piece))
+    VECTOR_PUSH(plan_piece(plan, last)->ops, op_jump(to));
+    if (piece < plan->region_count && is_idle(routes, piece))
         routes->is_fixed[piece] = true; /* so that the ways to it still end there */
     count_ways(routes, piece, 1);
     return last;
@@ -130,14 +120,14 @@ uint32_t routes_fill(Routes *routes, uint32_t piece, Ops ops, uint32_t to)
 
 bool loop_holds(const Plan *plan, uint32_t region, uint32_t neighbour)
 {
-    const LoopTiming *loop = plan->body.regions[region].loop, *other = plan->body.regions[neighbour].loop;
+    const LoopTiming *loop = plan->regions[region].loop, *other = plan->regions[neighbour].loop;
     return loop && other && (other == loop || other->depth > loop->depth);
 }
 
 /* A loop is likelier to go on than to end. */
 double taken_share_of(const Routes *routes, uint32_t region)
 {
-    Ways ways = ways_from(routes, region);
+    Successors ways = ways_from(routes, region);
     return 0.5 + 0.4 * (loop_holds(routes->plan, region, ways.to[1]) -
                         loop_holds(routes->plan, region, ways.to[0]));
 }
@@ -147,7 +137,7 @@ static void drop_unreached(Routes *routes)
     Plan *plan = routes->plan;
     bool *is_reached = alloc_zeroed(plan->pieces.count, sizeof *is_reached);
     IndexVector work = {0};
-    for (uint32_t i = 0; i < plan->body.count; i++)
+    for (uint32_t i = 0; i < plan->region_count; i++)
         if (routes->is_fixed[i] && plan_piece(plan, i)->stands_for != NO_INDEX)
             VECTOR_PUSH(work, i);
     while (work.count) {
@@ -188,15 +178,14 @@ static void drop_idle_jumps(Plan *plan)
 {
     FOR_EACH_PIECE (id, plan, whole_of(plan)) {
         Piece *piece = plan_piece(plan, id);
-        if (is_local_jump(branch_of(piece)) && lies_next(plan, piece, branches_to(piece)))
+        if (is_local_jump(piece) && lies_next(plan, piece, branches_to(piece)))
             piece->ops.count--;
-        if (!branch_of(piece) || branch_of(piece)->code.opcode->kind != KIND_COND ||
-            branches_to(piece) == NO_INDEX || piece->next == NO_INDEX || piece->next < plan->body.count)
+        if (!ends_in(piece, KIND_COND) || branches_to(piece) == NO_INDEX || piece->next == NO_INDEX ||
+            piece->next < plan->region_count)
             continue;
         Piece *added = plan_piece(plan, piece->next);
-        if (added->ops.count == 1 && is_local_jump(branch_of(added)) &&
-            lies_next(plan, added, branches_to(piece))) {
-            op_negate(&piece->ops.items[piece->ops.count - 1], branches_to(added));
+        if (added->ops.count == 1 && is_local_jump(added) && lies_next(plan, added, branches_to(piece))) {
+            op_negate(branch_of(piece), branches_to(added));
             added->ops.count = 0;
         }
     }
@@ -216,4 +205,5 @@ void routes_end(Routes *routes)
         VECTOR_PUSH(plan_piece(routes->plan, bare)->ops, op_make(OP_LNOP));
     free(routes->is_fixed);
     free(routes->ways_in);
+    free(routes->is_touched);
 }

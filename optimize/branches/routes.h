@@ -5,29 +5,27 @@
 
 #include "optimize/plan/plan.h"
 
-/* What a mispredicted branch costs (B3). */
-enum { MISS_CYCLES = 18 };
-
 typedef struct {
     Plan *plan;
     /* By region. Something other than a direct branch or the piece before leads to a fixed one. */
     bool *is_fixed;
     uint32_t *ways_in;
+    bool *is_touched; /* for a round that changes or moves each region only once */
 } Routes;
 
 /* Where a piece goes on to. */
 typedef struct {
     uint32_t to[2];    /* if its branch is not taken, and if it is; regions, or NO_INDEX */
     uint32_t jumps[2]; /* the branches that are taken on the way there */
-} Ways;
+} Successors;
 
 void routes_begin(Routes *routes, Plan *plan);
 /* Drops the pieces that nothing leads to any more, and the jumps that are not needed. */
 void routes_end(Routes *routes);
 
-Ways ways_from(const Routes *routes, uint32_t piece);
+Successors ways_from(const Routes *routes, uint32_t piece);
 /* Its last op, if that is a conditional branch with both ways in the function; or null. */
-const Op *test_of(const Routes *routes, uint32_t piece);
+const Op *test_of(const Routes *routes, uint32_t id);
 /* Whether only one way leads to a region. */
 bool is_private(const Routes *routes, uint32_t region);
 
@@ -39,13 +37,7 @@ uint32_t routes_fill(Routes *routes, uint32_t piece, Ops ops, uint32_t to);
 
 static inline Registers live_into(const Routes *routes, uint32_t region)
 {
-    return routes->plan->body.live[region].in;
-}
-
-static inline bool is_loop_header(const Plan *plan, uint32_t region)
-{
-    const Region *whole = &plan->body.regions[region];
-    return whole->loop && whole->loop->header == whole->first;
+    return routes->plan->live[region].in;
 }
 
 /* Whether a neighbour of a region lies in that region's loop. The plan's own flow cannot tell, since to it

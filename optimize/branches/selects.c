@@ -4,8 +4,7 @@
 #include <stdlib.h>
 
 #include "optimize/branches/arms.h"
-#include "optimize/branches/branches.h"
-#include "optimize/branches/idle_slot.h"
+#include "optimize/edits.h"
 
 /* An innermost loop may then be pipelined, which hides the latency of what is added. */
 static const double tolerance_in_loop = 1.5;
@@ -15,15 +14,15 @@ static bool extend(Arm *arm, const Routes *routes, uint32_t region)
 {
     const Piece *piece = plan_piece(routes->plan, region);
     const Op *test = test_of(routes, region);
-    Ways ways = ways_from(routes, region);
-    bool jumps = branch_of(piece) && branch_of(piece)->code.opcode->kind == KIND_JUMP;
+    Successors ways = ways_from(routes, region);
+    bool jumps = ends_in(piece, KIND_JUMP);
     uint32_t count = piece->ops.count - (test || jumps);
     if (!is_private(routes, region) || ways.to[jumps] == NO_INDEX || arm->count + count > MAX_ARM ||
         arm->region_count == MAX_ARM_REGIONS)
         return false;
     for (uint32_t i = 0; i < count; i++)
         if (!may_speculate(routes->plan, &piece->ops.items[i]) &&
-            !(arm->idle_slot && may_divert(&piece->ops.items[i])))
+            !(routes->plan->idle_slot && may_divert(&piece->ops.items[i])))
             return false;
     for (uint32_t i = 0; i < count; i++)
         arm->ops[arm->count++] = piece->ops.items[i];
@@ -36,12 +35,10 @@ static bool extend(Arm *arm, const Routes *routes, uint32_t region)
 }
 
 /* The arm up to any test that follows it, and the same with that test. */
-static void find_arm(const Routes *routes, uint32_t head, bool taken, int32_t idle_slot, Arm *before_test,
-                     Arm *with_test)
+static void find_arm(const Routes *routes, uint32_t head, bool taken, Arm *before_test, Arm *with_test)
 {
-    Ways ways = ways_from(routes, head);
-    *with_test = (Arm){
-        .idle_slot = idle_slot, .to = {ways.to[taken], ways.to[taken]}, .jumps = ways.jumps[taken] - taken};
+    Successors ways = ways_from(routes, head);
+    *with_test = (Arm){.to = {ways.to[taken], ways.to[taken]}, .jumps = ways.jumps[taken] - taken};
     do
         *before_test = *with_test;
     while (with_test->to[0] != head && extend(with_test, routes, with_test->to[0]) && !with_test->test);
@@ -60,26 +57,25 @@ static bool do_meet(const Arm *first, const Arm *second)
 
 static Registers busy_registers(const Routes *routes, uint32_t head, const Arm *arms[2])
 {
-    Ways ways = ways_from(routes, head);
+    Successors ways = ways_from(routes, head);
     Registers busy = registers_union(live_into(routes, ways.to[0]), live_into(routes, ways.to[1]));
     registers_add(&busy, test_of(routes, head)->code.reads[0]);
     for (size_t i = 0; i < 2; i++)
         for (uint32_t k = 0; k < arms[i]->region_count; k++)
-            busy = registers_union(busy,
-                                   registers_named_by(&plan_piece(routes->plan, arms[i]->regions[k])->ops));
+            busy = registers_union(busy, ops_named(&plan_piece(routes->plan, arms[i]->regions[k])->ops));
     return busy;
 }
 
 static bool is_in_plain_loop(const Plan *plan, uint32_t region)
 {
-    const LoopTiming *loop = plan->body.regions[region].loop;
+    const LoopTiming *loop = plan->regions[region].loop;
     return loop && !loop->has_inner_loops && !loop->has_calls;
 }
 
 /* An exit is seldom taken, and merge_exits deals with it at less cost. */
 static bool leaves_loop(const Plan *plan, uint32_t head, const Arm *arm)
 {
-    return plan->body.regions[head].loop && !loop_holds(plan, head, arm->to[0]) &&
+    return plan->regions[head].loop && !loop_holds(plan, head, arm->to[0]) &&
            !loop_holds(plan, head, arm->to[1]);
 }
 
@@ -92,17 +88,17 @@ static bool pays(const Routes *routes, uint32_t head, const Arm *arms[2], bool i
     double share = is_first_taken ? taken_share_of(routes, head) : 1 - taken_share_of(routes, head),
            cycles[2];
     for (size_t i = 0; i < 2; i++)
-        cycles[i] = 1 + cycles_of(plan, arms[i]->ops, arms[i]->count) + MISS_CYCLES * arms[i]->jumps;
+        cycles[i] = 1 + cycles_of(plan, arms[i]->ops, arms[i]->count) + SHORT_MISS * arms[i]->jumps;
     /* A test that remains takes over some of the misses. */
     double misses = fmin(share, 1 - share) * (arms[1]->test && !arms[0]->test ? 0.5 : 1);
-    double expected = share * cycles[0] + (1 - share) * cycles[1] + misses * MISS_CYCLES;
+    double expected = share * cycles[0] + (1 - share) * cycles[1] + misses * SHORT_MISS;
     if (cycles_of(plan, merged->items, merged->count) >
         expected * (is_in_plain_loop(plan, head) ? tolerance_in_loop : 1))
         return false;
     double taken = branch->has_probability ? branch->probability : branch->taken;
     double shown = taken * cycles[!is_first_taken] + (1 - taken) * cycles[is_first_taken] +
-                   fmin(taken, 1 - taken) * MISS_CYCLES;
-    plan->unseen_gain += plan->body.regions[head].weight * fmax(expected - shown, 0);
+                   fmin(taken, 1 - taken) * SHORT_MISS;
+    plan->unseen_gain += plan->regions[head].weight * fmax(expected - shown, 0);
     return true;
 }
 
@@ -139,13 +135,13 @@ static bool try_arms(Routes *routes, uint32_t head, const Arm *first, const Arm 
     return is_made;
 }
 
-static bool convert(Routes *routes, uint32_t head, int32_t idle_slot)
+static bool convert(Routes *routes, uint32_t head)
 {
     if (!test_of(routes, head))
         return false;
     Arm plain[2], tested[2];
     for (size_t taken = 0; taken < 2; taken++)
-        find_arm(routes, head, taken, idle_slot, &plain[taken], &tested[taken]);
+        find_arm(routes, head, taken, &plain[taken], &tested[taken]);
     return try_arms(routes, head, &plain[0], &plain[1], false) ||
            try_arms(routes, head, &tested[1], &tested[0], true) ||
            try_arms(routes, head, &plain[1], &tested[0], true) ||
@@ -157,10 +153,9 @@ bool make_selects(Plan *plan)
 {
     Routes routes;
     routes_begin(&routes, plan);
-    int32_t idle_slot = find_idle_slot(plan);
     bool has_changed = false;
-    for (uint32_t rank = plan->body.count; rank--;)
-        while (convert(&routes, plan->body.flow.order[rank], idle_slot))
+    for (uint32_t rank = plan->region_count; rank--;)
+        while (convert(&routes, plan->flow.order[rank]))
             has_changed = true;
     routes_end(&routes);
     return has_changed;

@@ -5,27 +5,18 @@ MergedBlock merged_block(Registers busy)
     return (MergedBlock){.free = registers_without(LENDABLE_REGISTERS, busy)};
 }
 
-uint8_t merged_take_register(MergedBlock *block)
-{
-    uint8_t r = 0;
-    while (r < REGISTER_COUNT - 1 && !registers_have(&block->free, r))
-        r++;
-    block->has_failed |= !registers_have(&block->free, r);
-    registers_drop(&block->free, r);
-    registers_add(&block->taken, r);
-    return r;
-}
-
 uint8_t merged_add(MergedBlock *block, Op op)
 {
-    op.code.writes = merged_take_register(block);
+    block->has_failed |= registers_are_none(block->free);
+    op.code.writes = (uint8_t)(block->has_failed ? REGISTER_COUNT - 1 : registers_take_first(&block->free));
+    registers_add(&block->taken, op.code.writes);
     VECTOR_PUSH(block->ops, op);
     return op.code.writes;
 }
 
 uint8_t merged_copy(MergedBlock *block, uint8_t from)
 {
-    return merged_add(block, op_with_number(OP_ORI, NO_REGISTER, from, 0));
+    return merged_add(block, op_move(NO_REGISTER, from));
 }
 
 uint8_t merged_flag(MergedBlock *block, const Op *test, uint8_t tested, bool taken)
@@ -42,18 +33,7 @@ bool may_speculate(const Plan *plan, const Op *op)
     const Instruction *code = &op->code;
     return (code->opcode->kind == KIND_PLAIN || code->opcode->kind == KIND_LOAD) && !is_barrier(code) &&
            code->writes > STACK_REGISTER && code->writes != NO_REGISTER &&
-           !instruction_has(code, OPCODE_SPECIAL_REGISTER | (plan->body.reads_flags ? OPCODE_FLOATING : 0));
-}
-
-Registers registers_named_by(const Ops *ops)
-{
-    Registers named = NO_REGISTERS;
-    for (uint32_t i = 0; i < ops->count; i++) {
-        registers_add(&named, ops->items[i].code.writes);
-        for (size_t k = 0; k < COUNT_OF(ops->items[i].code.reads); k++)
-            registers_add(&named, ops->items[i].code.reads[k]);
-    }
-    return named;
+           !instruction_has(code, OPCODE_SPECIAL_REGISTER | (plan->reads_flags ? OPCODE_FLOATING : 0));
 }
 
 uint32_t issue_cycle(const IssueModel *model, const Op *op)
@@ -77,7 +57,7 @@ void issue_op(IssueModel *model, const Op *op)
 
 double cycles_of(const Plan *plan, const Op *ops, uint32_t count)
 {
-    IssueModel model = {.machine = plan->options->timing->machine};
+    IssueModel model = {.machine = plan->machine};
     uint32_t longest = 0;
     for (uint32_t i = 0; i < count; i++) {
         longest = MAXIMUM(longest, issue_cycle(&model, &ops[i]) + 1);

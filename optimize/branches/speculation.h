@@ -13,7 +13,6 @@ typedef struct {
 
 /* `busy` hold values, or are named by the ops that will be added. */
 MergedBlock merged_block(Registers busy);
-uint8_t merged_take_register(MergedBlock *block);
 /* Adds an op that writes a free register instead of its own, and gives that. */
 uint8_t merged_add(MergedBlock *block, Op op);
 uint8_t merged_copy(MergedBlock *block, uint8_t from);
@@ -22,7 +21,6 @@ uint8_t merged_flag(MergedBlock *block, const Op *test, uint8_t tested, bool tak
 
 /* Whether running it in vain changes nothing but its result. A load cannot fault. */
 bool may_speculate(const Plan *plan, const Op *op);
-Registers registers_named_by(const Ops *ops);
 
 /* A rough schedule, in which each op issues as soon as its operands and any earlier store allow. */
 typedef struct {

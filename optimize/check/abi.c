@@ -15,7 +15,7 @@ static uint32_t function_reached(const Program *program, uint32_t function, cons
         return instruction_calls_out(at) || instruction_is_computed_jump(at) ? NO_INDEX : function;
     if (at->immediate.symbol != NO_INDEX && program->symbols.items[at->immediate.symbol].is_weak)
         return NO_INDEX;
-    return program_function_at(program, at->immediate.section, (uint32_t)at->immediate.value);
+    return function_at_address(program, at->immediate);
 }
 
 static bool runs_off_its_end(const Program *program, const Function *function)

@@ -118,7 +118,7 @@ uint32_t shifted_address(const AddressMap *map, int32_t section, uint32_t old)
 Immediate map_new_address(const AddressMap *map, Immediate new)
 {
     while (is_replacement(map, new.section, (uint32_t) new.value)) {
-        uint32_t index = program_instruction_in(map->after, new.section, (uint32_t) new.value);
+        uint32_t index = instruction_at_address(map->after, new);
         if (index == NO_INDEX || !opcode_is_nop(map->after->instructions.items[index].opcode))
             break;
         new.value += 4;

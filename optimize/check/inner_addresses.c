@@ -91,7 +91,7 @@ static bool has_followed(const HandlerCheck *check, const Mention *old, const Me
     const AddressMap *map = check->map;
     if (old->value.section < 0 || !map->before->sections.items[old->value.section].is_code)
         return true;
-    uint32_t f = program_function_at(map->before, old->value.section, (uint32_t)old->value.value);
+    uint32_t f = function_at_address(map->before, old->value);
     if (f == NO_INDEX || !map->claims[f].count)
         return same_address(map, old->value, new->value);
     if (mention_bounds_calls(old) ? calls_before(map->before, check->old_calls, f, old->value) !=

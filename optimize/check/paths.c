@@ -69,8 +69,7 @@ static int32_t find_stack_floor(const FunctionProof *proof)
             operand_decode(OPERAND_RA, code->word) == STACK_REGISTER &&
             code->immediate.section == SECTION_CONSTANT;
         is_whole &= !(proof->use->entries[i] & ENTRY_BY_JUMP) && code->opcode->kind != KIND_IRET &&
-                    (has_frame || code->writes != STACK_REGISTER ||
-                     memchr(code->reads, STACK_REGISTER, sizeof code->reads));
+                    (has_frame || code->writes != STACK_REGISTER || instruction_reads(code, STACK_REGISTER));
         has_frame |= code->writes == STACK_REGISTER;
         for (size_t k = 0; k < COUNT_OF(code->reads); k++)
             has_other_use |= code->reads[k] == STACK_REGISTER && (!is_based || instruction_is(code, OP_AI));
@@ -201,7 +200,7 @@ static bool may_assume(const PathProof *proof, CutPoint cut)
         return false;
     for (uint32_t i = cut.after - cut.invariants; i < cut.after; i++) {
         const Instruction *code = &proof->after->instructions.items[i];
-        if (!opcode_is_nop(code->opcode) && code->opcode->unit != UNIT_HBR &&
+        if (!instruction_is_inert(code) &&
             (code->opcode->kind != KIND_PLAIN || instruction_has(code, OPCODE_SPECIAL_REGISTER)))
             return false;
     }

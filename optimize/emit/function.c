@@ -9,7 +9,7 @@
 
 #include "optimize/emit/instruction.h"
 #include "optimize/legality/section_ends.h"
-#include "optimize/plan/layout.h"
+#include "optimize/plan/plan.h"
 
 typedef struct {
     const char *start, *branch;
@@ -68,14 +68,14 @@ static const char *label_for(FunctionWriter *writer, const Instruction *old, boo
 
 static void name_start(FunctionWriter *writer, uint32_t piece)
 {
-    const Body *body = &writer->plan->body;
+    const Plan *plan = writer->plan;
     PieceLabels *labels = &writer->labels[piece];
     if (labels->start)
         return;
-    labels->start =
-        label_for(writer, piece < body->count ? instruction_at(writer, body->regions[piece].first) : NULL,
-                  &labels->is_start_new);
-    uint32_t iterations = writer->plan->pieces.items[piece].iterations;
+    labels->start = label_for(
+        writer, piece < plan->region_count ? instruction_at(writer, plan->regions[piece].first) : NULL,
+        &labels->is_start_new);
+    uint32_t iterations = plan_piece(writer->plan, piece)->iterations;
     if (iterations > 1)
         labels->start = arena_printf(&writer->arena, "%s_x%u", labels->start, iterations);
 }
@@ -84,9 +84,9 @@ static bool has_new_target(const FunctionWriter *writer, const Op *op)
 {
     if (!opcode_is_branch(op->code.opcode) || op->piece == NO_INDEX)
         return false;
-    const Body *body = &writer->plan->body;
+    const Plan *plan = writer->plan;
     return op->origin == NO_INDEX ||
-           op->piece != body->regions[body->region_of[op->origin - writer->function->first]].target;
+           op->piece != plan->regions[flow_block_of(&plan->flow, op->origin)].target;
 }
 
 static void name_labels(FunctionWriter *writer, const Ops *words)
@@ -97,15 +97,14 @@ static void name_labels(FunctionWriter *writer, const Ops *words)
             name_start(writer, op->piece);
         if (op->code.opcode->kind != KIND_HINT)
             continue;
-        const Piece *piece = &plan->pieces.items[op->piece];
-        const Region *region = &plan->body.regions[piece->region];
+        const Piece *piece = plan_piece(plan, op->piece);
+        const Region *region = &plan->regions[piece->region];
         PieceLabels *labels = &writer->labels[op->piece];
         if (branch_of(piece)->piece != NO_INDEX)
             name_start(writer, branch_of(piece)->piece);
         bool keeps_place = piece->role == ROLE_REGION && region->count > 1;
         if (!labels->branch)
-            labels->branch = label_for(writer, keeps_place ? region_last(&plan->body, region) : NULL,
-                                       &labels->is_branch_new);
+            labels->branch = label_for(writer, keeps_place ? region->last : NULL, &labels->is_branch_new);
     }
 }
 
@@ -179,8 +178,7 @@ static const char *new_operand(FunctionWriter *writer, const Op *op)
     if (!instruction_is(&op->code, OP_ILA) || address.section != writer->function->section ||
         address.symbol != NO_INDEX)
         return NULL;
-    const Piece *piece =
-        plan_piece(writer->plan, writer->plan->body.region_of[op->origin - writer->function->first]);
+    const Piece *piece = plan_piece(writer->plan, flow_block_of(&writer->plan->flow, op->origin));
     return arena_printf(&writer->arena, ".+%d",
                         (int32_t)(writer->address + 4 * piece->end - op->code.address));
 }
@@ -201,7 +199,7 @@ static void put_made(FunctionWriter *writer, const Op *op)
     FILE *out = writer->emitter->out;
     const Instruction *code = &op->code;
     emit_indent(writer->emitter, writer->range.first);
-    if (!opcode_is_nop(code->opcode) && code->opcode->unit != UNIT_HBR && !opcode_is_branch(code->opcode)) {
+    if (!instruction_is_inert(code) && !opcode_is_branch(code->opcode)) {
         emit_made_instruction(writer->emitter, writer->function->section, op);
         return;
     }
@@ -212,7 +210,7 @@ static void put_made(FunctionWriter *writer, const Op *op)
         fprintf(out, "\t%s", writer->labels[op->piece].start);
     if (code->opcode->kind != KIND_HINT)
         return;
-    const Op *branch = branch_of(&writer->plan->pieces.items[op->piece]);
+    const Op *branch = branch_of(plan_piece(writer->plan, op->piece));
     fprintf(out, "\t%s,", writer->labels[op->piece].branch);
     if (code->reads[0] != NO_REGISTER)
         fprintf(out, code->reads[0] == LINK_REGISTER ? "$lr" : "$%u", code->reads[0]);
@@ -279,7 +277,7 @@ static void put_kernel_mark(FunctionWriter *writer, const Piece *kernel, const c
     const Plan *plan = writer->plan;
     put_mark(writer, label,
              arena_printf(&writer->arena, "_p%u%s%s", kernel->start - plan_piece(plan, kernel->region)->start,
-                          count_fields(writer, plan->body.regions[kernel->region].loop),
+                          count_fields(writer, plan->regions[kernel->region].loop),
                           plan->options->run ? "_r1" : ""));
 }
 
@@ -287,10 +285,10 @@ static void put_kernel_mark(FunctionWriter *writer, const Piece *kernel, const c
 static void put_loop_mark(FunctionWriter *writer, uint32_t index)
 {
     const Plan *plan = writer->plan;
-    const Region *region = &plan->body.regions[index];
+    const Region *region = &plan->regions[index];
     const LoopTiming *loop = region->loop;
-    if (writer->emitter->spacing == SPACING_DRAFT || !loop || loop->header != region->first || loop->mark ||
-        loop->is_fallback || plan_loop_start(plan, index) != index)
+    if (writer->emitter->spacing == SPACING_DRAFT || !region->is_header || loop->mark || loop->is_fallback ||
+        plan_loop_start(plan, index) != index)
         return;
     put_label_and_mark(writer, arena_printf(&writer->arena, "_l1%s%s",
                                             plan->marks_ways ? count_fields(writer, loop) : "",
@@ -317,15 +315,14 @@ static bool needs_way_mark(const Plan *plan, const Piece *piece, const Op *op)
 static void put_region(FunctionWriter *writer, uint32_t index, const Ops *words)
 {
     const Plan *plan = writer->plan;
-    const Region *region = &plan->body.regions[index];
-    uint32_t address = instruction_at(writer, region->first)->address,
-             last = region_last(&plan->body, region)->address;
+    const Region *region = &plan->regions[index];
+    uint32_t address = instruction_at(writer, region->first)->address, last = region->last->address;
     pass_until(writer, address);
     find_changing_symbols(writer, last);
     put_loop_mark(writer, index);
     Role before = ROLE_REGION;
     FOR_EACH_PIECE (id, plan, ((Window){index, index + 1, index})) {
-        const Piece *piece = &plan->pieces.items[id];
+        const Piece *piece = plan_piece(plan, id);
         const PieceLabels *labels = &writer->labels[id];
         put_title(writer, piece, before);
         if (piece->role == ROLE_KERNEL && before != ROLE_KERNEL)
@@ -424,7 +421,7 @@ static void pad_draft(FunctionWriter *writer, Ops *words)
     Plan *plan = writer->plan;
     uint32_t old_end = writer->statements[writer->range.last].address + 4, count = words->count;
     uint32_t unit = MAXIMUM(writer->program->sections.items[writer->function->section].alignment, LINE_BYTES);
-    bool has_tables = region_last(&plan->body, &plan->body.regions[plan->body.count - 1])->address !=
+    bool has_tables = plan->regions[plan->region_count - 1].last->address !=
                       writer->function->address + 4 * (writer->function->count - 1);
     while (!has_tables && (writer->function->address + 4 * words->count - old_end) % unit)
         ops_insert(words, words->count - 1, op_make(OP_LNOP));
@@ -434,14 +431,14 @@ static void pad_draft(FunctionWriter *writer, Ops *words)
         piece->end = piece->end == count ? words->count : piece->end;
     }
     plan->word_count = words->count;
-    plan->origins = ARENA_NEW(&plan->body.flow.arena, uint32_t, words->count);
+    plan->origins = ARENA_NEW(&plan->flow.arena, uint32_t, words->count);
     for (uint32_t i = 0; i < words->count; i++)
         plan->origins[i] = words->items[i].origin;
 }
 
 void emit_function(Emitter *emitter, Plan *plan, StatementRange range)
 {
-    const Function *function = plan->body.function;
+    const Function *function = plan->function;
     FunctionWriter writer = {.emitter = emitter,
                              .program = emitter->index->program,
                              .statements = emitter->index->statements,
@@ -458,7 +455,7 @@ void emit_function(Emitter *emitter, Plan *plan, StatementRange range)
     name_labels(&writer, &words);
     emit_lead(emitter, range.first);
     put_heading(&writer);
-    for (uint32_t i = 0; i < plan->body.count; i++)
+    for (uint32_t i = 0; i < plan->region_count; i++)
         put_region(&writer, i, &words);
     keep_following(&writer, &words);
     free(words.items);

@@ -1,5 +1,5 @@
 /* Where a hint may stand, and how it is put in and taken out. */
-#include "optimize/hints/place.h"
+#include "optimize/hints/hints.h"
 
 bool can_be_hinted(const Op *branch)
 {
@@ -64,7 +64,7 @@ void remove_hints(Plan *plan, Window window, uint32_t piece)
     FOR_EACH_PIECE (id, plan, window) {
         Ops *ops = &plan_piece(plan, id)->ops;
         /* Padding in the branch's own piece was for the hint's lead, unless it spaces channel accesses. */
-        bool drops_padding = id == piece && !ops_count_channels(ops);
+        bool drops_padding = id == piece && !ops_count(ops, KIND_CHANNEL);
         for (uint32_t i = ops->count; i--;) {
             Op *op = &ops->items[i];
             op->padded &= !drops_padding;

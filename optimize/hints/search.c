@@ -2,7 +2,7 @@
 #include <stdlib.h>
 
 #include "optimize/block/block.h"
-#include "optimize/hints/place.h"
+#include "optimize/hints/hints.h"
 #include "optimize/plan/trial.h"
 
 /* A hint that is this many cycles ahead of its branch causes no wait (rule H4). */
@@ -67,7 +67,7 @@ static bool may_host(const Piece *host, const Piece *hinted)
  * show. */
 static bool hides_harm(const Plan *plan, Window window, const Piece *host, const Piece *hinted)
 {
-    const Region *regions = plan->body.regions;
+    const Region *regions = plan->regions;
     const LoopTiming *loop = regions[host->region].loop;
     return loop && loop != regions[hinted->region].loop && loop->header < regions[window.first].first;
 }
@@ -111,7 +111,7 @@ static void schedule_with_hint(Plan *plan, uint32_t piece)
         if (!opcode_is_nop(old->items[i].code.opcode))
             VECTOR_PUSH(ops, old->items[i]);
     ops_insert(&ops, ops.count - 1, hint_for(plan, piece));
-    Task task = plan_task(plan, piece, &ops);
+    SchedulingTask task = plan_task(plan, piece, &ops);
     task.own_hint = ops.count - 2;
     int32_t ready[REGISTER_COUNT + 1] = {0};
     schedule_block(&task, ready, old);
@@ -129,7 +129,7 @@ static bool deserves_hint(const Plan *plan, const Piece *piece)
 {
     const Op *branch = branch_of(piece);
     return can_be_hinted(branch) && (!opcode_is_conditional(branch->code.opcode) ||
-                                     (branch->taken && plan->body.regions[piece->region].is_on_path));
+                                     (branch->taken && plan->regions[piece->region].is_on_path));
 }
 
 static bool has_anchored_hint(const Plan *plan, Window window, uint32_t piece)
@@ -173,7 +173,7 @@ void improve_hint(Plan *plan, Window window, uint32_t piece)
     if (!deserves_hint(plan, hinted) || has_anchored_hint(plan, window, piece))
         return;
     double price = plan->word_price;
-    const LoopTiming *loop = plan->body.regions[hinted->region].loop;
+    const LoopTiming *loop = plan->regions[hinted->region].loop;
     if (hinted->role == ROLE_REGION && loop && !loop->has_inner_loops &&
         branch_of(hinted)->piece <= hinted->region)
         plan->word_price = MINIMUM(price, most_price_in_loop);

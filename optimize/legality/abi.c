@@ -29,7 +29,7 @@ static uint32_t callee_of(const Program *program, const Instruction *branch)
     Immediate target = branch->immediate;
     if (target.symbol != NO_INDEX && program->symbols.items[target.symbol].is_weak)
         return NO_INDEX;
-    return program_function_at(program, target.section, (uint32_t)target.value);
+    return function_at_address(program, target);
 }
 
 /* Adds the function to the `callers` of those that it goes to. Says whether it goes to other code too. */
@@ -85,7 +85,7 @@ static const Instruction *frameless_call(const Program *program, const Function 
         const Instruction *at = &program->instructions.items[i];
         if (at->writes == STACK_REGISTER)
             return NULL;
-        keeps_below |= at->immediate.value < 0 && memchr(at->reads, STACK_REGISTER, sizeof at->reads);
+        keeps_below |= at->immediate.value < 0 && instruction_reads(at, STACK_REGISTER);
         if (instruction_is_call(at, function->section) && at->immediate.section >= 0)
             call = at;
     }

@@ -45,7 +45,7 @@ static bool feeds_only_hints(const Program *program, const Function *function, c
         return false;
     bool is_read = false;
     for (const Instruction *at = first; at < end; at++) {
-        bool reads = memchr(at->reads, taker->writes, sizeof at->reads);
+        bool reads = instruction_reads(at, taker->writes);
         if (instruction_calls_out(at) || (reads && at->opcode->kind != KIND_HINT))
             return false;
         is_read |= reads;
@@ -56,7 +56,7 @@ static bool feeds_only_hints(const Program *program, const Function *function, c
 bool admit_inner_address(Entries *entries, Immediate address, const Instruction *taker)
 {
     const Program *program = entries->program;
-    uint32_t target = program_instruction_in(program, address.section, (uint32_t)address.value);
+    uint32_t target = instruction_at_address(program, address);
     if (target == NO_INDEX)
         return is_in_jump_table(entries, address);
     uint32_t f = program_function_of(program, target);
@@ -69,7 +69,7 @@ bool admit_inner_address(Entries *entries, Immediate address, const Instruction 
 void admit_exception_label(Entries *entries, const Mention *label)
 {
     const Program *program = entries->program;
-    uint32_t target = program_instruction_in(program, label->value.section, (uint32_t)label->value.value);
+    uint32_t target = instruction_at_address(program, label->value);
     if (target != NO_INDEX && !mention_bounds_calls(label) &&
         program->functions.items[program_function_of(program, target)].first != target)
         entries->is_entered[target] = true;

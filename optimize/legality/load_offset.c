@@ -16,7 +16,7 @@ static uint32_t next_mention(const Flow *flow, const Block *block, uint32_t from
 {
     for (uint32_t i = from + 1; i <= block_last(block); i++) {
         const Instruction *at = &flow->instructions[i];
-        if (at->writes == reg || memchr(at->reads, reg, sizeof at->reads))
+        if (at->writes == reg || instruction_reads(at, reg))
             return i;
     }
     return NO_INDEX;

@@ -21,7 +21,7 @@ typedef struct {
 
 static uint32_t function_at(const ObstacleSearch *search, Immediate address)
 {
-    return program_function_at(search->program, address.section, (uint32_t)address.value);
+    return function_at_address(search->program, address);
 }
 
 static uint32_t absolute_address(const Instruction *instruction)
@@ -71,8 +71,7 @@ static void check_branch(ObstacleSearch *search, uint32_t from, const Instructio
         return;
     note_absolute_target(search, branch);
     uint32_t to = function_at(search, branch->immediate);
-    uint32_t target =
-        program_instruction_in(search->program, branch->immediate.section, (uint32_t)branch->immediate.value);
+    uint32_t target = instruction_at_address(search->program, branch->immediate);
     if (target == NO_INDEX)
         pin_function(&search->pins, to, (Obstacle){"a branch leads to data in it", branch->line});
     else if (to != from || branch->opcode->kind == KIND_CALL)
@@ -122,7 +121,7 @@ static const char *fault_of(const Instruction *at, bool is_reached)
 {
     if (at->flags & INSTRUCTION_FROM_DATA)
         return "it has instructions that are written as data";
-    if (!is_reached && !opcode_is_nop(at->opcode) && at->opcode->unit != UNIT_HBR)
+    if (!is_reached && !instruction_is_inert(at))
         return "it has code that only a computed address can reach";
     if (instruction_is(at, OP_STOP) && at->immediate.value >= FIRST_HOST_CALL &&
         at->immediate.value <= LAST_HOST_CALL)

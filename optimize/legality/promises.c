@@ -148,7 +148,7 @@ enum { COMES_BY_CALL = 1, COMES_BY_JUMP = 2, COMES_MIDWAY = 4 };
 
 static void note_arrival(const Program *program, uint32_t from, Immediate address, uint8_t way, uint8_t *ways)
 {
-    uint32_t to = program_function_at(program, address.section, (uint32_t)address.value);
+    uint32_t to = function_at_address(program, address);
     if (to != NO_INDEX && to != from && program->functions.items[to].address == (uint32_t)address.value)
         ways[to] |= way;
 }

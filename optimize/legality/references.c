@@ -85,9 +85,8 @@ static void check_mention(const ReferenceCheck *check, const Statement *statemen
     Immediate address = mention->value;
     if (!mention->name)
         pin_function(check->pins,
-                     statement->kind == STATEMENT_INSTRUCTION
-                         ? program_function_at(program, address.section, (uint32_t)address.value)
-                         : function_around(program, address),
+                     statement->kind == STATEMENT_INSTRUCTION ? function_at_address(program, address)
+                                                              : function_around(program, address),
                      (Obstacle){"it depends on its own address", statement->line});
     if (instruction && opcode_is_branch(instruction->opcode))
         return;

@@ -275,9 +275,8 @@ static bool choose_registers(TestBuilder *builder, Registers live)
 {
     Registers dead = registers_without(LENDABLE_REGISTERS, live);
     size_t count = 0;
-    for (uint8_t r = 0; r != REGISTER_COUNT && count < REGISTERS_NEEDED; r++)
-        if (registers_have(&dead, r))
-            builder->registers[count++] = r;
+    while (count < REGISTERS_NEEDED && !registers_are_none(dead))
+        builder->registers[count++] = (uint8_t)registers_take_first(&dead);
     return count == REGISTERS_NEEDED;
 }
 
@@ -287,8 +286,8 @@ OverlapTest overlap_test_for(const Plan *plan, uint32_t region)
     Arena arena = {0};
     TestBuilder builder = {.body = &body};
     uint32_t pairs = 0;
-    if (find_streams(&builder.loop, &plan->body.aliases, code_run_of(&arena, body.items, body.count, true)) &&
-        choose_registers(&builder, plan->body.live[region].in)) {
+    if (find_streams(&builder.loop, &plan->aliases, code_run_of(&arena, body.items, body.count, true)) &&
+        choose_registers(&builder, plan->live[region].in)) {
         put_constant(&builder, builder.registers[ADDRESS_MASK], LOCAL_STORE_SIZE - 1);
         pairs = compare_streams(&builder);
         builder.test.distances = tested_distances(&builder);
@@ -316,9 +315,8 @@ static bool ends_with(const Ops *ops, const Ops *ending)
 /* A likeness is enough here. The checker works out for itself what the code before the loop shows. */
 OverlapTest overlap_test_before(const Plan *plan, uint32_t region)
 {
-    const Body *body = &plan->body;
-    if (!region || region == NO_INDEX || body->regions[region].target != region ||
-        !instruction_is(region_last(body, &body->regions[region - 1]), OP_BRNZ))
+    if (!region || plan->regions[region].target != region ||
+        !instruction_is(plan->regions[region - 1].last, OP_BRNZ))
         return (OverlapTest){0};
     OverlapTest test = overlap_test_for(plan, region);
     Ops before = plan_written_ops(plan, region - 1);

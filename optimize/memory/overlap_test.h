@@ -7,7 +7,7 @@
 
 typedef struct {
     Ops ops;            /* the last branches if they may overlap, and has no target yet */
-    uint8_t *distances; /* for Task.tested_distances */
+    uint8_t *distances; /* for SchedulingTask.tested_distances */
 } OverlapTest;
 
 /* For a region that branches to itself. It is empty if none can be made. */

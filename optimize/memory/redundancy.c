@@ -1,11 +1,9 @@
 /* Local value numbering. Each operand is made to read the first value that is known to equal its own, and
  * the ops that this leaves without a reader go. If that first value's register has been overwritten, the
  * value moves to a free one. */
-#include "optimize/memory/redundancy.h"
+#include "optimize/edits.h"
 
 #include <stdlib.h>
-
-#include "optimize/branches/speculation.h"
 
 /* Value i is made by op i, and value count + r comes in register r. */
 typedef struct {
@@ -95,11 +93,9 @@ static bool make_readable(Numbering *numbering, uint32_t id)
     NumberedValue *value = &numbering->values[id];
     if (numbering->in_register[value->reg] == id)
         return true;
-    if (value->is_fixed || !registers_count(numbering->free))
+    if (value->is_fixed || registers_are_none(numbering->free))
         return false;
-    for (value->reg = 0; !registers_have(&numbering->free, value->reg);)
-        value->reg++;
-    registers_drop(&numbering->free, value->reg);
+    value->reg = (uint8_t)registers_take_first(&numbering->free);
     numbering->in_register[value->reg] = id;
     return true;
 }
@@ -122,12 +118,12 @@ static void number_op(Numbering *numbering, uint32_t op)
     /* In case its result is needed after the block, it becomes a copy. */
     uint32_t first = numbering->values[op].first_equal;
     if (first != op && code->opcode->kind == KIND_LOAD && make_readable(numbering, first)) {
-        numbering->ops->items[op] = op_with_number(OP_ORI, code->writes, code->writes, 0);
+        numbering->ops->items[op] = op_move(code->writes, code->writes);
         numbering->operands[op][0] = first;
         numbering->operands[op][1] = numbering->in_register[NO_REGISTER];
         numbering->known.count--;
     }
-    if (code->writes != NO_REGISTER && !ends_region(code))
+    if (written_by(code) != NO_REGISTER)
         numbering->in_register[code->writes] = op;
 }
 
@@ -159,11 +155,10 @@ static Ops without_redundancy(const Ops *written, LiveRegisters live)
 {
     Arena arena = {0};
     Ops ops = ops_copy(written);
-    Registers busy = registers_union(registers_union(live.in, live.out), registers_named_by(&ops));
     Numbering numbering = {&ops, ARENA_NEW(&arena, NumberedValue, ops.count + REGISTER_COUNT + 1),
                            arena_alloc(&arena, ops.count, sizeof *numbering.operands),
                            .accesses = ARENA_NEW(&arena, MemoryAccess, ops.count),
-                           .free = registers_without(LENDABLE_REGISTERS, busy)};
+                           .free = lendable_besides(registers_union(live.in, live.out), ops_named(&ops))};
     describe_accesses(NULL, code_run_of(&arena, ops.items, ops.count, false), numbering.accesses);
     for (uint32_t r = 0; r <= REGISTER_COUNT; r++) {
         numbering.in_register[r] = ops.count + r;
@@ -176,14 +171,6 @@ static Ops without_redundancy(const Ops *written, LiveRegisters live)
     free(ops.items);
     arena_free(&arena);
     return kept;
-}
-
-static uint32_t count_loads(const Ops *ops)
-{
-    uint32_t count = 0;
-    for (uint32_t i = 0; i < ops->count; i++)
-        count += ops->items[i].code.opcode->kind == KIND_LOAD;
-    return count;
 }
 
 static bool has_barrier(const Ops *ops)
@@ -199,17 +186,17 @@ static bool has_barrier(const Ops *ops)
 bool drop_redundancy(Plan *plan)
 {
     bool pays = false;
-    for (uint32_t region = 0; region < plan->body.count && !plan->body.reads_flags; region++) {
+    for (uint32_t region = 0; region < plan->region_count && !plan->reads_flags; region++) {
         Ops *ops = &plan_piece(plan, region)->ops;
         if (!ops->count || has_barrier(ops))
             continue;
-        Ops kept = without_redundancy(ops, plan->body.live[region]);
+        Ops kept = without_redundancy(ops, plan->live[region]);
         if (!kept.count) {
             free(kept.items);
             continue;
         }
-        pays |= count_loads(&kept) < count_loads(ops) ||
-                (kept.count < ops->count && plan->body.regions[region].loop);
+        pays |= ops_count(&kept, KIND_LOAD) < ops_count(ops, KIND_LOAD) ||
+                (kept.count < ops->count && plan->regions[region].loop);
         free(ops->items);
         *ops = kept;
     }

@@ -4,12 +4,12 @@
  *   slow: ...;  brz  slow      behind the function's last instruction
  *         br next
  */
-#include "optimize/memory/versioning.h"
+#include "optimize/edits.h"
 
 #include <stdlib.h>
 
 #include "optimize/memory/overlap_test.h"
-#include "optimize/modulo/simple_loop.h"
+#include "optimize/modulo/loop.h"
 
 /* The cycles that are saved must be this many times the test's instructions, and this share of the loop's. */
 static const double least_return = 8, least_share = 0.125;
@@ -17,8 +17,9 @@ static const double least_return = 8, least_share = 0.125;
 static bool pays(Plan *plan, uint32_t region, const OverlapTest *test)
 {
     const Ops *ops = &plan_piece(plan, region)->ops;
-    double untested = least_interval(plan, region, ops, NULL);
-    double gain = untested - least_interval(plan, region, ops, test->distances);
+    double limit = plan->regions[region].loop->steady.cycles;
+    double untested = least_interval(loop_task(plan, region, ops, NULL), limit);
+    double gain = untested - least_interval(loop_task(plan, region, ops, test->distances), limit);
     return gain >= least_share * untested &&
            gain * (plan_piece(plan, region)->passes - 1) >= least_return * test->ops.count;
 }
@@ -26,18 +27,10 @@ static bool pays(Plan *plan, uint32_t region, const OverlapTest *test)
 /* Returns the last of the two pieces that it adds after `end`. */
 static uint32_t add_fallback(Plan *plan, uint32_t region, uint32_t end)
 {
-    uint32_t copy = plan_add_piece(plan, end, ROLE_REGION), back = plan_add_piece(plan, copy, ROLE_REGION);
-    Piece *slow = plan_piece(plan, copy);
-    slow->ops = ops_copy(&plan_piece(plan, region)->ops);
-    slow->ops.items[slow->ops.count - 1].piece = copy;
-    slow->stands_for = region;
-    slow->passes = plan_piece(plan, region)->passes;
-    slow->iterations = 1;
-    Op jump = op_make(OP_BR);
-    jump.piece = plan->body.regions[region].next;
-    jump.taken = true;
-    VECTOR_PUSH(plan_piece(plan, back)->ops, jump);
-    return back;
+    uint32_t copy = plan_add_copy(plan, end, region);
+    branch_of(plan_piece(plan, copy))->piece = copy;
+    plan_piece(plan, copy)->passes = plan_piece(plan, region)->passes;
+    return plan_add_jump(plan, copy, plan->regions[region].next);
 }
 
 static void add_test(Plan *plan, uint32_t region, Ops test, uint32_t fallback)
@@ -52,9 +45,8 @@ static void add_test(Plan *plan, uint32_t region, Ops test, uint32_t fallback)
 
 bool version_loops(Plan *plan)
 {
-    const Body *body = &plan->body;
-    uint32_t last = body->count - 1, end = last;
-    if (!opcode_ends_flow(region_last(body, &body->regions[last])->opcode))
+    uint32_t last = plan->region_count - 1, end = last;
+    if (!opcode_ends_flow(plan->regions[last].last->opcode))
         return false;
     for (uint32_t region = 1; region < last; region++) {
         if (!may_get_preheader(plan, region))

@@ -39,17 +39,15 @@ static bool is_renamed(const EpilogueBuilder *builder, uint32_t op)
 static bool find_pending(EpilogueBuilder *builder, int32_t test)
 {
     const ModuloSchedule *modulo = builder->modulo;
-    const Task *task = builder->graph->task;
+    const SchedulingTask *task = builder->graph->task;
     for (int32_t iteration = MAXIMUM(builder->oldest, 0); iteration <= builder->iteration; iteration++) {
         for (uint32_t op = 0; op < task->count; op++) {
             int32_t slot = slot_of(modulo, op, iteration), newest_base = builder->iteration;
             if (slot <= test)
                 continue;
-            if (builder->graph->nodes[op].rebases) {
-                uint32_t update =
-                    builder->graph->nodes[op].producer[instruction_base_operand(&task->ops[op].code)];
-                newest_base = MAXIMUM(newest_base, modulo_latest(modulo, update, test));
-            }
+            if (builder->graph->nodes[op].rebases)
+                newest_base =
+                    MAXIMUM(newest_base, modulo_latest(modulo, base_producer(builder->graph, op), test));
             OpInstance instance;
             if (!modulo_instance(modulo, op, iteration, newest_base, &instance))
                 return false;
@@ -76,7 +74,7 @@ static void note_use(EpilogueBuilder *builder, uint32_t op, int32_t iteration, i
 
 static void find_uses(EpilogueBuilder *builder, int32_t test)
 {
-    const Task *task = builder->graph->task;
+    const SchedulingTask *task = builder->graph->task;
     for (uint32_t i = 0; i < builder->pending.count; i++) {
         const OpInstance *instance = &builder->pending.items[i];
         for (unsigned k = 0; k < 3; k++)
@@ -135,10 +133,7 @@ static bool put_pending(EpilogueBuilder *builder, uint32_t position, Ops *ops)
 
 static void put_move(EpilogueBuilder *builder, ValueInstance *value, uint8_t to, Ops *ops)
 {
-    Op copy = op_make(OP_ORI);
-    copy.code.reads[0] = value->reg;
-    copy.code.writes = to;
-    VECTOR_PUSH(*ops, copy);
+    VECTOR_PUSH(*ops, op_move(to, value->reg));
     builder->contents[value->reg] = NULL;
     builder->contents[to] = value;
     value->reg = to;

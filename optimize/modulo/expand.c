@@ -25,7 +25,7 @@ typedef struct {
 static bool put_interval(LoopExpansion *expansion, int32_t interval, int32_t *free_from)
 {
     const ModuloSchedule *modulo = expansion->modulo;
-    Ops *ops = &expansion->plan->pieces.items[expansion->last].ops;
+    Ops *ops = &plan_piece(expansion->plan, expansion->last)->ops;
     for (uint32_t i = 0; i < modulo->graph->task->count; i++) {
         uint32_t op = expansion->in_kernel_order[i];
         int32_t iteration = interval - modulo->times[op] / modulo->interval;
@@ -79,12 +79,9 @@ static bool same_ops(const Ops *a, const Ops *b)
 static void schedule_epilogues(LoopExpansion *expansion, Epilogue *epilogues, uint32_t count)
 {
     for (uint32_t i = 0; i < count; i++) {
-        Op jump = op_make(OP_BR);
-        jump.piece = expansion->region + 1;
-        jump.taken = true;
         if (i + 1 < count)
-            VECTOR_PUSH(epilogues[i].ops, jump);
-        Task task = plan_task(expansion->plan, expansion->region, &epilogues[i].ops);
+            VECTOR_PUSH(epilogues[i].ops, op_jump(expansion->region + 1));
+        SchedulingTask task = plan_task(expansion->plan, expansion->region, &epilogues[i].ops);
         task.aliases = NULL;
         task.effort = EPILOGUE_EFFORT;
         int32_t ready[REGISTER_COUNT + 1] = {0};
@@ -111,8 +108,7 @@ static bool put_epilogues(LoopExpansion *expansion)
         } else {
             free(ops.items);
         }
-        Ops *tested = &plan->pieces.items[expansion->tests.items[test]].ops;
-        Op *branch = &tested->items[tested->count - 1];
+        Op *branch = branch_of(plan_piece(plan, expansion->tests.items[test]));
         branch->taken = true;
         branch->has_probability = false;
         branch->piece = expansion->kernel;
@@ -130,7 +126,7 @@ static bool put_epilogues(LoopExpansion *expansion)
 static void space_channels(const LoopExpansion *expansion)
 {
     Piece *pieces = expansion->plan->pieces.items;
-    if (!ops_count_channels(&pieces[expansion->last_test].ops))
+    if (!ops_count(&pieces[expansion->last_test].ops, KIND_CHANNEL))
         return;
     for (uint32_t id = expansion->region; pieces[id].role != ROLE_EPILOGUE; id = pieces[id].next)
         ops_space_channels(&pieces[id].ops, true);

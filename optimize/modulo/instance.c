@@ -10,7 +10,7 @@ int32_t modulo_latest(const ModuloSchedule *modulo, uint32_t op, int32_t slot)
 bool modulo_instance(const ModuloSchedule *modulo, uint32_t op, int32_t iteration, int32_t newest_base,
                      OpInstance *instance)
 {
-    const Task *task = modulo->graph->task;
+    const SchedulingTask *task = modulo->graph->task;
     const OpNode *node = &modulo->graph->nodes[op];
     *instance = (OpInstance){.op = task->ops[op], .index = op, .iteration = iteration};
     Instruction *code = &instance->op.code;

@@ -7,7 +7,7 @@
 #include "optimize/hints/hints.h"
 #include "optimize/memory/overlap_test.h"
 #include "optimize/modulo/modulo.h"
-#include "optimize/modulo/simple_loop.h"
+#include "text.h"
 
 /* More loops than would fit in the local store once pipelined. */
 enum { MAX_LOOPS = 2048 };
@@ -17,64 +17,29 @@ enum { MAX_EXPLAINED = 64 };
 /* A smaller gain from more room is not worth a remark. */
 static const double least_mention = 0.02;
 
-static Pipelining what_if(Plan *plan, uint32_t region, Task task)
-{
-    Trial trial;
-    Pipelining found = modulo_search(&trial, plan, region, task);
-    trial_end(&trial, false);
-    found.borrowed = registers_without(found.borrowed, plan->body.scratch);
-    return found;
-}
-
-/* As if the user had freed every register that the function does not mention. */
-static Task with_scratch(const Plan *plan, Task task)
-{
-    const Body *body = &plan->body;
-    Registers unused =
-        plan->calls_host ? NO_REGISTERS : registers_without(LENDABLE_REGISTERS, body->mentioned);
-    task.live_in = registers_without(task.live_in, unused);
-    task.live_out = registers_without(task.live_out, unused);
-    return task;
-}
-
-static bool has_store(const Task *task)
-{
-    for (uint32_t i = 0; i < task->count; i++)
-        if (task->ops[i].code.opcode->kind == KIND_STORE)
-            return true;
-    return false;
-}
-
 static const char *scratch_phrase(Plan *plan, Registers needed)
 {
     unsigned count = registers_count(needed);
-    return arena_printf(&plan->body.flow.arena, "%u %sscratch register%s", count,
-                        registers_count(plan->body.scratch) ? "more " : "", count == 1 ? "" : "s");
-}
-
-/* The fewest cycles that the order of its effects allows, however many registers there are. */
-static int32_t least_by_order(Task task, double cycles)
-{
-    DependenceGraph graph;
-    task.may_rebase = true;
-    graph_build(&graph, &task, NO_REGISTERS);
-    int32_t least = modulo_least_interval(&graph, MAX_DISTANCE, (int32_t)ceil(cycles));
-    graph_free(&graph);
-    return least;
+    return arena_printf(&plan->flow.arena, "%u %sscratch register%s", count,
+                        registers_count(plan->scratch) ? "more " : "", plural(count));
 }
 
 /* Tries the loop with more freedom than the user gave. */
-static void explain(Plan *plan, uint32_t region, Task task, double cycles)
+static void explain(Plan *plan, uint32_t region, SchedulingTask task, double cycles)
 {
-    Pipelining scratch = what_if(plan, region, with_scratch(plan, task));
+    Registers unused =
+        plan->calls_host ? NO_REGISTERS : registers_without(LENDABLE_REGISTERS, plan->mentioned);
+    Pipelining scratch = try_pipelining(plan, region, task, unused);
     Pipelining promise = {.cycles = INFINITY}, both = scratch;
-    if (!task.no_alias && has_store(&task)) {
-        Task promised = task;
+    if (!task.no_alias && ops_count(&plan_piece(plan, region)->ops, KIND_STORE)) {
+        SchedulingTask promised = task;
         promised.no_alias = true;
-        promise = what_if(plan, region, promised);
-        both = what_if(plan, region, with_scratch(plan, promised));
+        promise = try_pipelining(plan, region, promised, NO_REGISTERS);
+        both = try_pipelining(plan, region, promised, unused);
     }
-    Arena *arena = &plan->body.flow.arena;
+    scratch.borrowed = registers_without(scratch.borrowed, plan->scratch);
+    both.borrowed = registers_without(both.borrowed, plan->scratch);
+    Arena *arena = &plan->flow.arena;
     const char *text = "";
     plan->notes[region].wants_registers = scratch.cycles < cycles && registers_count(scratch.borrowed);
     if (plan->notes[region].wants_registers)
@@ -85,17 +50,17 @@ static void explain(Plan *plan, uint32_t region, Task task, double cycles)
     if (both.cycles < fmin(cycles, fmin(scratch.cycles, promise.cycles)) && registers_count(both.borrowed))
         text = arena_printf(arena, "%s; --no-alias and %s would give %.4g", text,
                             scratch_phrase(plan, both.borrowed), both.cycles);
-    int32_t least = *text ? 0 : least_by_order(task, cycles);
-    if (least > ceil(loop_bound(plan->body.program, plan->body.regions[region].loop)))
+    int32_t least = *text ? 0 : least_interval(task, cycles);
+    if (least > ceil(loop_bound(plan->program, plan->regions[region].loop)))
         text = arena_printf(arena, "; accesses that must keep their order need %d", least);
     plan->notes[region].held_back = *text ? text + 2 : NULL;
 }
 
 static const char *why_not_pipelined(Plan *plan, uint32_t index)
 {
-    const Region *region = &plan->body.regions[index];
+    const Region *region = &plan->regions[index];
     const LoopTiming *loop = region->loop;
-    if (loop->has_calls || instruction_may_call_host(region_last(&plan->body, region)))
+    if (loop->has_calls || instruction_may_call_host(region->last))
         return "not pipelined: it makes a call";
     if (region->count > MAX_KERNEL)
         return "not pipelined: it has over 256 instructions";
@@ -106,11 +71,11 @@ static const char *why_not_pipelined(Plan *plan, uint32_t index)
     if (region->next == NO_INDEX)
         return "not pipelined: no code of its function follows it";
     for (uint32_t i = region->first; i < region->first + region->count; i++) {
-        const Instruction *instruction = &plan->body.program->instructions.items[i];
+        const Instruction *instruction = &plan->code[i];
         if (instruction_has(instruction, OPCODE_SPECIAL_REGISTER))
             return "not pipelined: it accesses a status register";
         if (is_barrier(instruction))
-            return arena_printf(&plan->body.flow.arena, "not pipelined: no work may pass the %s in line %u",
+            return arena_printf(&plan->flow.arena, "not pipelined: no work may pass the %s in line %u",
                                 instruction->opcode->mnemonic, instruction->line);
     }
     return NULL;
@@ -126,27 +91,27 @@ double loop_bound(const Program *program, const LoopTiming *loop)
 
 void pipeline_loop(Plan *plan, uint32_t region, uint32_t *loops_tried)
 {
-    const Region *whole = &plan->body.regions[region];
-    if (!whole->loop || whole->loop->header != whole->first || whole->loop->has_inner_loops)
+    const Region *whole = &plan->regions[region];
+    if (!whole->is_header || whole->loop->has_inner_loops)
         return;
-    plan->notes[region].held_back = why_not_pipelined(plan, region);
-    if (!plan->notes[region].held_back && ++*loops_tried > MAX_LOOPS)
-        plan->notes[region].held_back = "not pipelined: 2048 loops are tried at most; choose with --function";
-    if (plan->notes[region].held_back)
+    RegionNotes *notes = &plan->notes[region];
+    notes->held_back = why_not_pipelined(plan, region);
+    if (!notes->held_back && ++*loops_tried > MAX_LOOPS)
+        notes->held_back = "not pipelined: 2048 loops are tried at most; choose with --function";
+    if (notes->held_back)
         return;
     Ops ops = plan_written_ops(plan, region);
     OverlapTest test = overlap_test_before(plan, region);
-    Task task = loop_task(plan, region, &ops, test.distances);
+    SchedulingTask task = loop_task(plan, region, &ops, test.distances);
     Trial trial;
     Pipelining best = modulo_search(&trial, plan, region, task);
-    RegionNotes *notes = &plan->notes[region];
     if (plan->is_short_of_room) {
         notes->held_back = best.cycles > notes->roomy_cycles * (1 + least_mention)
-                               ? arena_printf(&plan->body.flow.arena, "a larger --max-growth would give %.4g",
+                               ? arena_printf(&plan->flow.arena, "a larger --max-growth would give %.4g",
                                               notes->roomy_cycles)
                                : notes->roomy_remark;
     } else {
-        if (*loops_tried <= MAX_EXPLAINED && best.cycles > loop_bound(plan->body.program, whole->loop))
+        if (*loops_tried <= MAX_EXPLAINED && best.cycles > loop_bound(plan->program, whole->loop))
             explain(plan, region, task, best.cycles);
         notes->roomy_cycles = best.cycles;
         notes->roomy_remark = notes->held_back;
@@ -154,8 +119,8 @@ void pipeline_loop(Plan *plan, uint32_t region, uint32_t *loops_tried)
     trial_end(&trial, true);
     overlap_test_free(&test);
     free(ops.items);
-    for (uint32_t id = plan->pieces.items[region].next; plan->pieces.items[id].region == region;
-         id = plan->pieces.items[id].next)
-        if (plan->pieces.items[id].role == ROLE_EPILOGUE)
+    for (uint32_t id = plan_piece(plan, region)->next; plan_piece(plan, id)->region == region;
+         id = plan_piece(plan, id)->next)
+        if (plan_piece(plan, id)->role == ROLE_EPILOGUE)
             improve_hint(plan, window_around(plan, region), id);
 }

@@ -3,6 +3,7 @@
 #ifndef OPTIMIZE_MODULO_MODULO_H
 #define OPTIMIZE_MODULO_MODULO_H
 
+#include "optimize/modulo/loop.h"
 #include "optimize/plan/trial.h"
 
 /* Op i of iteration k issues in cycle times[i] + k * interval. The loop's branch is the last op, and issues
@@ -88,14 +89,7 @@ uint32_t modulo_expand(const ModuloSchedule *modulo, Plan *plan, uint32_t region
 
 /* search.c */
 
-enum { MAX_KERNEL = 256 }; /* instructions */
-
-typedef struct {
-    double cycles;      /* for each iteration */
-    Registers borrowed; /* the spare registers that it uses */
-} Pipelining;
-
 /* Finds the best pipelining of a region that is a loop. It begins `trial`, which the caller ends. */
-Pipelining modulo_search(Trial *trial, Plan *plan, uint32_t region, Task task);
+Pipelining modulo_search(Trial *trial, Plan *plan, uint32_t region, SchedulingTask task);
 
 #endif

@@ -24,14 +24,13 @@ Registers modulo_dead(const DependenceGraph *graph)
 
 Registers modulo_spare(const DependenceGraph *graph)
 {
-    Registers in_use = registers_union(graph->task->live_in, graph->task->live_out);
-    return registers_without(LENDABLE_REGISTERS, registers_union(in_use, graph->mentioned));
+    return lendable_besides(registers_union(graph->task->live_in, graph->task->live_out), graph->mentioned);
 }
 
 static void find_live_ranges(KernelAllocator *allocator)
 {
     const ModuloSchedule *modulo = allocator->modulo;
-    const Task *task = modulo->graph->task;
+    const SchedulingTask *task = modulo->graph->task;
     const OpNode *nodes = modulo->graph->nodes;
     for (uint32_t op = 0; op < task->count; op++) {
         const Instruction *code = &task->ops[op].code;
@@ -60,10 +59,8 @@ static int32_t lifetime(const KernelAllocator *allocator, uint32_t value)
  * spare, such a value gives up its own. */
 static uint8_t take_whole_register(KernelAllocator *allocator)
 {
-    const Registers *from = registers_count(allocator->spare) ? &allocator->spare : &allocator->dead;
-    uint8_t reg = 0;
-    while (!registers_have(from, reg))
-        reg++;
+    Registers from = registers_are_none(allocator->spare) ? allocator->dead : allocator->spare;
+    uint8_t reg = (uint8_t)registers_take_first(&from);
     registers_drop(&allocator->spare, reg);
     registers_drop(&allocator->pool, reg);
     registers_drop(&allocator->dead, reg);
@@ -115,7 +112,7 @@ static bool assign_instance(KernelAllocator *allocator, uint32_t value, int32_t 
 static void assign_local(KernelAllocator *allocator, const uint32_t *order, Registers *unassigned)
 {
     ModuloSchedule *modulo = allocator->modulo;
-    const Task *task = modulo->graph->task;
+    const SchedulingTask *task = modulo->graph->task;
     for (uint32_t i = 0; i < 2 * task->count; i++) {
         uint32_t value = order[i % task->count];
         uint8_t home = task->ops[value].code.writes;

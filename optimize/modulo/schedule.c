@@ -72,10 +72,8 @@ static Unit unit_of(const ReservationTable *table, uint32_t op)
 /* A rebased access takes the newest base, so it must not issue while that is being calculated. */
 static bool rebases_on(const ReservationTable *table, uint32_t access, uint32_t update)
 {
-    if (access == NO_INDEX || !table->graph->nodes[access].rebases)
-        return false;
-    return table->graph->nodes[access]
-               .producer[instruction_base_operand(&table->graph->task->ops[access].code)] == update;
+    return access != NO_INDEX && table->graph->nodes[access].rebases &&
+           base_producer(table->graph, access) == update;
 }
 
 /* The ops that keep this one from issuing at a time; some may be listed twice. */

@@ -9,7 +9,7 @@ enum { MAX_UNROLL = 8, ATTEMPTS = 4, PINNING_ROUNDS = 4, FINE_STEPS = 3 };
 
 typedef struct {
     Trial *trial;
-    Task task;
+    SchedulingTask task;
     uint32_t region;
     Registers borrowed;                /* the spare registers that the best offer uses */
     double start_words, offered_words; /* of the window, at first and in the latest offer */
@@ -28,13 +28,13 @@ static Registers borrowed_by(const ModuloSchedule *modulo)
 static bool offer(LoopSearch *search, const ModuloSchedule *modulo)
 {
     Plan *plan = search->trial->plan;
-    remove_hints(plan, search->trial->window, search->region);
+    remove_hints(plan, search->trial->start.window, search->region);
     uint32_t last = modulo_expand(modulo, plan, search->region);
     if (last == NO_INDEX) {
-        trial_withdraw(search->trial);
+        plan_restore(plan, &search->trial->start);
         return false;
     }
-    improve_hint(plan, search->trial->window, last);
+    improve_hint(plan, search->trial->start.window, last);
     if (trial_offer(search->trial)) {
         search->borrowed = borrowed_by(modulo);
         search->best_added_words = plan->word_count - search->start_words;
@@ -60,11 +60,11 @@ static bool try_interval(LoopSearch *search, const DependenceGraph *unpinned, in
                 continue;
             is_scheduled = true;
             unassigned = modulo_allocate(&modulo);
-            is_written = !registers_count(unassigned) && offer(search, &modulo);
+            is_written = registers_are_none(unassigned) && offer(search, &modulo);
         }
         if (!is_scheduled || is_written || round == PINNING_ROUNDS)
             break;
-        bool pins_all = round + 1 == PINNING_ROUNDS || !registers_count(unassigned);
+        bool pins_all = round + 1 == PINNING_ROUNDS || registers_are_none(unassigned);
         Registers pins = pins_all ? ALL_REGISTERS : registers_union(modulo.graph->pinned, unassigned);
         graph_free(&pinned);
         graph_build(&pinned, &search->task, pins);
@@ -81,7 +81,7 @@ static bool may_pay_in_words(const LoopSearch *search, int32_t more_cycles)
 {
     const Plan *plan = search->trial->plan;
     return (search->offered_words - search->start_words) / 2 * plan->word_price >
-           more_cycles * plan->body.regions[search->region].weight;
+           more_cycles * plan->regions[search->region].weight;
 }
 
 /* Whether the kernel's further copies of the loop could save their price. */
@@ -89,7 +89,7 @@ static bool may_pay_in_cycles(const LoopSearch *search, int32_t unroll, int32_t 
 {
     const Plan *plan = search->trial->plan;
     double words = (double)unroll * search->task.count - search->task.count - search->best_added_words;
-    return (search->trial->cost.loop_cycles - interval) * plan->body.regions[search->region].weight >
+    return (search->trial->cost.loop_cycles - interval) * plan->regions[search->region].weight >
            words * plan->word_price;
 }
 
@@ -118,7 +118,7 @@ static bool has_rebased_access(const DependenceGraph *graph)
     return false;
 }
 
-Pipelining modulo_search(Trial *trial, Plan *plan, uint32_t region, Task task)
+Pipelining modulo_search(Trial *trial, Plan *plan, uint32_t region, SchedulingTask task)
 {
     LoopSearch search = {.trial = trial, .task = task, .region = region};
     trial_begin(trial, plan, window_around(plan, region));
@@ -139,4 +139,33 @@ Pipelining modulo_search(Trial *trial, Plan *plan, uint32_t region, Task task)
     graph_free(&graphs[0]);
     graph_free(&graphs[1]);
     return (Pipelining){trial->cost.loop_cycles, search.borrowed};
+}
+
+SchedulingTask loop_task(const Plan *plan, uint32_t region, const Ops *ops, const uint8_t *tested_distances)
+{
+    SchedulingTask task = plan_task(plan, region, ops);
+    task.is_loop = true;
+    task.keeps_flags = plan->reads_flags;
+    task.tested_distances = tested_distances;
+    return task;
+}
+
+Pipelining try_pipelining(Plan *plan, uint32_t region, SchedulingTask task, Registers freed)
+{
+    task.live_in = registers_without(task.live_in, freed);
+    task.live_out = registers_without(task.live_out, freed);
+    Trial trial;
+    Pipelining found = modulo_search(&trial, plan, region, task);
+    trial_end(&trial, false);
+    return found;
+}
+
+int32_t least_interval(SchedulingTask task, double limit)
+{
+    DependenceGraph graph;
+    task.may_rebase = true;
+    graph_build(&graph, &task, NO_REGISTERS);
+    int32_t least = modulo_least_interval(&graph, MAX_DISTANCE, (int32_t)ceil(limit));
+    graph_free(&graph);
+    return least;
 }

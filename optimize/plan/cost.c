@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-#include "optimize/plan/layout.h"
+#include "optimize/plan/memo.h"
 
 /* Code off the timed path counts a little, through the one pass. */
 static const double one_pass_weight = 0.05;
@@ -20,12 +20,13 @@ void plan_guides(const Plan *plan, Window window, Guide *guides)
         if (!branch)
             continue;
         /* The path must not leave a window before it has reached the focus. */
-        bool escapes = branch->piece != NO_INDEX && plan->pieces.items[branch->piece].stamp != plan->stamp &&
+        bool escapes = branch->piece != NO_INDEX && plan_piece(plan, branch->piece)->stamp != plan->stamp &&
                        piece->region < window.focus;
-        guides[piece->end - 1].has_way = true;
-        guides[piece->end - 1].taken = branch->taken && !escapes;
-        guides[piece->end - 1].has_probability = branch->has_probability || escapes;
-        guides[piece->end - 1].probability = escapes ? 0 : branch->probability;
+        Guide *guide = &guides[piece->end - 1];
+        guide->has_way = true;
+        guide->taken = branch->taken && !escapes;
+        guide->has_probability = branch->has_probability || escapes;
+        guide->probability = escapes ? 0 : branch->probability;
     }
 }
 
@@ -45,15 +46,14 @@ static void weigh_fallbacks(const Plan *plan, Window window, Guide *guides)
 /* `loop_start` is the word at which the focus's loop starts, or NO_INDEX. */
 static TimedCode time_code(const Plan *plan, const Program *program, const Guide *guides, uint32_t loop_start)
 {
-    uint32_t function = program_function_of(plan->body.program, plan->body.function->first);
+    uint32_t function = program_function_of(plan->program, plan->function->first);
     uint64_t hash = memo_hash(program, guides, (uint64_t)function << 32 | loop_start);
-    TimedCode *known = memo_slot(&plan->memo, hash);
+    TimedCode *known = &plan->memo->slots[hash % plan->memo->count];
     if (known->hash == hash)
         return *known;
     Timing timing;
-    timing_compute(
-        &timing, program,
-        &(TimingOptions){.machine = plan->options->timing->machine, .guides = guides, .cycles_only = true});
+    timing_compute(&timing, program,
+                   &(TimingOptions){.machine = plan->machine, .guides = guides, .cycles_only = true});
     const FunctionTiming *timed = timing.functions;
     uint32_t loop = loop_start < program->instructions.count ? timing.loop_of[loop_start] : NO_INDEX;
     *known = (TimedCode){hash,
@@ -73,7 +73,7 @@ static uint32_t count_overlaps(const Plan *plan, const Ops *words)
         if (hint->code.opcode->kind != KIND_HINT || hint->code.hinted_branch == NO_INDEX)
             continue;
         const Piece *hinted = plan_piece(plan, hint->piece);
-        if (!plan->body.regions[hinted->region].loop)
+        if (!plan->regions[hinted->region].loop)
             continue;
         for (uint32_t i = hinted->end - MINIMUM(hinted->end, HINT_LEAD); i < hinted->end; i++)
             count += words->items[i].code.opcode->kind == KIND_HINT && words->items[i].piece != hint->piece;
@@ -89,15 +89,14 @@ static int compare_targets(const void *left, const void *right)
 /* Gives the window's code the function's jump tables, as far as their cases lie in it. */
 static void add_jump_tables(Program *program, const Plan *plan, uint32_t address)
 {
-    const Body *body = &plan->body;
-    const Program *whole = body->program;
-    for (uint32_t i = program_first_pointer(whole, body->function->section, body->function->address + 1);
+    const Program *whole = plan->program;
+    for (uint32_t i = program_first_pointer(whole, plan->function->section, plan->function->address + 1);
          i < whole->code_pointers.count; i++) {
         CodePointer pointer = whole->code_pointers.items[i];
-        uint32_t target = program_instruction_at(whole, body->function, pointer.target);
-        if (pointer.target_section != body->function->section || target == NO_INDEX)
+        uint32_t target = program_instruction_at(whole, plan->function, pointer.target);
+        if (pointer.target_section != plan->function->section || target == NO_INDEX)
             break;
-        const Piece *piece = plan_piece(plan, body->region_of[target - body->function->first]);
+        const Piece *piece = plan_piece(plan, flow_block_of(&plan->flow, target));
         pointer.target = address + 4 * piece->start;
         if (piece->stamp == plan->stamp)
             VECTOR_PUSH(program->code_pointers, pointer);
@@ -108,8 +107,8 @@ static void add_jump_tables(Program *program, const Plan *plan, uint32_t address
 
 PlanCost plan_cost(Plan *plan, Window window)
 {
-    const Program *original = plan->body.program;
-    uint32_t address = original->instructions.items[plan->body.regions[window.first].first].address;
+    const Program *original = plan->program;
+    uint32_t address = original->instructions.items[plan->regions[window.first].first].address;
     Ops words = lay_out(plan, window, window.first ? address & ~7U : address);
     if (!words.count) {
         free(words.items);
@@ -125,7 +124,7 @@ PlanCost plan_cost(Plan *plan, Window window)
     plan_guides(plan, window, guides);
     weigh_fallbacks(plan, window, guides);
 
-    Program program = *program_of_code(&arena, original, plan->body.function->section, code, words.count);
+    Program program = *program_of_code(&arena, original, plan->function->section, code, words.count);
     add_jump_tables(&program, plan, code->address);
     const Piece *start = plan_piece(plan, plan_loop_start(plan, window.focus));
     TimedCode timed = time_code(plan, &program, guides, start->passes > 0 ? start->start : NO_INDEX);

@@ -1,8 +1,8 @@
 /* A pair must start at a multiple of 8, fetch needs a free cycle of the local store in each line, and a long
  * run from a hinted target needs GCC's two hbrp against the hang. */
-#include "optimize/plan/layout.h"
-
 #include <stdlib.h>
+
+#include "optimize/plan/plan.h"
 
 /* GCC guards a run of 30 words or more. Where the original has a guard, we keep it for such a run. */
 enum { GCC_GUARDED_RUN = 30, LINE_WORDS = LINE_BYTES / 4, NO_STREAK = -1 };
@@ -107,8 +107,8 @@ static bool needs_prefetch(const WindowLayout *layout, uint32_t word, bool is_la
 static uint32_t put_ops(WindowLayout *layout, const Op *op, uint32_t ops_ahead)
 {
     bool is_even = !opcode_pipe(op->code.opcode);
-    bool has_room = !op->pairs && is_even &&
-                    machine_issue_cycles(layout->plan->options->timing->machine, op->code.opcode) == 1;
+    bool has_room =
+        !op->pairs && is_even && machine_issue_cycles(layout->plan->machine, op->code.opcode) == 1;
     uint32_t pair_end = layout->words.count + is_at_odd_word(layout) + 2;
     bool is_host = has_room && needs_prefetch(layout, pair_end - 1, false);
     /* The word at which this cycle's hbrp would stand or, at the latest, that of one put in after it. */
@@ -137,9 +137,9 @@ static uint32_t ops_in_line(const Plan *plan, uint32_t id)
 {
     uint32_t count = 0;
     for (uint32_t pieces = 0; id != NO_INDEX && pieces < 2 * LINE_WORDS;
-         id = plan->pieces.items[id].next, pieces++) {
+         id = plan_piece(plan, id)->next, pieces++) {
         const Op *branch = branch_of(plan_piece(plan, id));
-        count += plan->pieces.items[id].ops.count;
+        count += plan_piece(plan, id)->ops.count;
         if (branch && ends_run(branch->code.opcode, branch->taken))
             break;
     }
@@ -168,13 +168,11 @@ static bool may_be_hinted_to(const WindowLayout *layout, uint32_t position)
 {
     const Plan *plan = layout->plan;
     uint32_t id = layout->order[position];
-    if (plan->pieces.items[id].is_hint_target)
+    if (plan_piece(plan, id)->is_hint_target)
         return true;
-    if (id >= plan->body.count || plan->notes[id].guard == GUARD_MISSING)
+    if (id >= plan->region_count || plan->regions[id].guard == GUARD_MISSING)
         return false;
-    const Region *region = &plan->body.regions[id];
-    return !id || plan->body.flow.blocks[region - plan->body.regions].is_entry ||
-           instruction_calls_out(region_last(&plan->body, region - 1));
+    return !id || plan->flow.blocks[id].is_entry || instruction_calls_out(plan->regions[id - 1].last);
 }
 
 /* Says whether any further piece needs a guard. */
@@ -187,7 +185,7 @@ static bool find_guards(WindowLayout *layout, const bool *is_hinted)
         const Op *branch = branch_of(piece);
         if (branch && ends_run(branch->code.opcode, is_hinted[piece->end - 1]))
             run_end = piece->end - 1;
-        bool had_guard = layout->plan->notes[piece->region].guard == GUARD_PRESENT;
+        bool had_guard = layout->plan->regions[piece->region].guard == GUARD_PRESENT;
         if (!piece->is_guarded && run_end - piece->start >= (had_guard ? GCC_GUARDED_RUN : HANG_RUN) &&
             may_be_hinted_to(layout, i))
             found = piece->is_guarded = true;
@@ -200,9 +198,9 @@ static Immediate target_of(const WindowLayout *layout, const Op *branch)
 {
     const Plan *plan = layout->plan;
     Immediate target = branch->code.immediate;
-    if (branch->piece != NO_INDEX && plan->pieces.items[branch->piece].stamp == plan->stamp)
-        return (Immediate){(int32_t)(layout->address + 4 * plan->pieces.items[branch->piece].start),
-                           plan->body.function->section, NO_INDEX};
+    if (branch->piece != NO_INDEX && plan_piece(plan, branch->piece)->stamp == plan->stamp)
+        return (Immediate){(int32_t)(layout->address + 4 * plan_piece(plan, branch->piece)->start),
+                           plan->function->section, NO_INDEX};
     return target.section >= 0 ? (Immediate){target.value, SECTION_CONSTANT, NO_INDEX} : target;
 }
 
@@ -225,7 +223,7 @@ static void resolve_hint(WindowLayout *layout, uint32_t word, bool *is_hinted)
     if (!opcode_is_indirect(op->code.opcode))
         hint->code.immediate = target_of(layout, op);
     if (op->piece != NO_INDEX)
-        layout->plan->pieces.items[op->piece].is_hint_target = true;
+        plan_piece(layout->plan, op->piece)->is_hint_target = true;
 }
 
 static void resolve_targets(WindowLayout *layout, bool *is_hinted)
@@ -235,7 +233,7 @@ static void resolve_targets(WindowLayout *layout, bool *is_hinted)
         if (op->code.opcode->kind == KIND_HINT)
             resolve_hint(layout, i, is_hinted);
         else if (opcode_links(op->code.opcode) &&
-                 !instruction_is_call(&op->code, layout->plan->body.function->section))
+                 !instruction_is_call(&op->code, layout->plan->function->section))
             op->code.immediate.value = (int32_t)(layout->address + 4 * i + 4);
         else if (opcode_is_branch(op->code.opcode))
             op->code.immediate = target_of(layout, op);

@@ -4,10 +4,12 @@
 
 enum { SLOTS_PER_INSTRUCTION = 32, FEWEST_SLOTS = 8192, MOST_SLOTS = 1 << 21 };
 
-TimingMemo memo_make(uint32_t instructions)
+TimingMemo *memo_make(uint32_t instructions)
 {
     size_t count = MINIMUM(FEWEST_SLOTS + (size_t)instructions * SLOTS_PER_INSTRUCTION, MOST_SLOTS);
-    return (TimingMemo){alloc_zeroed(count, sizeof(TimedCode)), count};
+    TimingMemo *memo = alloc_zeroed(1, sizeof *memo + count * sizeof(TimedCode));
+    memo->count = count;
+    return memo;
 }
 
 static uint64_t mix(uint64_t hash, uint64_t value)

@@ -11,20 +11,14 @@ typedef struct {
     double cycles, loop_cycles;
 } TimedCode;
 
-typedef struct {
-    TimedCode *slots;
+typedef struct TimingMemo {
     size_t count;
+    TimedCode slots[]; /* by hash % count */
 } TimingMemo;
 
-/* For a file of so many instructions. It is released with free(memo.slots). */
-TimingMemo memo_make(uint32_t instructions);
+/* For a file of so many instructions. Release it with free(). */
+TimingMemo *memo_make(uint32_t instructions);
 /* Of a program of one function. It is the same wherever that lies, at the same place in a fetch line. */
 uint64_t memo_hash(const Program *program, const Guide *guides, uint64_t seed);
-
-/* It holds that code's result if it has the same hash. */
-static inline TimedCode *memo_slot(const TimingMemo *memo, uint64_t hash)
-{
-    return &memo->slots[hash % memo->count];
-}
 
 #endif

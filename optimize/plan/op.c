@@ -8,19 +8,16 @@ Op op_copy_of(const Instruction *instruction, uint32_t origin)
 
 Op op_make(OpcodeId id)
 {
-    Instruction code = {.opcode = &opcode_table[id],
-                        .immediate = {0, SECTION_CONSTANT, NO_INDEX},
-                        .reads = {NO_REGISTER, NO_REGISTER, NO_REGISTER},
-                        .writes = NO_REGISTER};
-    return op_copy_of(&code, NO_INDEX);
+    return op_on_registers(id, NO_REGISTER, NO_REGISTER, NO_REGISTER, NO_REGISTER);
 }
 
 Op op_on_registers(OpcodeId id, uint8_t writes, uint8_t a, uint8_t b, uint8_t c)
 {
-    Op op = op_make(id);
-    op.code.writes = writes;
-    memcpy(op.code.reads, (uint8_t[]){a, b, c}, sizeof op.code.reads);
-    return op;
+    Instruction code = {.opcode = &opcode_table[id],
+                        .immediate = {0, SECTION_CONSTANT, NO_INDEX},
+                        .reads = {a, b, c},
+                        .writes = writes};
+    return op_copy_of(&code, NO_INDEX);
 }
 
 Op op_with_number(OpcodeId id, uint8_t writes, uint8_t a, int32_t number)
@@ -28,6 +25,26 @@ Op op_with_number(OpcodeId id, uint8_t writes, uint8_t a, int32_t number)
     Op op = op_on_registers(id, writes, a, NO_REGISTER, NO_REGISTER);
     op.code.immediate.value = number;
     return op;
+}
+
+Op op_move(uint8_t to, uint8_t from)
+{
+    return op_with_number(OP_ORI, to, from, 0);
+}
+
+Op op_jump(uint32_t piece)
+{
+    Op jump = op_make(OP_BR);
+    jump.piece = piece;
+    jump.taken = true;
+    return jump;
+}
+
+void op_rename_reads(Op *op, uint8_t from, uint8_t to)
+{
+    for (size_t k = 0; k < COUNT_OF(op->code.reads); k++)
+        if (op->code.reads[k] == from)
+            op->code.reads[k] = to;
 }
 
 void op_negate(Op *test, uint32_t piece)
@@ -73,17 +90,41 @@ bool ops_can_pair(const Ops *ops, uint32_t at)
     return ops_is_single(ops, at) && ops->items[at].code.opcode->unit != UNIT_FPD;
 }
 
-uint32_t ops_count_channels(const Ops *ops)
+uint32_t ops_count(const Ops *ops, OpcodeKind kind)
 {
     uint32_t count = 0;
     for (uint32_t i = 0; i < ops->count; i++)
-        count += ops->items[i].code.opcode->kind == KIND_CHANNEL;
+        count += ops->items[i].code.opcode->kind == kind;
     return count;
+}
+
+bool ops_access_status(const Ops *ops)
+{
+    for (uint32_t i = 0; i < ops->count; i++)
+        if (instruction_has(&ops->items[i].code, OPCODE_SPECIAL_REGISTER))
+            return true;
+    return false;
+}
+
+Registers ops_written(const Ops *ops)
+{
+    Registers written = NO_REGISTERS;
+    for (uint32_t i = 0; i < ops->count; i++)
+        registers_add(&written, ops->items[i].code.writes);
+    return written;
+}
+
+Registers ops_named(const Ops *ops)
+{
+    Registers named = ops_written(ops);
+    for (uint32_t i = 0; i < ops->count; i++)
+        named = registers_union(named, registers_read_by(&ops->items[i].code));
+    return named;
 }
 
 void ops_space_channels(Ops *ops, bool more_follow)
 {
-    uint32_t left = ops_count_channels(ops);
+    uint32_t left = ops_count(ops, KIND_CHANNEL);
     for (uint32_t i = 0, to_fill = more_follow ? CHANNEL_WINDOW + 1 : 0; i < ops->count; i++) {
         if (to_fill && ops->items[i].stalls) {
             ops->items[i].stalls--;

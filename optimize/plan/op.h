@@ -33,6 +33,10 @@ Op op_make(OpcodeId id);
 Op op_on_registers(OpcodeId id, uint8_t writes, uint8_t a, uint8_t b, uint8_t c);
 /* Such as `ai $3,$4,16`; or `il $3,16`, with NO_REGISTER for `a`. */
 Op op_with_number(OpcodeId id, uint8_t writes, uint8_t a, int32_t number);
+Op op_move(uint8_t to, uint8_t from);
+Op op_jump(uint32_t piece);
+/* Makes it read one register in place of another. */
+void op_rename_reads(Op *op, uint8_t from, uint8_t to);
 /* Makes a conditional branch go to a piece just when it used to run on. */
 void op_negate(Op *test, uint32_t piece);
 void ops_insert(Ops *ops, uint32_t at, Op op);
@@ -42,7 +46,11 @@ Ops ops_copy(const Ops *ops);
 bool ops_is_single(const Ops *ops, uint32_t at);
 /* Whether an op is alone in its cycle and could take a partner. Double precision never pairs. */
 bool ops_can_pair(const Ops *ops, uint32_t at);
-uint32_t ops_count_channels(const Ops *ops);
+uint32_t ops_count(const Ops *ops, OpcodeKind kind);
+bool ops_access_status(const Ops *ops);
+Registers ops_written(const Ops *ops);
+/* The registers that they read or write. */
+Registers ops_named(const Ops *ops);
 /* Fills the empty cycles after a channel access, so that the next cannot come early and be retried (C1). */
 void ops_space_channels(Ops *ops, bool more_follow);
 
@@ -79,5 +87,11 @@ bool is_barrier(const Instruction *instruction);
 
 /* The link register and the stack pointer never hold another register's value. */
 #define LENDABLE_REGISTERS ((Registers){{~UINT64_C(3), UINT64_MAX}})
+
+/* Those that may hold a new value where these are in use. */
+static inline Registers lendable_besides(Registers in_use, Registers more)
+{
+    return registers_without(LENDABLE_REGISTERS, registers_union(in_use, more));
+}
 
 #endif

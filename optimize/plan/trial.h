@@ -10,14 +10,21 @@ typedef struct {
     Piece piece;
 } SavedPiece;
 
+/* A copy of the pieces of a window; {0} is an empty one. */
 typedef struct {
-    VECTOR(SavedPiece) window;
+    Window window;
+    VECTOR(SavedPiece) pieces;
     uint32_t piece_count; /* of the whole plan, so that the pieces of a withdrawn offer are reused */
+    double unseen_gain;
 } PlanSnapshot;
+
+PlanSnapshot plan_save(const Plan *plan, Window window);
+/* Undoes all edits of the window since then. The snapshot can be used again. */
+void plan_restore(Plan *plan, const PlanSnapshot *snapshot);
+void snapshot_free(PlanSnapshot *snapshot);
 
 typedef struct {
     Plan *plan;
-    Window window;
     PlanSnapshot start, best;
     PlanCost cost; /* of the best */
 } Trial;
@@ -25,7 +32,6 @@ typedef struct {
 void trial_begin(Trial *trial, Plan *plan, Window window);
 /* Says whether the change is the best so far. */
 bool trial_offer(Trial *trial);
-void trial_withdraw(Trial *trial);
 /* With `adopt`, the plan becomes the best offer, if any was better than the start. */
 void trial_end(Trial *trial, bool adopt);
 

@@ -46,7 +46,7 @@ static bool repeats_join(const Flow *flow, uint32_t arm, uint32_t join)
         return false;
     for (uint32_t i = flow->blocks[join].first; i <= block_last(&flow->blocks[join]); i++) {
         const Instruction *code = &flow->instructions[i];
-        if (!opcode_is_nop(code->opcode) && code->opcode->unit != UNIT_HBR && !holds_copy_of(flow, arm, code))
+        if (!instruction_is_inert(code) && !holds_copy_of(flow, arm, code))
             return false;
     }
     return true;

@@ -17,11 +17,6 @@ const char *name_of_callee(const HotSpot *spot, uint32_t call)
     return is_named ? program->symbols.items[code->immediate.symbol].name : NULL;
 }
 
-static bool is_return(const Instruction *code)
-{
-    return code->opcode->kind == KIND_JUMP_IND && !instruction_is_computed_jump(code);
-}
-
 /* What the callee's commonest return loses in each call. */
 static double cycles_of_return(const HotSpot *spot, const Function *callee, double calls)
 {
@@ -29,7 +24,7 @@ static double cycles_of_return(const HotSpot *spot, const Function *callee, doub
     for (uint32_t i = callee->first; i < callee->first + callee->count; i++) {
         const Instruction *code = &spot->flow->instructions[i];
         const InstructionProfile *cost = &spot->bench->profile->instructions[i];
-        if (is_return(code))
+        if (instruction_is_return(code))
             most = MAXIMUM(most, cost->cycles / calls);
     }
     return most;
@@ -49,8 +44,8 @@ void try_inlining(const HotSpot *spot, Advice *advice, uint32_t call)
         return;
     uint32_t b = flow_block_of(flow, call), at = call - flow->blocks[b].first, count = 0;
     uint32_t length = callee ? straight_length(flow->program, callee) : 0;
-    bool is_straight =
-        callee && length < callee->count && is_return(&flow->instructions[callee->first + length]);
+    bool is_straight = callee && length < callee->count &&
+                       instruction_is_return(&flow->instructions[callee->first + length]);
     bool is_walked = spot->bench->blocks[b].ops[at].hintless_callee;
 
     FunctionCopy copy = copy_open(spot->bench);
