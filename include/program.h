@@ -176,7 +176,9 @@ bool section_lists_handlers(const Section *section);
 /* Whether it is one of the labels that GCC puts around the calls that share a handler. */
 bool mention_bounds_calls(const Mention *mention);
 
-/* Fills `labels` and `functions_by_address`, and sorts `code_pointers` and `relocations`. */
+/* Fills `labels`. */
+void program_index_labels(Program *program);
+/* Fills `functions_by_address`, and sorts `code_pointers`, `relocations` and `register_names`. */
 void program_index(Program *program);
 /* A program of one function, for code that is in no file yet. It lasts as long as `arena`, as `code` (at
  * least one instruction) and as `whole`, whose sections and symbols the code names. */

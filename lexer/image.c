@@ -22,13 +22,12 @@ void image_add_word(Image *image, int32_t section, uint32_t word, SourcePlace so
 uint32_t image_source_file(Image *image, const char *name, size_t length)
 {
     Program *program = &image->program;
-    uint32_t index = name_index_find(image->source_files, name, length);
-    if (index != NO_INDEX)
-        return index;
-    const char *copy = arena_string(&program->arena, name, length);
-    name_index_add(&image->source_files, &program->arena, copy, program->source_files.count);
-    VECTOR_PUSH(program->source_files, copy);
-    return program->source_files.count - 1;
+    uint32_t *index = name_index_enter(&image->source_files, &program->arena, name, length);
+    if (*index == NO_INDEX) {
+        *index = program->source_files.count;
+        VECTOR_PUSH(program->source_files, arena_string(&program->arena, name, length));
+    }
+    return *index;
 }
 
 void image_note(Image *image, const char *format, ...)

@@ -7,7 +7,8 @@ bool image_to_program(Image *image, const ReadOptions *options, Diagnostics *dia
 {
     uint32_t errors = diag->errors;
     read_optimizer_marks(image);
-    program_index(&image->program);
+    program_index_labels(&image->program);
+    uint32_t symbol_count = image->program.symbols.count;
     read_debug_info(image);
 
     Discovery discovery;
@@ -21,6 +22,8 @@ bool image_to_program(Image *image, const ReadOptions *options, Diagnostics *dia
     discovery_end(&discovery);
 
     if (has_program) {
+        if (image->program.symbols.count != symbol_count)
+            program_index_labels(&image->program);
         program_index(&image->program);
         VECTOR_PUSH(*programs, image->program);
         image->program = (Program){0};

@@ -104,7 +104,7 @@ static int compare_register_names(const void *left, const void *right)
     return order ? order : strcmp(a->name, b->name);
 }
 
-void program_index(Program *program)
+void program_index_labels(Program *program)
 {
     SortKey *keys = alloc_zeroed(program->symbols.count, sizeof *keys);
     uint32_t count = 0;
@@ -114,8 +114,11 @@ void program_index(Program *program)
             keys[count++] = (SortKey){place_of(symbol->section, symbol->address), name_rank(symbol), i};
     }
     fill_index(&program->labels, keys, count);
+}
 
-    keys = alloc_zeroed(program->functions.count, sizeof *keys);
+void program_index(Program *program)
+{
+    SortKey *keys = alloc_zeroed(program->functions.count, sizeof *keys);
     for (uint32_t i = 0; i < program->functions.count; i++) {
         const Function *function = &program->functions.items[i];
         keys[i] = (SortKey){place_of(function->section, function->address), 0, i};

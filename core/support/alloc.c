@@ -2,12 +2,14 @@
 #include "alloc.h"
 
 #include <stdalign.h>
+#include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 /* Chunks double in size, so that thousands of small arenas take little memory. */
-enum { FIRST_CHUNK_SIZE = 512, CHUNK_SIZE = 64 * 1024 };
+enum { FIRST_CHUNK_SIZE = 512, LARGEST_CHUNK_SIZE = 1024 * 1024 };
+enum { LARGE_BLOCK_SIZE = 16 * 1024 }; /* a larger block gets a chunk to itself */
 
 struct ArenaChunk {
     struct ArenaChunk *previous;
@@ -52,20 +54,30 @@ static char *add_chunk(Arena *arena, struct ArenaChunk *chunk)
     return (char *)chunk->bytes;
 }
 
-void *arena_alloc(Arena *arena, size_t count, size_t size)
+/* Takes bytes from the newest chunk, which fills from both ends: strings, which need no alignment, come from
+ * its end. */
+static char *take(Arena *arena, size_t bytes, bool from_end)
 {
-    size_t bytes = (checked_size(count, size) + alignof(max_align_t) - 1) & ~(alignof(max_align_t) - 1);
-    if (bytes > CHUNK_SIZE / 4)
+    if (bytes > LARGE_BLOCK_SIZE)
         return add_chunk(arena, alloc_zeroed(1, sizeof(struct ArenaChunk) + bytes));
     if (!arena->next || bytes > arena->left) {
-        size_t doubled = MINIMUM(2 * arena->chunk_size, (size_t)CHUNK_SIZE);
+        size_t doubled = MINIMUM(2 * arena->chunk_size, (size_t)LARGEST_CHUNK_SIZE);
         arena->left = arena->chunk_size = MAXIMUM(doubled, bytes + FIRST_CHUNK_SIZE);
         arena->next = add_chunk(arena, alloc_resize(NULL, 1, sizeof(struct ArenaChunk) + arena->left));
     }
     char *block = arena->next;
-    arena->next += bytes;
     arena->left -= bytes;
+    if (from_end)
+        block += arena->left;
+    else
+        arena->next += bytes;
     return memset(block, 0, bytes); /* most arenas use little of their chunk */
+}
+
+void *arena_alloc(Arena *arena, size_t count, size_t size)
+{
+    return take(arena, (checked_size(count, size) + alignof(max_align_t) - 1) & ~(alignof(max_align_t) - 1),
+                false);
 }
 
 void *arena_copy(Arena *arena, const void *items, size_t count, size_t size)
@@ -76,7 +88,7 @@ void *arena_copy(Arena *arena, const void *items, size_t count, size_t size)
 
 char *arena_string(Arena *arena, const char *text, size_t length)
 {
-    char *copy = arena_alloc(arena, length + 1, 1);
+    char *copy = take(arena, checked_size(length + 1, 1), true);
     return length ? memcpy(copy, text, length) : copy;
 }
 

@@ -9,7 +9,6 @@
 struct NameIndexEntry {
     UT_hash_handle hh;
     uint32_t index;
-    char name[];
 };
 
 uint32_t name_index_find(NameIndex table, const char *name, size_t length)
@@ -19,26 +18,24 @@ uint32_t name_index_find(NameIndex table, const char *name, size_t length)
     return entry ? entry->index : NO_INDEX;
 }
 
+static uint32_t *add_entry(NameIndex *table, Arena *arena, const char *name, size_t length)
+{
+    struct NameIndexEntry *entry = ARENA_NEW(arena, struct NameIndexEntry, 1);
+    entry->index = NO_INDEX;
+    HASH_ADD_KEYPTR(hh, *table, name, (unsigned)length, entry);
+    return &entry->index;
+}
+
 uint32_t *name_index_enter(NameIndex *table, Arena *arena, const char *name, size_t length)
 {
     struct NameIndexEntry *entry;
-    unsigned hash;
-    HASH_VALUE(name, (unsigned)length, hash);
-    HASH_FIND_BYHASHVALUE(hh, *table, name, (unsigned)length, hash, entry);
-    if (!entry) {
-        entry = arena_alloc(arena, 1, sizeof *entry + length);
-        entry->index = NO_INDEX;
-        memcpy(entry->name, name, length);
-        HASH_ADD_KEYPTR_BYHASHVALUE(hh, *table, entry->name, (unsigned)length, hash, entry);
-    }
-    return &entry->index;
+    HASH_FIND(hh, *table, name, (unsigned)length, entry);
+    return entry ? &entry->index : add_entry(table, arena, arena_string(arena, name, length), length);
 }
 
 void name_index_add(NameIndex *table, Arena *arena, const char *name, uint32_t index)
 {
-    uint32_t *stored = name_index_enter(table, arena, name, strlen(name));
-    if (*stored == NO_INDEX)
-        *stored = index;
+    *add_entry(table, arena, name, strlen(name)) = index;
 }
 
 void name_index_free(NameIndex *table)

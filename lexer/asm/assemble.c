@@ -46,6 +46,7 @@ static void read_statements(Assembler *as, Span text)
     conditions_close(as, 0, "file");
     as->statement.site = (Site){0};
     as->is_read = true;
+    symbols_forget_names(as->symbols);
 }
 
 /* The first line that looks as if it were meant for the C preprocessor, or 0. */

@@ -81,7 +81,8 @@ static uint32_t add_symbol(DumpedFile *file, Span name, int32_t section, uint32_
     Program *program = &file->image.program;
     Symbol symbol = {.name = keep(file, name), .section = section, .address = address};
     symbol.is_temporary = strncmp(symbol.name, ".L", 2) == 0;
-    name_index_add(&file->symbols, &program->arena, symbol.name, program->symbols.count);
+    uint32_t *first = name_index_enter(&file->symbols, &program->arena, symbol.name, strlen(symbol.name));
+    *first = MINIMUM(*first, program->symbols.count);
     VECTOR_PUSH(program->symbols, symbol);
     return program->symbols.count - 1;
 }
@@ -233,7 +234,9 @@ static void open_section(Dump *dump, Span name)
     file->section = image_add_section(&file->image, section);
     file->source = (SourcePlace){0};
     file->after_zeros = false;
-    name_index_add(&file->sections, &file->image.program.arena, section.name, (uint32_t)file->section);
+    uint32_t *first =
+        name_index_enter(&file->sections, &file->image.program.arena, section.name, strlen(section.name));
+    *first = MINIMUM(*first, (uint32_t)file->section);
 }
 
 /* The section at hand, or null if it holds no code. An excerpt that names no section is taken for .text. */

@@ -88,13 +88,15 @@ static const char *function_name(const Discovery *discovery, FunctionExtent exte
                : place_name(program, extent.code, extent.first);
 }
 
-/* Why a function cannot be timed, or null. The assembler has reported the errors of statements. */
+/* Why a function cannot be timed, or null. The assembler has checked the instructions that it read. */
 static const char *find_fault(Program *program, FunctionExtent extent, const char *name, March march,
                               Diagnostics *diag)
 {
     const SectionWords *code = extent.code;
     for (uint32_t i = extent.first; i < extent.end; i++) {
         const Instruction *instruction = &code->words[i];
+        if (code->kinds[i] == WORD_IS_INSTRUCTION)
+            continue;
         if (code->kinds[i] == WORD_IS_ERROR)
             return "it has an error";
         if ((code->marks[i] & MARK_CODE) && march == MARCH_CELL &&
@@ -267,7 +269,9 @@ static void move_instructions(Image *image, const FunctionExtents *extents)
                 code->words[i].flags |= INSTRUCTION_FROM_DATA;
             else if (code->kinds[i] == WORD_IS_PADDING)
                 code->words[i].flags |= INSTRUCTION_PADDING;
-            *to++ = code->words[i];
+            if (to != &code->words[i])
+                *to = code->words[i];
+            to++;
         }
     }
 }

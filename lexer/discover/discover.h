@@ -91,6 +91,11 @@ void find_function_starts(Discovery *discovery);
 /* collect.c: fills the program's functions and instructions. Returns false if an error leaves no program. */
 bool collect_functions(Discovery *discovery, const ReadOptions *options, Diagnostics *diag);
 
+static inline bool is_written_code(const SectionWords *code, uint32_t index)
+{
+    return code->kinds[index] == WORD_IS_INSTRUCTION || code->kinds[index] == WORD_IS_ERROR;
+}
+
 /* The word need not be an instruction. */
 static inline bool word_is_computed_jump(const Instruction *word)
 {

@@ -66,7 +66,7 @@ static void mark_reference(const Discovery *discovery, const SectionWords *code,
     if (opcode_is_branch(opcode)) {
         mark_branch(discovery, code, instruction);
     } else if (section < 0) {
-        if (discovery->program->is_linked && has_leading_operand(opcode, OPERAND_U18) && address)
+        if (has_leading_operand(opcode, OPERAND_U18) && address)
             mark_word(word_at(discovery, section_holding(discovery, code, address), address), MARK_ADDRESSED);
     } else if (opcode->kind == KIND_LOAD || opcode->kind == KIND_STORE) {
         for (uint32_t word = address & ~3U, end = (address | 15) + 1; word != end; word += 4)
@@ -79,10 +79,12 @@ static void mark_reference(const Discovery *discovery, const SectionWords *code,
 /* Until it is known which words are code, each that may be counts. */
 static void mark_references(const Discovery *discovery, bool is_code_known)
 {
+    /* Only in a linked file can a plain number be an address. */
+    bool is_linked = discovery->program->is_linked;
     for (const SectionWords *code = discovery->sections;
          code < discovery->sections + discovery->section_count; code++)
         for (uint32_t i = 0; i < code->count; i++)
-            if (code->words[i].opcode &&
+            if ((is_linked || code->words[i].immediate.section >= 0) && code->words[i].opcode &&
                 (is_code_known ? code->marks[i] & MARK_CODE : code->kinds[i] != WORD_IS_DATA))
                 mark_reference(discovery, code, &code->words[i]);
 }

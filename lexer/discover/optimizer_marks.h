@@ -4,8 +4,8 @@
 
 #include "lexer/image.h"
 
-/* Fills the program's `kernels`, and flags the marked branches. It changes symbols, so it comes before
- * program_index. */
+/* Fills the program's `loop_marks`, and flags the marked branches. It changes symbols, so it comes before
+ * program_index_labels. */
 void read_optimizer_marks(Image *image);
 
 #endif

@@ -22,11 +22,6 @@ static bool is_stop(const Instruction *instruction)
     return instruction->opcode && instruction->opcode->kind == KIND_STOP;
 }
 
-static bool is_written_code(const SectionWords *code, uint32_t index)
-{
-    return code->kinds[index] == WORD_IS_INSTRUCTION || code->kinds[index] == WORD_IS_ERROR;
-}
-
 static bool may_be_code(const SectionWords *code, uint32_t index)
 {
     return is_written_code(code, index) ||

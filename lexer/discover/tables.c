@@ -73,28 +73,30 @@ static void add_table(const Discovery *discovery, const TableGuess *table)
     }
 }
 
+static bool falls_through(const Instruction *word)
+{
+    return word && word->opcode && !opcode_ends_flow(word->opcode) && word->opcode->kind != KIND_STOP;
+}
+
 static void find_in_section(const Discovery *discovery, SectionWords *code)
 {
-    bool falls_through = false, after_computed_jump = false;
+    const Instruction *before = NULL; /* the last word that is no padding; null after a table */
     for (uint32_t i = 0; i < code->count; i++) {
-        const Instruction *instruction = &code->words[i];
         unsigned marks = code->marks[i];
         if (marks & MARK_PADDING)
             continue;
         bool is_named = marks & (MARK_ADDRESSED | MARK_LOADED);
         /* In an object, a word that is already known as data has a relocation or is in a data symbol. */
-        if (!falls_through && is_named && (discovery->program->is_linked || !(marks & MARK_OBJECT))) {
-            TableGuess table = read_table(discovery, code, i, after_computed_jump);
+        if (is_named && !falls_through(before) && (discovery->program->is_linked || !(marks & MARK_OBJECT))) {
+            TableGuess table = read_table(discovery, code, i, before && word_is_computed_jump(before));
             if (table.count) {
                 add_table(discovery, &table);
                 i += table.count - 1;
-                after_computed_jump = false;
+                before = NULL;
                 continue;
             }
         }
-        const Opcode *opcode = instruction->opcode;
-        falls_through = opcode && !opcode_ends_flow(opcode) && opcode->kind != KIND_STOP;
-        after_computed_jump = word_is_computed_jump(instruction);
+        before = &code->words[i];
     }
 }
 

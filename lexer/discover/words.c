@@ -79,7 +79,7 @@ static void decode_words(const Discovery *discovery, const SectionWords *code, c
     for (uint32_t i = 0; i < code->count; i++) {
         Instruction *word = &code->words[i];
         const Opcode *opcode =
-            word->opcode || code->kinds[i] == WORD_IS_ERROR ? NULL : decoder_find(decoder, word->word);
+            is_written_code(code, i) || word->opcode ? NULL : decoder_find(decoder, word->word);
         if (!opcode)
             continue;
         instruction_set_word(word, opcode, word->word, code->section);

@@ -17,8 +17,10 @@ static void run_weakref(Assembler *as, int binding)
 {
     run_set(as, binding);
     Expr target = as->statement.operands[1].value;
-    if (target.kind == EXPR_SYMBOL)
-        as->symbols->all.items[target.index].weak_references++;
+    if (target.kind == EXPR_SYMBOL) {
+        as->symbols->all.items[target.index].references--;
+        as->symbols->all.items[target.index].is_weakly_named = true;
+    }
 }
 
 typedef enum { SCOPE_UNCHANGED, SCOPE_GLOBAL, SCOPE_WEAK, SCOPE_LOCAL } Scope;
@@ -115,9 +117,9 @@ static void define_common(Assembler *as, Span name, uint32_t size, uint32_t alig
     symbol->type = SYMBOL_OBJECT;
     if (!symbol->size)
         symbol->size = size;
-    symbol->common_alignment = alignment ? alignment : 1;
-    while (!alignment && symbol->common_alignment < MINIMUM(symbol->size, 16))
-        symbol->common_alignment *= 2;
+    symbol->value.number = alignment ? alignment : 1;
+    while (!alignment && symbol->value.number < MINIMUM(symbol->size, 16))
+        symbol->value.number *= 2;
 }
 
 static void run_common(Assembler *as, int scope)

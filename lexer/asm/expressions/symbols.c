@@ -4,8 +4,8 @@
 
 #include <stdlib.h>
 
-/* A symbol also takes about 96 bytes in the table of names, and later a Symbol in the program. */
-enum { SYMBOL_MEMORY = sizeof(AsmSymbol) + 96 + sizeof(Symbol) };
+/* A symbol also takes about 80 bytes in the table of names, and later a Symbol in the program. */
+enum { SYMBOL_MEMORY = sizeof(AsmSymbol) + 80 + sizeof(Symbol) };
 
 static Span unquoted(Span name)
 {
@@ -20,19 +20,17 @@ uint32_t symbol_add(Assembler *as, const char *name, const char *at)
     return as->symbols->all.count - 1;
 }
 
-static uint32_t *enter(Assembler *as, Span name)
+uint32_t symbol_named(Assembler *as, Span name)
 {
     /* Past a limit, the rest of the statement must not take more memory. */
     Span key = as->is_refused ? span_of("") : unquoted(name);
-    uint32_t *entry = names_enter(&as->symbols->by_name, &as->scratch, key);
-    if (*entry == NO_INDEX)
-        *entry = symbol_add(as, span_copy(asm_arena(as), key), name.start);
-    return entry;
-}
-
-uint32_t symbol_named(Assembler *as, Span name)
-{
-    return *enter(as, name);
+    uint32_t index = names_lookup(&as->symbols->by_name, key);
+    if (index == NO_INDEX) {
+        const char *copy = span_copy(asm_arena(as), key);
+        index = symbol_add(as, copy, name.start);
+        name_index_add(&as->symbols->by_name, &as->symbols->name_entries, copy, index);
+    }
+    return index;
 }
 
 const AsmSymbol *symbol_defined(Assembler *as, Span name)
@@ -59,8 +57,8 @@ static bool may_define(const AsmSymbol *symbol, Binding binding, Expr value)
 
 uint32_t symbol_define(Assembler *as, Span name, Binding binding, Expr value)
 {
-    uint32_t *entry = enter(as, name);
-    AsmSymbol old = as->symbols->all.items[*entry];
+    uint32_t index = symbol_named(as, name);
+    AsmSymbol old = as->symbols->all.items[index];
     if (!may_define(&old, binding, value)) {
         if (old.site.at && !old.is_section)
             asm_error(as, name.start, "'%.*s' is already defined, on line %u", QUOTED(name),
@@ -69,24 +67,31 @@ uint32_t symbol_define(Assembler *as, Span name, Binding binding, Expr value)
         return NO_INDEX;
     }
     /* Expressions that were read before keep the old value, so the new one gets a symbol of its own. */
-    if (old.binding == BOUND_VARIABLE && old.references) {
-        as->symbols->all.items[*entry].is_superseded = true;
-        *entry = symbol_add(as, old.name, name.start);
+    if (old.binding == BOUND_VARIABLE && (old.references || old.is_weakly_named)) {
+        as->symbols->all.items[index].is_superseded = true;
+        index = symbol_add(as, old.name, name.start);
+        *names_enter(&as->symbols->by_name, &as->symbols->name_entries, span_of(old.name)) = index;
         old.references = 0;
-        as->symbols->all.items[*entry] = old;
+        old.is_weakly_named = false;
+        as->symbols->all.items[index] = old;
     }
-    AsmSymbol *symbol = &as->symbols->all.items[*entry];
+    AsmSymbol *symbol = &as->symbols->all.items[index];
     symbol->binding = (uint8_t)binding;
     symbol->value = value;
     symbol->site = source_site(as, name.start);
     symbol->alias_of = NO_INDEX;
-    symbol->common_alignment = 0;
-    return *entry;
+    return index;
+}
+
+void symbols_forget_names(Symbols *symbols)
+{
+    name_index_free(&symbols->by_name);
+    arena_free(&symbols->name_entries);
 }
 
 void symbols_free(Symbols *symbols)
 {
-    name_index_free(&symbols->by_name);
+    symbols_forget_names(symbols);
     name_index_free(&symbols->numeric);
     free(symbols->all.items);
     free(symbols->nodes.items);

@@ -16,20 +16,23 @@ typedef enum {
 /* One definition of a name. Expressions keep the one they were read with when the name is defined again. */
 typedef struct {
     const char *name;
-    Expr value; /* a constant, a place or a node */
+    Expr value; /* a constant, a place or a node; of a common symbol absent, with the alignment as its number
+                 */
     Site site;  /* of its definition, or else its first mention */
-    uint32_t size, common_alignment;
-    uint32_t alias_of;                    /* the symbol whose type and size it takes, or NO_INDEX */
-    uint32_t exported;                    /* its index in the program, or NO_INDEX */
-    uint32_t references, weak_references; /* by expressions; those by .weakref count in both */
-    uint8_t binding;                      /* Binding */
-    uint8_t type;                         /* SymbolType */
+    uint32_t size;
+    uint32_t alias_of;  /* the symbol whose type and size it takes, or NO_INDEX */
+    uint32_t exported;  /* its index in the program, or NO_INDEX */
+    uint8_t references; /* by expressions other than those of .weakref; counted only up to 2 */
+    uint8_t binding;    /* Binding */
+    uint8_t type;       /* SymbolType */
     bool is_global : 1, is_weak : 1, is_local : 1, is_superseded : 1, is_numeric : 1, is_section : 1;
+    bool is_weakly_named : 1; /* by .weakref */
 } AsmSymbol;
 
 struct Symbols {
     VECTOR(AsmSymbol) all;
     NameIndex by_name;
+    Arena name_entries; /* of `by_name` */
     NameIndex numeric;
     uint32_t dollar_scope; /* a label such as 1$ holds from one ordinary label to the next */
     VECTOR(ExprNode) nodes;
@@ -48,6 +51,8 @@ const AsmSymbol *symbol_defined(Assembler *as, Span name);
 /* Returns the symbol, or NO_INDEX after an error. */
 uint32_t symbol_define(Assembler *as, Span name, Binding binding, Expr value);
 bool symbol_name_is_temporary(Span name);
+/* No name is looked up once the text has ended, and the table of names is half of what a symbol takes. */
+void symbols_forget_names(Symbols *symbols);
 void symbols_free(Symbols *symbols);
 
 /* labels.c */

@@ -13,19 +13,21 @@ uint32_t export_symbol(Assembler *as, uint32_t index, int32_t section, int64_t a
         symbol->alias_of == NO_INDEX ? symbol : &as->symbols->all.items[symbol->alias_of];
     bool is_temporary =
         symbol->is_numeric || (!symbol->is_global && symbol_name_is_temporary(span_of(symbol->name)));
-    bool is_only_weakly_named = !symbol->binding && !symbol->is_global && symbol->weak_references &&
-                                symbol->weak_references == symbol->references;
-    VECTOR_PUSH(program->symbols, (Symbol){.name = symbol->name,
-                                           .section = section,
-                                           .address = (uint32_t)address,
-                                           .size = symbol->size ? symbol->size : model->size,
-                                           .line = section < 0 ? 0 : source_input_line(as, symbol->site),
-                                           .common_alignment = symbol->common_alignment,
-                                           .type = symbol->type ? symbol->type : model->type,
-                                           .is_global = symbol->is_global || section == SECTION_EXTERNAL,
-                                           .is_weak = symbol->is_weak || is_only_weakly_named,
-                                           .is_temporary = is_temporary,
-                                           .is_assigned = symbol->binding > BOUND_LABEL});
+    bool is_only_weakly_named =
+        !symbol->binding && !symbol->is_global && symbol->is_weakly_named && !symbol->references;
+    VECTOR_PUSH(
+        program->symbols,
+        (Symbol){.name = symbol->name,
+                 .section = section,
+                 .address = (uint32_t)address,
+                 .size = symbol->size ? symbol->size : model->size,
+                 .line = section < 0 ? 0 : source_input_line(as, symbol->site),
+                 .common_alignment = symbol->binding == BOUND_COMMON ? (uint32_t)symbol->value.number : 0,
+                 .type = symbol->type ? symbol->type : model->type,
+                 .is_global = symbol->is_global || section == SECTION_EXTERNAL,
+                 .is_weak = symbol->is_weak || is_only_weakly_named,
+                 .is_temporary = is_temporary,
+                 .is_assigned = symbol->binding > BOUND_LABEL});
     return symbol->exported = program->symbols.count - 1;
 }
 

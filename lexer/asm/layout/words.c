@@ -180,7 +180,7 @@ void words_finish(Assembler *as)
         const CodeWords *code = &as->image.code.items[i];
         const uint8_t *bytes = as->layout->sections.items[i].bytes;
         for (uint32_t j = 0; bytes && j < code->words.count; j++)
-            if (!code->words.items[j].opcode)
+            if (code->kinds.items[j] != WORD_IS_INSTRUCTION && !code->words.items[j].opcode)
                 code->words.items[j].word = load_big_endian(bytes + j * 4);
     }
     for (uint32_t i = 0; i < as->image.program.register_names.count; i++) {
