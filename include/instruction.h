@@ -32,6 +32,12 @@ typedef struct InlinedCall {
     const struct InlinedCall *outer; /* if that place was itself inlined; null for the outermost */
 } InlinedCall;
 
+/* Where an instruction's own text stands, if a macro, a repetition or an included file made it. */
+typedef struct {
+    const char *path; /* the same pointer as the program's path if the body is in the input file */
+    uint32_t line;
+} BodyLine;
+
 enum {
     INSTRUCTION_PADDING = 1,   /* made by an alignment directive */
     INSTRUCTION_EXPANDED = 2,  /* made by a macro, a repetition or an included file */
@@ -51,6 +57,7 @@ enum { MARKED_CERTAINTY = 50400 }; /* which hundredths, sevenths and ninths divi
 
 typedef struct {
     const Opcode *opcode;
+    const BodyLine *body;          /* null unless it is expanded */
     const InlinedCall *inlined_at; /* the innermost call that it was inlined through, or null */
     /* The statement as the assembler saw it, from the mnemonic to the last operand and not terminated; null
      * if there was none. It points into the program's text unless it is expanded or preprocessed. */
@@ -58,10 +65,6 @@ typedef struct {
     uint32_t text_length;
     /* The line of the input file that made it, from 1: for an expansion the outermost call. 0 in a binary. */
     uint32_t line;
-    /* Where its own text stands, if a macro, a repetition or an included file made it; otherwise 0 and null.
-     */
-    uint32_t body_line;
-    const char *body_path; /* the same pointer as the program's path if the body is in the input file */
     uint32_t address;
     uint32_t word; /* a field that awaits the linker is unspecified */
     SourcePlace source;

@@ -226,8 +226,8 @@ uint32_t program_first_pointer(const Program *program, int32_t section, uint32_t
 /* The line of the input file that shows an instruction best: its own in a body, if that is in this file. */
 static inline uint32_t program_shown_line(const Program *program, const Instruction *instruction)
 {
-    return instruction->body_line && instruction->body_path == program->path ? instruction->body_line
-                                                                             : instruction->line;
+    return instruction->body && instruction->body->path == program->path ? instruction->body->line
+                                                                         : instruction->line;
 }
 
 /* An instruction's source line or, if that lies in a header of the toolchain, the line of the user's own code

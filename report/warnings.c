@@ -32,8 +32,8 @@ static void warn(Diagnostics *diag, const Timing *timing, const Advice *advice, 
     const Instruction *instruction = &program->instructions.items[advice->instruction];
     const Function *function = &program->functions.items[advice->function];
     Location where = locate(program, program_shown_line(program, instruction));
-    if (instruction->body_line && instruction->body_path != program->path)
-        where = (Location){.path = instruction->body_path, .line = instruction->body_line};
+    if (instruction->body && instruction->body->path != program->path)
+        where = (Location){.path = instruction->body->path, .line = instruction->body->line};
     const char *place = where.line ? ""
                                    : arena_printf(arena, "%s+0x%x: ", function->name,
                                                   instruction->address - function->address);

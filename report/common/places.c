@@ -34,11 +34,11 @@ const char *place_of_instruction(Arena *arena, const Program *program, uint32_t 
     const Instruction *at = &program->instructions.items[instruction];
     if (at->source.line)
         return source_place(arena, program, instruction_user_frame(program, at).source);
-    if (at->body_line && at->body_path != program->path)
-        return arena_printf(arena, "%s:%u (from %s:%u)", at->body_path, at->body_line, program->path,
+    if (at->body && at->body->path != program->path)
+        return arena_printf(arena, "%s:%u (from %s:%u)", at->body->path, at->body->line, program->path,
                             at->line);
-    if (at->body_line && at->body_line != at->line)
-        return arena_printf(arena, "%s:%u (from line %u)", at->body_path, at->body_line, at->line);
+    if (at->body && at->body->line != at->line)
+        return arena_printf(arena, "%s:%u (from line %u)", at->body->path, at->body->line, at->line);
     if (at->line)
         return arena_printf(arena, "%s:%u", program->path, at->line);
     const Function *function = &program->functions.items[program_function_of(program, instruction)];

@@ -31,10 +31,10 @@ static void write_place(Json *json, const Program *program, const Instruction *i
 {
     json_integer(json, "address", instruction->address);
     json_index(json, "line", instruction->line ? instruction->line : NO_INDEX);
-    if (instruction->body_line) {
+    if (instruction->body) {
         json_object(json, "body");
-        json_string(json, "file", instruction->body_path);
-        json_integer(json, "line", instruction->body_line);
+        json_string(json, "file", instruction->body->path);
+        json_integer(json, "line", instruction->body->line);
         json_end_object(json);
     }
     if (!frame.source.line) {

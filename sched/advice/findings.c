@@ -70,7 +70,7 @@ const char *describe_place(Timing *timing, uint32_t instruction)
     const Instruction *at = &program->instructions.items[instruction];
     const Function *function = &program->functions.items[program_function_of(program, instruction)];
     Arena *arena = &timing->arena;
-    const char *place = at->body_line ? file_and_line(arena, at->body_path, at->body_line)
+    const char *place = at->body ? file_and_line(arena, at->body->path, at->body->line)
                         : at->line
                             ? file_and_line(arena, program->path, at->line)
                             : arena_printf(arena, "%s+0x%x", function->name, at->address - function->address);

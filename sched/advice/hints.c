@@ -122,7 +122,7 @@ static void try_hint_at(const HotSpot *spot, Advice *advice, uint32_t branch, Hi
                              : "and a nop before",
             describe_place(spot->timing, place.instruction),
             /* A line of a macro stands for many instructions. */
-            there->body_line && place.instruction < branch
+            there->body && place.instruction < branch
                 ? SAY(spot, " (%u instructions before the branch)", branch - place.instruction)
                 : "",
             old == NO_INDEX || old == place.instruction ? "" : ", and an lnop in the place of the old hint",

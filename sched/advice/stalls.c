@@ -9,7 +9,7 @@ static const char *list_order(const HotSpot *spot, const CopyBlock *block)
     const char *list = "";
     for (const CopyOp *op = block->ops; op < block->ops + block->count; op++) {
         if (block->count > LONGEST_LISTED_ORDER ||
-            (op->origin != NO_INDEX && (!op->code.line || op->code.body_line)))
+            (op->origin != NO_INDEX && (!op->code.line || op->code.body)))
             return "";
         const char *item =
             op->origin == NO_INDEX ? op->code.opcode->mnemonic : SAY(spot, "%u", op->code.line);

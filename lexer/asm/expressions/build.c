@@ -156,7 +156,8 @@ Expr expr_symbol(Assembler *as, uint32_t index)
     if (value.kind != EXPR_CONSTANT && symbol->binding == BOUND_FORMULA)
         return add_node(as, OPERATOR_ADD, instantiate(as, value), expr_constant(0));
     if (value.kind != EXPR_CONSTANT) {
-        symbol->references += symbol->references < 2;
+        if (symbol->references < 2)
+            symbol->references++;
         value = (Expr){0, index, EXPR_SYMBOL};
     }
     record_mention(as, symbol->name, value);

@@ -29,7 +29,7 @@ uint32_t source_input_line(const Assembler *as, Site site)
     return marker->include_line ? marker->include_line : marker->line + (site.line - marker->from);
 }
 
-void source_locate(const Assembler *as, Site site, Instruction *instruction)
+void source_locate(Assembler *as, Site site, Instruction *instruction)
 {
     instruction->line = source_input_line(as, site);
     if (!site.origin && !as->image.program.is_preprocessed)
@@ -40,6 +40,8 @@ void source_locate(const Assembler *as, Site site, Instruction *instruction)
     if (!site.origin && !is_in_header)
         return;
     instruction->flags |= INSTRUCTION_EXPANDED;
-    instruction->body_path = is_in_header ? marker->path : file->path;
-    instruction->body_line = marker ? marker->line + (site.line - marker->from) : site.line;
+    BodyLine body = {is_in_header ? marker->path : file->path,
+                     marker ? marker->line + (site.line - marker->from) : site.line};
+    if (body.line)
+        instruction->body = arena_copy(asm_arena(as), &body, 1, sizeof body);
 }

@@ -91,7 +91,7 @@ Site source_site(const Assembler *as, const char *at);
 /* The line of the user's file that a site comes from. */
 uint32_t source_input_line(const Assembler *as, Site site);
 /* Sets an instruction's line and, if it comes from an expansion, its flag and its place in the body. */
-void source_locate(const Assembler *as, Site site, Instruction *instruction);
+void source_locate(Assembler *as, Site site, Instruction *instruction);
 
 /* markers.c */
 bool text_is_line_marker(Span line);
