@@ -24,7 +24,7 @@ typedef struct {
     LoopFlow *loops;
     uint32_t *leaves; /* by edge: the outermost timed loop that it leaves, or NO_INDEX */
     double *weights;  /* by such an edge */
-} Propagation;
+} FrequencyPass;
 
 Frequencies frequencies_new(Flow *flow)
 {
@@ -33,7 +33,7 @@ Frequencies frequencies_new(Flow *flow)
                          ARENA_NEW(&flow->arena, double, flow->loop_count)};
 }
 
-static uint32_t outermost_left(const Propagation *work, uint32_t from, uint32_t to)
+static uint32_t outermost_left(const FrequencyPass *work, uint32_t from, uint32_t to)
 {
     uint32_t left = NO_INDEX;
     for (uint32_t l = work->flow->blocks[from].loop;
@@ -44,7 +44,7 @@ static uint32_t outermost_left(const Propagation *work, uint32_t from, uint32_t 
 }
 
 /* An exit weighs as much as an iteration is likely to come to it and take it. */
-static void weigh_exits(Propagation *work)
+static void weigh_exits(FrequencyPass *work)
 {
     const Flow *flow = work->flow;
     double *reach = alloc_zeroed(flow->block_count, sizeof *reach);
@@ -74,7 +74,7 @@ static void weigh_exits(Propagation *work)
     free(reach);
 }
 
-static void share_exits(Propagation *work, uint32_t l)
+static void share_exits(FrequencyPass *work, uint32_t l)
 {
     const Flow *flow = work->flow;
     const LoopFlow *loop = &work->loops[l];
@@ -93,7 +93,7 @@ static void share_exits(Propagation *work, uint32_t l)
     }
 }
 
-static void start_loop(Propagation *work, uint32_t l)
+static void start_loop(FrequencyPass *work, uint32_t l)
 {
     Estimator *estimator = work->estimator;
     const Loop *loop = &work->flow->loops[l];
@@ -115,7 +115,7 @@ static void start_loop(Propagation *work, uint32_t l)
     share_exits(work, l);
 }
 
-static bool may_stay_by(const Propagation *work, uint32_t b, uint32_t e)
+static bool may_stay_by(const FrequencyPass *work, uint32_t b, uint32_t e)
 {
     const Block *block = &work->flow->blocks[b];
     const Edge *edge = &block->edges[e];
@@ -124,7 +124,7 @@ static bool may_stay_by(const Propagation *work, uint32_t b, uint32_t e)
 }
 
 /* The exits have their counts already. The other edges share the rest of the block's. */
-static void share_edges(Propagation *work, uint32_t b)
+static void share_edges(FrequencyPass *work, uint32_t b)
 {
     const Block *block = &work->flow->blocks[b];
     const double *odds = &work->estimator->odds[block->first_edge];
@@ -140,7 +140,7 @@ static void share_edges(Propagation *work, uint32_t b)
             edges[e] = fmax(rest, 0) * (mass > 0 ? odds[e] / mass : 1 / ways);
 }
 
-static void follow_edges(Propagation *work, uint32_t b)
+static void follow_edges(FrequencyPass *work, uint32_t b)
 {
     Estimator *estimator = work->estimator;
     const Flow *flow = work->flow;
@@ -191,12 +191,12 @@ static void restore_basis(Estimator *estimator, uint32_t b)
 static void propagate_frequencies(Estimator *estimator)
 {
     const Flow *flow = &estimator->context->flow;
-    Propagation work = {estimator,
-                        estimator->context,
-                        flow,
-                        alloc_zeroed(flow->loop_count, sizeof(LoopFlow)),
-                        alloc_zeroed(flow->edge_count, sizeof(uint32_t)),
-                        alloc_zeroed(flow->edge_count, sizeof(double))};
+    FrequencyPass work = {estimator,
+                          estimator->context,
+                          flow,
+                          alloc_zeroed(flow->loop_count, sizeof(LoopFlow)),
+                          alloc_zeroed(flow->edge_count, sizeof(uint32_t)),
+                          alloc_zeroed(flow->edge_count, sizeof(double))};
     memset(estimator->runs.blocks, 0, flow->block_count * sizeof(double));
     memset(estimator->runs.edges, 0, flow->edge_count * sizeof(double));
     memset(estimator->runs.entries, 0, flow->loop_count * sizeof(double));
