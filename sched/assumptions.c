@@ -29,18 +29,6 @@ static uint32_t least_alignment(const Timing *timing)
     return least;
 }
 
-/* A return's hint is no news. */
-static bool has_computed_hint(const Program *program)
-{
-    for (uint32_t i = 0; i < program->instructions.count; i++) {
-        const Instruction *hint = &program->instructions.items[i];
-        if (hint->opcode->kind == KIND_HINT && hint->reads[0] != NO_REGISTER &&
-            hint->reads[0] != LINK_REGISTER)
-            return true;
-    }
-    return false;
-}
-
 static void state_estimates(const ProgramContext *whole)
 {
     Timing *timing = whole->timing;
@@ -55,9 +43,7 @@ static void state_estimates(const ProgramContext *whole)
            "callees.");
     assume(timing, true,
            "An estimate weighs all paths by guessed branch probabilities, passes the test that guards a "
-           "loop, and "
-           "calls "
-           "once each function that nothing in the input calls.");
+           "loop, and calls once each function that nothing in the input calls.");
     unsigned long long trips = timing->default_trips;
     bool is_default = !whole->options->default_trips;
     assume(
@@ -75,7 +61,7 @@ static void state_estimates(const ProgramContext *whole)
            "The functions named by --fold count as part of their callers.");
     assume(timing, whole->options->jumps.count,
            "The jumps named by --jump go to each of their targets equally often.");
-    assume(timing, has_computed_hint(whole->program), "A hint whose target is computed is right.");
+    assume(timing, whole->has_computed_hint, "A hint whose target is computed is right.");
     bool has_kernel = false;
     for (uint32_t f = 0; f < whole->program->functions.count; f++)
         has_kernel |= timing->functions[f].kernel_count && timing->functions[f].selected;
@@ -89,8 +75,7 @@ static void state_estimates(const ProgramContext *whole)
             timing->loops.items[l].is_fallback && timing->functions[timing->loops.items[l].function].selected;
     assume(timing, has_fallback,
            "The pointers that --optimize tests before a loop do not overlap. Estimates, and budgets and "
-           "comparisons without --run, "
-           "leave out the loop's copy that runs if they do.");
+           "comparisons without --run, leave out the loop's copy that runs if they do.");
     stress(timing, has_fallback && !timing->run, "tested pointers do not overlap");
     bool has_joined = false, derives_past_calls = false, derives_in_callee = false;
     for (uint32_t f = 0; f < whole->program->functions.count; f++)

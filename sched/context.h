@@ -17,6 +17,7 @@ typedef struct {
     uint8_t *forced; /* Forced, by instruction */
     bool *is_joined; /* by function: a call, or a branch of another, lands after its start */
     KnownJumps jumps;
+    bool has_computed_hint;         /* other than for a return */
     Registers links;                /* those that calls leave return addresses in */
     const Registers *callee_writes; /* as in SsaOptions; while the estimate is made */
     struct CallGraph *calls;        /* while the estimate is made */

@@ -15,24 +15,18 @@ static void finish_totals(Totals *totals)
     totals->dual_issue_rate = totals->causes.cycles[CAUSE_DUAL] / (double)totals->cycles;
 }
 
-static void total_functions(Timing *timing)
+static void total_function(Timing *timing, uint32_t f)
 {
-    const Program *program = timing->program;
-    for (uint32_t f = 0; f < program->functions.count; f++) {
-        if (!timing->functions[f].selected)
-            continue;
-        const Function *function = &program->functions.items[f];
-        Totals *own = &timing->functions[f].totals;
-        own->causes = causes_of(program, &timing->slots[function->first], function->count);
-        for (unsigned cause = 0; cause < CAUSE_COUNT; cause++)
-            timing->totals.causes.cycles[cause] += own->causes.cycles[cause];
-        for (unsigned unit = 0; unit < UNIT_COUNT; unit++)
-            timing->totals.causes.dependency_by_unit[unit] += own->causes.dependency_by_unit[unit];
-        own->instructions = function->count;
-        timing->totals.instructions += function->count;
-        finish_totals(own);
-    }
-    finish_totals(&timing->totals);
+    const Function *function = &timing->program->functions.items[f];
+    Totals *own = &timing->functions[f].totals, *all = &timing->totals;
+    own->causes = causes_of(timing->program, &timing->slots[function->first], function->count);
+    own->instructions = function->count;
+    finish_totals(own);
+    for (unsigned cause = 0; cause < CAUSE_COUNT; cause++)
+        all->causes.cycles[cause] += own->causes.cycles[cause];
+    for (unsigned unit = 0; unit < UNIT_COUNT; unit++)
+        all->causes.dependency_by_unit[unit] += own->causes.dependency_by_unit[unit];
+    all->instructions += function->count;
 }
 
 /* Each function starts with an idle pipeline, except on the classic machine, where the file is one line. */
@@ -43,6 +37,8 @@ void time_one_pass(const ProgramContext *whole)
     Pipeline pipeline;
     pipeline_init(&pipeline, timing->machine, 0, 0);
     Slot *previous = NULL;
+    uint32_t untotalled =
+        NO_INDEX; /* a function's last instruction may still pair with the next one's first */
 
     for (uint32_t f = 0; f < program->functions.count; f++) {
         const Function *function = &program->functions.items[f];
@@ -60,6 +56,11 @@ void time_one_pass(const ProgramContext *whole)
                 slot_join(previous, slot);
             previous = slot;
         }
+        if (untotalled != NO_INDEX)
+            total_function(timing, untotalled);
+        untotalled = f;
     }
-    total_functions(timing);
+    if (untotalled != NO_INDEX)
+        total_function(timing, untotalled);
+    finish_totals(&timing->totals);
 }

@@ -8,7 +8,8 @@
 
 #include "sched/loops/chain_links.h"
 
-enum { NO_CHAIN = -1 };
+/* Minus infinity: whatever latencies are added to it, it stays negative. */
+enum { NO_CHAIN = INT32_MIN };
 
 /* The longest chain of latencies by which one register's value feeds another's in the next iteration. */
 typedef struct {
@@ -59,11 +60,15 @@ static void find_nodes(RecurrenceGraph *graph)
         graph->registers[graph->node_count++] = (uint8_t)registers_take_first(&kept);
 }
 
-/* `feeders`, if not null, gets for each position the one before it on its longest chain. */
+/* `feeders`, if not null, gets for each position the one before it on its longest chain. Only then are the
+ * writers kept. */
 static void follow_chains(const RecurrenceGraph *graph, uint8_t source, Chains *chains, uint32_t *feeders)
 {
-    memset(chains, 0xff, sizeof *chains); /* NO_CHAIN and NO_INDEX */
+    for (unsigned r = 0; r <= REGISTER_COUNT; r++)
+        chains->latency[r] = NO_CHAIN;
     chains->latency[source] = 0;
+    if (feeders)
+        memset(chains->writer, 0xff, sizeof chains->writer);
     for (uint32_t i = 0; i < graph->path.count; i++) {
         const ChainLink *link = &graph->path.items[i];
         const uint8_t *reads = link->reads;
@@ -73,9 +78,9 @@ static void follow_chains(const RecurrenceGraph *graph, uint8_t source, Chains *
             while (chains->latency[*reads] != before)
                 reads++;
             feeders[i] = chains->writer[*reads];
+            chains->writer[link->writes] = i;
         }
-        chains->latency[link->writes] = before == NO_CHAIN ? NO_CHAIN : before + link->latency;
-        chains->writer[link->writes] = i;
+        chains->latency[link->writes] = before + link->latency;
         if (link->is_call) /* the callee may write these */
             for (unsigned r = STACK_REGISTER + 1; r < FIRST_PRESERVED_REGISTER; r++)
                 chains->latency[r] = NO_CHAIN;
@@ -88,7 +93,7 @@ static void find_arcs(RecurrenceGraph *graph)
     for (uint32_t from = 0; from < graph->node_count; from++) {
         follow_chains(graph, graph->registers[from], &chains, NULL);
         for (uint32_t to = 0; to < graph->node_count; to++)
-            if (chains.latency[graph->registers[to]] != NO_CHAIN)
+            if (chains.latency[graph->registers[to]] >= 0)
                 VECTOR_PUSH(graph->arcs, (RecurrenceArc){(uint8_t)from, (uint8_t)to,
                                                          chains.latency[graph->registers[to]]});
     }
@@ -111,8 +116,7 @@ static HeaviestWalk *heaviest_walks(const RecurrenceGraph *graph)
             row[node].latency = NO_CHAIN;
         for (uint32_t a = 0; a < graph->arcs.count; a++) {
             RecurrenceArc arc = graph->arcs.items[a];
-            if (before[arc.from].latency != NO_CHAIN &&
-                before[arc.from].latency + arc.latency > row[arc.to].latency)
+            if (before[arc.from].latency + arc.latency > row[arc.to].latency)
                 row[arc.to] = (HeaviestWalk){before[arc.from].latency + arc.latency, arc.from};
         }
     }
@@ -125,7 +129,7 @@ static uint32_t critical_node(const HeaviestWalk *walks, size_t nodes, double *m
     uint32_t best = NO_INDEX;
     for (uint32_t node = 0; node < nodes; node++) {
         int64_t full = walks[nodes * nodes + node].latency;
-        if (full == NO_CHAIN)
+        if (full < 0)
             continue;
         double least = (double)full / (double)nodes;
         for (size_t k = 1; k < nodes; k++) {

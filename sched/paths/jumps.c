@@ -88,6 +88,8 @@ void find_jumps(ProgramContext *whole)
         const Instruction *code = program->instructions.items,
                           *last = &code[function->first + function->count - 1];
         for (const Instruction *at = &code[function->first]; at <= last; at++) {
+            if (at->opcode->kind == KIND_HINT && at->reads[0] != NO_REGISTER && at->reads[0] != LINK_REGISTER)
+                whole->has_computed_hint = true;
             if (!opcode_is_branch(at->opcode))
                 continue;
             uint32_t target = (uint32_t)at->immediate.value, branch = (uint32_t)(at - code);
