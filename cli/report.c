@@ -95,15 +95,14 @@ static void note_shared_include(const Job *job)
 void write_comparison(const Job *job)
 {
     const Options *options = job->options;
-    uint32_t old_count = job->starts[1];
+
     Output output;
     if (!job->all_usable ||
         !output_open(&output, options->output, options, job->programs.items, job->programs.count, job->diag))
         return;
     note_shared_include(job);
     Printer out = {.stream = output.stream};
-    report_comparison(&out, job->timings, old_count, job->timings + old_count,
-                      job->programs.count - old_count, options->format == FORMAT_JSON,
+    report_comparison(&out, job->timings, job->starts[1], job->programs.count, options->format == FORMAT_JSON,
                       options->report.all_caveats);
     printer_finish(&out);
     output_close(&output, job->diag);

@@ -6,7 +6,6 @@
 #include <time.h>
 
 #include "named_place.h"
-#include "run_messages.h"
 #include "text.h"
 
 enum { QUIET_SECONDS = 2 };
@@ -104,7 +103,7 @@ static bool run_one(Job *job, uint32_t index, RunOptions options)
     free(options.stretch.to.items);
     job->is_misused |= status == RUN_BAD_OPTION;
     if (status == RUN_DONE)
-        tell_how_it_ran(job->diag, &job->executions[index]);
+        report_run_messages(job->diag, &job->executions[index]);
     return status == RUN_DONE;
 }
 

@@ -5,9 +5,10 @@
 #include "printer.h"
 #include "timing.h"
 
-/* Compares by function and loop, with what got slower first; as a table or as JSON. */
-void report_comparison(Printer *out, const Timing *before, size_t before_count, const Timing *after,
-                       size_t after_count, bool as_json, bool all_caveats);
+/* Compares the first `before_count` timings with the rest, by function and loop, with what got slower first;
+ * as a table or as JSON. */
+void report_comparison(Printer *out, const Timing *timings, size_t before_count, size_t count, bool as_json,
+                       bool all_caveats);
 
 /* Without a run these limit one pass of a function, and a loop's steady state. With one they limit the mean
  * cycles of a call with its callees, and of an iteration with its inner loops. */
@@ -19,9 +20,8 @@ typedef struct {
     double cycles;
 } Budget;
 
-/* Reports each budget that is exceeded, cannot be judged or matches nothing, and says whether all are kept.
- */
-bool report_budgets(Diagnostics *diag, const Timing *timings, size_t count, const Budget *budgets,
+/* Reports each budget that is exceeded, cannot be judged or matches nothing. */
+void report_budgets(Diagnostics *diag, const Timing *timings, size_t count, const Budget *budgets,
                     size_t budget_count);
 
 #endif

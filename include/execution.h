@@ -55,6 +55,13 @@ typedef struct {
     Slot slot;
 } TraceStep;
 
+/* Whether it issued right after the step before. That may lie far back, in the last pass of a stretch. */
+static inline bool trace_step_follows(const TraceStep *step)
+{
+    int64_t waits = (int64_t)(slot_wait_cycles(&step->slot) + step->slot.blocked);
+    return step[-1].slot.issue + slot_cycles(&step[-1].slot) + 1 + waits >= step->slot.issue;
+}
+
 typedef struct {
     const uint8_t *bytes;
     size_t size;

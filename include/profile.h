@@ -121,6 +121,8 @@ typedef struct {
 /* An empty profile of a program. That of a run has breakdowns. */
 void profile_init(Profile *profile, const Program *program, bool is_run);
 void profile_free(Profile *profile);
+/* The mean, with its callees. A recursive call is a part of its outer call, and so does not lower that. */
+double profile_cycles_per_call(const Profile *profile, uint32_t function);
 
 static inline Basis basis_least_sure(Basis a, Basis b)
 {

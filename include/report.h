@@ -35,5 +35,7 @@ const char *find_source(Arena *arena, const Program *program, const char *name, 
 
 /* Prints the advice as a compiler's warnings. */
 void report_warnings(Diagnostics *diag, const Timing *timing);
+/* Warns of each missing wait, and reports a bad end as an error, with its backtrace and registers. */
+void report_run_messages(Diagnostics *diag, const struct Execution *execution);
 
 #endif

@@ -14,10 +14,7 @@ void report_optimized(FILE *stream, const Optimized *result)
         table_text(&table, row->unit);
         table_cycles(&table, row->before);
         table_cycles(&table, row->after);
-        if (row->bound > 0)
-            table_cycles(&table, row->bound);
-        else
-            table_blanks(&table, 1);
+        table_unless_zero(&table, row->bound);
         table_text(&table, row->remark ? row->remark : "");
     }
     table_finish(&table, &out);

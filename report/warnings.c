@@ -3,35 +3,19 @@
 
 #include <string.h>
 
-#include "report/common/advice_words.h"
+#include "report/common/phrases.h"
+#include "report/common/places.h"
 
 enum { MAX_WARNINGS = 20 };
-
-static Location locate(const Program *program, uint32_t line)
-{
-    Location where = {.path = program->path, .line = line};
-    const char *text = program->text, *end = text ? text + program->text_size : NULL;
-    for (uint32_t at = 1; text && at < line; at++)
-        if ((text = memchr(text, '\n', (size_t)(end - text))))
-            text++;
-    if (!text || !line)
-        return where;
-    const char *newline = memchr(text, '\n', (size_t)(end - text));
-    where.text = text;
-    where.text_length = (size_t)((newline ? newline : end) - text);
-    where.column = 1;
-    while (where.column <= where.text_length &&
-           (text[where.column - 1] == ' ' || text[where.column - 1] == '\t'))
-        where.column++;
-    return where;
-}
 
 static void warn(Diagnostics *diag, const Timing *timing, const Advice *advice, Arena *arena)
 {
     const Program *program = timing->program;
     const Instruction *instruction = &program->instructions.items[advice->instruction];
     const Function *function = &program->functions.items[advice->function];
-    Location where = locate(program, program_shown_line(program, instruction));
+    Location where = input_location(program, program_shown_line(program, instruction));
+    if (where.text)
+        where.column = 1 + (uint32_t)strspn(where.text, " \t");
     if (instruction->body && instruction->body->path != program->path)
         where = (Location){.path = instruction->body->path, .line = instruction->body->line};
     const char *place = where.line ? ""

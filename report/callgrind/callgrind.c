@@ -1,7 +1,7 @@
 /* --format=callgrind: a profile in the format that Valgrind's manual specifies, for KCachegrind and
  * callgrind_annotate. */
 #include <ctype.h>
-#include <inttypes.h>
+
 #include <math.h>
 #include <string.h>
 #include <unistd.h>
@@ -10,13 +10,11 @@
 #include "report/common/excerpt.h"
 #include "report/common/places.h"
 #include "report/common/totals.h"
-#include "text.h"
 
 /* A run has no use for the estimate, and counts its instructions in that place. */
 enum {
     EVENT_CYCLES,
-    EVENT_ESTIMATED,
-    EVENT_INSTRUCTIONS = EVENT_ESTIMATED,
+    EVENT_ESTIMATED_OR_INSTRUCTIONS,
     FIRST_CAUSE_EVENT,
     EVENT_COUNT = FIRST_CAUSE_EVENT + CAUSE_COUNT
 };
@@ -111,23 +109,19 @@ static void write_cost(Printer *out, const Cost *cost)
     print_string(out, "\n");
 }
 
-static void add_cost(Cost *sum, const Cost *cost)
+static Cost cost_of(double cycles, double second, const double causes[CAUSE_COUNT])
 {
-    for (unsigned i = 0; i < EVENT_COUNT; i++)
-        sum->events[i] += cost->events[i];
+    Cost cost = {{[EVENT_CYCLES] = cycles, [EVENT_ESTIMATED_OR_INSTRUCTIONS] = second}};
+    memcpy(cost.events + FIRST_CAUSE_EVENT, causes, CAUSE_COUNT * sizeof *causes);
+    return cost;
 }
 
 static Cost cost_of_call(const Timing *timing, const Call *call)
 {
     if (call->is_recursive)
         return (Cost){{0}};
-    Cost cost =
-        timing->run
-            ? (Cost){{[EVENT_CYCLES] = call->total_cycles, [EVENT_INSTRUCTIONS] = call->total_instructions}}
-            : (Cost){{[EVENT_CYCLES] = call->pass_cycles, [EVENT_ESTIMATED] = call->total_cycles}};
-    for (Cause cause = 0; cause < CAUSE_COUNT; cause++)
-        cost.events[FIRST_CAUSE_EVENT + cause] = call->causes[cause];
-    return cost;
+    return timing->run ? cost_of(call->total_cycles, call->total_instructions, call->causes)
+                       : cost_of(call->pass_cycles, call->total_cycles, call->causes);
 }
 
 static void write_call(Callgrind *callgrind, const Call *call)
@@ -157,15 +151,6 @@ static void write_call(Callgrind *callgrind, const Call *call)
     write_cost(callgrind->out, &cost);
 }
 
-static Cost cost_in_run(const Profile *run, uint32_t id)
-{
-    Cost cost = {
-        {[EVENT_CYCLES] = run->instructions[id].cycles, [EVENT_INSTRUCTIONS] = run->instructions[id].count}};
-    for (Cause cause = 0; cause < CAUSE_COUNT; cause++)
-        cost.events[FIRST_CAUSE_EVENT + cause] = run->breakdowns[id].causes[cause];
-    return cost;
-}
-
 static Cost static_cost(Callgrind *callgrind, uint32_t id)
 {
     const Timing *timing = callgrind->timing;
@@ -173,11 +158,10 @@ static Cost static_cost(Callgrind *callgrind, uint32_t id)
     double before = round(callgrind->estimated);
     if (!timing->machine.classic)
         callgrind->estimated += timing->estimate.instructions[id].cycles;
-    Cost cost = {
-        {[EVENT_CYCLES] = slot_cycles(slot), [EVENT_ESTIMATED] = round(callgrind->estimated) - before}};
+    double causes[CAUSE_COUNT];
     for (Cause cause = 0; cause < CAUSE_COUNT; cause++)
-        cost.events[FIRST_CAUSE_EVENT + cause] = slot->cycles[cause];
-    return cost;
+        causes[cause] = slot->cycles[cause];
+    return cost_of(slot_cycles(slot), round(callgrind->estimated) - before, causes);
 }
 
 static void write_instruction(Callgrind *callgrind, uint32_t id)
@@ -185,10 +169,13 @@ static void write_instruction(Callgrind *callgrind, uint32_t id)
     const Profile *run = callgrind->timing->run;
     if (run && run->instructions[id].count == 0)
         return;
-    Cost cost = run ? cost_in_run(run, id) : static_cost(callgrind, id);
+    Cost cost =
+        run ? cost_of(run->instructions[id].cycles, run->instructions[id].count, run->breakdowns[id].causes)
+            : static_cost(callgrind, id);
     write_position(callgrind, id);
     write_cost(callgrind->out, &cost);
-    add_cost(&callgrind->total, &cost);
+    for (unsigned i = 0; i < EVENT_COUNT; i++)
+        callgrind->total.events[i] += cost.events[i];
 }
 
 static void write_function(Callgrind *callgrind, uint32_t index)
@@ -196,8 +183,9 @@ static void write_function(Callgrind *callgrind, uint32_t index)
     const Timing *timing = callgrind->timing;
     const Function *function = &timing->program->functions.items[index];
     uint32_t own_file = file_of(timing->program, function->first), file = own_file;
-    uint32_t call = timing_profile(timing)->functions[index].first_call,
-             calls_end = call + timing_profile(timing)->functions[index].call_count;
+    const Profile *profile = timing_profile(timing);
+    uint32_t call = profile->functions[index].first_call,
+             calls_end = call + profile->functions[index].call_count;
     print_string(callgrind->out, "\n");
     write_file(callgrind, "fl", file);
     write_name(callgrind, "fn", &callgrind->function_numbers[index], function->display_name);
@@ -207,9 +195,9 @@ static void write_function(Callgrind *callgrind, uint32_t index)
             write_file(callgrind, file == own_file ? "fe" : "fi", file);
         }
         write_instruction(callgrind, id);
-        for (; call < calls_end && timing_profile(timing)->calls.items[call].instruction <= id; call++)
-            if (timing_profile(timing)->calls.items[call].total_count > 0)
-                write_call(callgrind, &timing_profile(timing)->calls.items[call]);
+        for (; call < calls_end && profile->calls.items[call].instruction <= id; call++)
+            if (profile->calls.items[call].total_count > 0)
+                write_call(callgrind, &profile->calls.items[call]);
     }
 }
 

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "execution.h"
+#include "name_index.h"
 #include "table.h"
 
 enum { MOST_UNFOLLOWED = 5 };
@@ -15,107 +16,84 @@ typedef enum {
     CAVEAT_NOTE,
     CAVEAT_ASSUMED,
     CAVEAT_NOT_COUNTED,
-    CAVEAT_BRIEF /* a phrase; all of these share one paragraph */
+    CAVEAT_BRIEF, /* a phrase; all of these share one paragraph */
+    CAVEAT_KIND_COUNT
 } CaveatKind;
 
 typedef struct {
-    CaveatKind kind;
-    uint32_t position;
-    const char *text;
-} Caveat;
+    Arena arena;
+    VECTOR(const char *) texts[CAVEAT_KIND_COUNT];
+} Caveats;
 
-typedef VECTOR(Caveat) Caveats;
-
-static void add_caveat(Caveats *caveats, CaveatKind kind, const char *text)
+static void add_caveats(Caveats *caveats, CaveatKind kind, const char *const *texts, uint32_t count)
 {
-    Caveat caveat = {kind, caveats->count, text};
-    VECTOR_PUSH(*caveats, caveat);
+    for (uint32_t i = 0; i < count; i++)
+        VECTOR_PUSH(caveats->texts[kind], texts[i]);
 }
 
-static void add_unfollowed(Caveats *caveats, Arena *arena, const Timing *timing, uint32_t most)
+static void add_unfollowed(Caveats *caveats, const Timing *timing, uint32_t most)
 {
     const Program *program = timing->program;
     uint32_t count = 0;
     for (uint32_t i = 0; i < program->functions.count; i++)
         if (timing->functions[i].selected && timing->functions[i].problem && count++ < most)
-            add_caveat(caveats, CAVEAT_UNFOLLOWED,
-                       arena_printf(arena, "%s: %s", program->functions.items[i].display_name,
-                                    timing->functions[i].problem));
+            VECTOR_PUSH(caveats->texts[CAVEAT_UNFOLLOWED],
+                        arena_printf(&caveats->arena, "%s: %s", program->functions.items[i].display_name,
+                                     timing->functions[i].problem));
     if (count > most)
-        add_caveat(caveats, CAVEAT_UNFOLLOWED,
-                   arena_printf(arena, "%u more, which --format=json names", count - most));
+        VECTOR_PUSH(caveats->texts[CAVEAT_UNFOLLOWED],
+                    arena_printf(&caveats->arena, "%u more, which --format=json names", count - most));
 }
 
-static void add_caveats(Caveats *caveats, Arena *arena, const Timing *timing, bool all)
+static void gather(Caveats *caveats, const Timing *timing, bool all)
 {
     const Program *program = timing->program;
     for (uint32_t i = 0; i < program->skipped.count; i++)
-        add_caveat(caveats, CAVEAT_SKIPPED,
-                   arena_printf(arena, "%s in %s: %s", program->skipped.items[i].name, program->path,
-                                program->skipped.items[i].reason));
-    for (uint32_t i = 0; i < program->notes.count; i++)
-        add_caveat(caveats, CAVEAT_NOTE, program->notes.items[i]);
+        VECTOR_PUSH(caveats->texts[CAVEAT_SKIPPED],
+                    arena_printf(&caveats->arena, "%s in %s: %s", program->skipped.items[i].name,
+                                 program->path, program->skipped.items[i].reason));
+    add_caveats(caveats, CAVEAT_NOTE, program->notes.items, program->notes.count);
     if (timing->execution) {
-        for (uint32_t i = 0; i < timing->execution->notes.count; i++)
-            add_caveat(caveats, CAVEAT_NOTE, timing->execution->notes.items[i]);
+        add_caveats(caveats, CAVEAT_NOTE, timing->execution->notes.items, timing->execution->notes.count);
         return;
     }
-    add_unfollowed(caveats, arena, timing, all ? MOST_UNFOLLOWED : 1);
+    add_unfollowed(caveats, timing, all ? MOST_UNFOLLOWED : 1);
     if (!all) {
-        for (uint32_t i = 0; i < timing->brief_assumptions.count; i++)
-            add_caveat(caveats, CAVEAT_BRIEF, timing->brief_assumptions.items[i]);
+        add_caveats(caveats, CAVEAT_BRIEF, timing->brief_assumptions.items, timing->brief_assumptions.count);
         return;
     }
-    for (uint32_t i = 0; i < timing->assumptions.count; i++)
-        add_caveat(caveats, CAVEAT_ASSUMED, timing->assumptions.items[i]);
-    for (uint32_t i = 0; i < timing->not_counted.count; i++)
-        add_caveat(caveats, CAVEAT_NOT_COUNTED, timing->not_counted.items[i]);
-}
-
-static int by_position(const void *left, const void *right)
-{
-    const Caveat *a = left, *b = right;
-    return a->kind != b->kind ? ORDER(a->kind, b->kind) : ORDER(a->position, b->position);
-}
-
-static int by_text(const void *left, const void *right)
-{
-    int order = strcmp(((const Caveat *)left)->text, ((const Caveat *)right)->text);
-    return order ? order : by_position(left, right);
-}
-
-static void drop_repeats(Caveats *caveats)
-{
-    sort_items(caveats->items, caveats->count, sizeof(Caveat), by_text);
-    uint32_t kept = 0;
-    for (uint32_t i = 0; i < caveats->count; i++)
-        if (!kept || strcmp(caveats->items[i].text, caveats->items[kept - 1].text) != 0)
-            caveats->items[kept++] = caveats->items[i];
-    caveats->count = kept;
-    sort_items(caveats->items, caveats->count, sizeof(Caveat), by_position);
+    add_caveats(caveats, CAVEAT_ASSUMED, timing->assumptions.items, timing->assumptions.count);
+    add_caveats(caveats, CAVEAT_NOT_COUNTED, timing->not_counted.items, timing->not_counted.count);
 }
 
 void print_caveats(Printer *out, const char *prefix, const Timing *timings, size_t count, bool all)
 {
-    static const char *const labels[] = {"Skipped:", "Unanalysed:", "Note:", "Assumed:", "Not counted:"};
-    Arena arena = {0};
+    static const char *const labels[CAVEAT_KIND_COUNT] = {
+        "Skipped:", "Unanalysed:", "Note:", "Assumed:", "Not counted:"};
     Caveats caveats = {0};
     for (size_t i = 0; i < count; i++)
-        add_caveats(&caveats, &arena, &timings[i], all);
-    drop_repeats(&caveats);
+        gather(&caveats, &timings[i], all);
+    NameIndex printed = NULL;
     const char *brief = "";
-    for (uint32_t i = 0; i < caveats.count; i++) {
-        const Caveat *caveat = &caveats.items[i];
-        bool is_first = !i || caveat[-1].kind != caveat->kind;
-        if (caveat->kind == CAVEAT_BRIEF)
-            brief = arena_printf(&arena, "%s%s; ", brief, caveat->text);
-        else
-            print_paragraph(out, prefix, is_first ? labels[caveat->kind] : "", caveat->text);
+    for (CaveatKind kind = 0; kind < CAVEAT_KIND_COUNT; kind++) {
+        const char *label = labels[kind];
+        for (uint32_t i = 0; i < caveats.texts[kind].count; i++) {
+            const char *text = caveats.texts[kind].items[i];
+            if (name_index_find(printed, text, strlen(text)) != NO_INDEX)
+                continue;
+            name_index_add(&printed, &caveats.arena, text, i);
+            if (kind == CAVEAT_BRIEF)
+                brief = arena_printf(&caveats.arena, "%s%s; ", brief, text);
+            else
+                print_paragraph(out, prefix, label, text);
+            label = "";
+        }
+        free((void *)caveats.texts[kind].items);
     }
     if (!all && count && !timings->run)
         print_paragraph(out, prefix, *brief ? "Assumed:" : "Note:",
-                        *brief ? arena_printf(&arena, "%ssee --caveats", brief)
+                        *brief ? arena_printf(&caveats.arena, "%ssee --caveats", brief)
                                : "--caveats says what these figures assume.");
-    free(caveats.items);
-    arena_free(&arena);
+    name_index_free(&printed);
+    arena_free(&caveats.arena);
 }

@@ -32,10 +32,12 @@ void json_start(Json *json, Printer *out, bool in_script)
     if (!json->generator)
         out_of_memory();
     yajl_gen_config(json->generator, yajl_gen_print_callback, print_json, json);
+    json_object(json, NULL);
 }
 
 void json_finish(Json *json)
 {
+    json_end_object(json);
     print_string(json->out, "\n");
     yajl_gen_free(json->generator);
     free(json->scratch.items);

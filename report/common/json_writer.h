@@ -2,7 +2,6 @@
 #ifndef REPORT_JSON_WRITER_H
 #define REPORT_JSON_WRITER_H
 
-#include <stdbool.h>
 #include <yajl/yajl_gen.h>
 
 #include "text.h"
@@ -14,8 +13,8 @@ typedef struct {
     TextBuffer scratch;
 } Json;
 
+/* Between them these write one object, on one line. */
 void json_start(Json *json, Printer *out, bool in_script);
-/* Ends the line, and frees the writer. */
 void json_finish(Json *json);
 
 void json_object(Json *json, const char *key);

@@ -41,7 +41,7 @@ const char *place_of_instruction(Arena *arena, const Program *program, uint32_t 
         return arena_printf(arena, "%s:%u (from line %u)", at->body->path, at->body->line, at->line);
     if (at->line)
         return arena_printf(arena, "%s:%u", program->path, at->line);
-    const Function *function = &program->functions.items[program_function_of(program, instruction)];
+    const Function *function = function_holding(program, instruction);
     return arena_printf(arena, "%s+0x%x", short_name(arena, function), at->address - function->address);
 }
 
@@ -96,12 +96,21 @@ const char *unrolling_remark(Arena *arena, const LoopTiming *loop)
     return loop->unrolled > 1 ? arena_printf(arena, "; a trip is %u of the original", loop->unrolled) : "";
 }
 
-const char *instruction_statement(Arena *arena, const Program *program, int32_t section, uint32_t instruction)
+const char *instruction_text(const Program *program, uint32_t instruction, char room[DISASSEMBLY_SIZE],
+                             size_t *length)
 {
     const Instruction *at = &program->instructions.items[instruction];
-    char disassembly[DISASSEMBLY_SIZE];
-    const char *text = at->text ? at->text : disassembly;
-    size_t length = at->text ? at->text_length : program_disassemble(program, section, at, disassembly);
+    *length = at->text
+                  ? at->text_length
+                  : program_disassemble(program, function_holding(program, instruction)->section, at, room);
+    return at->text ? at->text : room;
+}
+
+const char *instruction_statement(Arena *arena, const Program *program, uint32_t instruction)
+{
+    char room[DISASSEMBLY_SIZE];
+    size_t length;
+    const char *text = instruction_text(program, instruction, room, &length);
     char *statement = arena_alloc(arena, length + 1, 1), *out = statement;
     for (size_t i = 0; i < length; i++) {
         if (text[i] != ' ' && text[i] != '\t')
@@ -110,6 +119,21 @@ const char *instruction_statement(Arena *arena, const Program *program, int32_t 
             *out++ = ' ';
     }
     return statement;
+}
+
+Location input_location(const Program *program, uint32_t line)
+{
+    Location where = {.path = program->path, .line = line};
+    const char *text = line ? program->text : NULL, *end = text ? text + program->text_size : NULL;
+    for (uint32_t at = 1; text && at < line; at++)
+        if ((text = memchr(text, '\n', (size_t)(end - text))))
+            text++;
+    if (text) {
+        const char *newline = memchr(text, '\n', (size_t)(end - text));
+        where.text = text;
+        where.text_length = (size_t)((newline ? newline : end) - text);
+    }
+    return where;
 }
 
 const char *callee_name(const Program *program, const Call *call)

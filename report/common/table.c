@@ -5,8 +5,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "text.h"
-
 enum { WIDEST_COLUMN = 40, WIDEST_LAST_COLUMN = 200, LINE_WIDTH = 100, LABEL_WIDTH = 13 };
 
 Figure figure(double value)
@@ -78,6 +76,14 @@ void table_cycles(Table *table, double cycles)
     TABLE_PRINTF(table, "%s", figure(cycles).text);
 }
 
+void table_unless_zero(Table *table, double cycles)
+{
+    if (cycles > 0)
+        table_cycles(table, cycles);
+    else
+        table_blanks(table, 1);
+}
+
 void table_estimate(Table *table, double cycles, unsigned lower)
 {
     TABLE_PRINTF(table, "%s%s", figure(cycles).text, lower ? "+" : "");
@@ -86,6 +92,11 @@ void table_estimate(Table *table, double cycles, unsigned lower)
 void table_share(Table *table, double part, double whole)
 {
     TABLE_PRINTF(table, "%.1f%%", whole > 0 ? 100 * part / whole : 0);
+}
+
+void table_bound(Table *table, const Bounds *bounds)
+{
+    TABLE_PRINTF(table, "%s %s", figure(bounds->cycles[bounds->binding]).text, bound_name(bounds->binding));
 }
 
 void table_basis(Table *table, Basis basis)

@@ -21,9 +21,12 @@ void table_text(Table *table, const char *text);
 void table_blanks(Table *table, unsigned count);
 #define TABLE_PRINTF(table, ...) table_text(table, arena_printf(&(table)->arena, __VA_ARGS__))
 void table_cycles(Table *table, double cycles);
+void table_unless_zero(Table *table, double cycles);
 /* A '+' follows a lower estimate. */
 void table_estimate(Table *table, double cycles, unsigned lower);
 void table_share(Table *table, double part, double whole);
+/* The highest, with its name. */
+void table_bound(Table *table, const Bounds *bounds);
 void table_basis(Table *table, Basis basis);
 /* Prints the table without its empty columns, and frees it. */
 void table_finish(Table *table, Printer *out);

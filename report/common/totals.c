@@ -4,12 +4,10 @@
 #include <inttypes.h>
 #include <string.h>
 
-#include "causes.h"
 #include "execution.h"
+#include "phrases.h"
 #include "places.h"
 #include "table.h"
-#include "text.h"
-#include "verdict.h"
 
 /* The total counts each function that nothing calls, as a library has many. A run would not. */
 static const char *describe_main_share(Arena *arena, const Timing *timing)

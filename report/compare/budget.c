@@ -9,7 +9,7 @@
 typedef struct {
     Diagnostics *diag;
     const Budget *budget;
-    bool matched, kept;
+    bool matched;
 } BudgetVerdict;
 
 static Location locate(const Program *program, uint32_t instruction)
@@ -18,30 +18,19 @@ static Location locate(const Program *program, uint32_t instruction)
                       .line = program_shown_line(program, &program->instructions.items[instruction])};
 }
 
-/* A recursive call is a part of its outer call, so it must not lower the mean. */
-static double cycles_per_outer_call(const Profile *run, uint32_t function)
-{
-    double calls = run->functions[function].calls;
-    for (uint32_t i = 0; i < run->calls.count; i++)
-        if (run->calls.items[i].callee == function && run->calls.items[i].is_recursive)
-            calls -= run->calls.items[i].total_count;
-    return run->functions[function].total_inclusive / MAXIMUM(calls, 1);
-}
-
 static void judge_function(BudgetVerdict *verdict, const Timing *timing, uint32_t index)
 {
     const Function *function = &timing->program->functions.items[index];
     if (timing->run && timing->run->functions[index].instructions == 0)
         return;
-    double cycles = timing->run ? cycles_per_outer_call(timing->run, index)
+    double cycles = timing->run ? profile_cycles_per_call(timing->run, index)
                                 : (double)timing->functions[index].totals.cycles;
     verdict->matched = true;
-    if (cycles <= verdict->budget->cycles)
-        return;
-    verdict->kept = false;
-    diag_report(verdict->diag, SEVERITY_ERROR, locate(timing->program, function->first),
-                "%.200s takes %.12g cycle%s %s, over its budget of %.15g", function->display_name, cycles,
-                plural(cycles), timing->run ? "per call in the run" : "in one pass", verdict->budget->cycles);
+    if (cycles > verdict->budget->cycles)
+        diag_report(verdict->diag, SEVERITY_ERROR, locate(timing->program, function->first),
+                    "%.200s takes %.12g cycle%s %s, over its budget of %.15g", function->display_name, cycles,
+                    plural(cycles), timing->run ? "per call in the run" : "in one pass",
+                    verdict->budget->cycles);
 }
 
 static void judge_loop_in_run(BudgetVerdict *verdict, const Timing *timing, const LoopTiming *loop)
@@ -49,13 +38,12 @@ static void judge_loop_in_run(BudgetVerdict *verdict, const Timing *timing, cons
     const LoopProfile *run = &timing->run->loops[loop - timing->loops.items];
     double cycles = run->per_iteration / loop->unrolled;
     verdict->matched |= run->iterations > 0;
-    if (cycles <= verdict->budget->cycles)
-        return;
-    verdict->kept = false;
-    diag_report(verdict->diag, SEVERITY_ERROR, locate(timing->program, loop->header),
-                "loop %.100s in %.200s takes %.6g cycle%s per iteration in the run, over its budget of %.15g",
-                loop->name, timing->program->functions.items[loop->function].display_name, cycles,
-                plural(cycles), verdict->budget->cycles);
+    if (cycles > verdict->budget->cycles)
+        diag_report(
+            verdict->diag, SEVERITY_ERROR, locate(timing->program, loop->header),
+            "loop %.100s in %.200s takes %.6g cycle%s per iteration in the run, over its budget of %.15g",
+            loop->name, timing->program->functions.items[loop->function].display_name, cycles, plural(cycles),
+            verdict->budget->cycles);
 }
 
 static void judge_loop(BudgetVerdict *verdict, const Timing *timing, const LoopTiming *loop,
@@ -73,12 +61,10 @@ static void judge_loop(BudgetVerdict *verdict, const Timing *timing, const LoopT
                     "loop %.100s in %.200s runs only if pointers overlap, and is not held to the budget",
                     loop->name, function);
     } else if (loop->problem) {
-        verdict->kept = false;
         diag_report(verdict->diag, SEVERITY_ERROR, where,
                     "the budget of loop %.100s in %.100s cannot be judged: %s", loop->name, function,
                     loop->problem);
     } else if (loop_iteration_cycles(loop) > verdict->budget->cycles) {
-        verdict->kept = false;
         diag_report(verdict->diag, SEVERITY_ERROR, where,
                     "loop %.100s in %.200s takes %.10g cycles per iteration%s, over its budget of %.15g",
                     loop->name, function, loop_iteration_cycles(loop),
@@ -112,11 +98,10 @@ static void judge_run(BudgetVerdict *verdict, const Timing *timing)
 {
     double cycles = timing->run->whole.cycles;
     verdict->matched = true;
-    if (cycles <= verdict->budget->cycles)
-        return;
-    verdict->kept = false;
-    diag_error(verdict->diag, timing->program->path, "the run takes %.0f cycle%s, over its budget of %.15g",
-               cycles, plural(cycles), verdict->budget->cycles);
+    if (cycles > verdict->budget->cycles)
+        diag_error(verdict->diag, timing->program->path,
+                   "the run takes %.0f cycle%s, over its budget of %.15g", cycles, plural(cycles),
+                   verdict->budget->cycles);
 }
 
 static void judge_input(BudgetVerdict *verdict, const Timing *timing)
@@ -142,26 +127,23 @@ static void judge_input(BudgetVerdict *verdict, const Timing *timing)
         judge_place(verdict, timing);
     for (uint32_t i = 0; i < program->skipped.count; i++)
         if (glob_matches(budget->name, program->skipped.items[i].name)) {
-            *verdict = (BudgetVerdict){verdict->diag, budget, .matched = true, .kept = false};
+            verdict->matched = true;
             diag_error(verdict->diag, program->path,
                        "the budget of %.200s cannot be judged, since it was skipped",
                        program->skipped.items[i].name);
         }
 }
 
-bool report_budgets(Diagnostics *diag, const Timing *timings, size_t count, const Budget *budgets,
+void report_budgets(Diagnostics *diag, const Timing *timings, size_t count, const Budget *budgets,
                     size_t budget_count)
 {
-    bool all_kept = true;
     for (size_t b = 0; b < budget_count; b++) {
-        BudgetVerdict verdict = {diag, &budgets[b], .kept = true};
+        BudgetVerdict verdict = {diag, &budgets[b], false};
         for (size_t i = 0; i < count; i++)
             judge_input(&verdict, &timings[i]);
         if (!verdict.matched)
             diag_error(diag, NULL, "the budget for '%.200s' matches no %s%s", budgets[b].name,
                        budgets[b].kind == BUDGET_LOOP ? "loop" : "function",
                        count && timings->run ? " that ran" : "");
-        all_kept &= verdict.matched && verdict.kept;
     }
-    return all_kept;
 }

@@ -204,47 +204,37 @@ static void compare_loops(Changes *changes, Change change, const Item *const fun
     arena_free(&arena);
 }
 
-/* Whether version 0.1.0 pipelined a loop of the function, and so hid a count that must now be assumed. */
-static bool has_lost_trips(const Item *item)
+/* What the loops of a function say about its estimate. */
+typedef struct {
+    const LoopMark *mark; /* of the first that the optimizer rewrote, or null */
+    bool assumes_trips;
+    bool has_lost_trips; /* version 0.1.0 pipelined one, and so hid a count that must now be assumed */
+} LoopSurvey;
+
+static LoopSurvey survey_loops(const Timing *timing, const FunctionTiming *function)
 {
-    const Timing *timing = item->timing;
-    const FunctionTiming *function = &timing->functions[item->index];
+    LoopSurvey survey = {0};
     for (uint32_t i = function->first_loop; i < function->first_loop + function->loop_count; i++) {
         const LoopTiming *loop = &timing->loops.items[i];
-        if (loop->kernel && !loop->kernel->is_marked && loop->trips_basis == BASIS_ASSUMED)
-            return true;
+        bool is_assumed = loop->trips_basis == BASIS_ASSUMED;
+        survey.mark = survey.mark ? survey.mark : loop->mark;
+        survey.assumes_trips |= is_assumed;
+        survey.has_lost_trips |= is_assumed && loop->kernel && !loop->kernel->is_marked;
     }
-    return false;
-}
-
-/* That of any loop of a function, or null. */
-static const LoopMark *mark_of(const Item *item)
-{
-    const FunctionTiming *function = &item->timing->functions[item->index];
-    for (uint32_t i = function->first_loop; i < function->first_loop + function->loop_count; i++)
-        if (item->timing->loops.items[i].mark)
-            return item->timing->loops.items[i].mark;
-    return NULL;
-}
-
-static bool assumes_trips(const Item *item)
-{
-    const FunctionTiming *function = &item->timing->functions[item->index];
-    for (uint32_t i = function->first_loop; i < function->first_loop + function->loop_count; i++)
-        if (item->timing->loops.items[i].trips_basis == BASIS_ASSUMED)
-            return true;
-    return false;
+    return survey;
 }
 
 static void compare_function(Changes *changes, Change change, const Item *const pair[2])
 {
     const FunctionTiming *timed[2] = {NULL, NULL};
+    LoopSurvey loops[2] = {{0}, {0}};
     for (unsigned side = BEFORE; side <= AFTER; side++) {
         const Item *item = pair[side];
         if (item)
             change.function = function_name(NULL, item);
         if (item && !item->is_skipped) {
             timed[side] = &item->timing->functions[item->index];
+            loops[side] = survey_loops(item->timing, timed[side]);
             change.display_name = item->timing->program->functions.items[item->index].display_name;
         }
         if (!timed[side])
@@ -261,7 +251,7 @@ static void compare_function(Changes *changes, Change change, const Item *const 
     bool is_run = change.measure == MEASURE_RUN_SELF;
     if (is_run || !timed[BEFORE] || !timed[AFTER] ||
         (timed[BEFORE]->kernel_count == timed[AFTER]->kernel_count &&
-         !mark_of(pair[BEFORE]) == !mark_of(pair[AFTER])))
+         !loops[BEFORE].mark == !loops[AFTER].mark))
         add_change(changes, change, pair[BEFORE], pair[AFTER]);
     if (!timed[BEFORE] || !timed[AFTER] || (!timed[BEFORE]->loop_count && !timed[AFTER]->loop_count))
         return;
@@ -273,8 +263,8 @@ static void compare_function(Changes *changes, Change change, const Item *const 
     for (unsigned side = BEFORE; side <= AFTER; side++) {
         const FunctionProfile *estimate = &pair[side]->timing->estimate.functions[pair[side]->index];
         /* A guessed count says nothing against the true count of the same loop. */
-        bool is_comparable = (!has_lost_trips(pair[side]) || assumes_trips(pair[!side])) &&
-                             !differ_in_counts(mark_of(pair[BEFORE]), mark_of(pair[AFTER]));
+        bool is_comparable = (!loops[side].has_lost_trips || loops[!side].assumes_trips) &&
+                             !differ_in_counts(loops[BEFORE].mark, loops[AFTER].mark);
         change.cycles[side] = is_comparable ? estimate->self : NAN;
         change.basis = basis_least_sure(change.basis, estimate->self_basis);
     }

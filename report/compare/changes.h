@@ -21,8 +21,7 @@ typedef enum {
     MEASURE_ESTIMATE,
     MEASURE_ONE_PASS,
     MEASURE_RUN_SELF,
-    MEASURE_RUN_LOOP,
-    MEASURE_COUNT
+    MEASURE_RUN_LOOP
 } Measure;
 
 typedef struct {

@@ -6,12 +6,10 @@
 #include <string.h>
 
 #include "changes.h"
-#include "execution.h"
+
 #include "report/common/caveats.h"
 #include "report/common/table.h"
 #include "report/json/json.h"
-#include "report/json/run.h"
-#include "text.h"
 
 typedef struct {
     const char *key, *title;
@@ -131,12 +129,8 @@ static void print_comparison(Printer *out, const ComparedSide versions[2], const
     if (is_run)
         print_verdict(out, versions[BEFORE].timings->execution, versions[AFTER].timings->execution);
     print_changes(out, changes, is_run);
-    VECTOR(Timing) both = {0};
-    for (unsigned side = BEFORE; side <= AFTER; side++)
-        for (size_t i = 0; i < versions[side].count; i++)
-            VECTOR_PUSH(both, versions[side].timings[i]);
-    print_caveats(out, "", both.items, both.count, all_caveats);
-    free(both.items);
+    print_caveats(out, "", versions[BEFORE].timings, versions[BEFORE].count + versions[AFTER].count,
+                  all_caveats);
 }
 
 static void write_version(Json *json, const char *key, ComparedSide version)
@@ -175,23 +169,21 @@ static void write_change(Json *json, const Change *change)
 static void write_comparison(Printer *out, const ComparedSide versions[2], const Changes *changes)
 {
     Json json;
-    json_start(&json, out, false);
-    json_object(&json, NULL);
-    json_run_members(&json, versions[AFTER].timings, versions[AFTER].count);
+    json_start_report(&json, out, false, versions[AFTER].timings, versions[AFTER].count);
     write_version(&json, "before", versions[BEFORE]);
     write_version(&json, "after", versions[AFTER]);
     json_array(&json, "changes");
     for (uint32_t i = 0; i < changes->count; i++)
         write_change(&json, &changes->items[i]);
     json_end_array(&json);
-    json_end_object(&json);
     json_finish(&json);
 }
 
-void report_comparison(Printer *out, const Timing *before, size_t before_count, const Timing *after,
-                       size_t after_count, bool as_json, bool all_caveats)
+void report_comparison(Printer *out, const Timing *timings, size_t before_count, size_t count, bool as_json,
+                       bool all_caveats)
 {
-    const ComparedSide versions[2] = {{before, before_count}, {after, after_count}};
+    const ComparedSide versions[2] = {{timings, before_count},
+                                      {timings + before_count, count - before_count}};
     Changes changes = find_changes(versions);
     if (as_json)
         write_comparison(out, versions, &changes);

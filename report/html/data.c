@@ -78,14 +78,13 @@ static void write_chart(Json *json, const char *key, const Program *program, Cha
     chart_free(&chart);
 }
 
-static void write_instruction(Json *json, const Timing *timing, const LineTable *table, int32_t section,
-                              uint32_t id)
+static void write_instruction(Json *json, const Timing *timing, const LineTable *table, uint32_t id)
 {
     const Instruction *instruction = &timing->program->instructions.items[id];
     const Opcode *opcode = instruction->opcode;
     const Profile *profile = timing_profile(timing);
     json_array(json, NULL);
-    json_instruction_text(json, NULL, timing->program, section, instruction);
+    json_instruction_text(json, NULL, timing->program, id);
     json_integer(json, NULL, instruction->address);
     json_integer(json, NULL, table->line_of[id]);
     json_integer(json, NULL, timing->machine.classic ? -1 : (int32_t)timing->loop_of[id]);
@@ -103,21 +102,18 @@ static void write_instruction(Json *json, const Timing *timing, const LineTable 
 }
 
 /* The labels that a branch names; a compiler's many others would be noise. */
-static void write_target(Json *json, const Timing *timing, const LineTable *table, int32_t section,
-                         uint32_t id)
+static void write_target(Json *json, const Program *program, uint32_t id)
 {
-    (void)table;
-    const Program *program = timing->program;
     const Instruction *branch = &program->instructions.items[id];
-    if (!opcode_is_branch(branch->opcode) || branch->immediate.section != section)
+    if (!opcode_is_branch(branch->opcode))
         return;
     uint32_t address = (uint32_t)branch->immediate.value, symbol = branch->immediate.symbol;
-    const Function *function = &program->functions.items[program_function_of(program, id)];
+    const Function *function = function_holding(program, id);
     uint32_t target = program_instruction_at(program, function, address);
     const Symbol *label = symbol != NO_INDEX && program->symbols.items[symbol].address == address
                               ? &program->symbols.items[symbol]
-                              : program_label_at(program, section, address);
-    if (target == NO_INDEX || !label)
+                              : program_label_at(program, function->section, address);
+    if (branch->immediate.section != function->section || target == NO_INDEX || !label)
         return;
     json_array(json, NULL);
     json_integer(json, NULL, target);
@@ -126,11 +122,8 @@ static void write_target(Json *json, const Timing *timing, const LineTable *tabl
 }
 
 /* The calls that the user's own line was inlined through. */
-static void write_inlined(Json *json, const Timing *timing, const LineTable *table, int32_t section,
-                          uint32_t id)
+static void write_inlined(Json *json, const Program *program, uint32_t id)
 {
-    (void)table, (void)section;
-    const Program *program = timing->program;
     const InlinedCall *call = instruction_user_frame(program, &program->instructions.items[id]).outer;
     if (!call)
         return;
@@ -146,18 +139,20 @@ static void write_inlined(Json *json, const Timing *timing, const LineTable *tab
     arena_free(&arena);
 }
 
-typedef void RowWriter(Json *json, const Timing *timing, const LineTable *table, int32_t section,
-                       uint32_t instruction);
-
-static void write_rows(Json *json, const char *key, const Timing *timing, const LineTable *table,
-                       RowWriter *write_row)
+/* The one pass has a step for each instruction that is shown. */
+static void write_instructions(Json *json, const Timing *timing, const LineTable *table, const Chart *pass)
 {
-    json_array(json, key);
-    for (uint32_t f = 0; f < timing->program->functions.count; f++) {
-        const Function *function = &timing->program->functions.items[f];
-        for (uint32_t i = 0; timing->functions[f].selected && i < function->count; i++)
-            write_row(json, timing, table, function->section, function->first + i);
-    }
+    json_array(json, "instructions");
+    for (uint32_t i = 0; i < pass->steps.count; i++)
+        write_instruction(json, timing, table, pass->steps.items[i].instruction);
+    json_end_array(json);
+    json_array(json, "targets");
+    for (uint32_t i = 0; i < pass->steps.count; i++)
+        write_target(json, timing->program, pass->steps.items[i].instruction);
+    json_end_array(json);
+    json_array(json, "inlined");
+    for (uint32_t i = 0; i < pass->steps.count; i++)
+        write_inlined(json, timing->program, pass->steps.items[i].instruction);
     json_end_array(json);
 }
 
@@ -252,10 +247,8 @@ static void write_input(Json *json, const Timing *timing, const ReportOptions *o
     json_input_members(json, timing, false);
     write_names(json, timing);
     json_string(json, "basis_subject", basis_subject(timing));
-    write_rows(json, "instructions", timing, &table, write_instruction);
-    write_rows(json, "targets", timing, &table, write_target);
-    write_rows(json, "inlined", timing, &table, write_inlined);
     Chart pass = chart_of_one_pass(timing, &table);
+    write_instructions(json, timing, &table, &pass);
     write_lines(json, timing, &table, &pass);
     write_chart(json, "pass", program, pass);
     json_array(json, "loop_charts");
@@ -299,14 +292,11 @@ static void write_words(Json *json)
 void write_page_data(Printer *out, const Timing *timings, size_t count, const ReportOptions *options)
 {
     Json json;
-    json_start(&json, out, true);
-    json_object(&json, NULL);
-    json_run_members(&json, timings, count);
+    json_start_report(&json, out, true, timings, count);
     write_words(&json);
     json_array(&json, "inputs");
     for (size_t i = 0; i < count; i++)
         write_input(&json, &timings[i], options);
     json_end_array(&json);
-    json_end_object(&json);
     json_finish(&json);
 }

@@ -1,8 +1,7 @@
-/* The keys "dma" and "timeline" of a run, and "transfers" of a loop. docs/json.md describes them. */
-#include "dma.h"
+/* The keys "dma" and "timeline" of a run. docs/json.md describes them. */
+#include "json.h"
 
-#include "members.h"
-#include "report/common/verdict.h"
+#include "report/common/phrases.h"
 
 static void write_command(Json *json, const Program *program, const CommandProfile *command)
 {
@@ -95,18 +94,5 @@ void json_transfers(Json *json, const Execution *execution)
     write_series(json, "spans", &timeline->spans, timeline);
     write_series(json, "waits", &timeline->waits, timeline);
     write_series(json, "transfers", &timeline->transfers, timeline);
-    json_end_object(json);
-}
-
-void json_loop_transfers(Json *json, const LoopTransfers *transfers)
-{
-    if (!transfers->count && !transfers->uncounted)
-        return;
-    json_object(json, "transfers");
-    json_integer(json, "count", transfers->count);
-    json_integer(json, "bytes", (int64_t)transfers->bytes);
-    json_number(json, "cycles", transfers->one_by_one);
-    json_number(json, "overlapped_cycles", transfers->overlapped);
-    json_integer(json, "uncounted", transfers->uncounted);
     json_end_object(json);
 }

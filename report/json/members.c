@@ -1,11 +1,7 @@
 /* The groups of keys that many of the JSON report's objects have. */
-#include "members.h"
+#include "json.h"
 
-static const char *pairing_key(Pairing pairing)
-{
-    static const char *const keys[] = {"none", "first", "second", "split_first", "split_second"};
-    return keys[pairing];
-}
+#include "report/common/places.h"
 
 void json_nonzero(Json *json, const char *key, double value)
 {
@@ -19,6 +15,23 @@ void json_causes(Json *json, const double cycles[CAUSE_COUNT])
     for (Cause cause = 0; cause < CAUSE_COUNT; cause++)
         json_nonzero(json, cause_key(cause), cycles[cause]);
     json_end_object(json);
+}
+
+void json_causes_by_unit(Json *json, const Causes *causes)
+{
+    json_causes(json, causes->cycles);
+    json_object(json, "dependency_by_unit");
+    for (Unit unit = 0; unit < UNIT_COUNT; unit++)
+        json_nonzero(json, unit_name(unit), causes->dependency_by_unit[unit]);
+    json_end_object(json);
+}
+
+void json_instruction_text(Json *json, const char *key, const Program *program, uint32_t id)
+{
+    char room[DISASSEMBLY_SIZE];
+    size_t length;
+    const char *text = instruction_text(program, id, room, &length);
+    json_bytes(json, key, text, length);
 }
 
 void json_file_and_line(Json *json, const Program *program, SourcePlace source)
@@ -72,6 +85,7 @@ void json_instruction(Json *json, const Program *program, uint32_t id)
 
 void json_slot(Json *json, const Instruction *instruction, const Slot *slot)
 {
+    static const char *const pairings[] = {"none", "first", "second", "split_first", "split_second"};
     json_integer(json, "issue", slot->issue);
     json_integer(json, "cycles", (int64_t)(slot_cycles(slot) + slot->blocked));
     json_object(json, "causes");
@@ -79,7 +93,7 @@ void json_slot(Json *json, const Instruction *instruction, const Slot *slot)
         json_nonzero(json, cause_key(cause), slot->cycles[cause]);
     json_nonzero(json, cause_key(slot->blocked_by), (double)slot->blocked);
     json_end_object(json);
-    json_string(json, "pairing", pairing_key(slot->pairing));
+    json_string(json, "pairing", pairings[slot->pairing]);
     if (slot->awaited != NO_REGISTER) {
         json_object(json, "waits_for");
         json_integer(json, "register", slot->awaited);

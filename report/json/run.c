@@ -1,9 +1,5 @@
 /* What a run adds to the JSON report. docs/json.md describes every key. */
-#include "run.h"
-
-#include "dma.h"
-#include "execution.h"
-#include "members.h"
+#include "json.h"
 
 static const char *const end_keys[] = {
     [END_RETURNED] = "returned",

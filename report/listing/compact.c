@@ -3,8 +3,8 @@
 
 #include <string.h>
 
-#include "report/common/causes.h"
 #include "report/common/excerpt.h"
+#include "report/common/phrases.h"
 #include "report/common/places.h"
 
 enum { STATEMENT_WIDTH = 28 };
@@ -43,7 +43,7 @@ static void put_row(const Listing *listing, const Function *function, uint32_t i
     Arena arena = {0};
     const Timing *timing = listing->timing;
     const Slot *slot = &timing->slots[index];
-    const char *statement = instruction_statement(&arena, timing->program, function->section, index);
+    const char *statement = instruction_statement(&arena, timing->program, index);
     put_chart(listing, listed(listing, index), slot, index > function->first ? slot - 1 : NULL);
     print_string(listing->out, "  ");
     print_text(listing->out, statement);

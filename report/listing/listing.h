@@ -4,7 +4,6 @@
 
 #include "report.h"
 #include "report/common/table.h"
-#include "text.h"
 
 enum { CHART_START = 3, CHART_WIDTH = 50, TEXT_START = 54, COUNT_DIGITS = 6 };
 #define DETAIL_INDENT "            "

@@ -1,6 +1,6 @@
 /* The listing's table of loops, and the charts of a steady state or a stretch. */
 #include "listing.h"
-#include "report/common/verdict.h"
+#include "report/common/phrases.h"
 
 enum { RUNS_IN_TABLE = 12 };
 

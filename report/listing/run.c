@@ -3,8 +3,7 @@
 
 #include <inttypes.h>
 
-#include "execution.h"
-#include "report/common/causes.h"
+#include "report/common/phrases.h"
 #include "report/common/places.h"
 #include "report/common/totals.h"
 
@@ -110,12 +109,8 @@ void report_trace(Printer *out, const Timing *timing, const ReportOptions *optio
     for (uint32_t i = 0; i < execution->trace.count; i++) {
         Arena arena = {0};
         const TraceStep *step = &execution->trace.items[i];
-        /* A stretch is traced each time that it is passed, so the step before may lie far back. */
-        bool follows = i && step[-1].slot.issue + (int64_t)slot_cycles(&step[-1].slot) +
-                                    (int64_t)slot_wait_cycles(&step->slot) + 1 >=
-                                step->slot.issue - (int64_t)step->slot.blocked;
         put_chart(&listing, listed(&listing, step->instruction), &step->slot,
-                  follows ? &step[-1].slot : NULL);
+                  i && trace_step_follows(step) ? &step[-1].slot : NULL);
         print_string(out, "\t");
         put_instruction(&listing, step->instruction);
         print_format(out, "\t# cycle %" PRId64 ", ", step->slot.issue);

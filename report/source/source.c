@@ -4,13 +4,12 @@
 #include <string.h>
 
 #include "margin.h"
-#include "report/common/causes.h"
 #include "report/common/caveats.h"
 #include "report/common/excerpt.h"
+#include "report/common/phrases.h"
 #include "report/common/places.h"
 #include "report/common/table.h"
 #include "report/common/totals.h"
-#include "text.h"
 
 enum { HOT_PERCENT = 10, STATEMENT_WIDTH = 28 };
 
@@ -29,7 +28,7 @@ static uint32_t *link_by_line(const Timing *timing)
     uint32_t *next = alloc_zeroed(program->instructions.count, sizeof *next);
     uint32_t *last = alloc_zeroed(timing->lines.count, sizeof *last);
     for (uint32_t i = 0; i < program->instructions.count; i++) {
-        if (!timing->functions[program_function_of(program, i)].selected)
+        if (!is_selected(timing, i))
             continue;
         uint32_t line = timing->line_of[i];
         if (i != timing->lines.items[line].first_instruction)
@@ -63,8 +62,7 @@ static void print_instruction(const Annotator *annotator, Arena *arena, uint32_t
     const Timing *timing = annotator->timing;
     const Program *program = timing->program;
     const Slot *slot = &timing->slots[id];
-    const Function *function = &program->functions.items[program_function_of(program, id)];
-    const char *statement = instruction_statement(arena, program, function->section, id);
+    const char *statement = instruction_statement(arena, program, id);
     const char *stalls = timing->run ? describe_runs(arena, program, timing->run, id)
                                      : describe_stalls(arena, program, id, slot);
     size_t width = text_width(statement);

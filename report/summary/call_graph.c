@@ -1,13 +1,9 @@
 /* --call-graph: each function between its callers and callees as in gprof or, inverted, with the chains
  * of callers that lead to it. */
-#include "call_graph.h"
+#include "summary.h"
 
 #include <stdlib.h>
 #include <string.h>
-
-#include "ranking.h"
-#include "report/common/places.h"
-#include "report/common/table.h"
 
 enum { FITTING_FUNCTIONS = 7, FITTING_ARCS = 6, LONGEST_CHAIN = 5 };
 
@@ -69,16 +65,17 @@ static uint32_t merge_arcs(Arc *arcs, uint32_t count)
 
 static Arcs collect_arcs(Arena *arena, const Timing *timing, bool by_callee)
 {
+    const Profile *profile = timing_profile(timing);
     uint32_t function_count = timing->program->functions.count, count = 0;
-    Arcs result = {ARENA_NEW(arena, Arc, timing_profile(timing)->calls.count),
+    Arcs result = {ARENA_NEW(arena, Arc, profile->calls.count),
                    ARENA_NEW(arena, uint32_t, function_count + 1)};
-    for (uint32_t i = 0; i < timing_profile(timing)->calls.count; i++) {
-        const Call *call = &timing_profile(timing)->calls.items[i];
+    for (uint32_t i = 0; i < profile->calls.count; i++) {
+        const Call *call = &profile->calls.items[i];
         result.arcs[i] = (Arc){by_callee ? call->callee : call->caller, *call};
         if (call->is_recursive)
             result.arcs[i].call.total_cycles = 0;
     }
-    uint32_t merged = merge_arcs(result.arcs, timing_profile(timing)->calls.count);
+    uint32_t merged = merge_arcs(result.arcs, profile->calls.count);
     sort_items(result.arcs, merged, sizeof(Arc), by_owner_and_cost);
     for (uint32_t function = 0; function <= function_count; function++) {
         while (count < merged && result.arcs[count].owner < function)

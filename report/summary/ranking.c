@@ -1,5 +1,5 @@
 /* The costliest first, down to a threshold or to what fits a screen. */
-#include "ranking.h"
+#include "summary.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -19,6 +19,11 @@ static int by_name(const void *left, const void *right)
 double ranking_whole(const Timing *timing)
 {
     return timing->machine.classic ? (double)timing->totals.cycles : timing_profile(timing)->selected.cycles;
+}
+
+void ranking_add(Ranking *ranking, uint32_t index, double cost)
+{
+    VECTOR_PUSH(ranking->rows, (Ranked){index, cost, cost, NULL});
 }
 
 void ranking_cut(Ranking *ranking, double whole, const ReportOptions *options, uint32_t fitting)

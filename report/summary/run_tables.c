@@ -1,11 +1,5 @@
 /* The summary's tables for a run. What never ran has no row, unless --threshold=0 asks for all. */
-#include "run_tables.h"
-
-#include "ranking.h"
-#include "report/common/causes.h"
-#include "report/common/places.h"
-#include "report/common/table.h"
-#include "text.h"
+#include "summary.h"
 
 enum { FITTING_FUNCTIONS = 7, FITTING_LOOPS = 4, FITTING_LINES = 5, FITTING_BRANCHES = 3 };
 
@@ -14,14 +8,6 @@ static void add_worst_stall(Table *table, const Breakdown *breakdown, double cyc
     Cause worst = worst_stall(breakdown->causes);
     if (breakdown->causes[worst] > 0)
         TABLE_PRINTF(table, "%.0f%% %s", 100 * breakdown->causes[worst] / cycles, cause_name(worst));
-    else
-        table_blanks(table, 1);
-}
-
-static void add_unless_zero(Table *table, double cycles)
-{
-    if (cycles > 0)
-        table_cycles(table, cycles);
     else
         table_blanks(table, 1);
 }
@@ -72,8 +58,7 @@ static void add_loop(Table *table, const Timing *timing, uint32_t index)
     if (loop->problem || loop->has_inner_loops)
         table_blanks(table, 1);
     else
-        TABLE_PRINTF(table, "%s %s", figure(loop->bounds.cycles[loop->bounds.binding]).text,
-                     bound_name(loop->bounds.binding));
+        table_bound(table, &loop->bounds);
     add_worst_stall(table, &run->breakdown, run->cost.cycles);
     Arena *arena = &table->arena;
     TABLE_PRINTF(table, "%s, %s%s%s%s", name_of_loop(arena, timing, loop),
@@ -89,7 +74,7 @@ static void add_line(Table *table, const Timing *timing, uint32_t index)
     const CostSum *cost = &timing->run->lines[index];
     table_share(table, cost->cycles, ranking_whole(timing));
     table_cycles(table, cost->cycles);
-    add_unless_zero(table, cost->callee_cycles);
+    table_unless_zero(table, cost->callee_cycles);
     table_cycles(table, cost->most_runs);
     table_cycles(table, timing->run->line_breakdowns[index].made_wait);
     add_worst_stall(table, &timing->run->line_breakdowns[index], cost->cycles);
@@ -100,20 +85,19 @@ static void add_branch(Table *table, const Timing *timing, uint32_t index)
 {
     const Program *program = timing->program;
     const Breakdown *branch = &timing->run->breakdowns[index];
-    int32_t section = program->functions.items[program_function_of(program, index)].section;
     table_share(table, branch->causes[CAUSE_BRANCH_MISS], ranking_whole(timing));
     table_cycles(table, branch->causes[CAUSE_BRANCH_MISS]);
     table_cycles(table, timing->run->instructions[index].count);
     table_cycles(table, branch->taken);
     table_cycles(table, branch->missed);
-    TABLE_PRINTF(table, "%s, %s", instruction_statement(&table->arena, program, section, index),
+    TABLE_PRINTF(table, "%s, %s", instruction_statement(&table->arena, program, index),
                  place_of_instruction(&table->arena, program, index));
 }
 
 static void add_candidate(Ranking *ranking, uint32_t index, double cycles, const ReportOptions *options)
 {
     if (cycles > 0 || options->threshold == 0)
-        VECTOR_PUSH(ranking->rows, (Ranked){index, cycles, cycles, NULL});
+        ranking_add(ranking, index, cycles);
 }
 
 void print_run_tables(Printer *out, const Timing *timing, const ReportOptions *options)
@@ -145,7 +129,7 @@ void print_run_tables(Printer *out, const Timing *timing, const ReportOptions *o
                                 "Share|Cycles|Callees|Runs|Made wait|<Worst stall|<Place", add_line});
 
     for (uint32_t i = 0; i < program->instructions.count; i++)
-        if (run->breakdowns[i].missed > 0 && timing->functions[program_function_of(program, i)].selected)
+        if (run->breakdowns[i].missed > 0 && is_selected(timing, i))
             add_candidate(&branches, i, run->breakdowns[i].causes[CAUSE_BRANCH_MISS], options);
     ranking_cut(&branches, ranking_whole(timing), options, FITTING_BRANCHES);
     print_ranking(out, timing, &branches,

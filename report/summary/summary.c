@@ -1,15 +1,8 @@
 /* --format=summary: the costliest functions, loops and lines and the best advice, on one screen. */
-#include "call_graph.h"
-#include "ranking.h"
-#include "report/common/advice_words.h"
-#include "report/common/causes.h"
+#include "summary.h"
+
 #include "report/common/caveats.h"
-#include "report/common/places.h"
-#include "report/common/table.h"
 #include "report/common/totals.h"
-#include "run_tables.h"
-#include "text.h"
-#include "transfer_table.h"
 
 enum { FITTING_INPUTS = 10, FITTING_FUNCTIONS = 7, FITTING_LOOPS = 4, FITTING_LINES = 4, FITTING_ADVICE = 3 };
 
@@ -85,8 +78,7 @@ static void add_loop(Table *table, const Timing *timing, uint32_t index)
         table_blanks(table, 3);
     } else {
         table_cycles(table, loop->steady.cycles);
-        TABLE_PRINTF(table, "%s %s", figure(loop->bounds.cycles[loop->bounds.binding]).text,
-                     bound_name(loop->bounds.binding));
+        table_bound(table, &loop->bounds);
         const char *held_by = loop_held_by(loop);
         table_text(table, held_by == bound_name(loop->bounds.binding) ? "its bound" : held_by);
         add_worst_stall(table, &loop->steady.causes);
@@ -100,12 +92,9 @@ static void add_loop(Table *table, const Timing *timing, uint32_t index)
 static void print_loops(Printer *out, const Timing *timing, const ReportOptions *options)
 {
     Ranking ranking = {0};
-    for (uint32_t i = 0; i < timing->loops.count; i++) {
-        const LoopTiming *loop = &timing->loops.items[i];
-        double cost = timing->estimate.loops[i].cost.cycles;
-        if (timing->functions[loop->function].selected)
-            VECTOR_PUSH(ranking.rows, (Ranked){i, cost, cost, NULL});
-    }
+    for (uint32_t i = 0; i < timing->loops.count; i++)
+        if (timing->functions[timing->loops.items[i].function].selected)
+            ranking_add(&ranking, i, timing->estimate.loops[i].cost.cycles);
     ranking_cut(&ranking, ranking_whole(timing), options, FITTING_LOOPS);
     print_ranking(out, timing, &ranking,
                   (RankedTable){"Loops (cycles per iteration, against the highest bound)",
@@ -138,7 +127,7 @@ static void print_lines(Printer *out, const Timing *timing, const ReportOptions 
 {
     Ranking ranking = {0};
     for (uint32_t i = 0; i < timing->lines.count; i++)
-        VECTOR_PUSH(ranking.rows, (Ranked){i, line_cost(timing, i), line_cost(timing, i), NULL});
+        ranking_add(&ranking, i, line_cost(timing, i));
     ranking_cut(&ranking, ranking_whole(timing), options, FITTING_LINES);
     print_ranking(out, timing, &ranking,
                   (RankedTable){timing->lines_are_labels ? "Labels (-g gives source lines)" : "Source lines",
@@ -174,9 +163,8 @@ static void print_advice(Printer *out, const Timing *timing, const ReportOptions
     for (uint32_t i = 0; i < timing->advice.count; i++) {
         /* A cure may gain more than its finding loses, by lowering the bound. */
         const Advice *advice = &timing->advice.items[i];
-        double worth =
-            MAXIMUM(advice->estimated_cycles, advice->cure_count ? advice->cures[0].estimated_gain : 0);
-        VECTOR_PUSH(ranking.rows, (Ranked){.index = i, .key = worth, .cost = worth});
+        double gain = advice->cure_count ? advice->cures[0].estimated_gain : 0;
+        ranking_add(&ranking, i, MAXIMUM(advice->estimated_cycles, gain));
     }
     ranking_cut(&ranking, ranking_whole(timing), options, FITTING_ADVICE);
     if (ranking.rows.count)
@@ -193,7 +181,7 @@ static void print_inputs(Printer *out, const Timing *timings, size_t count, cons
     double whole = 0;
     for (uint32_t i = 0; i < count; i++) {
         double cost = ranking_whole(&timings[i]);
-        VECTOR_PUSH(ranking.rows, (Ranked){i, cost, cost, NULL});
+        ranking_add(&ranking, i, cost);
         whole += cost;
     }
     ranking_cut(&ranking, whole, options, FITTING_INPUTS);

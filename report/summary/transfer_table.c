@@ -1,11 +1,7 @@
 /* A row for each command in the source, and the missing waits. */
-#include "transfer_table.h"
+#include "summary.h"
 
-#include "execution.h"
-#include "ranking.h"
-#include "report/common/places.h"
 #include "report/common/totals.h"
-#include "text.h"
 
 enum { FITTING_COMMANDS = 8, FITTING_WARNINGS = 4 };
 
@@ -54,10 +50,8 @@ void print_transfers(Printer *out, const Timing *timing, const ReportOptions *op
     print_missing_waits(out, timing, options);
     for (uint32_t i = 0; i < transfers->commands.count; i++) {
         const CommandProfile *command = &transfers->commands.items[i];
-        bool is_selected =
-            timing->functions[program_function_of(timing->program, command->instruction)].selected;
-        if (is_selected && (command->count || command->waited))
-            VECTOR_PUSH(ranking.rows, (Ranked){i, (double)command->waited, (double)command->waited, NULL});
+        if (is_selected(timing, command->instruction) && (command->count || command->waited))
+            ranking_add(&ranking, i, (double)command->waited);
     }
     ranking_cut(&ranking, timing->run->whole.cycles, options, FITTING_COMMANDS);
     print_ranking(

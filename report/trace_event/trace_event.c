@@ -5,9 +5,9 @@
 #include "execution.h"
 #include "report.h"
 #include "report/common/json_writer.h"
+#include "report/common/phrases.h"
 #include "report/common/places.h"
 #include "report/common/totals.h"
-#include "report/common/verdict.h"
 
 /* A lane is drawn as threads. The events of a thread must not overlap, so it has as many as it needs. */
 enum {
@@ -178,7 +178,6 @@ void report_trace_events(Printer *out, const Timing *timings, size_t count, cons
     (void)options;
     Json json;
     json_start(&json, out, false);
-    json_object(&json, NULL);
     json_string(&json, "displayTimeUnit", "ns");
     json_array(&json, "traceEvents");
     for (size_t i = 0; i < count; i++)
@@ -189,7 +188,6 @@ void report_trace_events(Printer *out, const Timing *timings, size_t count, cons
     for (size_t i = 0; i < count; i++)
         write_notes(&json, timings[i].execution);
     json_end_array(&json);
-    json_end_object(&json);
     json_end_object(&json);
     json_finish(&json);
 }

@@ -47,3 +47,12 @@ const char *lower_name(unsigned flag)
 {
     return lower_flags[__builtin_ctz(flag)].name;
 }
+
+double profile_cycles_per_call(const Profile *profile, uint32_t function)
+{
+    double calls = profile->functions[function].calls;
+    for (uint32_t i = 0; i < profile->calls.count; i++)
+        if (profile->calls.items[i].callee == function && profile->calls.items[i].is_recursive)
+            calls -= profile->calls.items[i].total_count;
+    return profile->functions[function].total_inclusive / MAXIMUM(calls, 1);
+}

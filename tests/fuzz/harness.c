@@ -78,7 +78,7 @@ static void report_all(FILE *stream, Diagnostics *diag, const Timing *timing, bo
     for (size_t i = 0; i < COUNT_OF(reports); i++)
         reports[i](&out, timing, 1, &options);
     report_warnings(diag, timing);
-    report_comparison(&out, timing, 1, timing, 1, is_detailed, is_detailed);
+    report_comparison(&out, (const Timing[]){*timing, *timing}, 1, 2, is_detailed, is_detailed);
     printer_finish(&out);
 }
 

@@ -1,33 +1,13 @@
 /* A bad end or a finding, as a debugger would show it. */
-#include "run_messages.h"
+#include "report.h"
 
-#include <string.h>
-
-#include "text.h"
-
-/* The line of assembly that made an instruction, or else just the input. */
-static Location input_location(const Program *program, const Instruction *instruction)
-{
-    Location where = {.path = program->path};
-    if (!program->text || !instruction->line)
-        return where;
-    where.line = instruction->line;
-    const char *line = program->text, *end = line + program->text_size;
-    for (uint32_t number = 1; number < where.line && line; number++) {
-        line = memchr(line, '\n', (size_t)(end - line));
-        line = line ? line + 1 : NULL;
-    }
-    if (line) {
-        where.text = line;
-        where.text_length = strcspn(line, "\r\n");
-    }
-    return where;
-}
+#include "execution.h"
+#include "report/common/places.h"
 
 static void print_frame(Printer *out, const Program *program, uint32_t index, const char *lead)
 {
     const Instruction *instruction = &program->instructions.items[index];
-    const Function *function = &program->functions.items[program_function_of(program, index)];
+    const Function *function = function_holding(program, index);
     SourcePlace source = instruction_user_frame(program, instruction).source;
     print_format(out, "  %s ", lead);
     print_text(out, function->display_name);
@@ -73,7 +53,7 @@ static void tell(Diagnostics *diag, Severity severity, const Program *program, c
         SourcePlace source = instruction_user_frame(program, instruction).source;
         where = source.line
                     ? (Location){.path = program->source_files.items[source.file], .line = source.line}
-                    : input_location(program, instruction);
+                    : input_location(program, program->text ? instruction->line : 0);
     }
     diag_report(diag, severity, where, "%s", message);
     Printer out = {.stream = diag->stream};
@@ -81,7 +61,7 @@ static void tell(Diagnostics *diag, Severity severity, const Program *program, c
     printer_finish(&out);
 }
 
-void tell_how_it_ran(Diagnostics *diag, const Execution *execution)
+void report_run_messages(Diagnostics *diag, const Execution *execution)
 {
     const Program *program = &execution->program;
     for (uint32_t i = 0; i < execution->findings.count; i++) {
