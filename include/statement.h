@@ -27,6 +27,9 @@ typedef enum {
     DIRECTIVE_LOC,
     DIRECTIVE_FILE_NUMBER, /* a .file that .loc refers to */
     DIRECTIVE_ANNOTATION,  /* .type, .global, .cfi_offset ...: it adds nothing to the current section */
+    DIRECTIVE_MACRO,
+    /* The rest make a STATEMENT_CONTROL. */
+    DIRECTIVE_CONTROL, /* .include, .exitm, or an .endm or .endr that ends nothing */
     DIRECTIVE_IF,
     DIRECTIVE_ELSE, /* .elseif too */
     DIRECTIVE_ENDIF,

@@ -44,7 +44,7 @@ struct Assembler {
     size_t expansion, table_memory; /* what has been charged to the limits */
 
     NameIndex keywords; /* an index into opcode_table, or OPCODE_COUNT plus an index into `directives` */
-    VECTOR(const Directive *) directives;
+    VECTOR(Directive) directives; /* one for each name */
     CurrentStatement statement;
     /* The parser, lent to directives that find an expression in plain text, such as %(n+1) in a macro call.
      */

@@ -37,11 +37,10 @@ static void run_end(Assembler *as, int is_abort)
 }
 
 const Directive diagnostic_directives[] = {
-    {".error", run_message, SEVERITY_ERROR, SYNTAX_TEXT, 0, 0},
-    {".err", run_message, SEVERITY_ERROR, SYNTAX_TEXT, 0, 0},
-    {".warning", run_message, SEVERITY_WARNING, SYNTAX_TEXT, 0, 0},
-    {".fail", run_fail, 500, SYNTAX_LIST, 0, 1},
-    {".end", run_end, false, SYNTAX_TEXT, 0, 0},
-    {".abort", run_end, true, SYNTAX_TEXT, 0, 0},
+    {".error .err", run_message, SEVERITY_ERROR, SYNTAX_TEXT, 0, 0, DIRECTIVE_OTHER},
+    {".warning", run_message, SEVERITY_WARNING, SYNTAX_TEXT, 0, 0, DIRECTIVE_ANNOTATION},
+    {".fail", run_fail, 500, SYNTAX_LIST, 0, 1, DIRECTIVE_OTHER},
+    {".end", run_end, false, SYNTAX_TEXT, 0, 0, DIRECTIVE_OTHER},
+    {".abort", run_end, true, SYNTAX_TEXT, 0, 0, DIRECTIVE_OTHER},
     {0},
 };

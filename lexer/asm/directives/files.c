@@ -109,7 +109,7 @@ static void run_incbin(Assembler *as, int unused)
 }
 
 const Directive file_directives[] = {
-    {".include", run_include, 0, SYNTAX_FILE, 1, 1},
-    {".incbin", run_incbin, 0, SYNTAX_FILE, 1, 3},
+    {".include", run_include, 0, SYNTAX_FILE, 1, 1, DIRECTIVE_CONTROL},
+    {".incbin", run_incbin, 0, SYNTAX_FILE, 1, 3, DIRECTIVE_OTHER},
     {0},
 };

@@ -14,31 +14,32 @@ static void run_unsupported(Assembler *as, int unused)
     asm_error(as, NULL, "'%s' is not supported, and it could change the code", as->statement.directive->name);
 }
 
-/* clang-format off */
-#define IGNORED(name) {name, run_nothing, 0, SYNTAX_TEXT, 0, 0}
-#define UNSUPPORTED(name) {name, run_unsupported, 0, SYNTAX_TEXT, 0, 0}
-
 const Directive ignored_directives[] = {
     /* For the linker. */
-    IGNORED(".attach_to_group"), IGNORED(".brinfo"), IGNORED(".extern"), IGNORED(".gnu_attribute"),
-    IGNORED(".ident"), IGNORED(".linkonce"), IGNORED(".symver"), IGNORED(".version"), IGNORED(".vtable_entry"),
-    IGNORED(".vtable_inherit"), IGNORED(".xref"),
+    {".attach_to_group", run_nothing, 0, SYNTAX_TEXT, 0, 0, DIRECTIVE_OTHER},
+    {".brinfo", run_nothing, 0, SYNTAX_TEXT, 0, 0, DIRECTIVE_BRINFO},
+    {".extern", run_nothing, 0, SYNTAX_TEXT, 0, 0, DIRECTIVE_ANNOTATION},
+    {".gnu_attribute", run_nothing, 0, SYNTAX_TEXT, 0, 0, DIRECTIVE_OTHER},
+    {".ident", run_nothing, 0, SYNTAX_TEXT, 0, 0, DIRECTIVE_ANNOTATION},
+    {".linkonce .symver .version .vtable_entry .vtable_inherit .xref", run_nothing, 0, SYNTAX_TEXT, 0, 0,
+     DIRECTIVE_OTHER},
     /* For a debugger. */
-    IGNORED(".debug"), IGNORED(".desc"), IGNORED(".endfunc"), IGNORED(".func"), IGNORED(".line"),
-    IGNORED(".linefile"), IGNORED(".loc_mark_labels"),
-    IGNORED(".cfi_adjust_cfa_offset"), IGNORED(".cfi_def_cfa"), IGNORED(".cfi_def_cfa_offset"),
-    IGNORED(".cfi_def_cfa_register"), IGNORED(".cfi_endproc"), IGNORED(".cfi_offset"), IGNORED(".cfi_register"),
-    IGNORED(".cfi_rel_offset"), IGNORED(".cfi_remember_state"), IGNORED(".cfi_restore"),
-    IGNORED(".cfi_restore_state"), IGNORED(".cfi_sections"), IGNORED(".cfi_startproc"), IGNORED(".cfi_undefined"),
+    {".debug .desc", run_nothing, 0, SYNTAX_TEXT, 0, 0, DIRECTIVE_OTHER},
+    {".endfunc .func .line", run_nothing, 0, SYNTAX_TEXT, 0, 0, DIRECTIVE_ANNOTATION},
+    {".linefile .loc_mark_labels", run_nothing, 0, SYNTAX_TEXT, 0, 0, DIRECTIVE_OTHER},
+    {".cfi_adjust_cfa_offset .cfi_def_cfa .cfi_def_cfa_offset .cfi_def_cfa_register .cfi_endproc .cfi_offset "
+     ".cfi_register .cfi_rel_offset .cfi_remember_state .cfi_restore .cfi_restore_state .cfi_sections "
+     ".cfi_startproc .cfi_undefined",
+     run_nothing, 0, SYNTAX_TEXT, 0, 0, DIRECTIVE_ANNOTATION},
     /* For the assembler's own output. */
-    IGNORED(".eject"), IGNORED(".format"), IGNORED(".lflags"), IGNORED(".list"), IGNORED(".llen"),
-    IGNORED(".name"), IGNORED(".noformat"), IGNORED(".nolist"), IGNORED(".nopage"), IGNORED(".page"),
-    IGNORED(".plen"), IGNORED(".print"), IGNORED(".psize"), IGNORED(".sbttl"), IGNORED(".spc"),
-    IGNORED(".title"), IGNORED(".ttl"),
-
-    UNSUPPORTED(".bundle_align_mode"), UNSUPPORTED(".bundle_lock"), UNSUPPORTED(".bundle_unlock"),
-    UNSUPPORTED(".dc.x"), UNSUPPORTED(".dcb.x"), UNSUPPORTED(".ds.p"), UNSUPPORTED(".ds.x"), UNSUPPORTED(".lsym"),
-    UNSUPPORTED(".mri"), UNSUPPORTED(".nops"), UNSUPPORTED(".rva"),
+    {".eject .format .lflags", run_nothing, 0, SYNTAX_TEXT, 0, 0, DIRECTIVE_OTHER},
+    {".list", run_nothing, 0, SYNTAX_TEXT, 0, 0, DIRECTIVE_ANNOTATION},
+    {".llen .name .noformat", run_nothing, 0, SYNTAX_TEXT, 0, 0, DIRECTIVE_OTHER},
+    {".nolist", run_nothing, 0, SYNTAX_TEXT, 0, 0, DIRECTIVE_ANNOTATION},
+    {".nopage .page .plen", run_nothing, 0, SYNTAX_TEXT, 0, 0, DIRECTIVE_OTHER},
+    {".print", run_nothing, 0, SYNTAX_TEXT, 0, 0, DIRECTIVE_ANNOTATION},
+    {".psize .sbttl .spc .title .ttl", run_nothing, 0, SYNTAX_TEXT, 0, 0, DIRECTIVE_OTHER},
+    {".bundle_align_mode .bundle_lock .bundle_unlock .dc.x .dcb.x .ds.p .ds.x .lsym .mri .nops .rva",
+     run_unsupported, 0, SYNTAX_TEXT, 0, 0, DIRECTIVE_OTHER},
     {0},
 };
-/* clang-format on */

@@ -168,11 +168,9 @@ static void run_stabs(Assembler *as, int unused)
 }
 
 const Directive line_directives[] = {
-    {".loc", run_loc, 0, SYNTAX_WORDS, 2, MAX_STATEMENT_OPERANDS},
-    {".file", run_file, 0, SYNTAX_WORDS, 1, 5},
-    {".stabd", run_stabs, 0, SYNTAX_TEXT, 0, 0},
-    {".stabn", run_stabs, 0, SYNTAX_TEXT, 0, 0},
-    {".stabs", run_stabs, 0, SYNTAX_TEXT, 0, 0},
-    {".xstabs", run_stabs, 0, SYNTAX_TEXT, 0, 0},
+    {".loc", run_loc, 0, SYNTAX_WORDS, 2, MAX_STATEMENT_OPERANDS, DIRECTIVE_LOC},
+    {".file", run_file, 0, SYNTAX_WORDS, 1, 5, DIRECTIVE_FILE_NUMBER},
+    {".stabd .stabn .stabs", run_stabs, 0, SYNTAX_TEXT, 0, 0, DIRECTIVE_ANNOTATION},
+    {".xstabs", run_stabs, 0, SYNTAX_TEXT, 0, 0, DIRECTIVE_OTHER},
     {0},
 };

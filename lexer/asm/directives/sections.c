@@ -152,17 +152,13 @@ static void run_struct(Assembler *as, int unused)
 }
 
 const Directive section_directives[] = {
-    {".text", run_subsection, TEXT_SECTION, SYNTAX_LIST, 0, 1},
-    {".data", run_subsection, DATA_SECTION, SYNTAX_LIST, 0, 1},
-    {".subsection", run_subsection, CURRENT_SECTION, SYNTAX_LIST, 0, 1},
-    {".section", run_section, false, SYNTAX_TEXT, 0, 0},
-    {".section.s", run_section, false, SYNTAX_TEXT, 0, 0},
-    {".sect", run_section, false, SYNTAX_TEXT, 0, 0},
-    {".sect.s", run_section, false, SYNTAX_TEXT, 0, 0},
-    {".pushsection", run_section, true, SYNTAX_TEXT, 0, 0},
-    {".popsection", run_popsection, 0, SYNTAX_LIST, 0, 0},
-    {".previous", run_previous, 0, SYNTAX_LIST, 0, 0},
-    {".struct", run_struct, 0, SYNTAX_LIST, 0, 1},
-    {".offset", run_struct, 0, SYNTAX_LIST, 0, 1},
+    {".text", run_subsection, TEXT_SECTION, SYNTAX_LIST, 0, 1, DIRECTIVE_SECTION},
+    {".data", run_subsection, DATA_SECTION, SYNTAX_LIST, 0, 1, DIRECTIVE_SECTION},
+    {".subsection", run_subsection, CURRENT_SECTION, SYNTAX_LIST, 0, 1, DIRECTIVE_SECTION},
+    {".section .section.s .sect .sect.s", run_section, false, SYNTAX_TEXT, 0, 0, DIRECTIVE_SECTION},
+    {".pushsection", run_section, true, SYNTAX_TEXT, 0, 0, DIRECTIVE_SECTION},
+    {".popsection", run_popsection, 0, SYNTAX_LIST, 0, 0, DIRECTIVE_SECTION},
+    {".previous", run_previous, 0, SYNTAX_LIST, 0, 0, DIRECTIVE_SECTION},
+    {".struct .offset", run_struct, 0, SYNTAX_LIST, 0, 1, DIRECTIVE_OTHER},
     {0},
 };

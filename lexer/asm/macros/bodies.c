@@ -134,10 +134,6 @@ static void skip_labels(Span *statement)
     }
 }
 
-static void run_macro(Assembler *as, int unused);
-static void run_rept(Assembler *as, int unused);
-static void run_irp(Assembler *as, int kind);
-
 /* Bodies nest: 1 if the statement opens another of this kind, -1 if it ends one, and otherwise 0. */
 static int change_of_depth(Assembler *as, BodyKind kind, Span statement)
 {
@@ -145,8 +141,8 @@ static int change_of_depth(Assembler *as, BodyKind kind, Span statement)
     if (!directive)
         return 0;
     if (kind == BODY_MACRO)
-        return (directive->run == run_macro) - !strcmp(directive->name, ".endm");
-    return (directive->run == run_rept || directive->run == run_irp) - !strcmp(directive->name, ".endr");
+        return (directive->kind == DIRECTIVE_MACRO) - !strcmp(directive->name, ".endm");
+    return (directive->kind == DIRECTIVE_REPETITION) - !strcmp(directive->name, ".endr");
 }
 
 void body_add(Assembler *as, Span statement)
@@ -294,19 +290,15 @@ void macros_free(Macros *macros)
 }
 
 const Directive macro_directives[] = {
-    {".macro", run_macro, 0, SYNTAX_TEXT, 0, 0},
-    {".endm", run_stray_end, BODY_MACRO, SYNTAX_TEXT, 0, 0},
-    {".exitm", run_exitm, 0, SYNTAX_TEXT, 0, 0},
-    {".mexit", run_exitm, 0, SYNTAX_TEXT, 0, 0},
-    {".purgem", run_purgem, 0, SYNTAX_TEXT, 0, 0},
-    {".altmacro", run_altmacro, true, SYNTAX_LIST, 0, 0},
-    {".noaltmacro", run_altmacro, false, SYNTAX_LIST, 0, 0},
-    {".rept", run_rept, 0, SYNTAX_BLOCK, 0, 1},
-    {".rep", run_rept, 0, SYNTAX_BLOCK, 0, 1},
-    {".irp", run_irp, BODY_IRP, SYNTAX_TEXT, 0, 0},
-    {".irep", run_irp, BODY_IRP, SYNTAX_TEXT, 0, 0},
-    {".irpc", run_irp, BODY_IRPC, SYNTAX_TEXT, 0, 0},
-    {".irepc", run_irp, BODY_IRPC, SYNTAX_TEXT, 0, 0},
-    {".endr", run_stray_end, BODY_REPT, SYNTAX_TEXT, 0, 0},
+    {".macro", run_macro, 0, SYNTAX_TEXT, 0, 0, DIRECTIVE_MACRO},
+    {".endm", run_stray_end, BODY_MACRO, SYNTAX_TEXT, 0, 0, DIRECTIVE_CONTROL},
+    {".exitm .mexit", run_exitm, 0, SYNTAX_TEXT, 0, 0, DIRECTIVE_CONTROL},
+    {".purgem", run_purgem, 0, SYNTAX_TEXT, 0, 0, DIRECTIVE_MACRO_SETTING},
+    {".altmacro", run_altmacro, true, SYNTAX_LIST, 0, 0, DIRECTIVE_MACRO_SETTING},
+    {".noaltmacro", run_altmacro, false, SYNTAX_LIST, 0, 0, DIRECTIVE_MACRO_SETTING},
+    {".rept .rep", run_rept, 0, SYNTAX_BLOCK, 0, 1, DIRECTIVE_REPETITION},
+    {".irp .irep", run_irp, BODY_IRP, SYNTAX_TEXT, 0, 0, DIRECTIVE_REPETITION},
+    {".irpc .irepc", run_irp, BODY_IRPC, SYNTAX_TEXT, 0, 0, DIRECTIVE_REPETITION},
+    {".endr", run_stray_end, BODY_REPT, SYNTAX_TEXT, 0, 0, DIRECTIVE_CONTROL},
     {0},
 };

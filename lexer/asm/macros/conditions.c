@@ -123,14 +123,14 @@ bool condition_skips(Assembler *as, Span statement)
     const Directive *directive = find_directive(as, span_take_name(&statement));
     if (!directive || span_take(&statement, ':') || span_take(&statement, '='))
         return true;
-    if (span_starts_with(span_of(directive->name), ".if")) {
+    if (directive->kind == DIRECTIVE_IF) {
         as->conditions->skipped_depth++;
         return true;
     }
-    if (directive->run != run_else && directive->run != run_elseif && directive->run != run_endif)
+    if (directive->kind != DIRECTIVE_ELSE && directive->kind != DIRECTIVE_ENDIF)
         return true;
     if (as->conditions->skipped_depth) {
-        as->conditions->skipped_depth -= directive->run == run_endif;
+        as->conditions->skipped_depth -= directive->kind == DIRECTIVE_ENDIF;
         return true;
     }
     return directive->run == run_elseif && innermost(as)->is_settled && !innermost(as)->has_else;
@@ -146,26 +146,25 @@ void conditions_close(Assembler *as, uint32_t count, const char *ending)
 }
 
 const Directive condition_directives[] = {
-    {".endif", run_endif, 0, SYNTAX_BLOCK, 0, 0},
-    {".else", run_else, 0, SYNTAX_BLOCK, 0, 0},
-    {".if", run_if, OPERATOR_UNEQUAL, SYNTAX_BLOCK, 1, 1},
-    {".elseif", run_elseif, OPERATOR_UNEQUAL, SYNTAX_BLOCK, 1, 1},
-    {".ifne", run_if, OPERATOR_UNEQUAL, SYNTAX_BLOCK, 1, 1},
-    {".ifeq", run_if, OPERATOR_EQUAL, SYNTAX_BLOCK, 1, 1},
-    {".iflt", run_if, OPERATOR_LESS, SYNTAX_BLOCK, 1, 1},
-    {".ifle", run_if, OPERATOR_AT_MOST, SYNTAX_BLOCK, 1, 1},
-    {".ifgt", run_if, OPERATOR_GREATER, SYNTAX_BLOCK, 1, 1},
-    {".ifge", run_if, OPERATOR_AT_LEAST, SYNTAX_BLOCK, 1, 1},
-    {".ifdef", run_ifdef, true, SYNTAX_TEXT, 0, 0},
-    {".ifndef", run_ifdef, false, SYNTAX_TEXT, 0, 0},
-    {".ifnotdef", run_ifdef, false, SYNTAX_TEXT, 0, 0},
-    {".ifb", run_ifb, true, SYNTAX_TEXT, 0, 0},
-    {".ifnb", run_ifb, false, SYNTAX_TEXT, 0, 0},
-    {".ifc", run_ifc, true, SYNTAX_TEXT, 0, 0},
-    {".ifnc", run_ifc, false, SYNTAX_TEXT, 0, 0},
-    {".ifeqs", run_ifeqs, true, SYNTAX_TEXT, 0, 0},
-    {".ifnes", run_ifeqs, false, SYNTAX_TEXT, 0, 0},
-    {".elsec", run_else, 0, SYNTAX_BLOCK, 0, 0},
-    {".endc", run_endif, 0, SYNTAX_BLOCK, 0, 0},
+    {".endif", run_endif, 0, SYNTAX_BLOCK, 0, 0, DIRECTIVE_ENDIF},
+    {".else", run_else, 0, SYNTAX_BLOCK, 0, 0, DIRECTIVE_ELSE},
+    {".if", run_if, OPERATOR_UNEQUAL, SYNTAX_BLOCK, 1, 1, DIRECTIVE_IF},
+    {".elseif", run_elseif, OPERATOR_UNEQUAL, SYNTAX_BLOCK, 1, 1, DIRECTIVE_ELSE},
+    {".ifne", run_if, OPERATOR_UNEQUAL, SYNTAX_BLOCK, 1, 1, DIRECTIVE_IF},
+    {".ifeq", run_if, OPERATOR_EQUAL, SYNTAX_BLOCK, 1, 1, DIRECTIVE_IF},
+    {".iflt", run_if, OPERATOR_LESS, SYNTAX_BLOCK, 1, 1, DIRECTIVE_IF},
+    {".ifle", run_if, OPERATOR_AT_MOST, SYNTAX_BLOCK, 1, 1, DIRECTIVE_IF},
+    {".ifgt", run_if, OPERATOR_GREATER, SYNTAX_BLOCK, 1, 1, DIRECTIVE_IF},
+    {".ifge", run_if, OPERATOR_AT_LEAST, SYNTAX_BLOCK, 1, 1, DIRECTIVE_IF},
+    {".ifdef", run_ifdef, true, SYNTAX_TEXT, 0, 0, DIRECTIVE_IF},
+    {".ifndef .ifnotdef", run_ifdef, false, SYNTAX_TEXT, 0, 0, DIRECTIVE_IF},
+    {".ifb", run_ifb, true, SYNTAX_TEXT, 0, 0, DIRECTIVE_IF},
+    {".ifnb", run_ifb, false, SYNTAX_TEXT, 0, 0, DIRECTIVE_IF},
+    {".ifc", run_ifc, true, SYNTAX_TEXT, 0, 0, DIRECTIVE_IF},
+    {".ifnc", run_ifc, false, SYNTAX_TEXT, 0, 0, DIRECTIVE_IF},
+    {".ifeqs", run_ifeqs, true, SYNTAX_TEXT, 0, 0, DIRECTIVE_IF},
+    {".ifnes", run_ifeqs, false, SYNTAX_TEXT, 0, 0, DIRECTIVE_IF},
+    {".elsec", run_else, 0, SYNTAX_BLOCK, 0, 0, DIRECTIVE_ELSE},
+    {".endc", run_endif, 0, SYNTAX_BLOCK, 0, 0, DIRECTIVE_ENDIF},
     {0},
 };

@@ -8,71 +8,19 @@
 #include "lexer/asm/messages.h"
 #include "lexer/asm/record/surroundings.h"
 
-/* A name that ends in '*' stands for all that start so. The first match counts. */
-static const struct {
-    StatementKind kind;
-    DirectiveKind directive;
-    const char *names[24];
-} classes[] = {
-    {STATEMENT_DIRECTIVE, DIRECTIVE_LOC, {".loc"}},
-    {STATEMENT_DIRECTIVE, DIRECTIVE_ALIGNMENT, {".align", ".p2align*", ".balign*"}},
-    {STATEMENT_DIRECTIVE, DIRECTIVE_ORG, {".org"}},
-    {STATEMENT_DIRECTIVE, DIRECTIVE_SIZE, {".size"}},
-    {STATEMENT_DIRECTIVE, DIRECTIVE_RELOC, {".reloc"}},
-    {STATEMENT_DIRECTIVE, DIRECTIVE_BRINFO, {".brinfo"}},
-    {STATEMENT_DIRECTIVE, DIRECTIVE_ASSIGNMENT, {".set", ".equ", ".def", ".equiv", ".eqv", ".weakref"}},
-    {STATEMENT_DIRECTIVE,
-     DIRECTIVE_SECTION,
-     {".text", ".data", ".bss", ".sect*", ".subsection", ".pushsection", ".popsection", ".previous"}},
-    {STATEMENT_DIRECTIVE,
-     DIRECTIVE_ANNOTATION,
-     {".glob*", ".weak", ".local",   ".hidden",  ".internal", ".protected", ".extern",
-      ".type",  ".comm", ".lcomm",   ".file",    ".ident",    ".cfi_*",     ".stab*",
-      ".line",  ".func", ".endfunc", ".warning", ".print",    ".list",      ".nolist"}},
-    {STATEMENT_DEFINITION, DIRECTIVE_OTHER, {".macro"}},
-    {STATEMENT_CONTROL, DIRECTIVE_IF, {".if*"}},
-    {STATEMENT_CONTROL, DIRECTIVE_ELSE, {".else*"}},
-    {STATEMENT_CONTROL, DIRECTIVE_ENDIF, {".endif", ".endc"}},
-    {STATEMENT_CONTROL, DIRECTIVE_REPETITION, {".rep", ".rept", ".irp*", ".irep*"}},
-    {STATEMENT_CONTROL, DIRECTIVE_MACRO_SETTING, {".purgem", ".altmacro", ".noaltmacro"}},
-    {STATEMENT_CONTROL, DIRECTIVE_OTHER, {".include", ".exitm", ".mexit", ".endm", ".endr"}},
-};
-
-static bool name_matches(const char *name, const char *pattern)
-{
-    size_t length = strcspn(pattern, "*");
-    return !strncmp(name, pattern, length) && (pattern[length] || !name[length]);
-}
-
-static void classify_by_name(Statement *statement, const char *name)
-{
-    for (size_t i = 0; i < COUNT_OF(classes); i++) {
-        for (const char *const *pattern = classes[i].names; *pattern; pattern++) {
-            if (name_matches(name, *pattern)) {
-                statement->kind = (uint8_t)classes[i].kind;
-                statement->directive = (uint8_t)classes[i].directive;
-                return;
-            }
-        }
-    }
-}
-
 static void classify(Statement *statement, const CurrentStatement *current)
 {
-    const Directive *directive = current->directive;
-    statement->kind = current->opcode ? STATEMENT_INSTRUCTION : STATEMENT_DIRECTIVE;
-    if (!directive) {
-        statement->directive = current->opcode ? DIRECTIVE_OTHER : DIRECTIVE_ASSIGNMENT;
-    } else if (current->macro != NO_INDEX) {
-        statement->kind = STATEMENT_CONTROL;
-        statement->directive = DIRECTIVE_MACRO_CALL;
-    } else if (directive->syntax == SYNTAX_DATA) {
-        statement->directive = DIRECTIVE_DATA;
-    } else if (!strcmp(directive->name, ".file") && current->operand_count > 1) {
-        statement->directive = DIRECTIVE_FILE_NUMBER;
-    } else {
-        classify_by_name(statement, directive->name);
-    }
+    DirectiveKind kind = current->directive ? current->directive->kind
+                         : current->opcode  ? DIRECTIVE_OTHER
+                                            : DIRECTIVE_ASSIGNMENT;
+    /* `.file "name"` only names the source. */
+    if (kind == DIRECTIVE_FILE_NUMBER && current->operand_count < 2)
+        kind = DIRECTIVE_ANNOTATION;
+    statement->directive = (uint8_t)kind;
+    statement->kind = current->opcode             ? STATEMENT_INSTRUCTION
+                      : kind == DIRECTIVE_MACRO   ? STATEMENT_DEFINITION
+                      : kind >= DIRECTIVE_CONTROL ? STATEMENT_CONTROL
+                                                  : STATEMENT_DIRECTIVE;
 }
 
 static uint32_t head_length(const Statement *statement, const CurrentStatement *current)

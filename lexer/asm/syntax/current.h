@@ -20,11 +20,12 @@ typedef enum {
 
 /* A row of a table of directives. `run` finds the operands in as->statement. */
 typedef struct {
-    const char *name; /* with its dot, in lower case */
+    const char *name; /* with its dot, in lower case; a row may list several, with spaces between */
     void (*run)(Assembler *as, int argument);
     int argument; /* lets several directives share a function */
     Syntax syntax;
     uint8_t least, most; /* how many operands a list may have */
+    DirectiveKind kind;  /* what it does, for the optimizer */
 } Directive;
 
 typedef enum {

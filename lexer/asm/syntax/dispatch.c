@@ -8,7 +8,7 @@
 #include "lexer/asm/syntax/operands.h"
 #include "lexer/asm/syntax/parser.h"
 
-static const Directive call_directive = {"", macro_call, 0, SYNTAX_TEXT, 0, 0};
+static const Directive call_directive = {"", macro_call, 0, SYNTAX_TEXT, 0, 0, DIRECTIVE_MACRO_CALL};
 
 static void run_unknown(Assembler *as, int unused)
 {
@@ -22,7 +22,7 @@ static void run_unknown(Assembler *as, int unused)
         emit_instruction(as, NULL, 0, statement->name);
 }
 
-static const Directive unknown_directive = {"", run_unknown, 0, SYNTAX_TEXT, 0, 0};
+static const Directive unknown_directive = {"", run_unknown, 0, SYNTAX_TEXT, 0, 0, DIRECTIVE_OTHER};
 
 /* GNU as for the SPU takes a directive without its dot too, except `set` and `eqv`. It refuses the .cfi
  * directives, so their bare names are left to the macros that some C libraries define. */
@@ -31,10 +31,10 @@ static bool needs_its_dot(Span name)
     return span_spells(name, ".set") || span_spells(name, ".eqv") || span_starts_with(name, ".cfi_");
 }
 
-static void add_directive(Assembler *as, const Directive *directive)
+static void add_directive(Assembler *as, Directive directive, Span name)
 {
-    Span name = span_of(directive->name);
     uint32_t keyword = OPCODE_COUNT + as->directives.count;
+    directive.name = span_copy(&as->scratch, name);
     VECTOR_PUSH(as->directives, directive);
     *names_enter(&as->keywords, &as->scratch, name) = keyword;
     if (!needs_its_dot(name))
@@ -48,8 +48,9 @@ void keywords_init(Assembler *as)
         condition_directives, file_directives,  line_directives,    diagnostic_directives, ignored_directives,
     };
     for (size_t i = 0; i < COUNT_OF(tables); i++)
-        for (const Directive *directive = tables[i]; directive->name; directive++)
-            add_directive(as, directive);
+        for (const Directive *row = tables[i]; row->name; row++)
+            for (Span names = span_of(row->name); !span_is_empty(names); span_skip_blanks(&names))
+                add_directive(as, *row, span_take_name(&names));
     /* Mnemonics come last, so that `nop` is the instruction and not .nop. */
     for (uint32_t i = 0; i < OPCODE_COUNT; i++)
         *names_enter(&as->keywords, &as->scratch, span_of(opcode_table[i].mnemonic)) = i;
@@ -66,7 +67,7 @@ Syntax statement_classify(Assembler *as, Span name)
         keyword = names_lookup(&as->keywords, name);
     }
     if (keyword >= OPCODE_COUNT && keyword != NO_INDEX) {
-        statement->directive = as->directives.items[keyword - OPCODE_COUNT];
+        statement->directive = &as->directives.items[keyword - OPCODE_COUNT];
     } else if (as->macros->by_name &&
                (statement->macro = names_lookup(&as->macros->by_name, name)) != NO_INDEX) {
         statement->directive = &call_directive;

@@ -71,6 +71,6 @@ Span lower_case(Assembler *as, Span name)
 const Directive *find_directive(Assembler *as, Span name)
 {
     uint32_t keyword = names_lookup(&as->keywords, lower_case(as, name));
-    return keyword >= OPCODE_COUNT && keyword != NO_INDEX ? as->directives.items[keyword - OPCODE_COUNT]
+    return keyword >= OPCODE_COUNT && keyword != NO_INDEX ? &as->directives.items[keyword - OPCODE_COUNT]
                                                           : NULL;
 }

@@ -78,7 +78,7 @@ static const char *nearest_name(Assembler *as, Span name)
     for (size_t i = 0; *name.start != '.' && i < OPCODE_COUNT; i++)
         consider(&nearest, opcode_table[i].mnemonic, takes_commas(&opcode_table[i], nearest.commas));
     for (uint32_t i = 0; i < as->directives.count; i++) {
-        const char *directive = as->directives.items[i]->name;
+        const char *directive = as->directives.items[i].name;
         if (span_spells(name, directive + 1))
             return directive;
         if (*name.start == '.')
