@@ -32,7 +32,7 @@ KNOWS = {
 
 # The layer that each header of include/ belongs to.
 HEADERS = {
-    "core": "alloc diag instruction mfc_command name_index opcode portable printer "
+    "core": "alloc bytes diag instruction mfc_command name_index opcode portable printer "
     "program relocation statement text",
     "lexer": "lexer",
     "analysis": "alias code_addresses evaluation flow label_jumps liveness registers ssa stack_variables "

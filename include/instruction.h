@@ -48,8 +48,7 @@ enum {
     INSTRUCTION_MARKED_TAKEN = 32,
     INSTRUCTION_MARKED_NOT_TAKEN = 64,
     INSTRUCTION_TESTS_OVERLAP = 128, /* the optimizer's branch to a loop's copy for overlapping pointers */
-    /* Its symbol is weak, or names a constant that may be merged. The linker may part it from its neighbours.
-     */
+    /* Its symbol is weak or names a mergeable constant, so the linker may move it from its neighbours. */
     INSTRUCTION_LOOSE_SYMBOL = 256,
 };
 

@@ -198,6 +198,18 @@ static inline bool operand_is_hinted_branch(OperandKind kind)
     return kind == OPERAND_BRINST || kind == OPERAND_BRINST_REG;
 }
 
+/* The word holds the distance from the instruction's own address. */
+static inline bool operand_is_relative(OperandKind kind)
+{
+    return kind == OPERAND_REL18 || operand_is_hinted_branch(kind);
+}
+
+/* What objdump writes before the number of an operand that is no immediate. */
+static inline const char *operand_prefix(OperandKind kind)
+{
+    return kind == OPERAND_CH ? "$ch" : kind == OPERAND_SPR ? "$sp" : "$";
+}
+
 typedef struct {
     uint8_t position, width;
     uint8_t shift; /* the value is stored divided by 2 to this power */

@@ -39,6 +39,10 @@ typedef struct {
 const char *relocation_name(RelocationType type);
 /* How many bytes from its address a relocation may change: 0, 4 or 8. */
 uint32_t relocation_size(RelocationType type);
+/* Whether it fills a whole word or two, which therefore are no instructions. */
+bool relocation_is_of_data(RelocationType type);
+/* Gives an instruction the operand that a relocation of one of its fields names. */
+void relocation_set_operand(const Relocation *relocation, Instruction *instruction);
 
 /* Fills in the field at `bytes`, which are loaded at `address`, so that it names `target`. Returns false if
  * the value does not fit, where ld says "relocation truncated to fit". */

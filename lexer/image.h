@@ -14,10 +14,12 @@ typedef enum {
     WORD_IS_ERROR,       /* from a statement that had an error: its function is skipped */
 } WordKind;
 
+typedef VECTOR(Instruction) InstructionVector;
+
 /* The words of one code section; empty for any other. Word i is at the section's address + 4 i. */
 typedef struct {
     /* Each has its address, word, line and source. The rest is set unless `opcode` is null. */
-    VECTOR(Instruction) words;
+    InstructionVector words;
     VECTOR(uint8_t) kinds; /* WordKind */
 } CodeWords;
 
@@ -31,7 +33,7 @@ typedef struct {
     /* The reader fills in all but `labels`, `functions`, `functions_by_address` and `instructions`. */
     Program program;
     VECTOR(CodeWords) code; /* one for each of the program's sections */
-    NameIndex source_files; /* those that image_source_file has added */
+    NameIndex source_files; /* into the program's */
     VECTOR(FileNumber) file_numbers;
     bool has_stabs;          /* assembly with debugging directives in the stabs format */
     bool lacks_symbol_types; /* any of its plain labels may be a global function */

@@ -1,7 +1,6 @@
 /* The passes that make a program of an image, for every kind of input. */
 #include "lexer/debug/debug.h"
 #include "lexer/discover/discover.h"
-#include "lexer/discover/optimizer_marks.h"
 
 bool image_to_program(Image *image, const ReadOptions *options, Diagnostics *diag, ProgramList *programs)
 {

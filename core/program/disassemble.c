@@ -55,10 +55,10 @@ static char *put_address(char *out, const Program *program, Immediate address)
 static char *put_operand(char *out, const Program *program, int32_t section, const Instruction *instruction,
                          OperandKind kind)
 {
-    if (kind >= OPERAND_BRINST)
+    if (operand_is_hinted_branch(kind))
         return put_address(out, program, (Immediate){(int32_t)instruction->hinted_branch, section, NO_INDEX});
-    if (kind < OPERAND_S3) {
-        out = stpcpy(out, kind == OPERAND_CH ? "$ch" : kind == OPERAND_SPR ? "$sp" : "$");
+    if (!operand_is_immediate(kind)) {
+        out = stpcpy(out, operand_prefix(kind));
         return put_number(out, operand_decode(kind, instruction->word));
     }
     if (instruction->immediate.section == SECTION_CONSTANT)

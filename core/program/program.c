@@ -49,7 +49,6 @@ bool mention_bounds_calls(const Mention *mention)
     return mention->name && !strncmp(mention->name, ".LEH", strlen(".LEH"));
 }
 
-/* GCC names its debugging labels .L, capitals and a number, and its branch targets .L and a number. */
 bool symbol_is_variable(const Symbol *symbol)
 {
     return symbol->size && !symbol->is_weak && !symbol->is_assigned &&
@@ -64,6 +63,7 @@ bool symbol_is_constant(const Program *program, const Symbol *symbol)
     return !section->is_writable && !strncmp(section->name, ".rodata", strlen(".rodata"));
 }
 
+/* GCC names its debugging labels .L, capitals and a number, and its branch targets .L and a number. */
 bool symbol_is_debugging(const Symbol *symbol)
 {
     if (strncmp(symbol->name, ".L", 2) != 0)

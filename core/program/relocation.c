@@ -1,6 +1,8 @@
 /* What each type of relocation does to the bytes that it names. */
 #include "relocation.h"
 
+#include "bytes.h"
+
 typedef enum { RANGE_ANY, RANGE_SIGNED, RANGE_SIGNED_OR_UNSIGNED } RelocationRange;
 
 typedef struct {
@@ -42,6 +44,28 @@ uint32_t relocation_size(RelocationType type)
     return rules[type].size;
 }
 
+bool relocation_is_of_data(RelocationType type)
+{
+    return rules[type].size && rules[type].field == OPERAND_NONE;
+}
+
+void relocation_set_operand(const Relocation *relocation, Instruction *instruction)
+{
+    Immediate target = relocation->target;
+    RelocationType type = relocation->type;
+    if (operand_is_hinted_branch(rules[type].field)) {
+        if (target.section == relocation->section)
+            instruction->hinted_branch = (uint32_t)target.value;
+        return;
+    }
+    bool is_high = type == RELOCATION_ADDR16_HI, is_low = type == RELOCATION_ADDR16_LO;
+    if (target.section != SECTION_CONSTANT)
+        instruction->flags |= (is_high ? INSTRUCTION_HIGH_HALF : 0) | (is_low ? INSTRUCTION_LOW_HALF : 0);
+    else if (is_high || is_low)
+        target.value = (int32_t)((uint32_t)target.value >> (is_high ? 16 : 0) & 0xffff);
+    instruction->immediate = target;
+}
+
 static bool fits(const RelocationRule *rule, int32_t value)
 {
     if (rule->range == RANGE_ANY)
@@ -59,11 +83,9 @@ bool relocation_apply(RelocationType type, uint8_t *bytes, uint32_t address, uin
         value >>= 16;
 
     uint64_t bits = value;
-    if (rule->field != OPERAND_NONE) {
-        uint32_t word =
-            (uint32_t)bytes[0] << 24 | (uint32_t)bytes[1] << 16 | (uint32_t)bytes[2] << 8 | bytes[3];
-        bits = (word & ~operand_mask(rule->field)) | operand_encode(rule->field, (int32_t)value);
-    }
+    if (rule->field != OPERAND_NONE)
+        bits = (load_big_endian(bytes) & ~operand_mask(rule->field)) |
+               operand_encode(rule->field, (int32_t)value);
     for (size_t i = rule->size; i-- > 0; bits >>= 8)
         bytes[i] = (uint8_t)bits;
     return fits(rule, (int32_t)value);

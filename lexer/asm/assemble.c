@@ -31,8 +31,7 @@ static void read_statements(Assembler *as, Span text)
     if (as->image.program.is_preprocessed ||
         (as->options->no_cpp && text_is_line_marker(span_take_line(&rest))))
         markers_read(file, &as->image.program);
-    /* Reserve as many instructions as a compiler's text of this size has, so that the array is seldom copied.
-     */
+    /* Room for as many instructions as a compiler's text of this size has, so that few are ever copied. */
     enum { BYTES_PER_INSTRUCTION = 18 };
     VECTOR_RESERVE(as->layout->subsections.items[as->layout->choice.current].instructions,
                    MINIMUM(span_length(text) / BYTES_PER_INSTRUCTION, MAX_INSTRUCTIONS));
@@ -68,9 +67,8 @@ static void note_missed_preprocessing(Assembler *as, Span text)
     uint32_t line = program->is_preprocessed ? 0 : find_preprocessor_line(text);
     if (!line)
         return;
-    const char *note = arena_printf(
-        &program->arena, "Line %u was read as a comment; if it is for the C preprocessor, use --cpp.", line);
-    VECTOR_PUSH(program->notes, note);
+    image_note(&as->image, "Line %u was read as a comment; if it is for the C preprocessor, use --cpp.",
+               line);
     if (as->errors)
         diag_report(as->diag, SEVERITY_NOTE, (Location){program->path, .line = line},
                     "this line was read as a comment; if it is for the C preprocessor, use --cpp");
@@ -95,10 +93,9 @@ static void assemble(Assembler *as, Span text)
     }
     note_missed_preprocessing(as, text);
     if (as->errors)
-        VECTOR_PUSH(
-            as->image.program.notes,
-            "The file has errors. Addresses after one assume that a wrong instruction takes one word, "
-            "and any other wrong statement none.");
+        image_note(&as->image,
+                   "The file has errors. Addresses after one assume that a wrong instruction takes one word, "
+                   "and any other wrong statement none.");
 }
 
 static void assembler_free(Assembler *as)

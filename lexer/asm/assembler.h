@@ -46,8 +46,7 @@ struct Assembler {
     NameIndex keywords; /* an index into opcode_table, or OPCODE_COUNT plus an index into `directives` */
     VECTOR(Directive) directives; /* one for each name */
     CurrentStatement statement;
-    /* The parser, lent to directives that find an expression in plain text, such as %(n+1) in a macro call.
-     */
+    /* The parser, for directives that find an expression in plain text, like %(n+1) in a macro call. */
     bool (*parse_number)(Assembler *as, Span text, int64_t *number);
 
     Sources *sources;

@@ -2,7 +2,7 @@
 #ifndef LEXER_BINARY_H
 #define LEXER_BINARY_H
 
-#include "lexer/bytes.h"
+#include "bytes.h"
 #include "lexer/image.h"
 
 enum { MAX_IMAGES = 10000 };

@@ -1,9 +1,12 @@
-/* The ELF format. elf.c is the one file that calls libelf. */
+/* The ELF format. */
 #ifndef LEXER_BINARY_ELF_H
 #define LEXER_BINARY_ELF_H
 
-#include "lexer/bytes.h"
+#include "bytes.h"
 #include "lexer/image.h"
+
+/* Not every system's elf.h has these two. */
+enum { MACHINE_SPU = 23, SEGMENT_IS_OVERLAY = 1 << 27 };
 
 typedef enum { ELF_FOR_SPU, ELF_FOR_PPU, ELF_FOR_OTHER } ElfProcessor;
 
@@ -15,22 +18,15 @@ typedef struct {
     uint64_t size;            /* that the file needs for all that its headers describe */
 } ElfSummary;
 
+/* elf_summary.c */
 bool is_elf_file(Bytes file);
+bool is_32_bit_big_endian(Bytes file);
 ElfSummary summarize_elf_file(Bytes file);
 /* Whether these bytes, in the middle of another file, are the header of an SPU file. */
 bool starts_spu_file(Bytes rest);
 
-/* Gives the image the sections, segments, symbols and relocations of an SPU file, which must be as long as
- * its summary says. Returns null, or what is damaged. */
+/* elf.c: gives the image the sections, segments, symbols and relocations of an SPU file, which must be as
+ * long as its summary says. Returns null, or what is damaged. */
 const char *load_spu_file(Image *image, Bytes bytes);
-
-typedef struct {
-    const char *name;
-    Bytes bytes;
-} NamedBytes;
-
-/* Makes a file of just these sections in `arena`, and opens it, for libdw. */
-struct Elf *open_elf_of_sections(Arena *arena, const NamedBytes *sections, size_t count);
-void close_elf_of_sections(struct Elf *elf);
 
 #endif

@@ -2,28 +2,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "lexer/binary/objdump_line.h"
+#include "lexer/binary/objdump.h"
 
 /* objdump does not show a section's alignment; this is the least that has padding. */
 enum { ASSUMED_ALIGNMENT = 8, NO_SECTION = -1 };
-
-/* A relocation may name a label that is still to come. */
-typedef struct {
-    Relocation relocation;
-    Span name;
-} NamedRelocation;
-
-/* One file of the dump. */
-typedef struct {
-    Image image;
-    bool is_open;
-    NameIndex symbols, sections;
-    VECTOR(NamedRelocation) relocations;
-    int32_t section;
-    SourcePlace source;
-    bool after_zeros;
-    bool has_gaps;
-} DumpedFile;
 
 typedef struct {
     BinaryReader *reader;
@@ -38,17 +20,7 @@ typedef struct {
 
 static Span input_text(const Input *input)
 {
-    static const char byte_order_mark[] = "\xef\xbb\xbf";
-    size_t skip = strncmp(input->bytes, byte_order_mark, 3) == 0 ? 3 : 0;
-    return (Span){input->bytes + skip, input->bytes + input->size};
-}
-
-static Span take_line(Span *text)
-{
-    const char *end = memchr(text->start, '\n', span_length(*text));
-    Span line = {text->start, end ? end : text->end};
-    text->start = end ? end + 1 : text->end;
-    return line;
+    return text_without_mark((Span){input->bytes, input->bytes + input->size});
 }
 
 bool is_objdump_text(const Input *input)
@@ -58,7 +30,7 @@ bool is_objdump_text(const Input *input)
     if (*first == '#' || (*first == '/' && (first[1] == '/' || first[1] == '*')))
         return false;
     text.start = first;
-    DumpLine line = parse_dump_line(take_line(&text));
+    DumpLine line = parse_dump_line(span_take_line(&text));
     return (line.kind >= DUMP_ARCHIVE && line.kind <= DUMP_LABEL) ||
            (line.kind == DUMP_WORD && line.has_bytes);
 }
@@ -71,120 +43,13 @@ static void fail(Dump *dump, const char *message)
     dump->has_failed = true;
 }
 
-static const char *keep(DumpedFile *file, Span text)
-{
-    return arena_string(&file->image.program.arena, text.start, span_length(text));
-}
-
-static uint32_t add_symbol(DumpedFile *file, Span name, int32_t section, uint32_t address)
-{
-    Program *program = &file->image.program;
-    Symbol symbol = {.name = keep(file, name), .section = section, .address = address};
-    symbol.is_temporary = strncmp(symbol.name, ".L", 2) == 0;
-    uint32_t *first = name_index_enter(&file->symbols, &program->arena, symbol.name, strlen(symbol.name));
-    *first = MINIMUM(*first, program->symbols.count);
-    VECTOR_PUSH(program->symbols, symbol);
-    return program->symbols.count - 1;
-}
-
-static Immediate resolve(DumpedFile *file, Span name, uint32_t addend)
-{
-    if (span_is(name, "*ABS*"))
-        return (Immediate){(int32_t)addend, SECTION_CONSTANT, NO_INDEX};
-    uint32_t section = name_index_find(file->sections, name.start, span_length(name));
-    if (section != NO_INDEX)
-        return (Immediate){(int32_t)addend, (int32_t)section, NO_INDEX};
-    uint32_t symbol = name_index_find(file->symbols, name.start, span_length(name));
-    if (symbol == NO_INDEX)
-        symbol = add_symbol(file, name, SECTION_EXTERNAL, 0);
-    const Symbol *entry = &file->image.program.symbols.items[symbol];
-    return (Immediate){(int32_t)(entry->address + addend), entry->section, symbol};
-}
-
-/* Before linking, a relative operand is 0, so the instruction seems to name its own address. Gives the opcode
- * of such a word, or null. */
-static const Opcode *awaits_linker(const Decoder *decoder, uint32_t word)
-{
-    const Opcode *opcode = decoder_find(decoder, word);
-    bool is_relative =
-        opcode && (opcode->operands[0] == OPERAND_REL18 || opcode->operands[1] == OPERAND_REL18);
-    return is_relative && !(word & operand_mask(OPERAND_REL18)) ? opcode : NULL;
-}
-
-/* The text does not say whether the file is linked. Signs of an object are that all sections start at 0, and
- * that a call awaits the linker. A jump to itself proves less, since a linked file may have one. */
-static bool looks_linked(const DumpedFile *file, const Decoder *decoder)
-{
-    const Image *image = &file->image;
-    bool is_placed = false, has_open_operand = false;
-    for (uint32_t i = 0; i < image->code.count; i++) {
-        const CodeWords *code = &image->code.items[i];
-        is_placed |= image->program.sections.items[i].address != 0;
-        for (uint32_t j = 0; j < code->words.count; j++) {
-            const Opcode *opcode = awaits_linker(decoder, code->words.items[j].word);
-            if (opcode && opcode->kind == KIND_CALL)
-                return false;
-            has_open_operand |= opcode != NULL;
-        }
-    }
-    return is_placed || (image->code.count == 1 && !has_open_operand);
-}
-
-/* Without -r, the targets that await the linker are not known. Left at 0, they would pass for loops. */
-static void leave_targets_open(DumpedFile *file, const Decoder *decoder)
-{
-    Image *image = &file->image;
-    for (uint32_t i = 0; i < image->code.count; i++) {
-        for (uint32_t j = 0; j < image->code.items[i].words.count; j++) {
-            const Instruction *word = &image->code.items[i].words.items[j];
-            if (!awaits_linker(decoder, word->word))
-                continue;
-            Immediate target = resolve(file, span_of("?"), 0);
-            VECTOR_PUSH(image->program.relocations,
-                        (Relocation){RELOCATION_REL16, (int32_t)i, word->address, target});
-        }
-    }
-    if (image->program.relocations.count)
-        image_note(image, "Some targets await the linker and are shown as ?, so loops and calls "
-                          "may be missed: give objdump -r, or time the object itself.");
-}
-
-static void fill_section_bytes(Image *image)
-{
-    for (uint32_t i = 0; i < image->code.count; i++) {
-        const CodeWords *code = &image->code.items[i];
-        uint8_t *bytes = arena_alloc(&image->program.arena, code->words.count, 4);
-        for (size_t j = 0; j < code->words.count; j++)
-            store_big_endian(bytes + 4 * j, code->words.items[j].word);
-        image->program.sections.items[i].bytes = bytes;
-    }
-}
-
-static void resolve_file(DumpedFile *file, const Decoder *decoder)
-{
-    Image *image = &file->image;
-    for (uint32_t i = 0; i < file->relocations.count; i++) {
-        NamedRelocation named = file->relocations.items[i];
-        named.relocation.target = resolve(file, named.name, (uint32_t)named.relocation.target.value);
-        VECTOR_PUSH(image->program.relocations, named.relocation);
-    }
-    if (!file->relocations.count) {
-        image->program.is_linked = looks_linked(file, decoder);
-        if (!image->program.is_linked)
-            leave_targets_open(file, decoder);
-    }
-    fill_section_bytes(image);
-    if (file->has_gaps)
-        image_note(image, "The text leaves out some addresses, and their code is not counted.");
-}
-
 static void close_file(Dump *dump)
 {
     DumpedFile *file = &dump->file;
     BinaryReader *reader = dump->reader;
     bool is_whole = file->is_open && !dump->has_failed;
     if (is_whole)
-        resolve_file(file, &reader->decoder);
+        dumped_resolve(file, &reader->decoder);
     name_index_free(&file->symbols);
     name_index_free(&file->sections);
     free(file->relocations.items);
@@ -201,8 +66,8 @@ static void open_file(Dump *dump, Span name)
     Arena arena = {0};
     const char *path = dump->input->path;
     if (dump->names_files && span_length(name))
-        path = arena_printf(&arena, "%s(%.*s)", path,
-                            span_length(name) < NAME_LIMIT ? (int)span_length(name) : NAME_LIMIT, name.start);
+        path =
+            arena_printf(&arena, "%s(%.*s)", path, (int)MINIMUM(span_length(name), NAME_LIMIT), name.start);
     dump->file.is_open = reader_begin_image(dump->reader, &dump->file.image, path);
     dump->has_failed |= !dump->file.is_open;
     dump->file.image.lacks_symbol_types = dump->file.image.program.is_disassembly = true;
@@ -229,7 +94,7 @@ static void open_section(Dump *dump, Span name)
     DumpedFile *file = &dump->file;
     if (!file->is_open)
         open_file(dump, span_of(""));
-    Section section = {.name = keep(file, name), .alignment = ASSUMED_ALIGNMENT};
+    Section section = {.name = span_copy(&file->image.program.arena, name), .alignment = ASSUMED_ALIGNMENT};
     section.is_code = section.is_allocated = !is_data_section(section.name);
     file->section = image_add_section(&file->image, section);
     file->source = (SourcePlace){0};
@@ -309,16 +174,15 @@ static void read_label(Dump *dump, const DumpLine *line)
     if (!section || line->address % 4 || !advance(dump, section, line->address))
         return;
     /* Where there is no symbol, objdump makes a label of the section's name, or of another and a distance. */
-    const char *name = keep(&dump->file, line->name);
+    const char *name = span_copy(&dump->file.image.program.arena, line->name);
     if (*name && strcmp(name, section->name) != 0 && !strstr(name, "+0x") && !strstr(name, "-0x"))
-        add_symbol(&dump->file, line->name, dump->file.section, line->address);
+        dumped_add_symbol(&dump->file, line->name, dump->file.section, line->address);
 }
 
 static void read_zeros(Dump *dump)
 {
     Section *section = code_section(dump);
-    /* "..." stands for a run of zeros. Its first word is kept, since it may be a stop that ends the section.
-     */
+    /* "..." stands for a run of zeros. The first is kept, since it may be a stop that ends the section. */
     if (section && !dump->file.after_zeros)
         add_word(dump, section, 0);
     dump->file.after_zeros = true;
@@ -344,8 +208,7 @@ static void read_heading(Dump *dump, const DumpLine *line)
         return;
     }
     diag_error(dump->reader->diag, dump->input->path, "this is objdump's text for %.*s, not for the SPU",
-               span_length(line->rest) < FORMAT_LIMIT ? (int)span_length(line->rest) : FORMAT_LIMIT,
-               line->rest.start);
+               (int)MINIMUM(span_length(line->rest), FORMAT_LIMIT), line->rest.start);
     dump->has_failed = true;
 }
 
@@ -397,7 +260,7 @@ void read_objdump(BinaryReader *reader, const Input *input)
     Dump dump = {.reader = reader, .input = input, .names_files = first && strstr(first + 1, heading)};
     bool has_section = false;
     for (Span text = input_text(input); span_length(text) && !dump.has_failed;) {
-        dump.text = take_line(&text);
+        dump.text = span_take_line(&text);
         dump.line++;
         read_line(&dump);
         has_section |= dump.file.image.code.count > 0;

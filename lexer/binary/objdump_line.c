@@ -1,5 +1,5 @@
 /* Takes apart one line of objdump's disassembly. Any run of blanks will do for a tab, as in pasted text. */
-#include "lexer/binary/objdump_line.h"
+#include "lexer/binary/objdump.h"
 
 #include <string.h>
 
@@ -11,8 +11,7 @@ bool span_is(Span span, const char *text)
 static bool take_blanks(Span *text)
 {
     const char *start = text->start;
-    while (text->start < text->end && char_is_blank(*text->start))
-        text->start++;
+    span_skip_blanks(text);
     return text->start > start;
 }
 
@@ -44,8 +43,7 @@ static Span take_token(Span *text)
     return token;
 }
 
-/* Gives the number of digits, which objdump writes in lower case. Of a 64-bit address the low half is kept.
- */
+/* Gives the number of digits, which objdump writes in lower case. Only the low 32 bits are kept. */
 static size_t take_digits(Span *text, uint32_t base, uint32_t *value)
 {
     const char *start = text->start;
@@ -107,11 +105,11 @@ static bool take_operand(Span *text, OperandKind kind, uint32_t address, uint32_
 {
     uint32_t value;
     bool is_address;
-    if (kind < OPERAND_S3 && !take(text, kind == OPERAND_CH ? "$ch" : kind == OPERAND_SPR ? "$sp" : "$"))
+    if (!operand_is_immediate(kind) && !take(text, operand_prefix(kind)))
         return false;
     if (!take_value(text, &value, &is_address))
         return false;
-    if (is_address && (kind == OPERAND_REL18 || kind >= OPERAND_BRINST))
+    if (is_address && operand_is_relative(kind))
         value -= address;
     *word |= operand_encode(kind, (int32_t)value);
     return true;
@@ -147,8 +145,7 @@ static Span take_next_relocation(Span *text)
     while (start > text->start && !char_is_blank(start[-1]))
         start--;
     Span relocation = {start, text->end};
-    for (text->end = start; text->end > text->start && char_is_blank(text->end[-1]);)
-        text->end--;
+    *text = span_trim((Span){text->start, start});
     return relocation;
 }
 
@@ -188,7 +185,7 @@ static DumpLine parse_source(Span text)
 {
     const char *discriminator = find(text, " (discriminator ");
     Span name = {text.start, discriminator ? discriminator : text.end}, number = {name.end, name.end};
-    while (name.end > name.start && name.end[-1] >= '0' && name.end[-1] <= '9')
+    while (name.end > name.start && char_is_digit(name.end[-1]))
         number.start = --name.end;
     DumpLine line = {.kind = DUMP_SOURCE};
     if (!take_digits(&number, 10, &line.value) || !take_suffix(&name, ":") || !find(name, ".") ||
@@ -221,9 +218,8 @@ static DumpLine parse_heading(Span text)
 
 DumpLine parse_dump_line(Span text)
 {
-    while (text.end > text.start && char_is_blank(text.end[-1]))
-        text.end--;
-    bool is_indented = take_blanks(&text);
+    bool is_indented = char_is_blank(span_peek(text));
+    text = span_trim(text);
     Span rest = text;
     uint32_t address;
     size_t digits = take_digits(&rest, 16, &address);

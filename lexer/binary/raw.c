@@ -74,7 +74,6 @@ const char *describe_binary(Bytes file)
 
 void read_raw_dump(BinaryReader *reader, const char *path, Bytes dump)
 {
-    enum { QUADWORD = 16 };
     uint32_t address = reader->options->raw_address, size = (uint32_t)dump.size;
     if (size > LOCAL_STORE_SIZE - address) {
         diag_error(reader->diag, path,
@@ -93,7 +92,7 @@ void read_raw_dump(BinaryReader *reader, const char *path, Bytes dump)
     image_add_section(&image, (Section){.name = "dump",
                                         .address = address,
                                         .size = size,
-                                        .alignment = QUADWORD,
+                                        .alignment = QUADWORD_BYTES,
                                         .bytes = bytes,
                                         .is_code = true,
                                         .is_allocated = true,

@@ -45,33 +45,15 @@ bool reader_load_code(BinaryReader *reader, Image *image)
     return true;
 }
 
-static void set_operand(Instruction *instruction, const Relocation *relocation)
-{
-    Immediate target = relocation->target;
-    RelocationType type = relocation->type;
-    if (type == RELOCATION_REL9 || type == RELOCATION_REL9I) {
-        if (target.section == relocation->section)
-            instruction->hinted_branch = (uint32_t)target.value;
-        return;
-    }
-    bool is_high = type == RELOCATION_ADDR16_HI, is_low = type == RELOCATION_ADDR16_LO;
-    if (target.section != SECTION_CONSTANT)
-        instruction->flags |= (is_high ? INSTRUCTION_HIGH_HALF : 0) | (is_low ? INSTRUCTION_LOW_HALF : 0);
-    else if (is_high || is_low)
-        target.value = (int32_t)((uint32_t)target.value >> (is_high ? 16 : 0) & 0xffff);
-    instruction->immediate = target;
-}
-
 /* A relocation of a whole word shows that the word is data. Any other gives an instruction its operand. */
 static void relocate_word(Image *image, const Decoder *decoder, const Relocation *relocation)
 {
     CodeWords *code = &image->code.items[relocation->section];
     uint32_t index = (relocation->address - image->program.sections.items[relocation->section].address) / 4;
     RelocationType type = relocation->type;
-    if (index >= code->words.count || type == RELOCATION_NONE || type == RELOCATION_ADD_PIC)
+    if (index >= code->words.count || !relocation_size(type))
         return;
-    if (type == RELOCATION_ADDR32 || type == RELOCATION_REL32 || type == RELOCATION_PPU32 ||
-        type == RELOCATION_PPU64) {
+    if (relocation_is_of_data(type)) {
         code->kinds.items[index] = WORD_IS_DATA;
         return;
     }
@@ -82,7 +64,7 @@ static void relocate_word(Image *image, const Decoder *decoder, const Relocation
     /* A hint may have two relocations, and the second must not undo the first. */
     if (!instruction->opcode)
         instruction_set_word(instruction, opcode, instruction->word, relocation->section);
-    set_operand(instruction, relocation);
+    relocation_set_operand(relocation, instruction);
 }
 
 /* Debugging and unwinding tables name code too, but nothing jumps through them. */

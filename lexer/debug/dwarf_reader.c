@@ -3,8 +3,6 @@
 
 #include <stdlib.h>
 
-#include "lexer/binary/elf.h"
-
 const Section *find_debug_section(const Program *program, const char *name)
 {
     for (uint32_t i = program->sections.count; i-- > 0;)
@@ -88,7 +86,7 @@ static Dwarf *open_sections(DwarfReader *reader, const char *const *names, size_
     struct Elf *elf = open_elf_of_sections(&reader->scratch, sections, count);
     Dwarf *dwarf = dwarf_begin_elf(elf, DWARF_C_READ, NULL);
     if (!dwarf)
-        close_elf_of_sections(elf);
+        elf_end(elf);
     return dwarf;
 }
 
@@ -113,7 +111,7 @@ void close_dwarf(Dwarf *dwarf)
 {
     struct Elf *elf = dwarf_getelf(dwarf);
     dwarf_end(dwarf);
-    close_elf_of_sections(elf);
+    elf_end(elf);
 }
 
 uint32_t object_section_at(const DwarfReader *reader, uint64_t address)

@@ -2,6 +2,7 @@
 #ifndef LEXER_DEBUG_DWARF_READER_H
 #define LEXER_DEBUG_DWARF_READER_H
 
+#include "bytes.h"
 #include "lexer/image.h"
 
 /* The last section of this name that is not empty, or null. Type units stand before the main unit. */
@@ -9,6 +10,14 @@ const Section *find_debug_section(const Program *program, const char *name);
 
 /* sequences.c: adds `spacing` to the addresses of a line table once for each sequence before them. */
 void separate_sequences(uint8_t *table, size_t size, uint32_t spacing);
+
+typedef struct {
+    const char *name;
+    Bytes bytes;
+} NamedBytes;
+
+/* sections_as_elf.c: makes a file of just these sections in `arena`, and opens it. */
+struct Elf *open_elf_of_sections(Arena *arena, const NamedBytes *sections, size_t count);
 
 #if WITH_LIBDW
 

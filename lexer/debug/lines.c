@@ -5,8 +5,6 @@
 
 #include <stdlib.h>
 
-#include "lexer/bytes.h"
-
 /* So that no file takes long: how often a word may be given a line, on average, and how many sections a
  * sequence of a linked file is tried against. */
 enum { MAX_OVERLAP = 4, MAX_LINKED_CODE_SECTIONS = 1024 };

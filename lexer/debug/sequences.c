@@ -3,7 +3,6 @@
  *
  * This walks the table (DWARF 5, section 6.2) just far enough to find the addresses. libdw reports any
  * damage. */
-#include "lexer/bytes.h"
 #include "lexer/debug/dwarf_reader.h"
 
 enum { EXTENDED = 0, FIXED_ADVANCE_PC = 9, END_SEQUENCE = 1, SET_ADDRESS = 2 };

@@ -1,7 +1,6 @@
 /* Collects the words that were found to be code into the program's functions and instructions. */
 #include <stdlib.h>
 
-#include "lexer/discover/demangle.h"
 #include "lexer/discover/discover.h"
 
 /* The words from one function's start to the next. */

@@ -1,5 +1,5 @@
 /* Demangles through libiberty, where the build has it. */
-#include "lexer/discover/demangle.h"
+#include "lexer/discover/discover.h"
 
 #include <string.h>
 
@@ -39,8 +39,7 @@ static bool demangle_into(Demangled *demangled, const char *name)
     demangled->length = 0;
     if (setjmp(demangled->too_long))
         return false;
-    /* libiberty's own limit refuses any name over 1,024 bytes. The limit on the length here bounds the stack.
-     */
+    /* libiberty's own limit refuses any name over 1,024 bytes, so DEMANGLED_LIMIT bounds the stack. */
     return cplus_demangle_v3_callback(name, DMGL_PARAMS | DMGL_ANSI | DMGL_NO_RECURSE_LIMIT, append,
                                       demangled);
 }

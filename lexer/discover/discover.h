@@ -53,13 +53,16 @@ typedef struct {
     Program *program;
     SectionWords *sections;
     uint32_t section_count;
-    /* For each word of a linked file's local store, its section; SECTION_CONSTANT if none or several hold it.
-     */
+    /* The section of each word of a linked file's local store; SECTION_CONSTANT for none or several. */
     int32_t *section_map;
     /* Words that are left out of the code though they may run, and the first of each kind. */
     uint32_t invalid_count, guessed_count;
     WordRef first_invalid, first_guessed;
 } Discovery;
+
+/* optimizer_marks.c: fills the program's loop_marks, and flags the marked branches. It changes symbols, so it
+ * comes before program_index_labels. */
+void read_optimizer_marks(Image *image);
 
 /* words.c: decodes the words, and finds them by address. */
 void discovery_begin(Discovery *discovery, Image *image);
@@ -90,6 +93,11 @@ void find_function_starts(Discovery *discovery);
 
 /* collect.c: fills the program's functions and instructions. Returns false if an error leaves no program. */
 bool collect_functions(Discovery *discovery, const ReadOptions *options, Diagnostics *diag);
+
+/* demangle.c */
+bool is_mangled(const char *name);
+/* The name itself if it is not mangled, is too long when demangled, or the build has no libiberty. */
+const char *demangle(Arena *arena, const char *name);
 
 static inline bool is_written_code(const SectionWords *code, uint32_t index)
 {

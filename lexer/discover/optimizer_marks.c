@@ -1,5 +1,5 @@
 /* Reads the labels by which the optimizer describes what it wrote. program.h has their form. */
-#include "lexer/discover/optimizer_marks.h"
+#include "lexer/discover/discover.h"
 
 #include <ctype.h>
 #include <stdlib.h>

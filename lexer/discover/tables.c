@@ -4,7 +4,7 @@
 
 #include <stdlib.h>
 
-#include "lexer/bytes.h"
+#include "bytes.h"
 
 /* Words among the code, read as a jump table. */
 typedef struct {
@@ -127,8 +127,7 @@ static void add_data_table(const Discovery *discovery, const SectionWords *code,
     }
 }
 
-/* A table in a data section is named by an ila or a load, in the same function and not long before its jump.
- */
+/* A table in a data section is named by an ila or a load, shortly before its jump in the same function. */
 static void find_in_data(const Discovery *discovery, const SectionWords *code, bool *is_taken)
 {
     enum { MOST_WORDS_BEFORE = 256 };

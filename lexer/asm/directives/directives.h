@@ -1,6 +1,5 @@
-/* The directives. Each file has a table at its end: to add a directive, write its function and add a row to
- * the table of the file that it belongs in. It can then be written in any case, and with or without its dot.
- */
+/* The directives. To add one, write its function and add a row to the table at the end of its file. It can
+ * then be written in any case, and with or without its dot. */
 #ifndef LEXER_ASM_DIRECTIVES_DIRECTIVES_H
 #define LEXER_ASM_DIRECTIVES_DIRECTIVES_H
 

@@ -7,9 +7,8 @@
 #include "lexer/asm/messages.h"
 #include "lexer/asm/syntax/operands.h"
 
-#include <stdlib.h>
-
 #include <inttypes.h>
+#include <stdlib.h>
 
 static uint32_t numbered_file(Assembler *as, int64_t number)
 {
@@ -63,17 +62,13 @@ static void run_file(Assembler *as, int unused)
     if (!span_starts_with(span_trim(text), "md5") && !text_expect_end(as, text))
         return;
 
-    Program *program = &as->image.program;
-    uint32_t *name = names_enter(&as->lines->names, &as->scratch, buffer_span(&as->string));
-    if (*name == NO_INDEX) {
-        *name = program->source_files.count;
-        VECTOR_PUSH(program->source_files, span_copy(&program->arena, buffer_span(&as->string)));
-    }
-    if (file->name != NO_INDEX && file->name != *name)
+    Span path = buffer_span(&as->string);
+    uint32_t name = image_source_file(&as->image, path.start, span_length(path));
+    if (file->name != NO_INDEX && file->name != name)
         asm_error(as, NULL, "file %" PRId64 " is already '%s'", file->number,
-                  program->source_files.items[file->name]);
+                  as->image.program.source_files.items[file->name]);
     else
-        file->name = *name;
+        file->name = name;
 }
 
 static void start_pending_line_here(Assembler *as)
@@ -156,7 +151,6 @@ void lines_assign(Assembler *as)
 void lines_free(SourceLines *lines)
 {
     name_index_free(&lines->files_by_number);
-    name_index_free(&lines->names);
     free(lines->files.items);
     free(lines->rows.items);
 }

@@ -20,7 +20,7 @@ typedef struct {
 struct SourceLines {
     VECTOR(NumberedFile) files;
     uint32_t latest_file;
-    NameIndex files_by_number, names;
+    NameIndex files_by_number;
     VECTOR(LineRow) rows;
 };
 

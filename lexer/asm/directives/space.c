@@ -105,7 +105,7 @@ static void run_nop(Assembler *as, int unused)
     int64_t size;
     if (!operand_number(as, 0, 0, &size))
         return;
-    const Opcode *nop = opcode_find("nop", strlen("nop"));
+    const Opcode *nop = &opcode_table[OP_NOP];
     int64_t done = 0;
     do
         emit_instruction(as, nop, nop->base_word, span_of(""));

@@ -143,8 +143,7 @@ static void run_common(Assembler *as, int scope)
         reserve_zeros(as, name, size, alignment);
 }
 
-/* On the SPU, .bss is .lcomm with an alignment. Without operands it chooses the section, as on other targets.
- */
+/* On the SPU, .bss is .lcomm with an alignment. Without operands it chooses the section. */
 static void run_bss(Assembler *as, int scope)
 {
     if (as->statement.operand_count)

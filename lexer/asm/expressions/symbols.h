@@ -16,8 +16,7 @@ typedef enum {
 /* One definition of a name. Expressions keep the one they were read with when the name is defined again. */
 typedef struct {
     const char *name;
-    Expr value; /* a constant, a place or a node; of a common symbol absent, with the alignment as its number
-                 */
+    Expr value; /* a constant, a place or a node; for a common symbol, `number` is its alignment */
     Site site;  /* of its definition, or else its first mention */
     uint32_t size;
     uint32_t alias_of;  /* the symbol whose type and size it takes, or NO_INDEX */

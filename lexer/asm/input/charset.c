@@ -16,14 +16,6 @@ static bool has_only_carriage_returns(Span text)
     return span_is_empty(text) && memchr(line.start, '\r', span_length(line));
 }
 
-Span text_without_mark(Span text)
-{
-    static const char byte_order_mark[] = "\xef\xbb\xbf";
-    if (span_starts_with(text, byte_order_mark))
-        text.start += sizeof byte_order_mark - 1;
-    return text;
-}
-
 const char *text_encoding_problem(Span text)
 {
     if (is_wide(text))

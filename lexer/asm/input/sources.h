@@ -100,8 +100,6 @@ void markers_read(TextFile *file, Program *program);
 const LineMarker *markers_find(const TextFile *file, uint32_t line);
 
 /* charset.c */
-/* Without a byte order mark. */
-Span text_without_mark(Span text);
 /* Null if there is none. */
 const char *text_encoding_problem(Span text);
 /* Reports the problem, if there is one. */

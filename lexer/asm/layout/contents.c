@@ -45,13 +45,13 @@ void contents_build(Assembler *as)
     const Layout *layout = as->layout;
     for (uint32_t i = 0; i < layout->sections.count; i++) {
         const AsmSection *section = &layout->sections.items[i];
-        VECTOR_PUSH(as->image.program.sections, (Section){.name = section->name,
-                                                          .size = section->size,
-                                                          .alignment = section->alignment,
-                                                          .is_code = section->flags & SECTION_IS_CODE,
-                                                          .is_allocated = section->flags & SECTION_IS_LOADED,
-                                                          .is_writable = section->flags & SECTION_IS_WRITABLE,
-                                                          .is_nobits = section->flags & SECTION_IS_ZEROS});
+        image_add_section(&as->image, (Section){.name = section->name,
+                                                .size = section->size,
+                                                .alignment = section->alignment,
+                                                .is_code = section->flags & SECTION_IS_CODE,
+                                                .is_allocated = section->flags & SECTION_IS_LOADED,
+                                                .is_writable = section->flags & SECTION_IS_WRITABLE,
+                                                .is_nobits = section->flags & SECTION_IS_ZEROS});
     }
     for (uint32_t i = 0; i < layout->pieces.count; i++) {
         const DataPiece *piece = &layout->pieces.items[i];

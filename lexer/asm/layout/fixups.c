@@ -85,11 +85,6 @@ static bool resolve_data(Assembler *as, const Fixup *fixup, Value value)
     return !is_missing_numeric_label(as, value);
 }
 
-static bool is_relative(OperandKind kind)
-{
-    return kind == OPERAND_REL18 || kind >= OPERAND_BRINST;
-}
-
 static RelocationType operand_relocation(const Fixup *fixup)
 {
     static const RelocationType types[OPERAND_COUNT] = {
@@ -121,7 +116,7 @@ static bool needs_linker(const Assembler *as, const Instruction *instruction, Im
 /* Finds the number for the operand's field; false if only the linker can know it. */
 static bool field_value(const Assembler *as, const Fixup *fixup, Value value, int64_t *number)
 {
-    if (!is_relative(fixup->detail)) {
+    if (!operand_is_relative(fixup->detail)) {
         *number = fixup->modifier ? modifier_apply(fixup->modifier, value.number) : value.number;
         return value.kind == VALUE_CONSTANT;
     }
@@ -132,7 +127,7 @@ static bool field_value(const Assembler *as, const Fixup *fixup, Value value, in
 static bool report_range(Assembler *as, const Fixup *fixup, int64_t number)
 {
     const OperandField *field = &operand_fields[fixup->detail];
-    if (is_relative(fixup->detail))
+    if (operand_is_relative(fixup->detail))
         asm_error_at(as, fixup->site,
                      "%s is %" PRId64 " bytes away, which is out of range (%" PRId32 " to %" PRId32 ")",
                      fixup->detail == OPERAND_REL18 ? "the target" : "the hinted branch", number, field->low,
@@ -147,25 +142,19 @@ static bool report_range(Assembler *as, const Fixup *fixup, int64_t number)
 static void set_target(Assembler *as, Place place, RelocationType type, Immediate target)
 {
     Instruction *instruction = words_find(as, place);
+    int32_t section = (int32_t)layout_section(as->layout, place);
     if (!instruction || !instruction->opcode)
         return;
+    relocation_set_operand(&(Relocation){type, section, instruction->address, target}, instruction);
     if (type == RELOCATION_REL9 || type == RELOCATION_REL9I) {
-        bool is_near = target.section == (int32_t)layout_section(as->layout, place);
-        instruction->hinted_branch = is_near ? (uint32_t)target.value : NO_INDEX;
+        if (target.section != section)
+            instruction->hinted_branch = NO_INDEX;
         return;
     }
-    Modifier modifier = type == RELOCATION_ADDR16_HI   ? MODIFIER_HIGH
-                        : type == RELOCATION_ADDR16_LO ? MODIFIER_LOW
-                                                       : MODIFIER_NONE;
-    if (modifier && target.section == SECTION_CONSTANT)
-        target.value = modifier_apply(modifier, target.value) & 0xffff;
-    else if (modifier)
-        instruction->flags |= modifier == MODIFIER_HIGH ? INSTRUCTION_HIGH_HALF : INSTRUCTION_LOW_HALF;
     if (target.section >= 0 && target.symbol != NO_INDEX &&
         (as->image.program.symbols.items[target.symbol].is_weak ||
          (as->layout->sections.items[target.section].flags & SECTION_IS_MERGED)))
         instruction->flags |= INSTRUCTION_LOOSE_SYMBOL;
-    instruction->immediate = target;
 }
 
 static bool resolve_operand(Assembler *as, const Fixup *fixup, Value value)
@@ -177,8 +166,8 @@ static bool resolve_operand(Assembler *as, const Fixup *fixup, Value value)
     Immediate target = target_of(as, fixup, value);
     int64_t number;
     bool is_known = field_value(as, fixup, value, &number);
-    bool is_final = is_known && !(is_relative(kind) && needs_linker(as, instruction, target));
-    if (is_known && (is_final || kind >= OPERAND_BRINST) && !operand_fits(kind, number))
+    bool is_final = is_known && !(operand_is_relative(kind) && needs_linker(as, instruction, target));
+    if (is_known && (is_final || operand_is_hinted_branch(kind)) && !operand_fits(kind, number))
         return report_range(as, fixup, number);
 
     uint32_t bits = is_known ? operand_encode(kind, (int32_t)number) : 0;
@@ -190,7 +179,7 @@ static bool resolve_operand(Assembler *as, const Fixup *fixup, Value value)
     }
     if (instruction && is_known)
         instruction->word = (instruction->word & ~operand_mask(kind)) | bits;
-    if (instruction && is_known && !is_relative(kind))
+    if (instruction && is_known && !operand_is_relative(kind))
         instruction->immediate.value = operand_decode(kind, bits);
     else
         set_target(as, fixup->place, operand_relocation(fixup), target);
@@ -238,8 +227,7 @@ static void resolve_reloc(Assembler *as, const RelocRequest *request)
     place.offset = (uint32_t)offset.number - layout_address(as->layout, place);
     Immediate target = target_of(as, fixup, value);
     add_relocation(as, type, place, target);
-    if (type == RELOCATION_ADDR32 || type == RELOCATION_REL32 || type == RELOCATION_PPU32 ||
-        type == RELOCATION_PPU64)
+    if (relocation_is_of_data(type))
         words_mark_data(as, place);
     else if (relocation_size(type))
         set_target(as, place, type, target);

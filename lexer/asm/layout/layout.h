@@ -34,8 +34,6 @@ typedef struct {
     Tail tail;
 } Fragment;
 
-typedef VECTOR(Instruction) InstructionVector;
-
 typedef struct {
     uint32_t section;
     int32_t number;
@@ -163,8 +161,7 @@ Span pattern_bytes(Pattern pattern, char bytes[sizeof(uint64_t)]);
 uint64_t tail_size(const Tail *tail, uint32_t address, int64_t amount);
 void layout_refuse_size(Assembler *as, Site site, uint32_t flags);
 
-/* For all sections but code together. Arrays in the PPU's memory (__ea) may be far larger than a local store.
- */
+/* For all data sections together. Arrays in the PPU's memory (__ea) may be far larger than a local store. */
 enum { MAX_DATA_SIZE = 1024 * 1024 * 1024 };
 
 static inline uint32_t section_size_limit(uint32_t flags)

@@ -2,8 +2,8 @@
 #ifndef LEXER_ASM_LAYOUT_OUTPUT_H
 #define LEXER_ASM_LAYOUT_OUTPUT_H
 
+#include "bytes.h"
 #include "lexer/asm/layout/layout.h"
-#include "lexer/bytes.h"
 
 /* contents.c: the bytes of every section. */
 void contents_build(Assembler *as);

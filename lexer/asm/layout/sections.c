@@ -91,8 +91,7 @@ static uint32_t add_section(Assembler *as, const SectionRequest *request)
 {
     Layout *layout = as->layout;
     uint32_t usual = usual_flags(request->name), flags = request->flags, index = layout->sections.count;
-    /* As in GNU as, the name's usual flags are added, unless the request has a flag that is not among them.
-     */
+    /* As in GNU as, the name's usual flags are added, unless the request has one that they lack. */
     flags |= flags & ~usual & ~(uint32_t)SECTION_IS_ZEROS ? usual & SECTION_IS_ZEROS : usual;
     if (request->has_type && !(request->flags & SECTION_IS_ZEROS) && !is_of_family(request->name, ".bss"))
         flags &= ~(uint32_t)SECTION_IS_ZEROS;

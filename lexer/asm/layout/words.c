@@ -5,7 +5,7 @@
 
 static CodeWords *code_of(Assembler *as, Place place)
 {
-    uint32_t section = as->layout->fragments.items[place.fragment].section;
+    uint32_t section = layout_section(as->layout, place);
     return section == NO_INDEX ? NULL : &as->image.code.items[section];
 }
 
@@ -86,9 +86,7 @@ static bool gather_instructions(Assembler *as, Subsection *subsection)
     InstructionVector own = subsection->instructions;
     subsection->instructions = (InstructionVector){0};
     if (!code->words.items) {
-        code->words.items = own.items;
-        code->words.count = own.count;
-        code->words.capacity = own.capacity;
+        code->words = own;
     } else {
         for (uint32_t i = 0; i < own.count; i++)
             VECTOR_PUSH(code->words, own.items[i]);
@@ -152,8 +150,6 @@ static void pad_section_ends(Assembler *as)
 void words_build(Assembler *as)
 {
     const Layout *layout = as->layout;
-    for (uint32_t i = 0; i < layout->sections.count; i++)
-        VECTOR_PUSH(as->image.code, (CodeWords){0});
     bool are_aligned = true;
     for (uint32_t i = 0; i < layout->order.count; i++)
         are_aligned &= gather_instructions(as, &layout->subsections.items[layout->order.items[i]]);

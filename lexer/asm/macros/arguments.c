@@ -2,6 +2,16 @@
 #include "lexer/asm/macros/macros.h"
 #include "lexer/asm/messages.h"
 
+Span squeezed_arguments(Assembler *as)
+{
+    TextBuffer *call = &as->macros->call;
+    call->count = 0;
+    text_squeeze(call, (Span){as->statement.name.start, as->statement.text.end});
+    Span text = buffer_span(call);
+    span_take_name(&text);
+    return span_trim(text);
+}
+
 /* "text", in which "" is a quote; a backslash and what follows it are left as they are. */
 static void take_quoted(const Assembler *as, Span *text, TextBuffer *value)
 {

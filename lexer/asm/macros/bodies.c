@@ -21,17 +21,6 @@ static Span keep_text(Arena *arena, Span text)
     return (Span){copy, copy + span_length(text)};
 }
 
-/* The current statement's operands after text_squeeze; valid until the next call. */
-static Span squeezed_arguments(Assembler *as)
-{
-    TextBuffer *call = &as->macros->call;
-    call->count = 0;
-    text_squeeze(call, (Span){as->statement.name.start, as->statement.text.end});
-    Span text = buffer_span(call);
-    span_take_name(&text);
-    return span_trim(text);
-}
-
 static OpenBody *open_body(Assembler *as, BodyKind kind)
 {
     OpenBody *open = &as->macros->open;

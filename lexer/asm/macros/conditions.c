@@ -2,6 +2,7 @@
 #include "lexer/asm/macros/conditions.h"
 #include "lexer/asm/directives/directives.h"
 #include "lexer/asm/expressions/symbols.h"
+#include "lexer/asm/macros/macros.h"
 #include "lexer/asm/messages.h"
 #include "lexer/asm/syntax/operands.h"
 
@@ -54,14 +55,10 @@ static void run_ifb(Assembler *as, int wanted)
 
 static void run_ifc(Assembler *as, int wanted)
 {
-    const CurrentStatement *statement = &as->statement;
-    as->string.count = 0;
-    text_squeeze(&as->string, (Span){statement->name.start, statement->text.end});
-    Span text = buffer_span(&as->string);
-    span_take_name(&text);
+    Span text = squeezed_arguments(as);
     Span first = span_trim(span_take_until(&text, ','));
     if (!span_take(&text, ','))
-        asm_error(as, statement->text.end, "expected a comma and a second text");
+        asm_error(as, as->statement.text.end, "expected a comma and a second text");
     open_condition(as, span_equal(first, text) == wanted);
 }
 

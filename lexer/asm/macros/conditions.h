@@ -19,8 +19,7 @@ struct Conditions {
 bool condition_is_skipping(const Assembler *as);
 /* Whether a statement in skipped text is skipped too; an .else or .endif that may end the text is not. */
 bool condition_skips(Assembler *as, Span statement);
-/* Closes all but the outermost `count`. Unless `ending` is null that is an error: "the macro ends with ...".
- */
+/* Closes all but the outermost `count`. If `ending` names what has ended, an open one is an error. */
 void conditions_close(Assembler *as, uint32_t count, const char *ending);
 
 #endif

@@ -54,6 +54,8 @@ void macro_call(Assembler *as, int unused);
 void macros_free(Macros *macros);
 
 /* arguments.c */
+/* The current statement's operands after text_squeeze; valid until the next call. */
+Span squeezed_arguments(Assembler *as);
 bool macro_read_parameters(Assembler *as, Macro *macro, Span text);
 bool macro_bind_arguments(Assembler *as, Macro *macro, Span text);
 /* Appends the value of the argument at the front of `text`. */

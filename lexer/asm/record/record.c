@@ -6,7 +6,6 @@
 #include "lexer/asm/expressions/symbols.h"
 #include "lexer/asm/layout/layout.h"
 #include "lexer/asm/messages.h"
-#include "lexer/asm/record/surroundings.h"
 
 static void classify(Statement *statement, const CurrentStatement *current)
 {

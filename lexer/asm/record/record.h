@@ -22,4 +22,7 @@ void record_macro_count(Assembler *as);
 void record_finish(Assembler *as);
 void record_free(Record *record);
 
+/* surroundings.c: sets `around` in each statement that has an offset. */
+void find_surroundings(Program *program);
+
 #endif

@@ -1,6 +1,6 @@
 /* Divides the text between two statements: the rest of the first one's line belongs to it, and any further
  * lines lead up to the second. */
-#include "lexer/asm/record/surroundings.h"
+#include "lexer/asm/record/record.h"
 
 #include <ctype.h>
 #include <string.h>

@@ -139,7 +139,7 @@ static uint32_t encode_operands(Assembler *as, const char *end)
         else if (operand->is_base != (kind == OPERAND_BASE))
             report_shape(as, operand->text.start,
                          operand->is_base ? "expected no parentheses" : "expected '('");
-        else if (kind <= OPERAND_SPR)
+        else if (!operand_is_immediate(kind))
             bits |= (uint32_t)register_number(as, kind, operand) << operand_fields[kind].position;
         else
             bits |= encode_immediate(as, kind, operand);

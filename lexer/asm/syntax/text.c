@@ -62,6 +62,14 @@ Span span_take_line(Span *span)
     return line;
 }
 
+Span text_without_mark(Span text)
+{
+    static const char byte_order_mark[] = "\xef\xbb\xbf";
+    if (span_starts_with(text, byte_order_mark))
+        text.start += sizeof byte_order_mark - 1;
+    return text;
+}
+
 uint32_t text_line_number(Span text, const char *at)
 {
     uint32_t number = 1;
@@ -178,8 +186,7 @@ const char *text_blank_comments(char *clean, Span text)
             return at;
         } else if (*at == '"' || *at == '\'') {
             after += quoted_length(at, text.end);
-            /* The scanner takes a zero byte for the end of the text, so another control character stands in.
-             */
+            /* The scanner would take a zero byte for the end, so another control character stands in. */
             for (ptrdiff_t i = 0; i < after - at; i++)
                 clean[i] = (char)(at[i] ? at[i] : '\1');
         } else if (*at == ';' || (after = comment_end(at, text.end)) == at) {

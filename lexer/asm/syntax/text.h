@@ -5,13 +5,11 @@
 #include <stdbool.h>
 #include <string.h>
 
-#include "alloc.h"
+#include "include/text.h"
 
 typedef struct {
     const char *start, *end;
 } Span;
-
-typedef VECTOR(char) TextBuffer;
 
 /* The arguments for a "%.*s" that quotes a span in a message. */
 enum { SPAN_QUOTE_LIMIT = 60 };
@@ -125,6 +123,8 @@ unsigned span_take_character(Span *span);
 /* A line, which is given without its end. */
 Span span_take_line(Span *span);
 
+/* Without a byte order mark. */
+Span text_without_mark(Span text);
 /* The number of the line that holds `at`, from 1. */
 uint32_t text_line_number(Span text, const char *at);
 

@@ -1,6 +1,6 @@
-/* One line of objdump's disassembly, taken apart. */
-#ifndef LEXER_OBJDUMP_LINE_H
-#define LEXER_OBJDUMP_LINE_H
+/* What the files that read objdump's disassembly share. */
+#ifndef LEXER_BINARY_OBJDUMP_H
+#define LEXER_BINARY_OBJDUMP_H
 
 #include "lexer/asm/syntax/text.h"
 #include "lexer/binary/binary.h"
@@ -29,8 +29,31 @@ typedef struct {
     bool has_bytes;
 } DumpLine;
 
-DumpLine parse_dump_line(Span text);
+/* A relocation may name a label that is still to come. */
+typedef struct {
+    Relocation relocation;
+    Span name;
+} NamedRelocation;
 
+/* One file of the dump. */
+typedef struct {
+    Image image;
+    bool is_open;
+    NameIndex symbols, sections; /* the first of each name */
+    VECTOR(NamedRelocation) relocations;
+    int32_t section;
+    SourcePlace source;
+    bool after_zeros;
+    bool has_gaps;
+} DumpedFile;
+
+/* objdump_line.c */
+DumpLine parse_dump_line(Span text);
 bool span_is(Span span, const char *text);
+
+/* objdump_targets.c */
+uint32_t dumped_add_symbol(DumpedFile *file, Span name, int32_t section, uint32_t address);
+/* Completes the image, once all lines of the file are read. */
+void dumped_resolve(DumpedFile *file, const Decoder *decoder);
 
 #endif

@@ -1,6 +1,6 @@
 /* Runs of bytes, and the big-endian numbers in them. */
-#ifndef LEXER_BYTES_H
-#define LEXER_BYTES_H
+#ifndef BYTES_H
+#define BYTES_H
 
 #include <stdbool.h>
 #include <stdint.h>
