@@ -1,5 +1,6 @@
 /* The table of what was gained, and the notes on what its figures assume. */
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "optimize/growth.h"
@@ -201,4 +202,12 @@ void fill_rows(Optimized *result, const Original *original, const Version *versi
         }
     }
     add_notes(result, original, version);
+}
+
+void optimized_free(Optimized *result)
+{
+    free(result->rows.items);
+    free(result->warnings.items);
+    free((void *)result->notes.items);
+    arena_free(&result->arena);
 }

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 
 #include "optimize/growth.h"
-#include "optimize/legality/abi.h"
+#include "optimize/legality/legality.h"
 #include "optimize/rounds.h"
 
 /* Bounds the search for the plans that upset other code: each version is a reading of the whole file. */

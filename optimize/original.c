@@ -5,9 +5,7 @@
 #include <stdlib.h>
 
 #include "optimize/counts.h"
-#include "optimize/legality/abi.h"
-#include "optimize/legality/obstacles.h"
-#include "optimize/legality/promises.h"
+#include "optimize/legality/legality.h"
 #include "optimize/plan/memo.h"
 
 void original_init(Original *original, const Program *program, const OptimizeOptions *options)
@@ -26,17 +24,10 @@ void original_init(Original *original, const Program *program, const OptimizeOpt
     statement_index_build(&original->statements, program);
 }
 
-/* Decides what may be rewritten, and under which of the user's promises. Release the result with free(). */
-static VisibleRegisters *check_legality(Original *original, bool *is_entered, Optimized *result)
+/* Adds the reasons that come from the options. */
+static void leave_unchosen(Original *original)
 {
     const Program *program = original->program;
-    Obstacle *obstacles = alloc_zeroed(program->functions.count, sizeof *obstacles);
-    find_obstacles(&original->statements, obstacles, is_entered);
-    for (uint32_t f = 0; f < program->functions.count; f++)
-        if (obstacles[f].reason)
-            original->reasons[f] =
-                arena_printf(&result->arena, "%s (line %u)", obstacles[f].reason, obstacles[f].line);
-    free(obstacles);
     const OptimizeOptions *options = original->options;
     for (uint32_t f = 0; options->stretch.end && f < program->functions.count; f++)
         if (f != program_function_of(program, options->stretch.first))
@@ -47,13 +38,6 @@ static VisibleRegisters *check_legality(Original *original, bool *is_entered, Op
         else if (options->ran_slower && options->ran_slower[f] && !original->reasons[f])
             original->reasons[f] = "its rewrite ran slower";
     }
-    bool scratch[REGISTER_COUNT];
-    memcpy(scratch, options->scratch, sizeof scratch);
-    Registers passed = narrow_scratch(scratch, program, is_entered, result);
-    warn_of_idle_promises(options, program, result);
-    OptimizeOptions narrowed = *options;
-    memcpy(narrowed.scratch, scratch, sizeof scratch);
-    return find_visible_registers(program, &narrowed, passed);
 }
 
 static void list_own_loops(Original *input)
@@ -94,7 +78,10 @@ void original_survey(Original *original, Optimized *result)
     bool is_draft = original->input != original;
     bool *is_entered = alloc_zeroed(program->instructions.count, sizeof *is_entered);
     bool *is_part = find_function_parts(program);
-    VisibleRegisters *visible = check_legality(original, is_entered, result);
+    find_obstacles(&original->statements, &result->arena, original->reasons, is_entered);
+    leave_unchosen(original);
+    VisibleRegisters *visible = find_visible_registers(program, options, is_entered, result);
+    warn_of_idle_promises(options, program, result);
 
     TimingOptions all = *options->timing;
     all.functions.count = 0;

@@ -6,8 +6,7 @@
 #include <string.h>
 
 #include "optimize/check/check.h"
-#include "optimize/check/paths.h"
-#include "optimize/legality/promises.h"
+#include "optimize/legality/legality.h"
 #include "optimize/plan/cost.h"
 
 /* A mark rounds its fractions. */
@@ -24,9 +23,9 @@ static bool has_same_functions(const Version *version, const Program *before)
     return same;
 }
 
-static Claim cut_points_of(const Plan *plan, const Function *rewritten)
+static CutPoints cut_points_of(const Plan *plan, const Function *rewritten)
 {
-    Claim cuts = {0};
+    CutPoints cuts = {0};
     FOR_EACH_PIECE (id, plan, whole_of(plan)) {
         const Piece *piece = plan_piece(plan, id);
         uint32_t invariants =
@@ -41,7 +40,7 @@ static Claim cut_points_of(const Plan *plan, const Function *rewritten)
 static bool is_proved(Version *version, const Original *original, FunctionCheck *check)
 {
     const Program *before = original->program;
-    Claim *claims = alloc_zeroed(before->functions.count, sizeof *claims);
+    CutPoints *claims = alloc_zeroed(before->functions.count, sizeof *claims);
     bool *no_alias = alloc_zeroed(before->functions.count, sizeof *no_alias);
     for (uint32_t f = 0; f < before->functions.count; f++) {
         if (version->plans[f])

@@ -1,6 +1,6 @@
 /* Code of another file may read all the argument registers, so a function that can reach some must keep them
  * at its calls. A caller reads only as many registers as the result's type fills. */
-#include "optimize/check/abi.h"
+#include "optimize/check/register_use.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -18,15 +18,6 @@ static uint32_t function_reached(const Program *program, uint32_t function, cons
     return function_at_address(program, at->immediate);
 }
 
-static bool runs_off_its_end(const Program *program, const Function *function)
-{
-    const Instruction *code = &program->instructions.items[function->first];
-    uint32_t last = function->count - 1;
-    while (last && opcode_is_nop(code[last].opcode))
-        last--;
-    return !opcode_ends_flow(code[last].opcode);
-}
-
 /* By function. It searches backwards from an extra function that stands for all unknown code. */
 static bool *reaches_unknown_code(const Program *program)
 {
@@ -39,7 +30,7 @@ static bool *reaches_unknown_code(const Program *program)
             if (to != f)
                 VECTOR_PUSH(sources[MINIMUM(to, unknown)], f);
         }
-        if (runs_off_its_end(program, function))
+        if (!opcode_ends_flow(last_opcode(program, function)))
             VECTOR_PUSH(sources[unknown], f);
     }
     bool *reaches = alloc_zeroed(unknown, sizeof *reaches);

@@ -32,7 +32,7 @@ static void find_moved_tables(AddressMap *map, uint32_t function)
     }
 }
 
-void address_map_build(AddressMap *map, const Program *before, const Program *after, const Claim *claims)
+void address_map_build(AddressMap *map, const Program *before, const Program *after, const CutPoints *claims)
 {
     uint32_t count = before->functions.count;
     *map = (AddressMap){before,

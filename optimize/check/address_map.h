@@ -2,7 +2,7 @@
 #ifndef OPTIMIZE_CHECK_ADDRESS_MAP_H
 #define OPTIMIZE_CHECK_ADDRESS_MAP_H
 
-#include "optimize/check/claim.h"
+#include "optimize/check/check.h"
 
 /* The section of an address that has no counterpart. */
 enum { SECTION_UNMAPPED = -3 };
@@ -16,7 +16,7 @@ typedef struct {
 
 typedef struct {
     const Program *before, *after;
-    const Claim *claims;
+    const CutPoints *claims;
     uint32_t *cut_at; /* by instruction of `before`: the one that a cut point pairs it with, or NO_INDEX */
     uint32_t *end;    /* by function: its end before padding */
     uint32_t *shift;  /* by function: how far what follows that address has moved */
@@ -26,7 +26,7 @@ typedef struct {
 /* The address after a function's last instruction that is not the padding of an alignment. */
 uint32_t end_before_padding(const Program *program, const Function *function);
 
-void address_map_build(AddressMap *map, const Program *before, const Program *after, const Claim *claims);
+void address_map_build(AddressMap *map, const Program *before, const Program *after, const CutPoints *claims);
 void address_map_free(AddressMap *map);
 
 /* Whether an address of the original, or of the result, lies in a rewritten function. */

@@ -1,11 +1,9 @@
 /* Compares all that lies outside the rewritten functions, and then proves each of those. */
 #include "optimize/check/check.h"
 
-#include "optimize/check/function.h"
-#include "optimize/check/inner_addresses.h"
-#include "optimize/check/object.h"
+#include "optimize/check/proofs.h"
 
-bool check_programs(const Program *before, const Program *after, const Claim *claims, Promises promises,
+bool check_programs(const Program *before, const Program *after, const CutPoints *claims, Promises promises,
                     FunctionCheck *check, const char **faults)
 {
     if (!same_outline(before, after))
@@ -17,8 +15,10 @@ bool check_programs(const Program *before, const Program *after, const Claim *cl
     register_use_build(&use, before, promises);
     for (uint32_t f = 0; agrees && f < before->functions.count; f++) {
         faults[f] = (claims[f].count ? check_inner_addresses : check_unchanged)(&map, f);
+        FunctionProof proof = {&map, &use, f, &before->functions.items[f],
+                               .new_function = &after->functions.items[f]};
         if (claims[f].count && !faults[f])
-            faults[f] = check(&map, &use, f, promises.no_alias && promises.no_alias[f]);
+            faults[f] = check(&proof, promises.no_alias && promises.no_alias[f]);
     }
     agrees = agrees && check_exception_tables(&map, faults);
     register_use_free(&use);

@@ -7,14 +7,14 @@
 /* Bounds the instructions that one question looks at. */
 enum { MAX_STEPS = 64 };
 
-void conditions_note_maker(Conditions *conditions, uint32_t term, const Instruction *maker)
+void conditions_note_maker(PathConditions *conditions, uint32_t term, const Instruction *maker)
 {
     while (conditions->makers.count <= term)
         VECTOR_PUSH(conditions->makers, NULL);
     conditions->makers.items[term] = maker;
 }
 
-static const Instruction *maker_of(const Conditions *conditions, uint32_t term)
+static const Instruction *maker_of(const PathConditions *conditions, uint32_t term)
 {
     return term < conditions->makers.count ? conditions->makers.items[term] : NULL;
 }
@@ -51,7 +51,7 @@ static Truth opposite(Truth truth)
     return truth == TRUTH_UNKNOWN ? truth : truth == TRUTH_ZERO ? TRUTH_NONZERO : TRUTH_ZERO;
 }
 
-static Truth stated_truth(const Conditions *conditions, uint32_t term, bool on_halfword)
+static Truth stated_truth(const PathConditions *conditions, uint32_t term, bool on_halfword)
 {
     for (uint32_t i = 0; i < conditions->known.count; i++) {
         const Condition *known = &conditions->known.items[i];
@@ -62,7 +62,7 @@ static Truth stated_truth(const Conditions *conditions, uint32_t term, bool on_h
     return TRUTH_UNKNOWN;
 }
 
-static Truth derive(const Conditions *conditions, uint32_t term, bool on_halfword, unsigned *steps)
+static Truth derive(const PathConditions *conditions, uint32_t term, bool on_halfword, unsigned *steps)
 {
     Truth stated = stated_truth(conditions, term, on_halfword);
     const Instruction *maker = maker_of(conditions, term);
@@ -83,14 +83,14 @@ static Truth derive(const Conditions *conditions, uint32_t term, bool on_halfwor
     return a == TRUTH_NONZERO || b == TRUTH_NONZERO ? TRUTH_NONZERO : a == b ? a : TRUTH_UNKNOWN;
 }
 
-Truth truth_of(const Conditions *conditions, uint32_t term, bool on_halfword)
+Truth truth_of(const PathConditions *conditions, uint32_t term, bool on_halfword)
 {
     unsigned steps = 0;
     return derive(conditions, term, on_halfword, &steps);
 }
 
 /* fsm widens each of the four lowest bits to a word. */
-Truth truth_of_mask(const Conditions *conditions, uint32_t term)
+Truth truth_of_mask(const PathConditions *conditions, uint32_t term)
 {
     const Instruction *maker = maker_of(conditions, term);
     if (!maker || !instruction_is(maker, OP_FSM))
@@ -99,7 +99,7 @@ Truth truth_of_mask(const Conditions *conditions, uint32_t term)
     return bits_alike(maker_of(conditions, bits)) >= 16 ? truth_of(conditions, bits, true) : TRUTH_UNKNOWN;
 }
 
-void conditions_free(Conditions *conditions)
+void conditions_free(PathConditions *conditions)
 {
     free(conditions->known.items);
     free((void *)conditions->makers.items);

@@ -17,12 +17,12 @@ typedef struct {
     const TermTable *table;
     VECTOR(Condition) known;
     VECTOR(const Instruction *) makers; /* by term: an instruction that gave it, or null */
-} Conditions;
+} PathConditions;
 
-void conditions_note_maker(Conditions *conditions, uint32_t term, const Instruction *maker);
-Truth truth_of(const Conditions *conditions, uint32_t term, bool on_halfword);
+void conditions_note_maker(PathConditions *conditions, uint32_t term, const Instruction *maker);
+Truth truth_of(const PathConditions *conditions, uint32_t term, bool on_halfword);
 /* Whether all 128 bits of a term are zeros, or all are ones. */
-Truth truth_of_mask(const Conditions *conditions, uint32_t term);
-void conditions_free(Conditions *conditions);
+Truth truth_of_mask(const PathConditions *conditions, uint32_t term);
+void conditions_free(PathConditions *conditions);
 
 #endif

@@ -1,11 +1,9 @@
 /* The cut points divide a rewritten function into blocks. Each must take any two states that agree on the
  * live registers to two that agree again, and go on to the same place. */
-#include "optimize/check/function.h"
+#include "optimize/check/proofs.h"
 
 #include <stdlib.h>
 #include <string.h>
-
-#include "optimize/check/loop.h"
 
 static bool same_operation(const AddressMap *map, const Instruction *old, const Instruction *new)
 {
@@ -44,12 +42,6 @@ static uint32_t block_at(const FunctionProof *proof, uint32_t instruction)
     return proof->blocks[low].first == instruction ? low : NO_INDEX;
 }
 
-static bool is_unbroken(const Program *program, const Function *function)
-{
-    return program->instructions.items[function->first + function->count - 1].address ==
-           function->address + 4 * (function->count - 1);
-}
-
 static const char *link_block(const FunctionProof *proof, ProofBlock *block)
 {
     const RegisterUse *use = proof->use;
@@ -67,20 +59,18 @@ static const char *link_block(const FunctionProof *proof, ProofBlock *block)
                                                                       : NULL;
 }
 
-/* If the original runs on past its end, the new code must arrive at the same place. */
-static bool ends_alike(const AddressMap *map, uint32_t function)
+const char *check_outline(const FunctionProof *proof)
 {
-    const Function *old = &map->before->functions.items[function],
-                   *new = &map->after->functions.items[function];
-    return opcode_ends_flow(map->before->instructions.items[old->first + old->count - 1].opcode) ||
-           end_before_padding(map->after, new) == map->end[function] + map->shift[function];
-}
-
-const char *check_outline(const AddressMap *map, uint32_t function)
-{
-    if (!is_unbroken(map->after, &map->after->functions.items[function]))
+    const AddressMap *map = proof->map;
+    const Function *old = proof->function, *new = proof->new_function;
+    if (map->after->instructions.items[new->first + new->count - 1].address !=
+        new->address + 4 * (new->count - 1))
         return "data lies between its instructions";
-    return ends_alike(map, function) ? NULL : "it runs on into other code";
+    /* If the original runs on past its end, the new code must arrive at the same place. */
+    bool ends_alike =
+        opcode_ends_flow(map->before->instructions.items[old->first + old->count - 1].opcode) ||
+        end_before_padding(map->after, new) == map->end[proof->index] + map->shift[proof->index];
+    return ends_alike ? NULL : "it runs on into other code";
 }
 
 const char *check_ending(const AddressMap *map, const Instruction *old, const SymbolicState *old_state,
@@ -126,40 +116,35 @@ static const char *check_block(FunctionProof *proof, uint32_t index)
     return fault;
 }
 
-const char *check_rewritten(const AddressMap *map, const RegisterUse *use, uint32_t function, bool no_alias)
+const char *check_rewritten(FunctionProof *proof, bool no_alias)
 {
-    const Claim *claim = &map->claims[function];
-    const Function *old = &map->before->functions.items[function],
-                   *new = &map->after->functions.items[function];
+    const CutPoints *claim = &proof->map->claims[proof->index];
+    const Function *old = proof->function, *new = proof->new_function;
     /* Code that is only jumped to is a part of another function, whose one pointer it may hold in two
      * registers. */
-    bool is_part = use->entries[old->first] == ENTRY_BY_JUMP;
-    FunctionProof proof = {map,
-                           use,
-                           old,
-                           new,
-                           no_alias && !is_part,
-                           .block_count = claim->count,
-                           .is_compiled = use->abi && !is_part};
+    bool is_part = proof->use->entries[old->first] == ENTRY_BY_JUMP;
+    proof->no_alias = no_alias && !is_part;
+    proof->is_compiled = proof->use->abi && !is_part;
+    proof->block_count = claim->count;
     if (claim->items[0].before != old->first || claim->items[0].after != new->first)
         return "its start moved";
-    const char *fault = check_outline(map, function);
+    const char *fault = check_outline(proof);
     if (fault)
         return fault;
 
-    proof.blocks = alloc_zeroed(claim->count, sizeof(ProofBlock));
+    proof->blocks = alloc_zeroed(claim->count, sizeof(ProofBlock));
     CutPoint end = {old->first + old->count, new->first + new->count, 0};
     for (uint32_t i = 0; i < claim->count; i++) {
         CutPoint from = claim->items[i], to = i + 1 < claim->count ? claim->items[i + 1] : end;
-        proof.blocks[i] = (ProofBlock){
+        proof->blocks[i] = (ProofBlock){
             .first = from.before, .end = to.before, .new_first = from.after, .new_end = to.after};
     }
     for (uint32_t i = 0; !fault && i < claim->count; i++)
-        fault = link_block(&proof, &proof.blocks[i]);
+        fault = link_block(proof, &proof->blocks[i]);
     if (!fault)
-        find_register_facts(&proof);
+        find_register_facts(proof);
     for (uint32_t i = 0; !fault && i < claim->count; i++)
-        fault = check_block(&proof, i);
-    free(proof.blocks);
+        fault = check_block(proof, i);
+    free(proof->blocks);
     return fault;
 }

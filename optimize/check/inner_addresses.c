@@ -1,5 +1,5 @@
 /* Covers jump tables, the address that position-independent code takes of itself, and exceptions. */
-#include "optimize/check/inner_addresses.h"
+#include "optimize/check/proofs.h"
 
 #include <stdlib.h>
 #include <string.h>

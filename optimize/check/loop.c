@@ -6,11 +6,9 @@
  *  - P then K ends in the same state as B U times then P.
  * So each pass of K starts as the first one does, U iterations later. The idea is that of Tristan and
  * Leroy's validator for software pipelining. */
-#include "optimize/check/loop.h"
+#include "optimize/check/proofs.h"
 
 #include <stdlib.h>
-
-#include "optimize/check/overlap.h"
 
 /* What tells brz from brnz, and brhz from brhnz. */
 enum { WORD_NEGATION = 0x01000000 };

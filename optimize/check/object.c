@@ -1,5 +1,5 @@
 /* Compares sections, their bytes, relocations and symbols. */
-#include "optimize/check/object.h"
+#include "optimize/check/proofs.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -60,13 +60,9 @@ static bool keeps_alignment(const AddressMap *map, uint32_t function)
 static bool runs_off_section(const Program *program, const Function *function)
 {
     const Symbol *name = program_label_at(program, function->section, function->address);
-    for (uint32_t i = function->count; i--;) {
-        const Opcode *opcode = program->instructions.items[function->first + i].opcode;
-        if (!opcode_is_nop(opcode))
-            return !opcode_ends_flow(opcode) &&
-                   !(name && name->size && (opcode_links(opcode) || opcode->kind == KIND_STOP));
-    }
-    return true;
+    const Opcode *last = last_opcode(program, function);
+    return !opcode_ends_flow(last) &&
+           !(name && name->size && (opcode_links(last) || last->kind == KIND_STOP));
 }
 
 static bool same_section(const AddressMap *map, int32_t section)
@@ -177,8 +173,8 @@ static bool has_followed(const AddressMap *map, int32_t section, uint32_t old, u
     if (is_entry || !is_replaced(map, section, old) || function == NO_INDEX ||
         map->before->functions.items[function].address == old)
         return same_address(map, from, to);
-    return new >= map->after->functions.items[function].address &&new <=
-           map->end[function] + map->shift[function];
+    uint32_t start = map->after->functions.items[function].address;
+    return start <= new && map->end[function] + map->shift[function] >= new;
 }
 
 static bool same_symbol(const AddressMap *map, const Symbol *old, const Symbol *new)

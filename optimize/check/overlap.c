@@ -8,7 +8,7 @@
  *
  * If X is the gap between two anchors plus a number, the second kind says at which offsets they do not meet.
  * A load for an iteration that never runs may overlap after all, but nothing uses its value. */
-#include "optimize/check/overlap.h"
+#include "optimize/check/proofs.h"
 
 #include <stdlib.h>
 

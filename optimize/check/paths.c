@@ -1,18 +1,18 @@
 /* From each cut point, every path of the original is run up to the next, and what its branches found is
  * noted. That must decide each new select of the rewritten code. Whichever way its undecided branches go, it
  * must then arrive at the same cut point in the same state. */
-#include "optimize/check/paths.h"
+#include "optimize/check/check.h"
 
 #include <stdlib.h>
 #include <string.h>
 
 #include "optimize/check/conditions.h"
-#include "optimize/check/saves.h"
+#include "optimize/check/proofs.h"
 
 enum { MAX_PATHS = 1024, MAX_FORKS = 32, MAX_STEPS = 4096 };
 
 typedef struct {
-    FunctionProof function;
+    FunctionProof *function;
     const Program *before, *after;
     VECTOR(CutPoint) cuts; /* in order */
     uint32_t *partners;    /* by instruction of the function: for its nth call, the nth of the new code */
@@ -24,17 +24,17 @@ typedef struct {
 typedef struct {
     const PathProof *proof;
     TermTable table;
-    Conditions conditions;
+    PathConditions conditions;
     uint64_t ways; /* a bit for each branch that the conditions before it leave open: whether it is taken */
     uint32_t forks;
     uint32_t old_terms; /* those that the original's run made */
-} PathRun;
+} SymbolicPath;
 
 /* Where one version's run is. `at` is NO_INDEX after the function's last instruction. */
 typedef struct {
     SymbolicState state;
     uint32_t at, last, steps;
-} Walker;
+} PathCursor;
 
 static int compare_cuts(const void *left, const void *right)
 {
@@ -80,27 +80,27 @@ static int32_t find_stack_floor(const FunctionProof *proof)
 }
 
 /* Whether it stores to the first quadword below the floor, where no one will look. */
-static bool is_idle_store(const PathRun *run, const Walker *walker, const Instruction *code)
+static bool is_idle_store(const SymbolicPath *run, const PathCursor *cursor, const Instruction *code)
 {
     if (!instruction_is(code, OP_STQD) || code->immediate.section != SECTION_CONSTANT ||
         code->immediate.value || run->proof->stack_floor == INT32_MIN)
         return false;
-    const Term *address = &run->table.terms.items[walker->state.registers[code->reads[1]]];
-    const Term *stack = &run->table.terms.items[walker->state.registers[STACK_REGISTER]];
+    const Term *address = &run->table.terms.items[cursor->state.registers[code->reads[1]]];
+    const Term *stack = &run->table.terms.items[cursor->state.registers[STACK_REGISTER]];
     return address->base == stack->base && (int32_t)(address->offset - stack->offset) ==
                                                (run->proof->stack_floor & -QUADWORD_BYTES) - QUADWORD_BYTES;
 }
 
 /* A select that the original has too stays a term, since it is one there. */
-static void run_plain(PathRun *run, Walker *walker, const Program *program)
+static void run_plain(SymbolicPath *run, PathCursor *cursor, const Program *program)
 {
-    const Instruction *code = &program->instructions.items[walker->at];
-    uint32_t *registers = walker->state.registers;
+    const Instruction *code = &program->instructions.items[cursor->at];
+    uint32_t *registers = cursor->state.registers;
     Truth mask = program == run->proof->after && instruction_is(code, OP_SELB)
                      ? truth_of_mask(&run->conditions, registers[code->reads[2]])
                      : TRUTH_UNKNOWN;
     uint32_t chosen = registers[code->reads[mask == TRUTH_NONZERO]], terms = run->table.terms.count;
-    run_straight(&run->table, &walker->state, program, walker->at, walker->at + 1);
+    run_straight(&run->table, &cursor->state, program, cursor->at, cursor->at + 1);
     if (code->writes == NO_REGISTER)
         return;
     if (mask != TRUTH_UNKNOWN && registers[code->writes] >= run->old_terms)
@@ -110,11 +110,11 @@ static void run_plain(PathRun *run, Walker *walker, const Program *program)
 }
 
 /* Whether a branch is taken. One that is not yet decided is a fork, and both its ways get a path. */
-static Truth way_of(PathRun *run, const Walker *walker, const Instruction *branch)
+static Truth way_of(SymbolicPath *run, const PathCursor *cursor, const Instruction *branch)
 {
     if (branch->opcode->kind == KIND_JUMP)
         return TRUTH_NONZERO;
-    Condition test = {walker->state.registers[branch->reads[0]], instruction_has(branch, OPCODE_ON_HALFWORD),
+    Condition test = {cursor->state.registers[branch->reads[0]], instruction_has(branch, OPCODE_ON_HALFWORD),
                       TRUTH_UNKNOWN};
     test.truth = truth_of(&run->conditions, test.term, test.on_halfword);
     if (test.truth == TRUTH_UNKNOWN) {
@@ -135,30 +135,31 @@ static bool is_conditional(const Instruction *code)
 }
 
 /* A conditional return or jump to other code hands over only on the path that takes it. */
-static StepResult step(PathRun *run, Walker *walker, const Program *program, const Function *function)
+static StepResult step(SymbolicPath *run, PathCursor *cursor, const Program *program,
+                       const Function *function)
 {
-    const Instruction *code = &program->instructions.items[walker->at];
+    const Instruction *code = &program->instructions.items[cursor->at];
     uint32_t target = target_in(program, function, code);
     Truth taken = TRUTH_ZERO;
     if (target != NO_INDEX || is_conditional(code)) {
-        taken = way_of(run, walker, code);
+        taken = way_of(run, cursor, code);
         if (target == NO_INDEX && taken == TRUTH_NONZERO)
             return STEP_HANDS_OVER;
     } else if (hands_over(code)) {
         return STEP_HANDS_OVER;
     } else if (program == run->proof->before ||
-               !(is_idle_store(run, walker, code) || accesses_idle_stack(code, run->proof->stack_floor))) {
-        run_plain(run, walker, program);
+               !(is_idle_store(run, cursor, code) || accesses_idle_stack(code, run->proof->stack_floor))) {
+        run_plain(run, cursor, program);
     }
-    walker->last = walker->at;
-    walker->at = taken == TRUTH_NONZERO ? target : next_in(function, walker->at);
-    return taken == TRUTH_UNKNOWN || ++walker->steps > MAX_STEPS ? STEP_LOST : STEP_DONE;
+    cursor->last = cursor->at;
+    cursor->at = taken == TRUTH_NONZERO ? target : next_in(function, cursor->at);
+    return taken == TRUTH_UNKNOWN || ++cursor->steps > MAX_STEPS ? STEP_LOST : STEP_DONE;
 }
 
 /* Both are at an instruction after which other code runs. If that comes back, it must be to a cut point. */
-static const char *check_handover(const PathProof *proof, const Walker *old, const Walker *new)
+static const char *check_handover(const PathProof *proof, const PathCursor *old, const PathCursor *new)
 {
-    const FunctionProof *function = &proof->function;
+    const FunctionProof *function = proof->function;
     const Instruction *code = &proof->before->instructions.items[old->at];
     const char *fault = state_difference(&old->state, &new->state, live_at_end(function->use, old->at));
     if (!fault)
@@ -176,13 +177,13 @@ static const char *check_handover(const PathProof *proof, const Walker *old, con
 
 /* Each loop has a path that goes backward. The new code may not stand still on that, or it could leave a loop
  * that never ends. */
-static bool has_arrived(const PathProof *proof, CutPoint from, const Walker *old, const Walker *new)
+static bool has_arrived(const PathProof *proof, CutPoint from, const PathCursor *old, const PathCursor *new)
 {
     return find_cut(proof, old->at, new->at) && (new->steps || old->at > from.before);
 }
 
 /* A cut point's invariants are assumed on the way from it, and so must be shown on each way to it. */
-static const char *check_invariants(PathRun *run, const CutPoint *cut, const SymbolicState *state)
+static const char *check_invariants(SymbolicPath *run, const CutPoint *cut, const SymbolicState *state)
 {
     if (!cut || !cut->invariants)
         return NULL;
@@ -196,7 +197,7 @@ static const char *check_invariants(PathRun *run, const CutPoint *cut, const Sym
 /* Invariants are plain arithmetic, so no call returns to their end. Nor may other code come in there. */
 static bool may_assume(const PathProof *proof, CutPoint cut)
 {
-    if (cut.invariants > cut.after - proof->function.new_function->first)
+    if (cut.invariants > cut.after - proof->function->new_function->first)
         return false;
     for (uint32_t i = cut.after - cut.invariants; i < cut.after; i++) {
         const Instruction *code = &proof->after->instructions.items[i];
@@ -204,13 +205,13 @@ static bool may_assume(const PathProof *proof, CutPoint cut)
             (code->opcode->kind != KIND_PLAIN || instruction_has(code, OPCODE_SPECIAL_REGISTER)))
             return false;
     }
-    return !cut.invariants || !proof->function.use->entries[cut.before];
+    return !cut.invariants || !proof->function->use->entries[cut.before];
 }
 
-static const char *follow(PathRun *run, CutPoint from, Walker *old, Walker *new)
+static const char *follow(SymbolicPath *run, CutPoint from, PathCursor *old, PathCursor *new)
 {
     const PathProof *proof = run->proof;
-    const FunctionProof *function = &proof->function;
+    const FunctionProof *function = proof->function;
     StepResult old_end, new_end = STEP_DONE;
     do
         old_end = step(run, old, proof->before, function->function);
@@ -236,16 +237,16 @@ static const char *follow(PathRun *run, CutPoint from, Walker *old, Walker *new)
 /* Gives the number of forks on the path. */
 static uint32_t check_path(PathProof *proof, CutPoint from, uint64_t ways, const char **fault)
 {
-    PathRun run = {.proof = proof, .ways = ways};
+    SymbolicPath run = {.proof = proof, .ways = ways};
     const ProofBlock anywhere = {0};
-    term_table_init(&run.table, &proof->function, &anywhere);
+    term_table_init(&run.table, proof->function, &anywhere);
     run.table.forwards = true;
     run.table.watches_flags = proof->watches_flags;
     run.table.ignores_flags = !proof->reads_flags;
     run.conditions.table = &run.table;
-    Walker old = {.state = state_at(&run.table, &anywhere), .at = from.before};
-    Walker new = {.state = state_like(&run.table, &old.state, proof->function.use->live_in[from.before]),
-                  .at = from.after};
+    PathCursor old = {.state = state_at(&run.table, &anywhere), .at = from.before};
+    PathCursor new = {.state = state_like(&run.table, &old.state, proof->function->use->live_in[from.before]),
+                      .at = from.after};
     run_straight(&run.table, &new.state, proof->after, from.after - from.invariants, from.after);
     *fault = follow(&run, from, &old, &new);
     state_free(&old.state);
@@ -277,7 +278,7 @@ static const char *check_cut(PathProof *proof, CutPoint from)
 /* The check of a table of exceptions relies on the order of the calls. */
 static uint32_t *pair_calls(const PathProof *proof)
 {
-    const Function *old = proof->function.function, *new = proof->function.new_function;
+    const Function *old = proof->function->function, *new = proof->function->new_function;
     uint32_t *partners = alloc_zeroed(old->count, sizeof *partners), at = new->first;
     for (uint32_t i = 0; i < old->count; i++) {
         if (!opcode_links(proof->before->instructions.items[old->first + i].opcode))
@@ -291,7 +292,7 @@ static uint32_t *pair_calls(const PathProof *proof)
 
 static const char *check_cuts(PathProof *proof)
 {
-    const FunctionProof *function = &proof->function;
+    const FunctionProof *function = proof->function;
     const Function *old = function->function, *new = function->new_function;
     if (!find_cut(proof, old->first, new->first))
         return "its start moved";
@@ -309,24 +310,20 @@ static const char *check_cuts(PathProof *proof)
     return fault;
 }
 
-const char *check_paths(const AddressMap *map, const RegisterUse *use, uint32_t function, bool no_alias)
+const char *check_paths(FunctionProof *function, bool no_alias)
 {
     (void)no_alias; /* accesses keep their order */
-    PathProof proof = {.function = {.map = map,
-                                    .use = use,
-                                    .function = &map->before->functions.items[function],
-                                    .new_function = &map->after->functions.items[function]},
-                       .before = map->before,
-                       .after = map->after};
+    const CutPoints *claim = &function->map->claims[function->index];
+    PathProof proof = {function, function->map->before, .after = function->map->after};
     proof.partners = pair_calls(&proof);
-    proof.stack_floor = find_stack_floor(&proof.function);
-    for (uint32_t i = 0; i < map->claims[function].count; i++)
-        VECTOR_PUSH(proof.cuts, map->claims[function].items[i]);
+    proof.stack_floor = find_stack_floor(function);
+    for (uint32_t i = 0; i < claim->count; i++)
+        VECTOR_PUSH(proof.cuts, claim->items[i]);
     sort_items(proof.cuts.items, proof.cuts.count, sizeof(CutPoint), compare_cuts);
-    const char *fault = check_outline(map, function);
+    const char *fault = check_outline(function);
     if (!fault)
         fault = check_cuts(&proof);
-    if (!fault && !restores_are_idle(&proof.function, proof.stack_floor))
+    if (!fault && !restores_are_idle(function, proof.stack_floor))
         fault = "a register is restored from a slot that may not hold it";
     free(proof.cuts.items);
     free(proof.partners);

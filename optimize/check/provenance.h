@@ -34,10 +34,13 @@ typedef struct {
     RegisterFact facts[REGISTER_COUNT];
 } ProofBlock;
 
-typedef struct {
+struct FunctionProof {
     const AddressMap *map;
     const RegisterUse *use;
+    uint32_t index; /* of the function, in both programs */
     const Function *function, *new_function;
+
+    /* Only check_rewritten sets the rest. */
     bool no_alias;
     ProofBlock *blocks;
     uint32_t block_count;
@@ -46,7 +49,7 @@ typedef struct {
     bool is_compiled;              /* --abi holds, and it is a whole function */
     uint64_t variables, constants; /* roots that are objects of this file, or in .rodata */
     uint64_t partly_stored;        /* the roots through which less than a quadword may be stored */
-} FunctionProof;
+};
 
 /* Fills each block's facts, and `partly_stored`. */
 void find_register_facts(FunctionProof *proof);

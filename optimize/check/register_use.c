@@ -6,8 +6,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "optimize/check/abi.h"
-
 static LiveSet joined(LiveSet a, LiveSet b)
 {
     return (LiveSet){{a.bits[0] | b.bits[0], a.bits[1] | b.bits[1]}};
@@ -29,9 +27,7 @@ static void link_function(RegisterUse *use, const Function *function)
              jumps = at->opcode->kind == KIND_JUMP || at->opcode->kind == KIND_COND;
         uint32_t address = (uint32_t)at->immediate.value;
         use->next[i] = runs_on && i + 1 < end && at[1].address == at->address + 4 ? i + 1 : NO_INDEX;
-        use->target[i] = jumps && at->immediate.section == function->section
-                             ? program_instruction_at(program, function, address)
-                             : NO_INDEX;
+        use->target[i] = target_in(program, function, at);
         if (runs_on && use->next[i] == NO_INDEX && !instruction_calls_out(at) &&
             !(at->flags & INSTRUCTION_PADDING))
             mark_entry(use, function->section, at->address + 4, ENTRY_BY_JUMP);

@@ -3,7 +3,7 @@
 #ifndef OPTIMIZE_CHECK_REGISTER_USE_H
 #define OPTIMIZE_CHECK_REGISTER_USE_H
 
-#include "optimize/check/claim.h"
+#include "optimize/check/check.h"
 
 typedef struct {
     uint64_t bits[REGISTER_COUNT / 64];
@@ -34,6 +34,10 @@ void register_use_free(RegisterUse *use);
 /* What must be right at the end of a block whose last instruction this is, apart from a branch's operands. */
 LiveSet live_at_end(const RegisterUse *use, uint32_t last);
 
+/* abi.c: takes out of each function's `visible` the volatile registers that hold no argument or result. The
+ * program itself hands values on in `passed`. */
+void hide_volatile_registers(RegisterUse *use, LiveSet passed);
+
 static inline bool is_live(const LiveSet *set, size_t r)
 {
     return set->bits[r / 64] >> r % 64 & 1;
@@ -52,6 +56,16 @@ static inline uint32_t target_in(const Program *program, const Function *functio
     return is_direct && branch->immediate.section == function->section
                ? program_instruction_at(program, function, (uint32_t)branch->immediate.value)
                : NO_INDEX;
+}
+
+/* A function's last instruction that is no nop, or else its first. */
+static inline const Opcode *last_opcode(const Program *program, const Function *function)
+{
+    const Instruction *code = &program->instructions.items[function->first];
+    uint32_t last = function->count - 1;
+    while (last && opcode_is_nop(code[last].opcode))
+        last--;
+    return code[last].opcode;
 }
 
 /* Whether other code may run after it. */

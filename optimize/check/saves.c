@@ -1,5 +1,5 @@
 /* A forward data flow over the rewritten function: the registers that are sure to equal their slots. */
-#include "optimize/check/saves.h"
+#include "optimize/check/proofs.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -81,7 +81,7 @@ bool restores_are_idle(const FunctionProof *proof, int32_t floor)
                      .is_reached = alloc_zeroed(function->count, sizeof(bool))};
     SavedSlots none;
     memset(&none, NO_REGISTER, sizeof none);
-    const Claim *claim = &proof->map->claims[function - program->functions.items];
+    const CutPoints *claim = &proof->map->claims[proof->index];
     for (const CutPoint *cut = claim->items; cut < claim->items + claim->count; cut++)
         if (cut->before == proof->function->first || proof->use->entries[cut->before])
             flow_into(&flow, cut->after - function->first, &none);

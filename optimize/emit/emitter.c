@@ -17,7 +17,7 @@ uint32_t missing_dollar(const Program *program, const Statement *statement)
 
 void emit_copy(Emitter *emitter, uint32_t start, uint32_t end)
 {
-    fwrite(emitter->index->program->text + start, 1, end - start, emitter->out);
+    fwrite(emitter->program->text + start, 1, end - start, emitter->out);
 }
 
 void emit_lead(Emitter *emitter, uint32_t statement)
@@ -40,6 +40,16 @@ void emit_indent(Emitter *emitter, uint32_t statement)
         fputc('\t', emitter->out);
 }
 
+void emit_line(Emitter *emitter, uint32_t statement, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    emit_indent(emitter, statement);
+    vfprintf(emitter->out, format, arguments);
+    fputs(emitter->newline, emitter->out);
+    va_end(arguments);
+}
+
 void emit_comment(Emitter *emitter, uint32_t statement)
 {
     const Surroundings *around = &emitter->index->statements[statement].around;
@@ -53,7 +63,7 @@ void emit_statement(Emitter *emitter, uint32_t index)
     if (statement->kind == STATEMENT_CONTROL && statement->directive != DIRECTIVE_MACRO_SETTING)
         return;
     emit_indent(emitter, index);
-    uint32_t dollar = missing_dollar(emitter->index->program, statement);
+    uint32_t dollar = missing_dollar(emitter->program, statement);
     if (dollar != NO_INDEX)
         fprintf(emitter->out, "%.*s$%.*s", (int)dollar, statement->text, (int)(statement->length - dollar),
                 statement->text + dollar);

@@ -4,11 +4,7 @@
 
 #include <stdio.h>
 
-#include "optimize/statement_index.h"
-
-/* What follows a rewritten function keeps its place in a fetch line, or only its alignment. A draft keeps the
- * line too, by nops within the function, which the next rewriting drops. */
-typedef enum { SPACING_LINES, SPACING_TIGHT, SPACING_DRAFT } Spacing;
+#include "optimize/emit/program.h"
 
 typedef struct {
     uint32_t shift;         /* how far the code that comes next has moved */
@@ -17,6 +13,7 @@ typedef struct {
 
 typedef struct {
     FILE *out;
+    const Program *program;
     const StatementIndex *index;
     const char *newline;
     Spacing spacing;
@@ -35,10 +32,20 @@ void emit_copy(Emitter *emitter, uint32_t start, uint32_t end);
 /* The comment lines before a statement, the first time only. */
 void emit_lead(Emitter *emitter, uint32_t statement);
 void emit_indent(Emitter *emitter, uint32_t statement);
+/* A new line, indented like a statement. */
+void emit_line(Emitter *emitter, uint32_t statement, const char *format, ...) PRINTF_LIKE(3, 4);
 /* The comment that follows a statement on its line. */
 void emit_comment(Emitter *emitter, uint32_t statement);
 /* Writes a statement on a line of its own. A macro call, a condition or a repetition is left out, since the
  * statements that it made are written instead. */
 void emit_statement(Emitter *emitter, uint32_t index);
+
+/* instruction.c: an instruction that has moved, in the user's words as far as they still hold. */
+
+/* Unless `target` is null, it replaces the last operand. */
+void emit_instruction_text(Emitter *emitter, const Op *op, const char *target);
+void emit_last_operand(Emitter *emitter, const Op *op);
+/* For an op that is no copy, and no branch or hint. */
+void emit_made_instruction(Emitter *emitter, int32_t section, const Op *op);
 
 #endif

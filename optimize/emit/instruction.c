@@ -1,18 +1,23 @@
 /* An operand keeps the user's text unless its register or offset has changed, or the text would mean
  * something else in the new place. */
-#include "optimize/emit/instruction.h"
+#include "optimize/emit/emitter.h"
 
 #include <string.h>
 
 /* After `n = n+16` in the middle of a block, `n` means one thing above that line and another below. */
 static bool names_changing_symbol(const Emitter *emitter, const WrittenOperand *operand)
 {
-    const Mention *mentions = emitter->index->program->mentions.items;
+    const Mention *mentions = emitter->program->mentions.items;
     for (uint32_t m = operand->first_mention; m < operand->first_mention + operand->mention_count; m++)
         for (uint32_t i = 0; mentions[m].name && i < emitter->changing.count; i++)
             if (!strcmp(mentions[m].name, emitter->changing.items[i]))
                 return true;
     return false;
+}
+
+static const Statement *statement_of(const Emitter *emitter, const Op *op)
+{
+    return &emitter->index->statements[emitter->index->statement_of[op->origin]];
 }
 
 static uint32_t with_register(uint32_t word, OperandKind kind, uint8_t r)
@@ -34,8 +39,8 @@ static Instruction edited(const Instruction *original, const Op *op)
 /* `position` counts the operands that are written; a short form leaves the opcode's first one out. */
 static void emit_operand(Emitter *emitter, const Op *op, uint32_t position)
 {
-    const Program *program = emitter->index->program;
-    const Statement *statement = &emitter->index->statements[emitter->index->statement_of[op->origin]];
+    const Program *program = emitter->program;
+    const Statement *statement = statement_of(emitter, op);
     const WrittenOperand *operand = &program->written_operands.items[statement->first_operand + position];
     const Instruction *original = &program->instructions.items[op->origin], now = edited(original, op);
     const uint8_t *kinds = original->opcode->operands;
@@ -53,8 +58,8 @@ static void emit_operand(Emitter *emitter, const Op *op, uint32_t position)
 
 void emit_instruction_text(Emitter *emitter, const Op *op, const char *target)
 {
-    const Program *program = emitter->index->program;
-    const Statement *statement = &emitter->index->statements[emitter->index->statement_of[op->origin]];
+    const Program *program = emitter->program;
+    const Statement *statement = statement_of(emitter, op);
     uint32_t copied = 0;
     if (op->code.opcode != program->instructions.items[op->origin].opcode) {
         fputs(op->code.opcode->mnemonic, emitter->out);
@@ -74,13 +79,12 @@ void emit_instruction_text(Emitter *emitter, const Op *op, const char *target)
 
 void emit_last_operand(Emitter *emitter, const Op *op)
 {
-    const Statement *statement = &emitter->index->statements[emitter->index->statement_of[op->origin]];
-    emit_operand(emitter, op, statement->operand_count - 1);
+    emit_operand(emitter, op, statement_of(emitter, op)->operand_count - 1);
 }
 
 void emit_made_instruction(Emitter *emitter, int32_t section, const Op *op)
 {
     char text[DISASSEMBLY_SIZE];
     Instruction code = edited(&op->code, op);
-    fwrite(text, 1, program_disassemble(emitter->index->program, section, &code, text), emitter->out);
+    fwrite(text, 1, program_disassemble(emitter->program, section, &code, text), emitter->out);
 }

@@ -99,7 +99,7 @@ static void emit_expanded(Emitter *emitter, const Outline *outline, Plan *const 
 /* Gives how far the text is copied. */
 static uint32_t mend_nop(Emitter *emitter, const Statement *statement, uint32_t copied)
 {
-    uint32_t dollar = missing_dollar(emitter->index->program, statement);
+    uint32_t dollar = missing_dollar(emitter->program, statement);
     if (dollar == NO_INDEX || statement->offset == NO_INDEX || statement->offset < copied)
         return copied;
     emit_copy(emitter, copied, statement->offset + dollar);
@@ -129,7 +129,7 @@ static void emit_text(Emitter *emitter, const Outline *outline, Plan *const *pla
         emit_expanded(emitter, outline, plans, first, written[i].end);
         copied = outline->statements[written[i].first].around.end;
     }
-    emit_copy(emitter, copied, (uint32_t)emitter->index->program->text_size);
+    emit_copy(emitter, copied, (uint32_t)emitter->program->text_size);
 }
 
 /* Any byte that could end the comment, or open another for the C preprocessor, is written as \xNN. */
@@ -171,6 +171,7 @@ char *emit_program(const StatementIndex *index, Plan *const *plans, Spacing spac
     const char *line_end = strchr(program->text, '\n');
     bool has_crlf = line_end && line_end > program->text && line_end[-1] == '\r';
     Emitter emitter = {.out = memory_stream_open(&text, size),
+                       .program = program,
                        .index = index,
                        .newline = has_crlf ? "\r\n" : "\n",
                        .spacing = spacing,

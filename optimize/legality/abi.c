@@ -1,6 +1,6 @@
 /* Arguments and results lie in $3 to $74, and a function can hand one on without naming its register. So
  * these are dead only where the callee's code, or the type of the result, shows that they are. */
-#include "optimize/legality/abi.h"
+#include "optimize/legality/legality.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -36,7 +36,7 @@ static uint32_t callee_of(const Program *program, const Instruction *branch)
 static bool note_callees(const Program *program, uint32_t index, IndexVector *callers)
 {
     const Function *function = &program->functions.items[index];
-    bool leaves = false, runs_on = true;
+    bool leaves = !opcode_ends_flow(last_before_nops(program, function)->opcode);
     for (uint32_t i = function->first; i < function->first + function->count; i++) {
         const Instruction *at = &program->instructions.items[i];
         if (opcode_is_branch(at->opcode) && !opcode_is_indirect(at->opcode)) {
@@ -47,10 +47,8 @@ static bool note_callees(const Program *program, uint32_t index, IndexVector *ca
         } else {
             leaves |= instruction_calls_out(at) || instruction_is_computed_jump(at);
         }
-        if (!opcode_is_nop(at->opcode))
-            runs_on = !opcode_ends_flow(at->opcode);
     }
-    return leaves || runs_on;
+    return leaves;
 }
 
 /* By function: whether it, or what it calls, may run code that is not in the file. */
@@ -94,9 +92,8 @@ static const Instruction *frameless_call(const Program *program, const Function 
 
 static bool disbelieve(Optimized *result, const char *reason, const Instruction *at)
 {
-    VECTOR_PUSH(result->warnings,
-                (OptimizeWarning){
-                    arena_printf(&result->arena, "%s; --abi is not applied to this file", reason), at->line});
+    add_warning(result, at->line,
+                arena_printf(&result->arena, "%s; --abi is not applied to this file", reason));
     return false;
 }
 
@@ -115,28 +112,16 @@ bool may_follow_abi(const Program *program, Optimized *result)
     return true;
 }
 
-VisibleRegisters *find_visible_registers(const Program *program, const OptimizeOptions *options,
-                                         Registers passed)
+void find_visible_by_abi(const Program *program, Registers passed, VisibleRegisters *visible)
 {
-    Registers scratch = NO_REGISTERS;
-    for (unsigned r = 0; r < REGISTER_COUNT; r++)
-        if (options->scratch[r])
-            registers_add(&scratch, r);
     Registers kept = registers_without(
         ALL_REGISTERS,
         registers_without(registers_between(ENVIRONMENT_REGISTER, FIRST_PRESERVED_REGISTER - 1), passed));
     Registers arguments = registers_between(ENVIRONMENT_REGISTER, LAST_ARGUMENT_REGISTER);
     bool *is_open = find_open_functions(program);
-    VisibleRegisters *visible = alloc_zeroed(program->functions.count, sizeof *visible);
-    for (uint32_t f = 0; f < program->functions.count; f++) {
-        const Function *function = &program->functions.items[f];
-        VisibleRegisters seen = {ALL_REGISTERS, ALL_REGISTERS};
-        if (options->abi)
-            seen = (VisibleRegisters){registers_union(kept, is_open[f] ? arguments : NO_REGISTERS),
-                                      registers_union(kept, result_registers(function))};
-        visible[f] = (VisibleRegisters){registers_without(seen.to_callees, scratch),
-                                        registers_without(seen.to_callers, scratch)};
-    }
+    for (uint32_t f = 0; f < program->functions.count; f++)
+        visible[f] =
+            (VisibleRegisters){registers_union(kept, is_open[f] ? arguments : NO_REGISTERS),
+                               registers_union(kept, result_registers(&program->functions.items[f]))};
     free(is_open);
-    return visible;
 }

@@ -1,10 +1,14 @@
-/* The three instructions must lie in one block, where the reads of the two addresses are easy to see. */
-#include "optimize/legality/load_offset.h"
+/* Position-independent code finds how far from its linked address it was loaded:
+ *
+ *     ila  $75,.+8        # the linked address of the word after the brsl
+ *     brsl $126,4         # its real address
+ *     sf   $126,$75,$126
+ *
+ * The difference is the same wherever the three lie, so they may move. They must lie in one block, where the
+ * reads of the two addresses are easy to see, and nothing but the sf may read those. */
+#include "optimize/legality/rules.h"
 
 #include <stdlib.h>
-#include <string.h>
-
-#include "liveness.h"
 
 static bool links_to_next_word(const Instruction *at, int32_t section)
 {
@@ -29,7 +33,7 @@ static bool is_last_read(const Flow *flow, const LiveRegisters *live, uint32_t r
     if (flow->instructions[reader].writes == reg)
         return true;
     return next == NO_INDEX ? !registers_have(&live[block].out, reg)
-                            : !memchr(flow->instructions[next].reads, reg, sizeof flow->instructions->reads);
+                            : !instruction_reads(&flow->instructions[next], reg);
 }
 
 /* The ila that belongs to a brsl, or NO_INDEX. */
@@ -58,8 +62,9 @@ static uint32_t partner_of(const Flow *flow, const LiveRegisters *live, uint32_t
 }
 
 /* A compiler finds the offset once in a function. */
-static void search_function(const Program *program, const Function *function, bool *found)
+void find_load_offset(ObstacleSearch *search, const Function *function)
 {
+    const Program *program = search->program;
     uint32_t link = function->first, end = function->first + function->count;
     while (link < end && !links_to_next_word(&program->instructions.items[link], function->section))
         link++;
@@ -70,15 +75,7 @@ static void search_function(const Program *program, const Function *function, bo
     LiveRegisters *live = find_live_registers(&flow, (VisibleRegisters){0});
     uint32_t partner = partner_of(&flow, live, link);
     if (partner != NO_INDEX)
-        found[link] = found[partner] = true;
+        search->is_load_offset[link] = search->is_load_offset[partner] = true;
     free(live);
     flow_free(&flow);
-}
-
-bool *find_load_offsets(const Program *program)
-{
-    bool *found = alloc_zeroed(program->instructions.count, sizeof *found);
-    for (uint32_t f = 0; f < program->functions.count; f++)
-        search_function(program, &program->functions.items[f], found);
-    return found;
 }

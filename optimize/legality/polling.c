@@ -1,10 +1,8 @@
 /* Assembly does not say what was volatile. But a loop that only loads and calculates, and ends on what it
  * reads from a fixed address, waits for that to change. The order of the accesses around it then matters. */
-#include "optimize/legality/polling.h"
+#include "optimize/legality/rules.h"
 
 #include <stdlib.h>
-
-#include "liveness.h"
 
 typedef struct {
     Registers varying; /* they depend on an earlier iteration or a channel */
@@ -58,15 +56,17 @@ static const Instruction *polling_exit(const Flow *flow, uint32_t index, const L
     return NULL;
 }
 
-void pin_if_polling(Pins *pins, uint32_t function)
+void pin_if_polling(ObstacleSearch *search, uint32_t function)
 {
     Flow flow;
-    flow_build(&flow, pins->program, &pins->program->functions.items[function]);
+    flow_build(&flow, search->program, &search->program->functions.items[function]);
     LiveRegisters *live = flow.loop_count ? find_live_registers(&flow, (VisibleRegisters){0}) : NULL;
     for (uint32_t l = 0; l < flow.loop_count; l++) {
         const Instruction *exit = flow.loops[l].last_descendant == l ? polling_exit(&flow, l, live) : NULL;
-        if (exit)
-            pin_function(pins, function, (Obstacle){"it waits for memory to change", exit->line});
+        if (exit) {
+            search->line = exit->line;
+            pin_function(search, function, "it waits for memory to change");
+        }
     }
     free(live);
     flow_free(&flow);

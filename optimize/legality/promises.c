@@ -1,9 +1,9 @@
-/* A scratch register is dead at every entry and after every call. Liveness shows where one is not. */
-#include "optimize/legality/promises.h"
+/* Narrows the user's promises where the file itself contradicts them, or where they cannot have been meant. A
+ * scratch register is dead at every entry and after every call. Liveness shows where one is not. */
+#include "optimize/legality/legality.h"
 
 #include <stdlib.h>
 
-#include "liveness.h"
 #include "named_place.h"
 
 /* As "$2, $37-$39". */
@@ -20,63 +20,43 @@ static const char *register_list(Arena *arena, Registers set)
     return list;
 }
 
-/* Clears those of `wanted` that are scratch, and returns them. */
-static Registers withhold(bool scratch[REGISTER_COUNT], Registers wanted)
+static Registers promised_scratch(const OptimizeOptions *options, Optimized *result)
 {
-    Registers withheld = NO_REGISTERS;
-    for (unsigned r = 0; r < REGISTER_COUNT; r++) {
-        if (scratch[r] && registers_have(&wanted, r)) {
-            registers_add(&withheld, r);
-            scratch[r] = false;
-        }
-    }
-    return withheld;
-}
-
-static void check_against_abi(bool scratch[REGISTER_COUNT], Optimized *result)
-{
-    Registers reserved = NO_REGISTERS, preserved = NO_REGISTERS;
-    registers_add(&reserved, LINK_REGISTER);
-    registers_add(&reserved, STACK_REGISTER);
-    reserved = withhold(scratch, reserved);
-    for (unsigned r = FIRST_PRESERVED_REGISTER; r < REGISTER_COUNT; r++)
-        if (scratch[r])
-            registers_add(&preserved, r);
+    Registers given = NO_REGISTERS;
+    for (unsigned r = 0; r < REGISTER_COUNT; r++)
+        if (options->scratch[r])
+            registers_add(&given, r);
+    Registers reserved =
+        registers_common(given, registers_union(registers_of(LINK_REGISTER), registers_of(STACK_REGISTER)));
+    Registers scratch = registers_without(given, reserved),
+              preserved = registers_without(scratch, VOLATILE_REGISTERS);
     Arena *arena = &result->arena;
-    if (registers_count(reserved))
-        VECTOR_PUSH(result->warnings,
-                    (OptimizeWarning){arena_printf(arena,
-                                                   "--scratch holds %s, but the link register and the stack "
-                                                   "pointer are never used as scratch",
-                                                   register_list(arena, reserved)),
-                                      0});
-    if (registers_count(preserved))
-        VECTOR_PUSH(
-            result->warnings,
-            (OptimizeWarning){arena_printf(arena,
-                                           "--scratch holds %s, which the ABI makes a function preserve; "
-                                           "compiled callers keep values there",
-                                           register_list(arena, preserved)),
-                              0});
-}
-
-/* Liveness takes a call of the host to read every register. Only those that an instruction names matter here.
- */
-static Registers never_read(const Program *program, const Function *function)
-{
-    Registers unread = ALL_REGISTERS;
-    for (uint32_t i = function->first; i < function->first + function->count; i++)
-        for (size_t k = 0; k < COUNT_OF(program->instructions.items[i].reads); k++)
-            registers_drop(&unread, program->instructions.items[i].reads[k]);
-    return unread;
+    if (!registers_are_none(reserved))
+        add_warning(
+            result, 0,
+            arena_printf(
+                arena,
+                "--scratch holds %s, but the link register and the stack pointer are never used as scratch",
+                register_list(arena, reserved)));
+    if (!registers_are_none(preserved))
+        add_warning(result, 0,
+                    arena_printf(arena,
+                                 "--scratch holds %s, which the ABI makes a function preserve; compiled "
+                                 "callers keep values there",
+                                 register_list(arena, preserved)));
+    return scratch;
 }
 
 /* Returns the registers that the function takes from other code. */
-static Registers check_function(bool scratch[REGISTER_COUNT], const Flow *flow, Optimized *result)
+static Registers check_function(Registers *scratch, const Flow *flow, Optimized *result)
 {
     const Instruction *code = flow->program->instructions.items;
     LiveRegisters *live = find_live_registers(flow, (VisibleRegisters){0});
-    Registers unread = never_read(flow->program, flow->function), passed = NO_REGISTERS;
+    /* Liveness takes a call of the host to read every register. Only those that an instruction names matter.
+     */
+    Registers read = NO_REGISTERS, passed = NO_REGISTERS;
+    for (uint32_t i = 0; i < flow->function->count; i++)
+        read = registers_union(read, registers_read_by(&code[flow->function->first + i]));
     for (uint32_t b = 0; b < flow->block_count; b++) {
         const Block *block = &flow->blocks[b];
         const Instruction *last = &code[block_last(block)];
@@ -89,35 +69,41 @@ static Registers check_function(bool scratch[REGISTER_COUNT], const Flow *flow, 
             {block->is_entry, live[b].in, "takes", "from the code that comes here", code[block->first].line},
             {instruction_calls_out(last), live[b].out, "keeps", "across this call", last->line}};
         for (size_t i = 0; i < COUNT_OF(uses); i++) {
-            Registers taken = uses[i].applies ? registers_without(uses[i].live, unread) : NO_REGISTERS;
-            Registers withheld = withhold(scratch, taken);
+            Registers taken = uses[i].applies ? registers_common(uses[i].live, read) : NO_REGISTERS;
+            Registers withheld = registers_common(*scratch, taken);
+            *scratch = registers_without(*scratch, taken);
             passed = registers_union(passed, taken);
             if (registers_count(withheld))
-                VECTOR_PUSH(
-                    result->warnings,
-                    (OptimizeWarning){arena_printf(&result->arena, "'%.80s' %s %s %s; left out of --scratch",
-                                                   flow->function->display_name, uses[i].verb,
-                                                   register_list(&result->arena, withheld), uses[i].place),
-                                      uses[i].line});
+                add_warning(result, uses[i].line,
+                            arena_printf(&result->arena, "'%.80s' %s %s %s; left out of --scratch",
+                                         flow->function->display_name, uses[i].verb,
+                                         register_list(&result->arena, withheld), uses[i].place));
         }
     }
     free(live);
     return passed;
 }
 
-Registers narrow_scratch(bool scratch[REGISTER_COUNT], const Program *program, const bool *is_entered,
-                         Optimized *result)
+VisibleRegisters *find_visible_registers(const Program *program, const OptimizeOptions *options,
+                                         const bool *is_entered, Optimized *result)
 {
-    check_against_abi(scratch, result);
-    Registers passed = NO_REGISTERS;
+    Registers scratch = promised_scratch(options, result), passed = NO_REGISTERS;
     for (uint32_t f = 0; f < program->functions.count; f++) {
         Flow flow;
         flow_build_with(&flow, program, &program->functions.items[f],
                         (FlowCuts){.after_calls = true, .is_entered = is_entered});
-        passed = registers_union(passed, check_function(scratch, &flow, result));
+        passed = registers_union(passed, check_function(&scratch, &flow, result));
         flow_free(&flow);
     }
-    return passed;
+    VisibleRegisters *visible = alloc_zeroed(program->functions.count, sizeof *visible);
+    if (options->abi)
+        find_visible_by_abi(program, passed, visible);
+    for (uint32_t f = 0; f < program->functions.count; f++) {
+        VisibleRegisters seen = options->abi ? visible[f] : (VisibleRegisters){ALL_REGISTERS, ALL_REGISTERS};
+        visible[f] = (VisibleRegisters){registers_without(seen.to_callees, scratch),
+                                        registers_without(seen.to_callers, scratch)};
+    }
+    return visible;
 }
 
 bool promises_no_alias(const OptimizeOptions *options, const Function *function)
@@ -136,10 +122,8 @@ void warn_of_idle_promises(const OptimizeOptions *options, const Program *progra
         for (uint32_t f = 0; f < program->functions.count && !matches; f++)
             matches = function_matches(&program->functions.items[f], glob);
         if (!matches)
-            VECTOR_PUSH(
-                result->warnings,
-                (OptimizeWarning){
-                    arena_printf(&result->arena, "--no-alias: no function matches '%.200s'", glob), 0});
+            add_warning(result, 0,
+                        arena_printf(&result->arena, "--no-alias: no function matches '%.200s'", glob));
     }
 }
 
@@ -159,7 +143,6 @@ bool *find_function_parts(const Program *program)
     for (uint32_t f = 0; f < program->functions.count; f++) {
         const Function *function = &program->functions.items[f];
         const Instruction *at = &program->instructions.items[function->first], *end = at + function->count;
-        bool runs_on = true;
         for (; at < end; at++) {
             OpcodeKind kind = at->opcode->kind;
             if (kind == KIND_CALL || kind == KIND_JUMP || kind == KIND_COND)
@@ -168,10 +151,9 @@ bool *find_function_parts(const Program *program)
                              : kind == KIND_JUMP ? COMES_BY_JUMP
                                                  : COMES_MIDWAY,
                              ways);
-            if (!opcode_is_nop(at->opcode))
-                runs_on = !opcode_ends_flow(at->opcode) && !instruction_calls_out(at);
         }
-        if (runs_on)
+        const Instruction *last = last_before_nops(program, function);
+        if (!opcode_ends_flow(last->opcode) && !instruction_calls_out(last))
             note_arrival(program, f, (Immediate){(int32_t)end[-1].address + 4, function->section, NO_INDEX},
                          COMES_MIDWAY, ways);
     }

@@ -2,25 +2,7 @@
  * plain address of a function's start or of an entry, in a .size, and in a table for debugging or unwinding.
  * Any other expression pins the code that it names or measures, whether it is data, an operand, a condition
  * or a repeat count. */
-#include "optimize/legality/references.h"
-
-#include <stdlib.h>
-
-#include "optimize/legality/data_offsets.h"
-
-/* The latest address in a section that an operand has named. */
-typedef struct {
-    const WrittenOperand *operand;
-    uint32_t address;
-} NamedAddress;
-
-typedef struct {
-    Pins *pins;
-    Entries *entries;
-    const Program *program;
-    const AddressUses *uses;
-    NamedAddress *latest; /* by section */
-} ReferenceCheck;
+#include "optimize/legality/rules.h"
 
 static bool is_in_code(const Program *program, Immediate address)
 {
@@ -36,20 +18,34 @@ static uint32_t function_around(const Program *program, Immediate address)
                : NO_INDEX;
 }
 
-void check_taken_address(Pins *pins, const AddressUses *uses, Immediate address, uint32_t line)
+void check_taken_address(ObstacleSearch *search, Immediate address)
 {
-    if (!is_in_code(pins->program, address))
+    if (!is_in_code(search->program, address))
         return;
-    if ((kind_of_address(pins->program, address) & uses->calculated) || uses->jumps_blindly)
-        pin_around(pins, address,
-                   (Obstacle){"it may be entered at a computed address, from one near it", line});
+    if ((kind_of_address(search->program, address) & search->uses.calculated) || search->uses.jumps_blindly)
+        pin_around(search, address, "it may be entered at a computed address, from one near it");
+}
+
+/* The program may add any offset to such an address, and so reach other data of that section. The code
+ * between the section's first data and its last must then keep its length. Example: with `table:` before a
+ * function and more data after it, `ila $3,table; lqd $4,48($3)` reads across the function. */
+void check_data_address(ObstacleSearch *search, Immediate address)
+{
+    const Program *program = search->program;
+    /* An index stays within its jump table, and other data within a function pins that function already. */
+    if (address.section < 0 || is_in_jump_table(search, address) ||
+        program_function_at(program, address.section, (uint32_t)address.value & ~3U) != NO_INDEX)
+        return;
+    const Section *section = &program->sections.items[address.section];
+    pin_between(search, address.section, section->data_start, section->data_end,
+                "data after it may be reached by an offset across code; move the data to .rodata");
 }
 
 /* A label after the last code of a section, or before padding, names nothing but the end of that code. Its
  * address is good only for measuring the code or copying it. */
-static void check_end_label(const ReferenceCheck *check, Immediate address, uint32_t line)
+static void check_end_label(ObstacleSearch *search, Immediate address)
 {
-    const Program *program = check->program;
+    const Program *program = search->program;
     const Section *section = &program->sections.items[address.section];
     uint32_t end = (uint32_t)address.value;
     uint32_t before = program_function_at(program, address.section, end - 4);
@@ -61,151 +57,126 @@ static void check_end_label(const ReferenceCheck *check, Immediate address, uint
     bool names_function = after != NO_INDEX && (label->type == SYMBOL_FUNCTION || label->is_assigned ||
                                                 label == program_label_at(program, address.section, end));
     if (!names_data && !names_function)
-        pin_group(check->pins, before, (Obstacle){"the address of its end is taken", line});
+        pin_group(search, before, "the address of its end is taken");
 }
 
 /* Returns whether the operand has named another address in that section. */
-static bool check_distance(const ReferenceCheck *check, const WrittenOperand *operand, Immediate address,
-                           uint32_t line)
+static bool check_distance(ObstacleSearch *search, const WrittenOperand *operand, Immediate address)
 {
-    NamedAddress *latest = &check->latest[address.section];
+    NamedAddress *latest = &search->latest[address.section];
     bool is_second = latest->operand == operand;
     uint32_t place = (uint32_t)MAXIMUM(address.value, 0);
     if (is_second)
-        pin_between(check->pins, address.section, latest->address, place,
-                    (Obstacle){"other code or data depends on its length", line});
+        pin_between(search, address.section, latest->address, place,
+                    "other code or data depends on its length");
     *latest = (NamedAddress){operand, place};
     return is_second;
 }
 
-static void check_mention(const ReferenceCheck *check, const Statement *statement, const Mention *mention,
+static void check_mention(ObstacleSearch *search, const Statement *statement, const Mention *mention,
                           const Instruction *instruction)
 {
-    const Program *program = check->program;
+    const Program *program = search->program;
     Immediate address = mention->value;
     if (!mention->name)
-        pin_function(check->pins,
+        pin_function(search,
                      statement->kind == STATEMENT_INSTRUCTION ? function_at_address(program, address)
                                                               : function_around(program, address),
-                     (Obstacle){"it depends on its own address", statement->line});
+                     "it depends on its own address");
     if (instruction && opcode_is_branch(instruction->opcode))
         return;
     /* An assignment takes a label's value as it stands, so the symbol might not follow a table that moves. */
     uint32_t around = function_around(program, address);
-    if (around != NO_INDEX && (statement->directive == DIRECTIVE_ASSIGNMENT ||
-                               !admit_inner_address(check->entries, address, instruction)))
-        pin_function(check->pins, around,
-                     (Obstacle){"it may be entered at a computed address", statement->line});
-    check_end_label(check, address, statement->line);
+    if (around != NO_INDEX &&
+        (statement->directive == DIRECTIVE_ASSIGNMENT || !admit_inner_address(search, address, instruction)))
+        pin_function(search, around, "it may be entered at a computed address");
+    check_end_label(search, address);
 }
 
 /* In `g - f` both addresses are named. In `f + 8` the second one is the value. */
-static void check_operand(const ReferenceCheck *check, const Statement *statement,
-                          const WrittenOperand *operand, const Instruction *instruction)
+static void check_operand(ObstacleSearch *search, const Statement *statement, const WrittenOperand *operand,
+                          const Instruction *instruction)
 {
     const Mention *code_mention = NULL;
     bool is_distance = false;
     for (uint32_t i = 0; i < operand->mention_count; i++) {
-        const Mention *mention = &check->program->mentions.items[operand->first_mention + i];
-        if (!is_in_code(check->program, mention->value))
+        const Mention *mention = &search->program->mentions.items[operand->first_mention + i];
+        if (!is_in_code(search->program, mention->value))
             continue;
-        is_distance |= check_distance(check, operand, mention->value, statement->line);
-        check_mention(check, statement, mention, instruction);
+        is_distance |= check_distance(search, operand, mention->value);
+        check_mention(search, statement, mention, instruction);
         code_mention = mention;
     }
-    if (is_in_code(check->program, operand->value)) {
-        check_distance(check, operand, operand->value, statement->line);
+    if (is_in_code(search->program, operand->value)) {
+        check_distance(search, operand, operand->value);
         if (code_mention && !immediate_equal(code_mention->value, operand->value))
-            pin_function(check->pins, function_around(check->program, operand->value),
-                         (Obstacle){"it may be entered at a computed address", statement->line});
+            pin_function(search, function_around(search->program, operand->value),
+                         "it may be entered at a computed address");
         if (!instruction && statement->directive != DIRECTIVE_ASSIGNMENT) {
-            check_taken_address(check->pins, check->uses, operand->value, statement->line);
-            check_data_address(check->pins, check->entries, operand->value, statement->line);
+            check_taken_address(search, operand->value);
+            check_data_address(search, operand->value);
         }
     } else if (code_mention && code_mention->name && !is_distance) {
         /* As in `.long f+8-.` in a data section, where we cannot tell which place is meant. */
-        pin_around(check->pins, code_mention->value,
-                   (Obstacle){"it may be entered at a computed address, from one near it", statement->line});
+        pin_around(search, code_mention->value, "it may be entered at a computed address, from one near it");
     }
 }
 
 /* `.size f,.-f` follows a rewrite, and `.size f,24` does not. */
-static void check_size(const ReferenceCheck *check, const Statement *statement)
+static void check_size(ObstacleSearch *search, const Statement *statement)
 {
-    const WrittenOperand *subject = &check->program->written_operands.items[statement->first_operand - 1];
+    const WrittenOperand *subject = &search->program->written_operands.items[statement->first_operand - 1];
     const WrittenOperand *size = subject + 1;
-    const Mention *mentions = &check->program->mentions.items[size->first_mention];
+    const Mention *mentions = &search->program->mentions.items[size->first_mention];
     Immediate start = subject->value;
     if (size->mention_count == 2 && immediate_equal(mentions[1].value, start) &&
         mentions[0].value.value - start.value == size->value.value &&
-        function_around(check->program, start) == NO_INDEX)
+        function_around(search->program, start) == NO_INDEX)
         return;
-    if (is_in_code(check->program, start))
-        pin_between(check->pins, start.section, (uint32_t)start.value,
+    if (is_in_code(search->program, start))
+        pin_between(search, start.section, (uint32_t)start.value,
                     (uint32_t)start.value + (uint32_t)size->value.value,
-                    (Obstacle){"its .size would not follow a rewrite", statement->line});
-    check_operand(check, statement, size, NULL);
+                    "its .size would not follow a rewrite");
+    check_operand(search, statement, size, NULL);
 }
 
 /* These directives name a place without an expression. */
-static void check_directive(const ReferenceCheck *check, const Statement *statement)
+static void check_directive(ObstacleSearch *search, const Statement *statement)
 {
-    Pins *pins = check->pins;
     if (statement->directive == DIRECTIVE_ORG)
-        pin_between(pins, statement->section, 0, statement->address,
-                    (Obstacle){"a .org after it depends on its length", statement->line});
+        pin_between(search, statement->section, 0, statement->address,
+                    "a .org after it depends on its length");
     if (statement->directive == DIRECTIVE_RELOC)
-        pin_between(pins, statement->section, 0, UINT32_MAX,
-                    (Obstacle){"a .reloc names a place in its section", statement->line});
+        pin_between(search, statement->section, 0, UINT32_MAX, "a .reloc names a place in its section");
     if (statement->directive == DIRECTIVE_BRINFO)
-        pin_between(pins, statement->section, statement->address, statement->address + 4,
-                    (Obstacle){"a .brinfo describes one of its instructions", statement->line});
+        pin_between(search, statement->section, statement->address, statement->address + 4,
+                    "a .brinfo describes one of its instructions");
 }
 
-static void admit_handlers(const ReferenceCheck *check, const Statement *statement)
+void check_references(ObstacleSearch *search, const Statement *statement)
 {
-    const Program *program = check->program;
-    for (uint32_t i = 0; i < statement->operand_count; i++) {
-        const WrittenOperand *operand = &program->written_operands.items[statement->first_operand + i];
-        for (uint32_t m = 0; m < operand->mention_count; m++)
-            admit_exception_label(check->entries, &program->mentions.items[operand->first_mention + m]);
-    }
-}
-
-static void check_statement(const ReferenceCheck *check, const Statement *statement)
-{
-    const Program *program = check->program;
+    const Program *program = search->program;
     if (statement->section >= 0) {
         if (statement->directive == DIRECTIVE_DATA &&
             section_describes_code(&program->sections.items[statement->section]))
             return;
         if (section_lists_handlers(&program->sections.items[statement->section])) {
-            admit_handlers(check, statement);
+            admit_handlers(search, statement);
             return;
         }
-        check_directive(check, statement);
+        check_directive(search, statement);
     }
     if (statement->directive == DIRECTIVE_SIZE) {
-        check_size(check, statement);
+        check_size(search, statement);
         return;
     }
     uint32_t index = statement->kind == STATEMENT_INSTRUCTION
                          ? program_instruction_in(program, statement->section, statement->address)
                          : NO_INDEX;
     const Instruction *instruction = index == NO_INDEX ? NULL : &program->instructions.items[index];
-    if (instruction && (instruction->opcode->kind == KIND_HINT || check->entries->is_load_offset[index]))
+    if (instruction && (instruction->opcode->kind == KIND_HINT || search->is_load_offset[index]))
         return;
     for (uint32_t i = 0; i < statement->operand_count; i++)
-        check_operand(check, statement, &program->written_operands.items[statement->first_operand + i],
+        check_operand(search, statement, &program->written_operands.items[statement->first_operand + i],
                       instruction);
-}
-
-void check_references(Pins *pins, Entries *entries, const AddressUses *uses)
-{
-    const Program *program = pins->program;
-    ReferenceCheck check = {pins, entries, program, uses,
-                            alloc_zeroed(program->sections.count, sizeof(NamedAddress))};
-    for (uint32_t i = 0; i < program->statements.count; i++)
-        check_statement(&check, &program->statements.items[i]);
-    free(check.latest);
 }

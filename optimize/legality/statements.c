@@ -1,6 +1,6 @@
 /* The emitter keeps labels and directives in their block while the instructions move around them. That is
  * right only for the kinds that are listed here. */
-#include "optimize/legality/statements.h"
+#include "optimize/legality/rules.h"
 
 static bool may_stand_among_code(const Statement *statement)
 {
@@ -43,28 +43,29 @@ static const char *fault_of(const Program *program, uint32_t function, const Sta
     return may_stand_among_code(statement) ? NULL : "it holds a directive that must stay at its address";
 }
 
-void check_function_text(Pins *pins, const Entries *entries, const StatementIndex *index, uint32_t function)
+void check_function_text(ObstacleSearch *search, const StatementIndex *index, uint32_t function)
 {
     const Program *program = index->program;
     const Function *code = &program->functions.items[function];
     StatementRange range = index->ranges[function];
     if (range.first == NO_INDEX || index->statement_of[code->first] != range.first) {
-        pin_function(pins, function,
-                     (Obstacle){"it starts with padding or data, or a part of it is written out of line",
-                                range.first == NO_INDEX ? program->instructions.items[code->first].line
-                                                        : index->statements[range.first].line});
+        search->line = range.first == NO_INDEX ? program->instructions.items[code->first].line
+                                               : index->statements[range.first].line;
+        pin_function(search, function,
+                     "it starts with padding or data, or a part of it is written out of line");
         return;
     }
     uint32_t expected = code->address;
     for (const Statement *at = &index->statements[range.first]; at <= &index->statements[range.last]; at++) {
         if (at->directive == DIRECTIVE_DATA && at->section == code->section &&
-            is_in_jump_table(entries, (Immediate){(int32_t)at->address - 4, at->section, NO_INDEX})) {
+            is_in_jump_table(search, (Immediate){(int32_t)at->address - 4, at->section, NO_INDEX})) {
             expected = at->address;
             continue;
         }
         const char *fault = fault_of(program, function, at, expected);
         if (fault) {
-            pin_function(pins, function, (Obstacle){fault, at->line});
+            search->line = at->line;
+            pin_function(search, function, fault);
             return;
         }
         if (at->section == code->section)

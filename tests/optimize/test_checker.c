@@ -34,7 +34,7 @@ static bool accepts_under(const char *before, const char *after, Promises promis
     assert_true(read_text(after, &new));
     const bool scratch[REGISTER_COUNT] = {[70] = true};
     promises.scratch = scratch;
-    Claim claims[4] = {0};
+    CutPoints claims[4] = {0};
     const char *faults[COUNT_OF(claims)] = {0};
     VECTOR_PUSH(claims[0], (CutPoint){0, 0, 0});
     for (uint32_t i = 0; i < old.instructions.count; i++)
@@ -192,7 +192,7 @@ static bool accepts_blocks(const char *before, const char *after)
             if (!i || opcode_is_branch(programs[p].instructions.items[i - 1].opcode))
                 VECTOR_PUSH(starts[p], i);
     }
-    Claim claims[2] = {0};
+    CutPoints claims[2] = {0};
     for (uint32_t i = 0; i < MINIMUM(starts[0].count, starts[1].count); i++)
         VECTOR_PUSH(claims[0], (CutPoint){starts[0].items[i], starts[1].items[i], 0});
     const char *faults[2] = {0};

@@ -32,7 +32,7 @@ static bool accepts(const char *text, const char *accesses)
     Program new = program_with(&arena, text, accesses);
     bool scratch[REGISTER_COUNT] = {0};
     memset(scratch + 70, true, 10);
-    Claim claim = {0};
+    CutPoints claim = {0};
     for (uint32_t i = 0; i < old.instructions.count; i++)
         if (program_label_at(&old, old.functions.items[0].section, 4 * i))
             VECTOR_PUSH(claim, (CutPoint){i, i, 0});

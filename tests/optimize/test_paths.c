@@ -10,7 +10,6 @@
 
 #include "lexer.h"
 #include "optimize/check/check.h"
-#include "optimize/check/paths.h"
 
 static Program program_of(const char *text)
 {
@@ -29,7 +28,7 @@ static bool accepts_with(const char *before, const char *after, bool abi)
     Program old = program_of(before), new = program_of(after);
     bool scratch[REGISTER_COUNT] = {0};
     memset(scratch + 70, true, 10);
-    Claim claim = {0};
+    CutPoints claim = {0};
     VECTOR_PUSH(claim, (CutPoint){0, 0, 0});
     for (const Symbol *a = old.symbols.items; a < old.symbols.items + old.symbols.count; a++)
         for (const Symbol *b = new.symbols.items; b < new.symbols.items + new.symbols.count; b++)
