@@ -3,8 +3,6 @@
 
 #include "tracked_run.h"
 
-enum { QUADWORD = 16 };
-
 void describe_accesses(const Aliases *aliases, CodeRun run, MemoryAccess *accesses)
 {
     TrackedRun tracked;
@@ -53,7 +51,8 @@ uint32_t conflict_distance(const MemoryAccess *earlier, const MemoryAccess *late
     for (uint32_t distance = least; distance < limit; distance++) {
         /* Addresses wrap round at the end of the local store. */
         uint32_t gap = later->address.offset + distance * later->step - earlier->address.offset;
-        if ((distance && !later->has_step) || (gap + QUADWORD - 1) % LOCAL_STORE_SIZE < 2 * QUADWORD - 1)
+        if ((distance && !later->has_step) ||
+            (gap + QUADWORD_BYTES - 1) % LOCAL_STORE_SIZE < 2 * QUADWORD_BYTES - 1)
             return distance;
     }
     return NO_INDEX;

@@ -6,7 +6,7 @@
 #include "ssa.h"
 #include "worklist.h"
 
-enum { RESULT_REGISTER = 3, HOLDS_CODE = HOLDS_DECLARED | HOLDS_INNER };
+enum { HOLDS_CODE = HOLDS_DECLARED | HOLDS_INNER };
 enum { HOLDS_ADDRESS = HOLDS_CODE | HOLDS_RETURN | HOLDS_LINK };
 
 /* The two sets of HOLDS_ bits that tag a value. What one caller passed in does not come back to another. */
@@ -40,18 +40,20 @@ typedef struct {
 
 uint32_t instruction_holding(const Program *program, Immediate address)
 {
-    uint32_t word = (uint32_t)address.value & ~3U;
-    uint32_t function = program_function_at(program, address.section, word);
-    return function == NO_INDEX ? NO_INDEX
-                                : program_instruction_at(program, &program->functions.items[function], word);
+    return program_instruction_in(program, address.section, (uint32_t)address.value & ~3U);
+}
+
+bool is_declared_at(const Program *program, int32_t section, uint32_t address)
+{
+    const Symbol *label = program_label_at(program, section, address);
+    return label && (label->is_global || label->type == SYMBOL_FUNCTION);
 }
 
 unsigned kind_of_address(const Program *program, Immediate address)
 {
     if (instruction_holding(program, address) == NO_INDEX)
         return 0;
-    const Symbol *label = program_label_at(program, address.section, (uint32_t)address.value);
-    return label && (label->is_global || label->type == SYMBOL_FUNCTION) ? HOLDS_DECLARED : HOLDS_INNER;
+    return is_declared_at(program, address.section, (uint32_t)address.value) ? HOLDS_DECLARED : HOLDS_INNER;
 }
 
 /* What one instruction does with addresses */
@@ -160,7 +162,7 @@ static ValueTags tags_after_call(const AddressSearch *search, const Instruction 
 {
     uint32_t callee = function_at_address(search->program, call->immediate);
     const uint8_t *returned = callee == NO_INDEX ? NULL : search->summaries[callee].at_returns.of[reg];
-    if (reg == call->writes || (reg == RESULT_REGISTER && !(returned && returned[PASSED_IN])))
+    if (reg == call->writes || (reg == FIRST_ARGUMENT_REGISTER && !(returned && returned[PASSED_IN])))
         value = (ValueTags){{[MADE_HERE] = reg == call->writes ? HOLDS_LINK : 0}};
     if (returned)
         value.sets[MADE_HERE] |= across_call(returned[MADE_HERE]);

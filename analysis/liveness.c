@@ -22,8 +22,7 @@ static Registers live_before(const Flow *flow, const Block *block, Registers liv
         live = registers_union(live, seen_after(instruction, visible));
         if (!instruction_calls_out(instruction))
             registers_drop(&live, instruction->writes);
-        for (size_t k = 0; k < COUNT_OF(instruction->reads); k++)
-            registers_add(&live, instruction->reads[k]);
+        live = registers_union(live, registers_read_by(instruction));
     }
     return live;
 }

@@ -22,13 +22,14 @@ static void warn_of_size(const char *path, const Optimized *result, Diagnostics 
                     LOCAL_STORE_SIZE);
 }
 
-static void optimize_program(const Program *program, Rereader *rereader, Job *job, ChosenStretch stretch)
+static void optimize_program(Rereader *rereader, Job *job, ChosenStretch stretch)
 {
+    const Program *program = &rereader->program;
     const Options *options = job->options;
     Diagnostics *diag = job->diag;
     OptimizeOptions settings = options->optimize;
-    Arena arena = {0};
-    settings.heading = arena_printf(&arena, "Written by spu-timing " VERSION "%s", options->as_given);
+    settings.heading =
+        arena_printf(&rereader->arena, "Written by spu-timing " VERSION "%s", options->as_given);
     settings.stretch = stretch;
     settings.read = read_again;
     settings.progress = is_terminal(stderr) ? show_progress : NULL;
@@ -55,7 +56,6 @@ static void optimize_program(const Program *program, Rereader *rereader, Job *jo
         }
     }
     optimized_free(&result);
-    arena_free(&arena);
 }
 
 /* From the first instruction that a timed stretch passes to the last. It may be null. */
@@ -85,14 +85,10 @@ void write_optimized(Job *job)
     if (!job->executions)
         job_free_programs(job);
 
-    Arena arena = {0};
     Rereader rereader;
-    Program program;
-    if (rereader_open(&rereader, input, job->options, &arena, &program)) {
-        optimize_program(&program, &rereader, job, stretch);
-        program_free(&program);
-    } else {
+    if (rereader_open(&rereader, input, job->options))
+        optimize_program(&rereader, job, stretch);
+    else
         diag_error(diag, input->path, "cannot be read again once preprocessed");
-    }
-    arena_free(&arena);
+    rereader_close(&rereader);
 }

@@ -93,9 +93,9 @@ static void add_cure(Timing *timing, Advice *advice, bool abi, double gain)
     advice_add_cure(advice, cure);
 }
 
-static void try_optimizer(const Job *job, Timing *timing, uint32_t function, const Program *program,
-                          Rereader *rereader)
+static void try_optimizer(const Job *job, Timing *timing, uint32_t function, Rereader *rereader)
 {
+    const Program *program = &rereader->program;
     const char *name = timing->program->functions.items[function].name;
     TimingOptions chosen = job->options->timing;
     chosen.functions.items = &name;
@@ -153,14 +153,10 @@ void add_optimizer_cures(Job *job)
         uint32_t most = MAXIMUM(MINIMUM(left / size, MOST_FUNCTIONS), job->options->advice);
         uint32_t count = choose_functions(timing, most, chosen);
         left -= MINIMUM(left, count * size);
-        Arena arena = {0};
-        Rereader rereader;
-        Program program;
-        if (count && rereader_open(&rereader, &job->inputs[i], job->options, &arena, &program)) {
+        Rereader rereader = {0};
+        if (count && rereader_open(&rereader, &job->inputs[i], job->options))
             for (uint32_t k = 0; k < count; k++)
-                try_optimizer(job, timing, chosen[k], &program, &rereader);
-            program_free(&program);
-        }
-        arena_free(&arena);
+                try_optimizer(job, timing, chosen[k], &rereader);
+        rereader_close(&rereader);
     }
 }

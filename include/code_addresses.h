@@ -25,6 +25,8 @@ typedef struct {
 
 /* The instruction that holds the byte at an address, or NO_INDEX. */
 uint32_t instruction_holding(const Program *program, Immediate address);
+/* Whether the label at an address is global or has the type of a function. */
+bool is_declared_at(const Program *program, int32_t section, uint32_t address);
 /* HOLDS_DECLARED, HOLDS_INNER, or 0 if no instruction lies there. */
 unsigned kind_of_address(const Program *program, Immediate address);
 

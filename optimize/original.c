@@ -11,17 +11,16 @@
 void original_init(Original *original, const Program *program, const OptimizeOptions *options)
 {
     uint32_t functions = program->functions.count, instructions = program->instructions.count;
-    *original = (Original){.program = program,
-                           .options = options,
-                           .guides = alloc_zeroed(instructions, sizeof(Guide)),
-                           .plans = alloc_zeroed(functions, sizeof(Plan)),
-                           .reasons = alloc_zeroed(functions, sizeof(char *)),
-                           .input = original,
-                           .input_of = alloc_zeroed(instructions, sizeof(uint32_t)),
-                           .rounds = alloc_zeroed(functions, sizeof(RoundNotes))};
+    *original = (Original){.program = program, .options = options, .input = original};
+    Arena *arena = &original->arena;
+    original->guides = ARENA_NEW(arena, Guide, instructions);
+    original->plans = ARENA_NEW(arena, Plan, functions);
+    original->reasons = ARENA_NEW(arena, const char *, functions);
+    original->rounds = ARENA_NEW(arena, RoundNotes, functions);
+    original->input_of = ARENA_NEW(arena, uint32_t, instructions);
     for (uint32_t i = 0; i < instructions; i++)
         original->input_of[i] = i;
-    statement_index_build(&original->statements, program);
+    statement_index_build(&original->statements, arena, program);
 }
 
 /* Adds the reasons that come from the options. */
@@ -42,7 +41,7 @@ static void leave_unchosen(Original *original)
 
 static void list_own_loops(Original *input)
 {
-    input->header_of = alloc_zeroed(input->plain.loops.count, sizeof(uint32_t));
+    input->header_of = ARENA_NEW(&input->arena, uint32_t, input->plain.loops.count);
     for (uint32_t l = 0; l < input->plain.loops.count; l++)
         input->header_of[l] = input->plain.loops.items[l].header;
 }
@@ -76,9 +75,9 @@ void original_survey(Original *original, Optimized *result)
     const Program *program = original->program;
     const OptimizeOptions *options = original->options;
     bool is_draft = original->input != original;
-    bool *is_entered = alloc_zeroed(program->instructions.count, sizeof *is_entered);
+    bool *is_entered = ARENA_NEW(&original->arena, bool, program->instructions.count);
     bool *is_part = find_function_parts(program);
-    find_obstacles(&original->statements, &result->arena, original->reasons, is_entered);
+    find_obstacles(&original->statements, &original->arena, original->reasons, is_entered);
     leave_unchosen(original);
     VisibleRegisters *visible = find_visible_registers(program, options, is_entered, result);
     warn_of_idle_promises(options, program, result);
@@ -117,7 +116,6 @@ void original_survey(Original *original, Optimized *result)
     timing_compute(&original->timing, program, &all);
     free(visible);
     free(preserved);
-    free(is_entered);
     free(is_part);
 }
 
@@ -127,12 +125,6 @@ void original_free(Original *original)
         plan_free(&original->plans[f]);
     timing_free(&original->plain);
     timing_free(&original->timing);
-    statement_index_free(&original->statements);
-    free(original->guides);
     free(original->memo);
-    free(original->plans);
-    free((void *)original->reasons);
-    free(original->input_of);
-    free(original->header_of);
-    free(original->rounds);
+    arena_free(&original->arena);
 }

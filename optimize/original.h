@@ -14,6 +14,7 @@ typedef struct {
 
 /* What all versions are made from. It must not move. */
 typedef struct Original {
+    Arena arena; /* holds its tables */
     const Program *program;
     const OptimizeOptions *options;
     StatementIndex statements;

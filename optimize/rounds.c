@@ -62,7 +62,7 @@ static void inherit_function(Draft *draft, const Original *from, uint32_t index,
     Original *to = &draft->original;
     const Function *old = &from->program->functions.items[index], *new = &to->program->functions.items[index];
     const Plan *plan = draft->version.plans[index];
-    Arena *arena = &draft->version.program.arena;
+    Arena *arena = &to->arena;
     RoundNotes *notes = &to->rounds[index];
     *notes = from->rounds[index];
     for (uint32_t i = 0; i < new->count; i++) {
@@ -94,7 +94,7 @@ static void survey_draft(Draft *draft, const Original *from, const Round *round)
     Original *original = &draft->original;
     original_init(original, &draft->version.program, from->options);
     original->input = from->input;
-    original->header_of = alloc_zeroed(from->input->plain.loops.count, sizeof(uint32_t));
+    original->header_of = ARENA_NEW(&original->arena, uint32_t, from->input->plain.loops.count);
     for (uint32_t f = 0; f < from->program->functions.count; f++)
         inherit_function(draft, from, f, round);
     inherit_lines(draft);

@@ -1,8 +1,6 @@
 /* Ties a program's statements to its instructions and functions. */
 #include "optimize/statement_index.h"
 
-#include <stdlib.h>
-
 static void note_instruction(StatementIndex *index, uint32_t position, uint32_t loc)
 {
     const Statement *statement = &index->statements[position];
@@ -15,14 +13,14 @@ static void note_instruction(StatementIndex *index, uint32_t position, uint32_t 
     *range = (StatementRange){MINIMUM(range->first, position), position};
 }
 
-void statement_index_build(StatementIndex *index, const Program *program)
+void statement_index_build(StatementIndex *index, Arena *arena, const Program *program)
 {
     *index = (StatementIndex){.program = program,
                               .statements = program->statements.items,
                               .count = program->statements.count,
-                              .statement_of = alloc_zeroed(program->instructions.count, sizeof(uint32_t)),
-                              .loc_of = alloc_zeroed(program->instructions.count, sizeof(uint32_t)),
-                              .ranges = alloc_zeroed(program->functions.count, sizeof(StatementRange))};
+                              .statement_of = ARENA_NEW(arena, uint32_t, program->instructions.count),
+                              .loc_of = ARENA_NEW(arena, uint32_t, program->instructions.count),
+                              .ranges = ARENA_NEW(arena, StatementRange, program->functions.count)};
     for (uint32_t i = 0; i < program->instructions.count; i++)
         index->statement_of[i] = index->loc_of[i] = NO_INDEX;
     for (uint32_t f = 0; f < program->functions.count; f++)
@@ -33,11 +31,4 @@ void statement_index_build(StatementIndex *index, const Program *program)
         else if (index->statements[i].directive == DIRECTIVE_LOC)
             loc = i;
     }
-}
-
-void statement_index_free(StatementIndex *index)
-{
-    free(index->statement_of);
-    free(index->loc_of);
-    free(index->ranges);
 }

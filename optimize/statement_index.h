@@ -17,7 +17,6 @@ typedef struct {
     StatementRange *ranges; /* by function: from its first instruction to its last */
 } StatementIndex;
 
-void statement_index_build(StatementIndex *index, const Program *program);
-void statement_index_free(StatementIndex *index);
+void statement_index_build(StatementIndex *index, Arena *arena, const Program *program);
 
 #endif

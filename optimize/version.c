@@ -40,8 +40,8 @@ static CutPoints cut_points_of(const Plan *plan, const Function *rewritten)
 static bool is_proved(Version *version, const Original *original, FunctionCheck *check)
 {
     const Program *before = original->program;
-    CutPoints *claims = alloc_zeroed(before->functions.count, sizeof *claims);
-    bool *no_alias = alloc_zeroed(before->functions.count, sizeof *no_alias);
+    CutPoints *claims = ARENA_NEW(&version->arena, CutPoints, before->functions.count);
+    bool *no_alias = ARENA_NEW(&version->arena, bool, before->functions.count);
     for (uint32_t f = 0; f < before->functions.count; f++) {
         if (version->plans[f])
             claims[f] = cut_points_of(version->plans[f], &version->program.functions.items[f]);
@@ -51,8 +51,6 @@ static bool is_proved(Version *version, const Original *original, FunctionCheck 
     bool agrees = check_programs(before, &version->program, claims, promises, check, version->faults);
     for (uint32_t f = 0; f < before->functions.count; f++)
         free(claims[f].items);
-    free(claims);
-    free(no_alias);
     return agrees;
 }
 
@@ -114,8 +112,8 @@ static bool time_version(Version *version, const Original *original)
 {
     uint32_t loops = original->timing.loops.count;
     Guide *guides = alloc_zeroed(version->program.instructions.count, sizeof *guides);
-    version->loop_of = alloc_zeroed(loops, sizeof(uint32_t));
-    version->iterations = alloc_zeroed(loops, sizeof(uint32_t));
+    version->loop_of = ARENA_NEW(&version->arena, uint32_t, loops);
+    version->iterations = ARENA_NEW(&version->arena, uint32_t, loops);
     for (uint32_t f = 0; f < original->program->functions.count; f++)
         carry_guides(version, original, f, guides);
     timing_compute(&version->timing, &version->program,
@@ -131,8 +129,8 @@ bool version_write(Version *version, Original *original, const bool *is_wanted, 
 {
     uint32_t count = original->program->functions.count;
     *version = (Version){0};
-    version->plans = alloc_zeroed(count, sizeof(Plan *));
-    version->faults = alloc_zeroed(count, sizeof(char *));
+    version->plans = ARENA_NEW(&version->arena, Plan *, count);
+    version->faults = ARENA_NEW(&version->arena, const char *, count);
     for (uint32_t f = 0; f < count; f++)
         version->plans[f] = is_wanted[f] ? &original->plans[f] : NULL;
     const OptimizeOptions *options = original->options;
@@ -159,10 +157,7 @@ void version_free(Version *version)
     timing_free(&version->timing);
     program_free(&version->program);
     free(version->text);
-    free((void *)version->plans);
-    free((void *)version->faults);
-    free(version->loop_of);
-    free(version->iterations);
+    arena_free(&version->arena);
     *version = (Version){0};
 }
 

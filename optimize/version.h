@@ -6,6 +6,7 @@
 #include "optimize/original.h"
 
 typedef struct {
+    Arena arena; /* holds its tables */
     char *text;
     size_t size;
     Program program;

@@ -205,15 +205,15 @@ static void explore(BlockSearch *search, Frontier front)
 BlockSchedule search_schedule(const DependenceGraph *graph, const int32_t ready[REGISTER_COUNT + 1])
 {
     uint32_t count = graph->task->count;
-    int32_t *numbers = alloc_zeroed(5 * count, sizeof *numbers);
+    Arena arena = {0};
     BlockSearch search = {.graph = graph,
                           .count = count,
-                          .release = numbers,
-                          .tail = numbers + count,
-                          .urgency = numbers + 2 * count,
-                          .cycles = numbers + 3 * count,
-                          .earliest = numbers + 4 * count,
-                          .waiting = alloc_zeroed(count, sizeof(uint32_t)),
+                          .release = ARENA_NEW(&arena, int32_t, count),
+                          .tail = ARENA_NEW(&arena, int32_t, count),
+                          .urgency = ARENA_NEW(&arena, int32_t, count),
+                          .cycles = ARENA_NEW(&arena, int32_t, count),
+                          .earliest = ARENA_NEW(&arena, int32_t, count),
+                          .waiting = ARENA_NEW(&arena, uint32_t, count),
                           .steps = (int64_t)graph->task->effort * count,
                           .best = {alloc_zeroed(count, sizeof(int32_t)), INT32_MAX, 0}};
     find_priorities(&search, ready);
@@ -233,8 +233,7 @@ BlockSchedule search_schedule(const DependenceGraph *graph, const int32_t ready[
         if (search.steps > 0)
             search.best.bound = search.best.length;
     }
-    free(numbers);
-    free(search.waiting);
+    arena_free(&arena);
     free(search.order);
     return search.best;
 }

@@ -20,28 +20,14 @@ static bool tests_a_comparison(const ArmMerger *merger)
     uint32_t i = merger->head->count - 1;
     while (i && merger->head->items[i - 1].code.writes != merger->branch->code.reads[0])
         i--;
-    switch (i ? merger->head->items[i - 1].code.opcode->id : OP_NOP) {
-    case OP_CEQH:
-    case OP_CEQHI:
-    case OP_CGTH:
-    case OP_CGTHI:
-    case OP_CLGTH:
-    case OP_CLGTHI:
-        return instruction_has(&merger->branch->code, OPCODE_ON_HALFWORD);
-    case OP_CEQ:
-    case OP_CEQI:
-    case OP_CGT:
-    case OP_CGTI:
-    case OP_CLGT:
-    case OP_CLGTI:
-    case OP_FCEQ:
-    case OP_FCGT:
-    case OP_FCMEQ:
-    case OP_FCMGT:
-        return true;
-    default:
+    if (!i)
         return false;
-    }
+    const Instruction *maker = &merger->head->items[i - 1].code;
+    OpcodeId id = maker->opcode->id;
+    if (id == OP_CEQH || id == OP_CEQHI || id == OP_CGTH || id == OP_CGTHI || id == OP_CLGTH ||
+        id == OP_CLGTHI)
+        return instruction_has(&merger->branch->code, OPCODE_ON_HALFWORD);
+    return instruction_has(maker, OPCODE_COMPARE) && instruction_makes_word_mask(maker);
 }
 
 /* A scalar's other words are not known to be unused, so the mask covers the whole register. */

@@ -32,16 +32,16 @@ static void find_moved_tables(AddressMap *map, uint32_t function)
     }
 }
 
-void address_map_build(AddressMap *map, const Program *before, const Program *after, const CutPoints *claims)
+void address_map_build(AddressMap *map, Arena *arena, const Program *before, const Program *after,
+                       const CutPoints *claims)
 {
     uint32_t count = before->functions.count;
     *map = (AddressMap){before,
                         after,
                         claims,
-                        alloc_zeroed(before->instructions.count, sizeof(uint32_t)),
-                        alloc_zeroed(count, sizeof(uint32_t)),
-                        alloc_zeroed(count, sizeof(uint32_t)),
-                        {0}};
+                        .cut_at = ARENA_NEW(arena, uint32_t, before->instructions.count),
+                        .end = ARENA_NEW(arena, uint32_t, count),
+                        .shift = ARENA_NEW(arena, uint32_t, count)};
     memset(map->cut_at, 0xff, before->instructions.count * sizeof(uint32_t));
     int32_t section = SECTION_UNMAPPED;
     for (uint32_t position = count, shift = 0; position--;) {
@@ -61,14 +61,6 @@ void address_map_build(AddressMap *map, const Program *before, const Program *af
     for (uint32_t position = 0; position < count; position++)
         if (claims[before->functions_by_address.items[position]].count)
             find_moved_tables(map, before->functions_by_address.items[position]);
-}
-
-void address_map_free(AddressMap *map)
-{
-    free(map->cut_at);
-    free(map->end);
-    free(map->shift);
-    free(map->tables.items);
 }
 
 /* The last function of a section that starts at or before an address, or NO_INDEX. */

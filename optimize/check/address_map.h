@@ -26,8 +26,9 @@ typedef struct {
 /* The address after a function's last instruction that is not the padding of an alignment. */
 uint32_t end_before_padding(const Program *program, const Function *function);
 
-void address_map_build(AddressMap *map, const Program *before, const Program *after, const CutPoints *claims);
-void address_map_free(AddressMap *map);
+/* Release `tables` with free(); the rest lives in the arena. */
+void address_map_build(AddressMap *map, Arena *arena, const Program *before, const Program *after,
+                       const CutPoints *claims);
 
 /* Whether an address of the original, or of the result, lies in a rewritten function. */
 bool is_replaced(const AddressMap *map, int32_t section, uint32_t old);

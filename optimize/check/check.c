@@ -1,6 +1,8 @@
 /* Compares all that lies outside the rewritten functions, and then proves each of those. */
 #include "optimize/check/check.h"
 
+#include <stdlib.h>
+
 #include "optimize/check/proofs.h"
 
 bool check_programs(const Program *before, const Program *after, const CutPoints *claims, Promises promises,
@@ -8,11 +10,12 @@ bool check_programs(const Program *before, const Program *after, const CutPoints
 {
     if (!same_outline(before, after))
         return false;
+    Arena arena = {0};
     AddressMap map;
-    address_map_build(&map, before, after, claims);
+    address_map_build(&map, &arena, before, after, claims);
     bool agrees = same_object(&map);
     RegisterUse use;
-    register_use_build(&use, before, promises);
+    register_use_build(&use, &arena, before, promises);
     for (uint32_t f = 0; agrees && f < before->functions.count; f++) {
         faults[f] = (claims[f].count ? check_inner_addresses : check_unchanged)(&map, f);
         FunctionProof proof = {&map, &use, f, &before->functions.items[f],
@@ -21,7 +24,7 @@ bool check_programs(const Program *before, const Program *after, const CutPoints
             faults[f] = check(&proof, promises.no_alias && promises.no_alias[f]);
     }
     agrees = agrees && check_exception_tables(&map, faults);
-    register_use_free(&use);
-    address_map_free(&map);
+    free(map.tables.items);
+    arena_free(&arena);
     return agrees;
 }

@@ -2,8 +2,6 @@
  * into another test. */
 #include "optimize/check/conditions.h"
 
-#include <stdlib.h>
-
 /* Bounds the instructions that one question looks at. */
 enum { MAX_STEPS = 64 };
 
@@ -97,10 +95,4 @@ Truth truth_of_mask(const PathConditions *conditions, uint32_t term)
         return TRUTH_UNKNOWN;
     uint32_t bits = conditions->table->terms.items[term].key.arguments[0];
     return bits_alike(maker_of(conditions, bits)) >= 16 ? truth_of(conditions, bits, true) : TRUTH_UNKNOWN;
-}
-
-void conditions_free(PathConditions *conditions)
-{
-    free(conditions->known.items);
-    free((void *)conditions->makers.items);
 }

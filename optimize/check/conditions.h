@@ -23,6 +23,5 @@ void conditions_note_maker(PathConditions *conditions, uint32_t term, const Inst
 Truth truth_of(const PathConditions *conditions, uint32_t term, bool on_halfword);
 /* Whether all 128 bits of a term are zeros, or all are ones. */
 Truth truth_of_mask(const PathConditions *conditions, uint32_t term);
-void conditions_free(PathConditions *conditions);
 
 #endif

@@ -251,7 +251,8 @@ static uint32_t check_path(PathProof *proof, CutPoint from, uint64_t ways, const
     *fault = follow(&run, from, &old, &new);
     state_free(&old.state);
     state_free(&new.state);
-    conditions_free(&run.conditions);
+    free(run.conditions.known.items);
+    free((void *)run.conditions.makers.items);
     term_table_free(&run.table);
     return run.forks;
 }

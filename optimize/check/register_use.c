@@ -159,16 +159,16 @@ static LiveSet passed_between_functions(const RegisterUse *use)
 
 static const LiveSet all_live = {{UINT64_MAX, UINT64_MAX}};
 
-void register_use_build(RegisterUse *use, const Program *program, Promises promises)
+void register_use_build(RegisterUse *use, Arena *arena, const Program *program, Promises promises)
 {
     uint32_t count = program->instructions.count;
     *use = (RegisterUse){.program = program,
                          .abi = promises.abi,
-                         .next = alloc_zeroed(count, sizeof(uint32_t)),
-                         .target = alloc_zeroed(count, sizeof(uint32_t)),
-                         .entries = alloc_zeroed(count, sizeof(uint8_t)),
-                         .live_in = alloc_zeroed(count, sizeof(LiveSet)),
-                         .visible = alloc_zeroed(program->functions.count, sizeof(VisibleSets))};
+                         .next = ARENA_NEW(arena, uint32_t, count),
+                         .target = ARENA_NEW(arena, uint32_t, count),
+                         .entries = ARENA_NEW(arena, uint8_t, count),
+                         .live_in = ARENA_NEW(arena, LiveSet, count),
+                         .visible = ARENA_NEW(arena, VisibleSets, program->functions.count)};
     link_program(use);
     solve(use, (LiveSet){0});
     LiveSet passed = passed_between_functions(use), visible = passed;
@@ -180,15 +180,6 @@ void register_use_build(RegisterUse *use, const Program *program, Promises promi
     if (promises.abi)
         hide_volatile_registers(use, passed);
     solve(use, all_live);
-}
-
-void register_use_free(RegisterUse *use)
-{
-    free(use->next);
-    free(use->target);
-    free(use->entries);
-    free(use->live_in);
-    free(use->visible);
 }
 
 LiveSet live_at_end(const RegisterUse *use, uint32_t last)

@@ -29,8 +29,7 @@ typedef struct {
 
 /* A scratch register counts as visible if the program itself passes a value in it from one function to
  * another. */
-void register_use_build(RegisterUse *use, const Program *program, Promises promises);
-void register_use_free(RegisterUse *use);
+void register_use_build(RegisterUse *use, Arena *arena, const Program *program, Promises promises);
 /* What must be right at the end of a block whose last instruction this is, apart from a branch's operands. */
 LiveSet live_at_end(const RegisterUse *use, uint32_t last);
 

@@ -7,31 +7,11 @@
 #include <string.h>
 
 enum { ACCESS_LOAD, ACCESS_STORE, ACCESS_CHANNEL, ACCESS_STATUS, ACCESS_FLOAT, ACCESS_NONE };
-enum { FIRST_TABLE_SIZE = 1024 };
-
-static uint32_t *slot_of(const TermTable *table, const TermKey *key)
-{
-    uint64_t hash = key->operation;
-    for (size_t i = 0; i < COUNT_OF(key->arguments); i++)
-        hash = (hash ^ hash >> 29) * UINT64_C(0x9e3779b97f4a7c15) + key->arguments[i];
-    for (uint32_t at = (uint32_t)(hash * UINT64_C(0x9e3779b97f4a7c15) >> 32);; at++) {
-        uint32_t *slot = &table->slots[at & (table->slot_count - 1)];
-        if (!*slot || !memcmp(&table->terms.items[*slot].key, key, sizeof *key))
-            return slot;
-    }
-}
 
 static uint32_t intern(TermTable *table, TermKey key, PointerOrigin origin)
 {
-    if (table->terms.count * 2 >= table->slot_count) {
-        free(table->slots);
-        table->slot_count = table->slot_count ? table->slot_count * 4 : FIRST_TABLE_SIZE;
-        table->slots = alloc_zeroed(table->slot_count, sizeof *table->slots);
-        for (uint32_t i = 1; i < table->terms.count; i++)
-            *slot_of(table, &table->terms.items[i].key) = i;
-    }
-    uint32_t *slot = slot_of(table, &key);
-    if (!*slot) {
+    uint32_t *slot = name_index_enter(&table->by_key, &table->arena, (const char *)&key, sizeof key);
+    if (*slot == NO_INDEX) {
         *slot = table->terms.count;
         VECTOR_PUSH(table->terms, (Term){key, *slot, 0, origin, NULL});
     }
@@ -86,12 +66,13 @@ void term_table_init(TermTable *table, FunctionProof *proof, const ProofBlock *b
 void term_table_free(TermTable *table)
 {
     free(table->terms.items);
-    free(table->slots);
+    name_index_free(&table->by_key);
+    arena_free(&table->arena);
 }
 
 static uint32_t new_unknown(TermTable *table)
 {
-    VECTOR_PUSH(table->terms, (Term){.key = {UNKNOWN, {++table->unknowns}}, .origin = {ROOT_UNKNOWN, 0}});
+    VECTOR_PUSH(table->terms, (Term){.key = {UNKNOWN, {0}}, .origin = {ROOT_UNKNOWN, 0}});
     uint32_t term = table->terms.count - 1;
     return table->terms.items[term].base = term;
 }

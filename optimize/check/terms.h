@@ -2,6 +2,7 @@
 #ifndef OPTIMIZE_CHECK_TERMS_H
 #define OPTIMIZE_CHECK_TERMS_H
 
+#include "name_index.h"
 #include "optimize/check/provenance.h"
 
 /* Operations that are no instruction. That of an instruction is its bare word, which is far higher. */
@@ -22,8 +23,8 @@ typedef struct {
 typedef struct {
     FunctionProof *proof;
     VECTOR(Term) terms;
-    uint32_t *slots, slot_count; /* a hash table of indexes into `terms` */
-    uint32_t unknowns;
+    NameIndex by_key; /* the bytes of a key give its index in `terms`; no UNKNOWN is in it */
+    Arena arena;
     bool watches_flags; /* the code accesses the status register */
     bool ignores_flags; /* but never reads it, so arithmetic only depends on it, and is no effect */
     bool forwards;      /* a load gives the value of the latest store, if that has its very address */

@@ -23,11 +23,11 @@ typedef struct {
     uint32_t last_macro_count;        /* the last statement that uses \@, or 0 */
 } Outline;
 
-static Outline outline_of(const StatementIndex *index)
+static Outline outline_of(Arena *arena, const StatementIndex *index)
 {
     Outline outline = {.statements = index->statements,
-                       .written_of = alloc_zeroed(index->count, sizeof(uint32_t)),
-                       .function_at = alloc_zeroed(index->count, sizeof(uint32_t))};
+                       .written_of = ARENA_NEW(arena, uint32_t, index->count),
+                       .function_at = ARENA_NEW(arena, uint32_t, index->count)};
     for (uint32_t i = 0; i < index->count; i++) {
         if (!i || index->statements[i].offset != NO_INDEX)
             VECTOR_PUSH(outline.written, (WrittenStatement){.first = i});
@@ -160,7 +160,8 @@ char *emit_program(const StatementIndex *index, Plan *const *plans, Spacing spac
                    size_t *size)
 {
     const Program *program = index->program;
-    Outline outline = outline_of(index);
+    Arena arena = {0};
+    Outline outline = outline_of(&arena, index);
     for (uint32_t f = 0; f < program->functions.count; f++) {
         if (plans[f]) {
             mark_function(&outline, index->ranges[f]);
@@ -176,8 +177,8 @@ char *emit_program(const StatementIndex *index, Plan *const *plans, Spacing spac
                        .newline = has_crlf ? "\r\n" : "\n",
                        .spacing = spacing,
                        .next_label = first_free_label(program),
-                       .sections = alloc_zeroed(program->sections.count, sizeof(EmittedSection)),
-                       .has_lead_out = alloc_zeroed(index->count, sizeof(bool))};
+                       .sections = ARENA_NEW(&arena, EmittedSection, program->sections.count),
+                       .has_lead_out = ARENA_NEW(&arena, bool, index->count)};
     if (spacing != SPACING_DRAFT)
         emit_heading(&emitter, heading);
     emit_text(&emitter, &outline, plans);
@@ -186,10 +187,7 @@ char *emit_program(const StatementIndex *index, Plan *const *plans, Spacing spac
         text = NULL;
     }
     free((void *)emitter.changing.items);
-    free(emitter.sections);
-    free(emitter.has_lead_out);
     free(outline.written.items);
-    free(outline.written_of);
-    free(outline.function_at);
+    arena_free(&arena);
     return text;
 }

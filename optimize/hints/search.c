@@ -12,26 +12,22 @@ enum { EASY_LEAD = HINT_STALL_CYCLES + HINT_STALL_WORDS, NEAR_PIECES = 3, SAFE_R
  * iteration. */
 static const double most_price_in_loop = 2;
 
-typedef struct {
-    Plan *plan;
-    uint32_t piece;
-    VECTOR(HintPosition) positions;
-} HintSearch;
+typedef VECTOR(HintPosition) HintPositions;
 
-static void add_position(HintSearch *search, HintPosition position)
+static void add_position(HintPositions *positions, HintPosition position)
 {
-    for (uint32_t i = 0; i < search->positions.count; i++)
-        if (search->positions.items[i].piece == position.piece &&
-            search->positions.items[i].at == position.at)
+    for (uint32_t i = 0; i < positions->count; i++)
+        if (positions->items[i].piece == position.piece && positions->items[i].at == position.at)
             return;
-    VECTOR_PUSH(search->positions, position);
+    VECTOR_PUSH(*positions, position);
 }
 
 /* The earliest place, the earliest that is free, and the latest that is free and early enough. `words` and
  * `cycles` lie between the piece's end and the branch. */
-static void add_positions(HintSearch *search, uint32_t id, HintRange range, uint32_t words, uint32_t cycles)
+static void add_positions(HintPositions *positions, const Plan *plan, uint32_t id, HintRange range,
+                          uint32_t words, uint32_t cycles)
 {
-    const Ops *ops = &plan_piece(search->plan, id)->ops;
+    const Ops *ops = &plan_piece(plan, id)->ops;
     uint32_t at = ops->count, easy = NO_INDEX;
     for (; at > range.first && words < SAFE_RANGE; at--) {
         const Op *op = &ops->items[at - 1];
@@ -48,11 +44,11 @@ static void add_positions(HintSearch *search, uint32_t id, HintRange range, uint
     while (earliest_free <= range.last && !hint_is_free(ops, earliest_free))
         earliest_free++;
     if (easy != NO_INDEX)
-        add_position(search, (HintPosition){id, easy});
+        add_position(positions, (HintPosition){id, easy});
     if (earliest_free <= range.last)
-        add_position(search, (HintPosition){id, earliest_free});
+        add_position(positions, (HintPosition){id, earliest_free});
     if (easy == NO_INDEX)
-        add_position(search, (HintPosition){id, at});
+        add_position(positions, (HintPosition){id, at});
 }
 
 /* Only one of a pipelined loop's epilogues is on the timed path, so its pieces hold no other code's hints. */
@@ -72,25 +68,25 @@ static bool hides_harm(const Plan *plan, Window window, const Piece *host, const
     return loop && loop != regions[hinted->region].loop && loop->header < regions[window.first].first;
 }
 
-static void find_positions(HintSearch *search, Window window)
+static HintPositions find_positions(const Plan *plan, Window window, uint32_t piece)
 {
-    const Plan *plan = search->plan;
+    HintPositions positions = {0};
     IndexVector order = {0};
     FOR_EACH_PIECE (id, plan, window) {
         VECTOR_PUSH(order, id);
-        if (id == search->piece)
+        if (id == piece)
             break;
     }
-    const Piece *hinted = plan_piece(plan, search->piece);
+    const Piece *hinted = plan_piece(plan, piece);
     uint32_t words = 0, cycles = 0, near = hinted->role == ROLE_KERNEL ? 1 : NEAR_PIECES;
     for (uint32_t i = order.count;
          i-- && words < SAFE_RANGE && may_host(plan_piece(plan, order.items[i]), hinted);) {
         uint32_t id = order.items[i];
         if (hides_harm(plan, window, plan_piece(plan, id), hinted))
             break;
-        HintRange range = hint_range(plan, id, search->piece);
+        HintRange range = hint_range(plan, id, piece);
         if (near && range.first <= range.last)
-            add_positions(search, id, range, words, cycles);
+            add_positions(&positions, plan, id, range, words, cycles);
         if (range.is_closed)
             break;
         near = id == branch_of(hinted)->piece ? NEAR_PIECES - 1 : near - (near > 0);
@@ -101,6 +97,7 @@ static void find_positions(HintSearch *search, Window window)
         }
     }
     free(order.items);
+    return positions;
 }
 
 /* Schedules the piece again with its hint, so that the target is calculated early. */
@@ -147,17 +144,16 @@ static void try_hints(Plan *plan, Window window, uint32_t piece)
 {
     Trial trial;
     trial_begin(&trial, plan, window);
-    HintSearch search = {.plan = plan, .piece = piece};
     remove_hints(plan, window, piece);
-    find_positions(&search, window);
+    HintPositions positions = find_positions(plan, window, piece);
     trial_offer(&trial);
-    for (uint32_t i = 0; i < search.positions.count; i++) {
+    for (uint32_t i = 0; i < positions.count; i++) {
         remove_hints(plan, window, piece);
-        put_hint(plan, search.positions.items[i], piece);
-        pad_lead(plan, search.positions.items[i], piece);
+        put_hint(plan, positions.items[i], piece);
+        pad_lead(plan, positions.items[i], piece);
         trial_offer(&trial);
     }
-    free(search.positions.items);
+    free(positions.items);
     if (plan_piece(plan, piece)->role == ROLE_REGION &&
         (window.first == 0 || hint_range(plan, piece, piece).is_closed)) {
         remove_hints(plan, window, piece);

@@ -6,12 +6,6 @@ static const Function *function_by_position(const Program *program, uint32_t pos
     return &program->functions.items[program->functions_by_address.items[position]];
 }
 
-static bool is_declared(const Program *program, int32_t section, uint32_t address)
-{
-    const Symbol *label = program_label_at(program, section, address);
-    return label && (label->is_global || label->type == SYMBOL_FUNCTION);
-}
-
 void find_groups(ObstacleSearch *search)
 {
     const Program *program = search->program;
@@ -19,7 +13,7 @@ void find_groups(ObstacleSearch *search)
     for (uint32_t first = 0, end = 1; first < count; end++) {
         const Function *next = end < count ? function_by_position(program, end) : NULL;
         if (next && next->section == function_by_position(program, first)->section &&
-            !is_declared(program, next->section, next->address))
+            !is_declared_at(program, next->section, next->address))
             continue;
         for (FunctionGroup group = {first, end}; first < end; first++)
             search->groups[first] = group;
@@ -74,7 +68,7 @@ void pin_around(ObstacleSearch *search, Immediate address, const char *reason)
 {
     uint32_t word = (uint32_t)address.value & ~3U;
     uint32_t function = program_function_at(search->program, address.section, word);
-    if (function == NO_INDEX || is_declared(search->program, address.section, word))
+    if (function == NO_INDEX || is_declared_at(search->program, address.section, word))
         pin_between(search, address.section, 0, UINT32_MAX, reason);
     else
         pin_group(search, function, reason);

@@ -11,10 +11,10 @@ enum { LONGEST_ADVISED = 16384 }; /* a function; a copy takes some 500 bytes for
 
 static bool is_small(const HotSpot *spot, const Advice *advice)
 {
-    return !advice->cure_count && advice->estimated_cycles * TRIFLE_SHARE < spot->cycles;
+    return !advice->cure_count && advice->estimated_cycles * MINOR_SHARE < spot->cycles;
 }
 
-/* Makes one finding of a loop's trifles that have no cure. */
+/* Makes one finding of a loop's small losses that have no cure. */
 static void fold_small_losses(const HotSpot *spot, uint32_t first)
 {
     Timing *timing = spot->timing;
@@ -38,7 +38,7 @@ static void fold_small_losses(const HotSpot *spot, uint32_t first)
 static void advise_on_spot(HotSpot *spot)
 {
     uint32_t first = spot->timing->advice.count;
-    draw_up_account(spot);
+    divide_gap(spot);
     if (advise_on_division(spot))
         return;
     for (uint32_t i = 0; i < spot->code.count; i++) {
@@ -54,21 +54,21 @@ static void advise_on_spot(HotSpot *spot)
 }
 
 /* By loop, and last what lies outside them. */
-static HotSpot *find_spots(Timing *timing, Bench *bench, uint32_t function)
+static HotSpot *find_spots(Timing *timing, Baseline *base, uint32_t function)
 {
-    const Flow *flow = bench->flow;
-    HotSpot *spots = ARENA_NEW(&bench->arena, HotSpot, flow->loop_count + 1);
-    bool keeps_hintless = callers_keep_hints(flow->program, bench->profile, function);
-    *bench->budget -= bench->profile->calls.count / 16;
-    Breakdown *lost = ARENA_NEW(&bench->arena, Breakdown, flow->function->count);
+    const Flow *flow = base->flow;
+    HotSpot *spots = ARENA_NEW(&base->arena, HotSpot, flow->loop_count + 1);
+    bool keeps_hintless = callers_keep_hints(flow->program, base->profile, function);
+    *base->budget -= base->profile->calls.count / 16;
+    Breakdown *lost = ARENA_NEW(&base->arena, Breakdown, flow->function->count);
     for (uint32_t l = 0; l <= flow->loop_count; l++) {
         HotSpot *spot = &spots[l];
-        *spot = (HotSpot){timing, bench, flow, function, keeps_hintless, NO_INDEX, .lost = lost};
-        spot->rounds = MAXIMUM(bench->profile->functions[function].calls, 1);
+        *spot = (HotSpot){timing, base, flow, function, keeps_hintless, NO_INDEX, .lost = lost};
+        spot->passes = MAXIMUM(base->profile->functions[function].calls, 1);
         if (l < flow->loop_count) {
             spot->flow_loop = l;
             spot->loop = &timing->loops.items[timing->functions[function].first_loop + l];
-            spot->rounds = runs_of_instruction(spot, spot->loop->header);
+            spot->passes = runs_of_instruction(spot, spot->loop->header);
         }
     }
     for (uint32_t b = 0; b < flow->block_count; b++) {
@@ -77,10 +77,10 @@ static HotSpot *find_spots(Timing *timing, Bench *bench, uint32_t function)
         double runs = runs_of_instruction(spot, block->first);
         if (runs > 0)
             VECTOR_PUSH(spot->blocks, b);
-        spot->has_choices |= runs > 0 && fabs(runs - spot->rounds) > spot->rounds / TRIFLE_SHARE;
+        spot->has_choices |= runs > 0 && fabs(runs - spot->passes) > spot->passes / MINOR_SHARE;
         for (uint32_t i = block->first; i <= block_last(block) && runs_of_instruction(spot, i) > 0; i++) {
             VECTOR_PUSH(spot->code, i);
-            spot->cycles += bench->profile->instructions[i].cycles - cycles_lost(spot, i, CAUSE_DMA_WAIT) -
+            spot->cycles += base->profile->instructions[i].cycles - cycles_lost(spot, i, CAUSE_DMA_WAIT) -
                             cycles_lost(spot, i, CAUSE_CHANNEL_WAIT);
         }
     }
@@ -99,24 +99,24 @@ static void advise_function(const ProgramContext *whole, uint32_t function, cons
     Timing *timing = whole->timing;
     FunctionContext context;
     function_context_survey(&context, whole, function);
-    Bench bench;
-    bench_open(&bench, &context.flow, profile, timing->machine, budget);
-    bench.preserved = preserved;
-    HotSpot *spots = find_spots(timing, &bench, function), *end = spots + context.flow.loop_count + 1;
+    Baseline base;
+    baseline_open(&base, &context.flow, profile, timing->machine, budget);
+    base.preserved = preserved;
+    HotSpot *spots = find_spots(timing, &base, function), *end = spots + context.flow.loop_count + 1;
     double cycles = 0;
     for (const HotSpot *spot = spots; spot < end; spot++)
         cycles += spot->cycles;
     sort_items(spots, (size_t)(end - spots), sizeof *spots, compare_spots);
     for (HotSpot *spot = spots; spot < end; spot++) {
-        /* Trifles get only the first half of the budget. */
+        /* Minor spots get only the first half of the budget. */
         bool is_worth =
-            spot == spots || *budget > (spot->cycles * TRIFLE_SHARE >= cycles ? 0 : TRIAL_BUDGET / 2);
-        if (is_worth && spot->rounds > 0 && spot->cycles > 0)
+            spot == spots || *budget > (spot->cycles * MINOR_SHARE >= cycles ? 0 : TRIAL_BUDGET / 2);
+        if (is_worth && spot->passes > 0 && spot->cycles > 0)
             advise_on_spot(spot);
         free(spot->blocks.items);
         free(spot->code.items);
     }
-    bench_close(&bench);
+    baseline_close(&base);
     flow_free(&context.flow);
 }
 

@@ -75,24 +75,23 @@ static uint8_t take_register(Selection *selection)
 /* Runs an arm whatever the condition, and selects what it stores and what it leaves in registers. */
 static void absorb_arm(Selection *selection, uint32_t arm)
 {
-    const Bench *bench = selection->copy.bench;
+    const Baseline *base = selection->copy.base;
     uint8_t names[REGISTER_COUNT + 1];
     for (unsigned r = 0; r <= REGISTER_COUNT; r++)
         names[r] = (uint8_t)r;
-    for (uint32_t i = 0; i < bench->blocks[arm].count; i++) {
-        CopyOp op = bench->blocks[arm].ops[i];
+    for (uint32_t i = 0; i < base->blocks[arm].count; i++) {
+        CopyOp op = base->blocks[arm].ops[i];
         uint8_t *reads = op.code.reads;
         if (opcode_is_branch(op.code.opcode))
             copy_drop_hints(&selection->copy, op.origin);
         if (opcode_is_branch(op.code.opcode) || op.code.opcode->unit == UNIT_HBR ||
-            (selection->arm_repeats_join && holds_copy_of(bench->flow, selection->join, &op.code)))
+            (selection->arm_repeats_join && holds_copy_of(base->flow, selection->join, &op.code)))
             continue;
         for (size_t r = 0; r < COUNT_OF(op.code.reads); r++)
             reads[r] = names[reads[r]];
         if (op.code.opcode->kind == KIND_STORE) {
             uint8_t old = take_register(selection);
-            CopyOp load = new_op(OP_LQD, old, reads[1], reads[2], NO_REGISTER);
-            append_op(selection, load);
+            append_op(selection, new_op(OP_LQD, old, reads[1], reads[2], NO_REGISTER));
             append_op(selection, new_op(OP_SELB, old, old, reads[0], selection->mask));
             reads[0] = old;
         }
@@ -101,7 +100,7 @@ static void absorb_arm(Selection *selection, uint32_t arm)
         append_op(selection, op);
     }
     for (unsigned r = 0; r < REGISTER_COUNT; r++)
-        if (names[r] != r && registers_have(&bench->live[selection->join].in, r))
+        if (names[r] != r && registers_have(&base->live[selection->join].in, r))
             append_op(selection, new_op(OP_SELB, (uint8_t)r, (uint8_t)r, names[r], selection->mask));
     copy_splice(&selection->copy, arm, 0, selection->copy.blocks[arm].count, NULL, 0);
 }
@@ -116,17 +115,17 @@ static void try_select(const HotSpot *spot, Advice *advice, uint32_t head)
         (join != next && end_of_arm(flow, next) != join) ||
         join > next + (join != next) + (target == next + 1 && join != target))
         return;
-    Selection selection = {copy_open(spot->bench), head, join, is_repeated, FIRST_PRESERVED_REGISTER - 1, 0};
+    Selection selection = {copy_open(spot->base), head, join, is_repeated, FIRST_PRESERVED_REGISTER - 1, 0};
     FunctionCopy *copy = &selection.copy;
     const CopyBlock *block = &copy->blocks[head];
     CopyOp branch = block->ops[block->count - 1];
-    CopyOp widen = new_op(OP_FSM, selection.mask, branch.code.reads[0], NO_REGISTER, NO_REGISTER);
     /* A scalar compare leaves a mask for one word; a store needs it for all four, and a number is none. */
     bool is_mask = false;
     for (const CopyOp *op = block->ops; op < block->ops + block->count; op++)
         is_mask =
             op->code.writes == branch.code.reads[0] ? instruction_has(&op->code, OPCODE_COMPARE) : is_mask;
-    widen.code.opcode = &opcode_table[is_mask ? OP_LR : OP_CEQI];
+    CopyOp widen =
+        new_op(is_mask ? OP_LR : OP_CEQI, selection.mask, branch.code.reads[0], NO_REGISTER, NO_REGISTER);
     copy_drop_hints(copy, branch.origin);
     copy_splice(copy, head, block->count - 1, 1, &widen, 1);
     if (next != join)
@@ -154,9 +153,9 @@ static void try_expect(const HotSpot *spot, Advice *advice, uint32_t head)
     const Flow *flow = spot->flow;
     uint32_t target = flow->blocks[head].edges[1].to, branch = block_last(&flow->blocks[head]);
     if (target <= head + 1 || flow->blocks[target].loop != spot->flow_loop ||
-        2 * times_taken(flow, spot->bench->profile, head) <= runs_of_instruction(spot, branch))
+        2 * times_taken(flow, spot->base->profile, head) <= runs_of_instruction(spot, branch))
         return;
-    FunctionCopy copy = copy_open(spot->bench);
+    FunctionCopy copy = copy_open(spot->base);
     copy_drop_hints(&copy, branch);
     CopyBlock *block = copy_edit(&copy, head);
     block->is_inverted = true;
@@ -169,7 +168,7 @@ static void try_expect(const HotSpot *spot, Advice *advice, uint32_t head)
         back.target = target;
         copy_splice(&copy, target - 1, copy.blocks[target - 1].count, 0, &back, 1);
     }
-    const Profile *profile = spot->bench->profile;
+    const Profile *profile = spot->base->profile;
     const char *text =
         SAY(spot,
             "if the code at %s is rare (%s %.0f%% of the time), move it out of line: in C, say so with "
@@ -185,7 +184,7 @@ void try_source_of_branch(const HotSpot *spot, Advice *advice, uint32_t branch)
     uint32_t b = flow_block_of(flow, branch);
     const Block *block = &flow->blocks[b];
     OpcodeKind kind = flow->instructions[branch].opcode->kind;
-    if (*spot->bench->budget <= 0)
+    if (*spot->base->budget <= 0)
         return;
     if (kind == KIND_CALL && spot->loop)
         try_inlining(spot, advice, branch);

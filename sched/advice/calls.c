@@ -23,7 +23,7 @@ static double cycles_of_return(const HotSpot *spot, const Function *callee, doub
     double most = 0;
     for (uint32_t i = callee->first; i < callee->first + callee->count; i++) {
         const Instruction *code = &spot->flow->instructions[i];
-        const InstructionProfile *cost = &spot->bench->profile->instructions[i];
+        const InstructionProfile *cost = &spot->base->profile->instructions[i];
         if (instruction_is_return(code))
             most = MAXIMUM(most, cost->cycles / calls);
     }
@@ -34,7 +34,7 @@ static double cycles_of_return(const HotSpot *spot, const Function *callee, doub
 void try_inlining(const HotSpot *spot, Advice *advice, uint32_t call)
 {
     const Flow *flow = spot->flow;
-    const Profile *profile = spot->bench->profile;
+    const Profile *profile = spot->base->profile;
     const Function *callee = direct_callee(flow->program, &flow->instructions[call]);
     const char *name = name_of_callee(spot, call);
     double calls = callee ? profile->functions[callee - flow->program->functions.items].calls : 1;
@@ -46,9 +46,9 @@ void try_inlining(const HotSpot *spot, Advice *advice, uint32_t call)
     uint32_t length = callee ? straight_length(flow->program, callee) : 0;
     bool is_straight = callee && length < callee->count &&
                        instruction_is_return(&flow->instructions[callee->first + length]);
-    bool is_walked = spot->bench->blocks[b].ops[at].hintless_callee;
+    bool is_walked = spot->base->blocks[b].ops[at].hintless_callee;
 
-    FunctionCopy copy = copy_open(spot->bench);
+    FunctionCopy copy = copy_open(spot->base);
     CopyOp *ops = ARENA_NEW(&copy.arena, CopyOp, length + 1);
     double saved = callee ? cycles_of_return(spot, callee, calls) : 0;
     for (uint32_t i = 0; callee && (is_straight || is_walked) && i < length; i++) {

@@ -111,7 +111,7 @@ static double misses_of_walk_alone(const HotSpot *spot)
     double excess = 0;
     for (uint32_t i = 0; i < spot->blocks.count; i++) {
         uint32_t last = block_last(&spot->flow->blocks[spot->blocks.items[i]]);
-        excess += spot->bench->breakdowns[last - spot->flow->function->first].causes[CAUSE_BRANCH_MISS] -
+        excess += spot->base->breakdowns[last - spot->flow->function->first].causes[CAUSE_BRANCH_MISS] -
                   cycles_lost(spot, last, CAUSE_BRANCH_MISS);
     }
     return MAXIMUM(excess, 0);
@@ -122,8 +122,8 @@ void try_cure(const HotSpot *spot, Advice *advice, FunctionCopy *copy, Cure cure
     bool moves_hints = cure.kind == CURE_HINT || cure.kind == CURE_SELECT;
     cure.estimated_gain = round(copy_gain(copy) - (moves_hints ? misses_of_walk_alone(spot) : 0));
     cure.is_per_call = !spot->loop;
-    cure.gain = cure.estimated_gain / spot->rounds;
-    double least = spot->has_choices && !spot->bench->profile->is_run ? least_guessed_gain : least_gain;
+    cure.gain = cure.estimated_gain / spot->passes;
+    double least = spot->has_choices && !spot->base->profile->is_run ? least_guessed_gain : least_gain;
     if (cure.estimated_gain > 0 && cure.estimated_gain >= least * spot->cycles) {
         if (cure.kind < CURE_OPTIMIZE) {
             copy_list_edits(copy, &spot->timing->arena, &cure);
@@ -138,14 +138,14 @@ void try_cure(const HotSpot *spot, Advice *advice, FunctionCopy *copy, Cure cure
 
 void advise(const HotSpot *spot, Advice advice)
 {
-    const Profile *profile = spot->bench->profile;
+    const Profile *profile = spot->base->profile;
     double runs = runs_of_instruction(spot, advice.instruction);
     bool is_mistake = advice.kind >= ADVICE_HINT_LATE && advice.kind <= ADVICE_CHANNEL_RETRY;
-    /* The estimate's account is of the timed path, on which each instruction runs once. */
+    /* The estimate's gap is that of the timed path, on which each instruction runs once. */
     if (advice.gap_cycles > 1e-9)
         advice.estimated_cycles = advice.kind == ADVICE_DIVISION
                                       ? spot->cycles
-                                      : advice.gap_cycles * (profile->is_run ? spot->rounds : runs);
+                                      : advice.gap_cycles * (profile->is_run ? spot->passes : runs);
     else if (!advice.cure_count &&
              !((profile->is_run || is_mistake) && advice.estimated_cycles >= least_loss * spot->cycles))
         return;
@@ -169,6 +169,6 @@ void advise_on_work(HotSpot *spot, Advice advice)
         return;
     double claimed = MINIMUM(advice.cures[0].gain, spot->spare_bound / 2);
     spot->spare_bound -= claimed;
-    advice.estimated_cycles = claimed * spot->rounds;
+    advice.estimated_cycles = claimed * spot->passes;
     advise(spot, advice);
 }

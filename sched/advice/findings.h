@@ -9,12 +9,12 @@
 
 #define SAY(spot, ...) arena_printf(&(spot)->timing->arena, __VA_ARGS__)
 
-enum { TRIFLE_SHARE = 50 }; /* less than one part in this many is a trifle */
+enum { MINOR_SHARE = 50 }; /* less than one part in this many is a minor share */
 
 /* The code that is advised on: a loop without its inner loops, or what a function has outside all loops. */
 typedef struct {
     Timing *timing;
-    Bench *bench;
+    Baseline *base;
     const Flow *flow;
     uint32_t function;
     bool keeps_hintless;    /* see callers_keep_hints */
@@ -22,11 +22,11 @@ typedef struct {
     const LoopTiming *loop; /* or null */
     IndexVector blocks;     /* those that run */
     IndexVector code;       /* their instructions */
-    double rounds;          /* its iterations or calls */
+    double passes;          /* its iterations or calls */
     double cycles;          /* in all */
     bool has_choices;       /* not all of it runs equally often, so an estimate rests on odds */
 
-    /* The account of one iteration of a loop; all 0 outside loops. */
+    /* The gap: the cycles by which one iteration of a loop exceeds its bound. All 0 outside loops. */
     Breakdown *lost; /* by instruction - function->first */
     double gap;
     double gap_share;   /* of those losses, the part that no recurrence hides */
@@ -37,20 +37,25 @@ typedef struct {
 
 static inline double runs_of_instruction(const HotSpot *spot, uint32_t instruction)
 {
-    return spot->bench->profile->instructions[instruction].count;
+    return spot->base->profile->instructions[instruction].count;
 }
 
 static inline const Slot *worst_slot(const HotSpot *spot, uint32_t instruction)
 {
-    return &spot->bench->worst[instruction - spot->flow->function->first];
+    return &spot->base->worst[instruction - spot->flow->function->first];
 }
 
-/* account.c */
-void draw_up_account(HotSpot *spot);
+static inline Breakdown *lost_at(const HotSpot *spot, uint32_t instruction)
+{
+    return &spot->lost[instruction - spot->flow->function->first];
+}
+
+/* gap.c */
+void divide_gap(HotSpot *spot);
 /* In the whole profile. */
 double cycles_lost(const HotSpot *spot, uint32_t instruction, Cause cause);
-/* The part of the loop's gap that one cause at one instruction makes. */
-double cycles_of_gap(const HotSpot *spot, uint32_t instruction, Cause cause);
+/* A finding with the cycles, and the part of the loop's gap, that one cause at one instruction makes. */
+Advice loss_at(const HotSpot *spot, uint32_t instruction, AdviceKind kind, Cause cause);
 
 /* findings.c */
 /* "fir.c:17 (fir.s:210)", "x.s:12", or in a binary "f+0x10". */
@@ -72,7 +77,7 @@ void advise_on_waits(const HotSpot *spot, uint32_t instruction);
 void advise_on_branch(HotSpot *spot, uint32_t branch);
 void advise_on_late_hint(const HotSpot *spot, uint32_t instruction);
 /* hint_faults.c */
-bool may_hang(const Flow *flow, uint32_t target);
+bool may_hang(const Program *program, const Function *function, uint32_t target);
 void advise_on_hint_faults(Timing *timing, uint32_t function);
 /* branches.c */
 void try_source_of_branch(const HotSpot *spot, Advice *advice, uint32_t branch);

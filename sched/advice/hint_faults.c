@@ -10,16 +10,16 @@ static bool is_hinted_between(const Instruction *first, const Instruction *branc
 }
 
 /* Like GCC, this takes a hinted branch to end the run. */
-bool may_hang(const Flow *flow, uint32_t target)
+bool may_hang(const Program *program, const Function *function, uint32_t target)
 {
+    const Instruction *code = program->instructions.items;
     unsigned prefetches = 0;
-    if (target + HANG_RUN > flow->function->first + flow->function->count)
+    if (target + HANG_RUN > function->first + function->count)
         return false;
     for (uint32_t i = 0; i < HANG_RUN; i++) {
-        const Instruction *at = &flow->instructions[target + i];
+        const Instruction *at = &code[target + i];
         if (opcode_is_branch(at->opcode) &&
-            (!opcode_is_conditional(at->opcode) ||
-             is_hinted_between(flow->instructions + flow->function->first, at)))
+            (!opcode_is_conditional(at->opcode) || is_hinted_between(code + function->first, at)))
             return false;
         if (at->opcode->kind == KIND_PREFETCH &&
             i <= (prefetches ? SECOND_PREFETCH_WITHIN : FIRST_PREFETCH_WITHIN))
@@ -54,17 +54,15 @@ static void check_aim(Timing *timing, uint32_t function, uint32_t index)
 void advise_on_hint_faults(Timing *timing, uint32_t function)
 {
     const Program *program = timing->program;
-    /* No blocks are needed here. */
-    Flow flow = {.program = program,
-                 .function = &program->functions.items[function],
-                 .instructions = program->instructions.items};
-    for (uint32_t i = flow.function->first; i < flow.function->first + flow.function->count; i++) {
-        if (flow.instructions[i].opcode->kind != KIND_HINT ||
-            (timing->run && timing->run->instructions[i].count == 0))
+    const Function *whole = &program->functions.items[function];
+    for (uint32_t i = whole->first; i < whole->first + whole->count; i++) {
+        const Instruction *hint = &program->instructions.items[i];
+        if (hint->opcode->kind != KIND_HINT || (timing->run && timing->run->instructions[i].count == 0))
             continue;
         check_aim(timing, function, i);
-        uint32_t target = flow_direct_target(&flow, &flow.instructions[i]);
-        if (target == NO_INDEX || !may_hang(&flow, target))
+        uint32_t target = instruction_at_address(program, hint->immediate);
+        if (target == NO_INDEX || program_function_of(program, target) != function ||
+            !may_hang(program, whole, target))
             continue;
         const char *problem =
             arena_printf(&timing->arena,

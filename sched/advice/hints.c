@@ -1,8 +1,8 @@
 /* Advice on branches that miss and hints that come late: why, and where a hint would serve. */
 #include "sched/advice/findings.h"
 
-/* How far before its branch a hint is tried. From 32 on it makes nothing wait (H4). */
-static const uint32_t hint_leads[] = {HINT_STALL_REACH + 3, 20, 14, HINT_LEAD + 1};
+/* How far before its branch a hint is tried, besides as early as it can stand. */
+static const uint32_t hint_leads[] = {20, 14, HINT_LEAD + 1};
 
 static bool changes_hint(const Flow *flow, uint32_t index)
 {
@@ -30,17 +30,15 @@ static uint32_t find_hint(const Flow *flow, uint32_t branch)
     return NO_INDEX;
 }
 
-/* Two words, so that the pairs after them stay as they are. */
 static void insert_with_nop(FunctionCopy *copy, uint32_t index, bool is_after, CopyOp op)
 {
-    const Flow *flow = copy->bench->flow;
+    const Flow *flow = copy->base->flow;
     uint32_t b = flow_block_of(flow, index), at = 0;
     while (at < copy->blocks[b].count && copy->blocks[b].ops[at].origin != index)
         at++;
-    CopyOp ops[] = {blank_op(OP_NOP), op, blank_op(OP_NOP)};
     bool is_odd = (flow->instructions[index].address / 4 + is_after) % 2;
-    copy_splice(copy, b, at < copy->blocks[b].count ? at + is_after : index - flow->blocks[b].first, 0,
-                ops + is_odd, 2);
+    at = at < copy->blocks[b].count ? at + is_after : index - flow->blocks[b].first;
+    copy_insert_pair(copy, b, at, is_odd, op);
 }
 
 static CopyOp hint_for(const HotSpot *spot, uint32_t branch, uint8_t reg)
@@ -49,7 +47,7 @@ static CopyOp hint_for(const HotSpot *spot, uint32_t branch, uint8_t reg)
     uint32_t b = flow_block_of(flow, branch);
     CopyOp hint = new_op(reg == NO_REGISTER ? OP_HBRR : OP_HBR, NO_REGISTER, reg, NO_REGISTER, NO_REGISTER);
     hint.code.immediate = flow->instructions[branch].immediate;
-    hint.target = spot->bench->blocks[b].ops[branch - flow->blocks[b].first].target;
+    hint.target = spot->base->blocks[b].ops[branch - flow->blocks[b].first].target;
     hint.hinted = branch;
     return hint;
 }
@@ -57,9 +55,9 @@ static CopyOp hint_for(const HotSpot *spot, uint32_t branch, uint8_t reg)
 /* Gives the words to add to the cure. */
 static const char *guard_against_hang(FunctionCopy *copy, uint32_t branch)
 {
-    const Flow *flow = copy->bench->flow;
+    const Flow *flow = copy->base->flow;
     uint32_t target = flow_direct_target(flow, &flow->instructions[branch]);
-    if (target == NO_INDEX || !may_hang(flow, target))
+    if (target == NO_INDEX || !may_hang(flow->program, flow->function, target))
         return "";
     insert_with_nop(copy, target + 2, false, blank_op(OP_HBRP));
     insert_with_nop(copy, target + 14, false, blank_op(OP_HBRP));
@@ -70,10 +68,10 @@ static const char *guard_against_hang(FunctionCopy *copy, uint32_t branch)
 static void try_hint_at_entry(const HotSpot *spot, Advice *advice, uint32_t branch)
 {
     const Flow *flow = spot->flow;
-    CopyOp hint = hint_for(spot, branch, NO_REGISTER), ops[] = {blank_op(OP_NOP), hint, blank_op(OP_NOP)};
-    FunctionCopy copy = copy_open(spot->bench);
+    FunctionCopy copy = copy_open(spot->base);
     copy_drop_hints(&copy, branch);
-    copy_splice(&copy, flow->block_count, 0, 0, ops + flow->function->address / 4 % 2, 2);
+    copy_insert_pair(&copy, flow->block_count, 0, flow->function->address / 4 % 2,
+                     hint_for(spot, branch, NO_REGISTER));
     const char *guards = guard_against_hang(&copy, branch);
     const char *text =
         SAY(spot, "put an hbrr for the %s and a nop before the loop's label at %s%s%s",
@@ -102,7 +100,7 @@ static void try_hint_at(const HotSpot *spot, Advice *advice, uint32_t branch, Hi
             return;
     CopyOp hint = hint_for(spot, branch, reg);
 
-    FunctionCopy copy = copy_open(spot->bench);
+    FunctionCopy copy = copy_open(spot->base);
     copy_drop_hints(&copy, branch);
     uint32_t at = place.instruction - flow->blocks[to].first;
     bool replaces =
@@ -156,6 +154,7 @@ static bool try_hints(const HotSpot *spot, Advice *advice, uint32_t branch)
     if (spot->keeps_hintless)
         return false;
     const char *outside = spot->loop && try_hint_before_loop(spot, advice, branch) ? advice->cure : NULL;
+    /* The instructions before the branch, as far back as a hint there could make anything wait (H4). */
     uint32_t way[HINT_STALL_REACH + 4] = {branch}, length = 0, own = find_hint(flow, branch), lnops = 0;
     for (uint32_t i; length + 1 < COUNT_OF(way) && (i = step_back(flow, way[length])) != NO_INDEX &&
                      (i == own || !changes_hint(flow, i));)
@@ -169,7 +168,7 @@ static bool try_hints(const HotSpot *spot, Advice *advice, uint32_t branch)
     uint32_t padding = length < HINT_LEAD ? (HINT_LEAD + 1 - length) / 2 * 2 : 0;
     if (length)
         try_hint_at(spot, advice, branch, (HintPlace){way[length], false, padding});
-    for (size_t i = 1; i < COUNT_OF(hint_leads); i++)
+    for (size_t i = 0; i < COUNT_OF(hint_leads); i++)
         if (hint_leads[i] < length)
             try_hint_at(spot, advice, branch, (HintPlace){way[hint_leads[i]], false, 0});
     return outside && advice->cure == outside;
@@ -179,7 +178,7 @@ static void try_dropping(const HotSpot *spot, Advice *advice, uint32_t hint)
 {
     const Flow *flow = spot->flow;
     uint32_t b = flow_block_of(flow, hint);
-    FunctionCopy copy = copy_open(spot->bench);
+    FunctionCopy copy = copy_open(spot->base);
     copy_edit(&copy, b)->ops[hint - flow->blocks[b].first] = blank_op(OP_LNOP);
     const char *text =
         SAY(spot, "put an lnop in the place of the hint at %s", describe_place(spot->timing, hint));
@@ -220,7 +219,7 @@ static uint32_t explain_miss(const HotSpot *spot, Advice *advice)
     uint32_t branch = advice->instruction, b = flow_block_of(flow, branch), hint = find_hint(flow, branch);
     const Instruction *code = &flow->instructions[branch];
     const Slot *slot = worst_slot(spot, branch);
-    const Profile *profile = spot->bench->profile;
+    const Profile *profile = spot->base->profile;
     double runs = runs_of_instruction(spot, branch);
     bool has_choice = opcode_is_conditional(code->opcode) && !opcode_links(code->opcode);
     double taken = has_choice ? times_taken(flow, profile, b) / runs : 1;
@@ -269,9 +268,8 @@ static uint32_t explain_miss(const HotSpot *spot, Advice *advice)
 void advise_on_branch(HotSpot *spot, uint32_t branch)
 {
     const Instruction *code = &spot->flow->instructions[branch];
-    double lost = cycles_lost(spot, branch, CAUSE_BRANCH_MISS);
-    Advice advice = {ADVICE_NO_HINT, .instruction = branch, .related = NO_INDEX, .estimated_cycles = lost,
-                     .gap_cycles = cycles_of_gap(spot, branch, CAUSE_BRANCH_MISS)};
+    Advice advice = loss_at(spot, branch, ADVICE_NO_HINT, CAUSE_BRANCH_MISS);
+    double lost = advice.estimated_cycles;
     if (!opcode_is_branch(code->opcode) || code->opcode->kind == KIND_IRET) {
         advice.kind = ADVICE_BRANCH_MISS;
         advice.problem = SAY(spot, "%s empties the pipeline", code->opcode->mnemonic);
@@ -288,7 +286,7 @@ void advise_on_branch(HotSpot *spot, uint32_t branch)
         return;
     }
     uint32_t blamed = explain_miss(spot, &advice);
-    if (lost * 2 * TRIFLE_SHARE >= spot->cycles) {
+    if (lost * 2 * MINOR_SHARE >= spot->cycles) {
         if (blamed != NO_INDEX)
             try_dropping(spot, &advice, blamed);
         try_hints(spot, &advice, branch);
@@ -299,10 +297,9 @@ void advise_on_branch(HotSpot *spot, uint32_t branch)
 void advise_on_late_hint(const HotSpot *spot, uint32_t instruction)
 {
     const Flow *flow = spot->flow;
-    double lost = cycles_lost(spot, instruction, CAUSE_HINT_WAIT);
-    Advice advice = {ADVICE_HINT_LATE, .instruction = instruction, .related = instruction,
-                     .estimated_cycles = lost,
-                     .gap_cycles = cycles_of_gap(spot, instruction, CAUSE_HINT_WAIT)};
+    Advice advice = loss_at(spot, instruction, ADVICE_HINT_LATE, CAUSE_HINT_WAIT);
+    double lost = advice.estimated_cycles;
+    advice.related = instruction;
     if (lost == 0 && advice.gap_cycles == 0)
         return;
     uint32_t branch = program_instruction_at(flow->program, flow->function,
@@ -315,7 +312,7 @@ void advise_on_late_hint(const HotSpot *spot, uint32_t instruction)
         advice.problem = "this instruction waits for a hint that came late";
     } else {
         advice.instruction = hint;
-        is_better_outside = lost * 2 * TRIFLE_SHARE >= spot->cycles && try_hints(spot, &advice, branch);
+        is_better_outside = lost * 2 * MINOR_SHARE >= spot->cycles && try_hints(spot, &advice, branch);
     }
     if (is_better_outside && spot->timing->loop_of[hint] == spot->timing->loop_of[instruction]) {
         advice.kind = ADVICE_HINT_IN_LOOP;

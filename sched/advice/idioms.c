@@ -108,9 +108,8 @@ static bool drop_doubles(const HotSpot *spot, const CopyBlock *block, CopyOp *op
     (void)spot;
     if (op->code.opcode->unit != UNIT_FPD)
         return false;
-    const CopyOp *original = block->ops;
     bool widens = false, narrows = false;
-    for (; original < block->ops + block->count; original++) {
+    for (const CopyOp *original = block->ops; original < block->ops + block->count; original++) {
         widens |= instruction_is(&original->code, OP_FESD) || (original < op && original->origin == NO_INDEX);
         narrows |= instruction_is(&original->code, OP_FRDS);
     }
@@ -127,7 +126,7 @@ static bool drop_doubles(const HotSpot *spot, const CopyBlock *block, CopyOp *op
 
 static bool is_written_in(const HotSpot *spot, uint8_t reg)
 {
-    *spot->bench->budget -= spot->code.count / 8;
+    *spot->base->budget -= spot->code.count / 8;
     for (uint32_t i = 0; i < spot->code.count; i++) {
         const Instruction *code = &spot->flow->instructions[spot->code.items[i]];
         if ((code->writes == reg && reg != NO_REGISTER) || instruction_calls_out(code))
@@ -202,7 +201,7 @@ static const Idiom idioms[] = {
 static void advise_on_idiom(HotSpot *spot, const Idiom *idiom)
 {
     Advice advice = {idiom->kind, .instruction = NO_INDEX, .related = NO_INDEX, .problem = idiom->problem};
-    FunctionCopy copy = copy_open(spot->bench), plain = copy_open(spot->bench);
+    FunctionCopy copy = copy_open(spot->base), plain = copy_open(spot->base);
     for (uint32_t i = 0; i < spot->blocks.count; i++) {
         uint32_t b = spot->blocks.items[i], first = spot->flow->blocks[b].first;
         if (copy.blocks[b].count > LONGEST_REORDER)
@@ -235,7 +234,7 @@ static void advise_on_idiom(HotSpot *spot, const Idiom *idiom)
 
 void advise_on_idioms(HotSpot *spot)
 {
-    for (size_t i = 0; i < COUNT_OF(idioms) && *spot->bench->budget > 0; i++)
+    for (size_t i = 0; i < COUNT_OF(idioms) && *spot->base->budget > 0; i++)
         advise_on_idiom(spot, &idioms[i]);
 }
 
@@ -257,7 +256,7 @@ bool advise_on_division(const HotSpot *spot)
     Advice advice = {ADVICE_DIVISION, .instruction = spot->loop->header, .related = NO_INDEX,
                      .problem =
                          "this integer division is a loop, with an iteration for each bit of the quotient"};
-    FunctionCopy copy = copy_open(spot->bench);
+    FunctionCopy copy = copy_open(spot->base);
     copy_drop_hints(&copy, block_last(&spot->flow->blocks[b]));
     copy_splice(&copy, b, 0, copy.blocks[b].count, NULL, 0);
     Cure cure = {.kind = CURE_SIMPLIFY,

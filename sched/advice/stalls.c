@@ -22,7 +22,7 @@ static void try_reordering(const HotSpot *spot, Advice *advice)
 {
     const Flow *flow = spot->flow;
     uint32_t b = flow_block_of(flow, advice->instruction);
-    FunctionCopy copy = copy_open(spot->bench);
+    FunctionCopy copy = copy_open(spot->base);
     copy_reorder(&copy, b, false);
     const char *order = list_order(spot, &copy.blocks[b]);
     const char *text = SAY(spot, "reorder the block from %s to interleave its independent chains%s",
@@ -36,7 +36,7 @@ static void try_shifting(const HotSpot *spot, Advice *advice)
     const Flow *flow = spot->flow;
     if (!spot->loop || spot->loop->has_inner_loops || !spot->blocks.items[0])
         return;
-    FunctionCopy copy = copy_open(spot->bench);
+    FunctionCopy copy = copy_open(spot->base);
     uint32_t first = spot->blocks.items[0];
     for (uint32_t b = first; b <= spot->blocks.items[spot->blocks.count - 1]; b++)
         copy.blocks[b].is_shifted = true;
@@ -78,7 +78,7 @@ static Advice find_lost_pairs(const HotSpot *spot)
         if (!count++)
             advice = (Advice){kind, .instruction = index, .related = index + 1};
         advice.estimated_cycles += runs_of_instruction(spot, index);
-        advice.gap_cycles += spot->lost[index - spot->flow->function->first].causes[CAUSE_SINGLE];
+        advice.gap_cycles += lost_at(spot, index)->causes[CAUSE_SINGLE];
         i++;
     }
     advice.gap_cycles = MINIMUM(advice.gap_cycles, spot->singles);
@@ -104,7 +104,7 @@ static Advice find_stalls(const HotSpot *spot)
             cycles_lost(spot, index, CAUSE_DEPENDENCY) + cycles_lost(spot, index, CAUSE_FP_CONFLICT);
         advice.estimated_cycles += lost;
         if (spot->stalls > 0)
-            lost = spot->lost[index - spot->flow->function->first].causes[CAUSE_DEPENDENCY] * spot->rounds;
+            lost = lost_at(spot, index)->causes[CAUSE_DEPENDENCY] * spot->passes;
         count += lost * 2 >= runs_of_instruction(spot, index);
         if (lost > longest && worst_slot(spot, index)->cycles[CAUSE_DEPENDENCY]) {
             longest = lost;
@@ -156,26 +156,18 @@ static void try_padding(const HotSpot *spot, Advice *advice, uint32_t before, Op
 {
     const Flow *flow = spot->flow;
     uint32_t b = flow_block_of(flow, before);
-    CopyOp ops[] = {blank_op(OP_NOP), blank_op(id), blank_op(OP_NOP)};
-    FunctionCopy copy = copy_open(spot->bench);
+    FunctionCopy copy = copy_open(spot->base);
     for (uint32_t i = 0; i < pairs; i++)
-        copy_splice(&copy, b, before - flow->blocks[b].first, 0,
-                    ops + flow->instructions[before].address / 4 % 2, 2);
+        copy_insert_pair(&copy, b, before - flow->blocks[b].first, flow->instructions[before].address / 4 % 2,
+                         blank_op(id));
     const char *text = SAY(spot, "put %u pair%s of nop and %s before %s", pairs, plural(pairs),
                            opcode_table[id].mnemonic, describe_place(spot->timing, before));
     try_cure(spot, advice, &copy, (Cure){.kind = CURE_PAD, .text = text});
 }
 
-static Advice wait_at(const HotSpot *spot, uint32_t instruction, AdviceKind kind, Cause cause)
-{
-    return (Advice){kind, .instruction = instruction, .related = NO_INDEX,
-                    .estimated_cycles = cycles_lost(spot, instruction, cause),
-                    .gap_cycles = cycles_of_gap(spot, instruction, cause)};
-}
-
 void advise_on_waits(const HotSpot *spot, uint32_t instruction)
 {
-    Advice advice = wait_at(spot, instruction, ADVICE_FETCH, CAUSE_FETCH);
+    Advice advice = loss_at(spot, instruction, ADVICE_FETCH, CAUSE_FETCH);
     if (advice.estimated_cycles + advice.gap_cycles > 0) {
         /* F2: the line was asked for at the start of the line two before it. */
         uint32_t back = 2 * LINE_BYTES / 4 - FETCH_WINDOW / 2 + 1;
@@ -184,7 +176,7 @@ void advise_on_waits(const HotSpot *spot, uint32_t instruction)
             try_padding(spot, &advice, instruction - back, OP_HBRP, 1);
         advise(spot, advice);
     }
-    advice = wait_at(spot, instruction, ADVICE_CHANNEL_RETRY, CAUSE_CHANNEL_RETRY);
+    advice = loss_at(spot, instruction, ADVICE_CHANNEL_RETRY, CAUSE_CHANNEL_RETRY);
     if (advice.estimated_cycles + advice.gap_cycles > 0) {
         advice.problem = SAY(spot, "channel %u was used 5 cycles or fewer before, so this access is retried",
                              instruction_channel(&spot->flow->instructions[instruction]));

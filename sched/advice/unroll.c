@@ -15,8 +15,7 @@ static uint32_t count_uses(const CopyBlock *block, uint8_t reg, bool as_result)
 {
     uint32_t count = 0;
     for (const CopyOp *op = block->ops; op < block->ops + block->count; op++)
-        count += as_result ? op->code.writes == reg
-                           : op->code.reads[0] == reg || op->code.reads[1] == reg || op->code.reads[2] == reg;
+        count += as_result ? op->code.writes == reg : instruction_reads(&op->code, reg);
     return count;
 }
 
@@ -28,10 +27,9 @@ static bool step_folds(const CopyBlock *block, const Instruction *step)
         return false;
     for (const CopyOp *op = block->ops; op < block->ops + block->count; op++) {
         const Instruction *use = &op->code;
-        bool reads =
-            use->reads[0] == step->writes || use->reads[1] == step->writes || use->reads[2] == step->writes;
-        if (reads && use != step && !instruction_is(use, OP_LQD) && !instruction_is(use, OP_STQD) &&
-            !instruction_has(use, OPCODE_COMPARE | OPCODE_INSERTION) && !opcode_is_branch(use->opcode))
+        if (instruction_reads(use, step->writes) && use != step && !instruction_is(use, OP_LQD) &&
+            !instruction_is(use, OP_STQD) && !instruction_has(use, OPCODE_COMPARE | OPCODE_INSERTION) &&
+            !opcode_is_branch(use->opcode))
             return false;
     }
     return true;
@@ -63,7 +61,7 @@ static bool is_counted(const CopyBlock *block)
 }
 
 /* A load from a fixed address that only a store forces to be repeated. */
-static bool is_reload(Bench *bench, const CopyBlock *block, const CopyOp *load)
+static bool is_reload(Baseline *base, const CopyBlock *block, const CopyOp *load)
 {
     if (load->code.opcode->kind != KIND_LOAD)
         return false;
@@ -72,9 +70,9 @@ static bool is_reload(Bench *bench, const CopyBlock *block, const CopyOp *load)
             return false;
     bool is_forced = false;
     for (const CopyOp *op = block->ops; op < block->ops + block->count; op++) {
-        if (op->code.opcode->kind == KIND_STORE && accesses_conflict(bench, op, load, true))
+        if (op->code.opcode->kind == KIND_STORE && accesses_conflict(base, op, load, true))
             return false;
-        is_forced |= op->code.opcode->kind == KIND_STORE && accesses_conflict(bench, op, load, false);
+        is_forced |= op->code.opcode->kind == KIND_STORE && accesses_conflict(base, op, load, false);
     }
     return is_forced;
 }
@@ -97,20 +95,20 @@ static bool can_unroll(const HotSpot *spot, uint32_t times)
     if (!spot->loop || spot->flow->loops[spot->flow_loop].member_count != 1)
         return false;
     uint32_t b = spot->blocks.items[0];
-    const CopyBlock *block = &spot->bench->blocks[b];
-    double entries = spot->rounds - times_taken(spot->flow, spot->bench->profile, b);
+    const CopyBlock *block = &spot->base->blocks[b];
+    double entries = spot->passes - times_taken(spot->flow, spot->base->profile, b);
     return block->count * times <= LONGEST_UNROLLED &&
            block->ops[block->count - 1].code.opcode->kind == KIND_COND &&
-           block->ops[block->count - 1].target == b && spot->rounds >= 2 * times * entries &&
+           block->ops[block->count - 1].target == b && spot->passes >= 2 * times * entries &&
            is_counted(block);
 }
 
 static FunctionCopy unroll(const HotSpot *spot, Unrolling how)
 {
-    Bench *bench = spot->bench;
+    Baseline *base = spot->base;
     uint32_t b = spot->blocks.items[0], count = 0;
-    const CopyBlock *block = &bench->blocks[b];
-    FunctionCopy copy = copy_open(bench);
+    const CopyBlock *block = &base->blocks[b];
+    FunctionCopy copy = copy_open(base);
     CopyOp *ops = ARENA_NEW(&copy.arena, CopyOp, how.times * block->count);
     uint8_t spare = REGISTER_COUNT;
     for (uint32_t iteration = 0; iteration < how.times; iteration++) {
@@ -118,7 +116,7 @@ static FunctionCopy unroll(const HotSpot *spot, Unrolling how)
         for (const CopyOp *op = block->ops; op < block->ops + block->count; op++) {
             bool is_once = op->code.opcode->unit == UNIT_HBR || opcode_is_branch(op->code.opcode) ||
                            step_folds(block, &op->code);
-            if ((is_once && !is_last) || (how.is_restrict && is_reload(bench, block, op)))
+            if ((is_once && !is_last) || (how.is_restrict && is_reload(base, block, op)))
                 continue;
             CopyOp *new = &ops[count++];
             *new = *op;
@@ -132,7 +130,7 @@ static FunctionCopy unroll(const HotSpot *spot, Unrolling how)
                     op->code.reads[r] == op->code.writes ? new->code.writes : op->code.reads[r];
         }
     }
-    *bench->budget -= count * block->count / 4;
+    *base->budget -= count * block->count / 4;
     copy_splice(&copy, b, 0, block->count, ops, count);
     copy.blocks[b].unrolled = how.times;
     copy_recompile(&copy, b, how.is_restrict);
@@ -154,7 +152,7 @@ static bool is_much_better(const HotSpot *spot, double gain, double other)
 static void try_restrict_alone(const HotSpot *spot, Advice *advice)
 {
     uint32_t b = flow_block_of(spot->flow, advice->instruction);
-    FunctionCopy plain = copy_open(spot->bench), copy = copy_open(spot->bench);
+    FunctionCopy plain = copy_open(spot->base), copy = copy_open(spot->base);
     copy_recompile(&plain, b, false);
     copy_recompile(&copy, b, true);
     double plain_gain = gain_of_copy(&plain), gain = copy_gain(&copy);
@@ -209,7 +207,7 @@ void advise_on_accumulator(HotSpot *spot)
     enum { PARTS = 4 };
     if (!can_unroll(spot, PARTS))
         return;
-    const CopyBlock *block = &spot->bench->blocks[spot->blocks.items[0]];
+    const CopyBlock *block = &spot->base->blocks[spot->blocks.items[0]];
     const CopyOp *op = NULL;
     uint32_t sums = 0;
     for (uint32_t i = block->count; i--;) {

@@ -1,9 +1,6 @@
 /* The static figures take every call to clear the hint. A cure is held against a run, in which a hint
  * outlasts a callee that has none. */
-#include "sched/advice/trial/callees.h"
-
-#include "advice.h"
-#include "pipeline.h"
+#include "sched/advice/trial/copy.h"
 
 enum { LONGEST_HINTLESS = 200 };
 

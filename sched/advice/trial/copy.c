@@ -29,7 +29,7 @@ static uint32_t original_address(const Flow *flow, uint32_t block)
 /* Places the blocks that are moved, or those that are not. */
 static uint32_t place_blocks(FunctionCopy *copy, bool moved, uint32_t address)
 {
-    const Flow *flow = copy->bench->flow;
+    const Flow *flow = copy->base->flow;
     uint32_t before = NO_INDEX;
     for (uint32_t b = 0; b < flow->block_count; b++) {
         CopyBlock *block = &copy->blocks[b];
@@ -49,7 +49,7 @@ static uint32_t place_blocks(FunctionCopy *copy, bool moved, uint32_t address)
         for (CopyOp *op = block->ops; op < block->ops + block->count; op++, address += 4) {
             op->code.address = address;
             if (op->origin != NO_INDEX)
-                copy->bench->addresses[op->origin - flow->function->first] = address;
+                copy->base->addresses[op->origin - flow->function->first] = address;
             before = b;
         }
     }
@@ -59,7 +59,7 @@ static uint32_t place_blocks(FunctionCopy *copy, bool moved, uint32_t address)
 /* Says whether every hint reaches its branch (H5). */
 static bool lay_out_copy(FunctionCopy *copy)
 {
-    const Flow *flow = copy->bench->flow;
+    const Flow *flow = copy->base->flow;
     CopyBlock *prelude = &copy->blocks[flow->block_count];
     for (uint32_t i = 0; i < prelude->count; i++)
         prelude->ops[i].code.address = original_address(flow, 0) + 4 * i;
@@ -72,28 +72,28 @@ static bool lay_out_copy(FunctionCopy *copy)
                 op->code.immediate.value = (int32_t)copy->blocks[op->target].address;
             if (op->hinted == NO_INDEX)
                 continue;
-            op->code.hinted_branch = copy->bench->addresses[op->hinted - flow->function->first];
+            op->code.hinted_branch = copy->base->addresses[op->hinted - flow->function->first];
             reaches &= hint_reaches(op->code.address, op->code.hinted_branch);
         }
     }
     return reaches;
 }
 
-static void note_slot(Bench *bench, uint32_t instruction, const Slot *slot, double weight)
+static void note_slot(Baseline *base, uint32_t instruction, const Slot *slot, double weight)
 {
-    uint32_t at = instruction - bench->flow->function->first;
+    uint32_t at = instruction - base->flow->function->first;
     for (unsigned cause = 0; cause < CAUSE_COUNT; cause++)
-        bench->breakdowns[at].causes[cause] += weight * slot->cycles[cause];
-    if (slot_stall_cycles(slot) >= slot_stall_cycles(&bench->worst[at]))
-        bench->worst[at] = *slot;
+        base->breakdowns[at].causes[cause] += weight * slot->cycles[cause];
+    if (slot_stall_cycles(slot) >= slot_stall_cycles(&base->worst[at]))
+        base->worst[at] = *slot;
 }
 
 /* Goes to the callee, through it as far as its first branch, and back. */
-static void time_hintless_call(const Bench *bench, const CopyOp *call, Pipeline *pipeline, Slot *slot)
+static void time_hintless_call(const Baseline *base, const CopyOp *call, Pipeline *pipeline, Slot *slot)
 {
     const Function *callee = call->hintless_callee;
-    const Instruction *code = &bench->flow->instructions[callee->first];
-    uint32_t length = straight_length(bench->flow->program, callee);
+    const Instruction *code = &base->flow->instructions[callee->first];
+    uint32_t length = straight_length(base->flow->program, callee);
     Instruction back = blank_op(OP_BR).code;
     back.reads[0] = call->code.writes;
     back.address = callee->address + 4 * length;
@@ -104,7 +104,7 @@ static void time_hintless_call(const Bench *bench, const CopyOp *call, Pipeline 
         guess_issue(pipeline, &code[i], call->origin, false, code[i].immediate, &unused);
     guess_issue(pipeline, &back, call->origin, true,
                 (Immediate){(int32_t)call->code.address + 4, pipeline->section, NO_INDEX}, &unused);
-    *bench->budget -= length;
+    *base->budget -= length;
 }
 
 static void time_step(const FunctionCopy *copy, const WalkStep *step, Pipeline *pipeline, bool notes)
@@ -121,94 +121,94 @@ static void time_step(const FunctionCopy *copy, const WalkStep *step, Pipeline *
             target = (Immediate){(int32_t)copy->blocks[step->to].address, pipeline->section, NO_INDEX};
         Slot slot;
         if (op->hintless_callee)
-            time_hintless_call(copy->bench, op, pipeline, &slot);
+            time_hintless_call(copy->base, op, pipeline, &slot);
         else
             guess_issue(pipeline, &op->code, op->origin == NO_INDEX ? 0 : op->origin, taken, target, &slot);
         if (notes)
-            note_slot(copy->bench, op->origin, &slot, step->weight);
+            note_slot(copy->base, op->origin, &slot, step->weight);
         if (jumps && taken)
             break;
     }
-    *copy->bench->budget -= block->count;
+    *copy->base->budget -= block->count;
 }
 
 /* An unrolled loop goes round less often, and is left as often as before. */
 static double weight_of_step(const FunctionCopy *copy, const WalkStep *step)
 {
-    const Bench *bench = copy->bench;
+    const Baseline *base = copy->base;
     uint32_t unrolled = copy->blocks[step->block].unrolled;
     if (!unrolled || step->to != step->block)
         return step->weight;
-    double runs = bench->profile->instructions[bench->flow->blocks[step->block].first].count;
-    double rounds = times_taken(bench->flow, bench->profile, step->block);
-    return step->weight * (runs / unrolled - (runs - rounds)) / rounds;
+    double runs = base->profile->instructions[base->flow->blocks[step->block].first].count;
+    double repeats = times_taken(base->flow, base->profile, step->block);
+    return step->weight * (runs / unrolled - (runs - repeats)) / repeats;
 }
 
 static double time_copy(const FunctionCopy *copy, bool notes)
 {
-    const Bench *bench = copy->bench;
+    const Baseline *base = copy->base;
     Pipeline pipeline;
     double cycles = 0;
-    for (uint32_t s = 0; s < bench->walk.count; s++) {
-        const WalkStep *step = &bench->walk.items[s];
+    for (uint32_t s = 0; s < base->walk.count; s++) {
+        const WalkStep *step = &base->walk.items[s];
         if (!s || step->starts_call)
-            pipeline_init(&pipeline, bench->machine, bench->flow->function->section, 0);
+            pipeline_init(&pipeline, base->machine, base->flow->function->section, 0);
         int64_t start = pipeline.cycle;
         if (step->starts_call && !step->block)
-            time_step(copy, &(WalkStep){.block = bench->flow->block_count}, &pipeline, false);
+            time_step(copy, &(WalkStep){.block = base->flow->block_count}, &pipeline, false);
         time_step(copy, step, &pipeline, notes);
         cycles += weight_of_step(copy, step) * (double)(pipeline.cycle - start);
     }
     return cycles;
 }
 
-FunctionCopy copy_open(Bench *bench)
+FunctionCopy copy_open(Baseline *base)
 {
-    FunctionCopy copy = {.bench = bench, .padded_after = NO_INDEX};
-    copy.blocks = arena_copy(&copy.arena, bench->blocks, bench->flow->block_count + 1, sizeof(CopyBlock));
-    *bench->budget -= bench->flow->block_count;
+    FunctionCopy copy = {.base = base, .padded_after = NO_INDEX};
+    copy.blocks = arena_copy(&copy.arena, base->blocks, base->flow->block_count + 1, sizeof(CopyBlock));
+    *base->budget -= base->flow->block_count;
     return copy;
 }
 
 double copy_gain(FunctionCopy *copy)
 {
-    *copy->bench->budget -= copy->bench->flow->function->count;
-    if (*copy->bench->budget <= 0 || !lay_out_copy(copy))
+    *copy->base->budget -= copy->base->flow->function->count;
+    if (*copy->base->budget <= 0 || !lay_out_copy(copy))
         return 0;
-    return copy->bench->cycles - time_copy(copy, false) + copy->saved_elsewhere;
+    return copy->base->cycles - time_copy(copy, false) + copy->saved_elsewhere;
 }
 
-void bench_open(Bench *bench, const Flow *flow, const Profile *profile, Machine machine, int64_t *budget)
+void baseline_open(Baseline *base, const Flow *flow, const Profile *profile, Machine machine, int64_t *budget)
 {
-    *bench =
-        (Bench){.flow = flow, .profile = profile, .machine = machine, .walk = walk_of_profile(flow, profile)};
-    bench->budget = budget;
+    *base = (Baseline){
+        .flow = flow, .profile = profile, .machine = machine, .walk = walk_of_profile(flow, profile)};
+    base->budget = budget;
     /* What the ABI keeps, and one result. Blocks with calls see to their arguments themselves. */
     Registers visible = registers_without(ALL_REGISTERS, VOLATILE_REGISTERS);
-    registers_add(&visible, FIRST_ARGUMENT);
-    bench->live = find_live_registers(flow, (VisibleRegisters){.to_callers = visible});
+    registers_add(&visible, FIRST_ARGUMENT_REGISTER);
+    base->live = find_live_registers(flow, (VisibleRegisters){.to_callers = visible});
     uint32_t count = flow->function->count;
-    bench->addresses = ARENA_NEW(&bench->arena, uint32_t, count);
-    bench->breakdowns = ARENA_NEW(&bench->arena, Breakdown, count);
-    bench->worst = ARENA_NEW(&bench->arena, Slot, count);
-    bench->blocks = ARENA_NEW(&bench->arena, CopyBlock, flow->block_count + 1);
-    bench->blocks[flow->block_count].ops = ARENA_NEW(&bench->arena, CopyOp, 1);
+    base->addresses = ARENA_NEW(&base->arena, uint32_t, count);
+    base->breakdowns = ARENA_NEW(&base->arena, Breakdown, count);
+    base->worst = ARENA_NEW(&base->arena, Slot, count);
+    base->blocks = ARENA_NEW(&base->arena, CopyBlock, flow->block_count + 1);
+    base->blocks[flow->block_count].ops = ARENA_NEW(&base->arena, CopyOp, 1);
     for (uint32_t b = 0; b < flow->block_count; b++) {
         const Block *block = &flow->blocks[b];
-        bench->blocks[b] =
-            (CopyBlock){.ops = ARENA_NEW(&bench->arena, CopyOp, block->count), .count = block->count};
+        base->blocks[b] =
+            (CopyBlock){.ops = ARENA_NEW(&base->arena, CopyOp, block->count), .count = block->count};
         for (uint32_t i = 0; i < block->count; i++)
-            bench->blocks[b].ops[i] = op_of_instruction(flow, block->first + i);
+            base->blocks[b].ops[i] = op_of_instruction(flow, block->first + i);
     }
-    FunctionCopy copy = copy_open(bench);
+    FunctionCopy copy = copy_open(base);
     lay_out_copy(&copy);
-    bench->cycles = time_copy(&copy, true);
+    base->cycles = time_copy(&copy, true);
     arena_free(&copy.arena);
 }
 
-void bench_close(Bench *bench)
+void baseline_close(Baseline *base)
 {
-    free(bench->walk.items);
-    free(bench->live);
-    arena_free(&bench->arena);
+    free(base->walk.items);
+    free(base->live);
+    arena_free(&base->arena);
 }

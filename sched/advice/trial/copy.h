@@ -6,11 +6,7 @@
 #include "alias.h"
 #include "liveness.h"
 #include "pipeline.h"
-#include "sched/advice/trial/callees.h"
 #include "sched/advice/trial/walk.h"
-
-/* Calls are taken to pass their arguments in these registers. */
-enum { FIRST_ARGUMENT = 3, LAST_ARGUMENT = 10 };
 
 /* H5 */
 static inline bool hint_reaches(uint32_t hint_address, uint32_t branch_address)
@@ -39,7 +35,7 @@ typedef struct CopyBlock {
     bool is_moved;    /* to the end of the function */
 } CopyBlock;
 
-/* What the trials on one function share. */
+/* The function as it is, and its timing: what all trials on it share. */
 typedef struct {
     Arena arena;
     const Flow *flow;
@@ -57,23 +53,30 @@ typedef struct {
     MemoryAccess *accesses; /* null until they are needed */
     uint32_t *access_runs;  /* accesses can be compared only within one run of code */
     const Registers *preserved;
-} Bench;
+} Baseline;
 
 typedef struct {
     Arena arena;
-    Bench *bench;
+    Baseline *base;
     CopyBlock *blocks;      /* and one more, the prelude: what runs before the first block in each call */
     uint32_t padded_after;  /* a nop went after this instruction to keep later code aligned; or NO_INDEX */
     double saved_elsewhere; /* cycles to add to its gain, such as those of an inlined callee */
 } FunctionCopy;
 
 /* copy.c */
-void bench_open(Bench *bench, const Flow *flow, const Profile *profile, Machine machine, int64_t *budget);
-void bench_close(Bench *bench);
+void baseline_open(Baseline *base, const Flow *flow, const Profile *profile, Machine machine,
+                   int64_t *budget);
+void baseline_close(Baseline *base);
 /* arena_free(&copy.arena) ends it. */
-FunctionCopy copy_open(Bench *bench);
+FunctionCopy copy_open(Baseline *base);
 /* The cycles that the copy saves in the whole profile; 0 if a hint is out of range or the budget is spent. */
 double copy_gain(FunctionCopy *copy);
+
+/* callees.c */
+/* Whether it is short and surely leaves its caller's hint in place (H2). */
+bool is_hintless(const Program *program, const Function *function);
+/* The number of its instructions before the first branch. */
+uint32_t straight_length(const Program *program, const Function *function);
 
 /* edit.c */
 CopyOp new_op(OpcodeId id, uint8_t writes, uint8_t a, uint8_t b, uint8_t c);
@@ -83,6 +86,8 @@ CopyBlock *copy_edit(FunctionCopy *copy, uint32_t block);
 /* Puts `added` ops in the place of `removed`. */
 void copy_splice(FunctionCopy *copy, uint32_t block, uint32_t at, uint32_t removed, const CopyOp *ops,
                  uint32_t added);
+/* Puts in an op and a nop, at an even word or an odd one, so that the pairs after them stay as they are. */
+void copy_insert_pair(FunctionCopy *copy, uint32_t block, uint32_t at, bool is_odd, CopyOp op);
 /* Turns the hints for a branch into lnop. */
 void copy_drop_hints(FunctionCopy *copy, uint32_t branch);
 /* Says how a timed copy differs from the original, unless that cannot be said in lines of the source. */
@@ -91,7 +96,7 @@ void copy_list_edits(const FunctionCopy *copy, Arena *arena, Cure *cure);
 /* reorder.c */
 enum { LONGEST_REORDER = 1024 };
 /* Whether two loads or stores must keep their order. */
-bool accesses_conflict(Bench *bench, const CopyOp *earlier, const CopyOp *later, bool is_restrict);
+bool accesses_conflict(Baseline *base, const CopyOp *earlier, const CopyOp *later, bool is_restrict);
 /* Schedules a block anew, with its registers as they are. */
 void copy_reorder(FunctionCopy *copy, uint32_t block, bool is_restrict);
 /* Does what a compiler would after a change: drops dead code and copies, renames registers and schedules. */

@@ -32,6 +32,12 @@ void copy_splice(FunctionCopy *copy, uint32_t b, uint32_t at, uint32_t removed, 
     block->is_edited = true;
 }
 
+void copy_insert_pair(FunctionCopy *copy, uint32_t block, uint32_t at, bool is_odd, CopyOp op)
+{
+    CopyOp ops[] = {blank_op(OP_NOP), op, blank_op(OP_NOP)};
+    copy_splice(copy, block, at, 0, ops + is_odd, 2);
+}
+
 CopyBlock *copy_edit(FunctionCopy *copy, uint32_t block)
 {
     if (!copy->blocks[block].is_edited)
@@ -41,7 +47,7 @@ CopyBlock *copy_edit(FunctionCopy *copy, uint32_t block)
 
 void copy_drop_hints(FunctionCopy *copy, uint32_t branch)
 {
-    for (uint32_t b = 0; b < copy->bench->flow->block_count; b++)
+    for (uint32_t b = 0; b < copy->base->flow->block_count; b++)
         for (uint32_t i = 0; i < copy->blocks[b].count; i++)
             if (copy->blocks[b].ops[i].hinted == branch)
                 copy_edit(copy, b)->ops[i] = blank_op(OP_LNOP);
@@ -51,7 +57,7 @@ void copy_drop_hints(FunctionCopy *copy, uint32_t branch)
 static bool is_kept(const FunctionCopy *copy, const CopyOp *op)
 {
     return op->origin != NO_INDEX &&
-           (op->hinted == NO_INDEX || !copy->blocks[flow_block_of(copy->bench->flow, op->hinted)].is_edited);
+           (op->hinted == NO_INDEX || !copy->blocks[flow_block_of(copy->base->flow, op->hinted)].is_edited);
 }
 
 static const char *spell_new(const FunctionCopy *copy, Arena *arena, const CopyOp *op)
@@ -64,7 +70,7 @@ static const char *spell_new(const FunctionCopy *copy, Arena *arena, const CopyO
         return arena_printf(arena, "hbr .%+d, $%u", branch, code->reads[0]);
     if (op->target != NO_INDEX)
         return arena_printf(arena, "hbrr .%+d, .%+d", branch, code->immediate.value - (int32_t)code->address);
-    const Flow *flow = copy->bench->flow;
+    const Flow *flow = copy->base->flow;
     char target[DISASSEMBLY_SIZE];
     size_t length =
         program_spell_operand(flow->program, flow->function->section, code, OPERAND_REL18, target);
@@ -73,7 +79,7 @@ static const char *spell_new(const FunctionCopy *copy, Arena *arena, const CopyO
 
 void copy_list_edits(const FunctionCopy *copy, Arena *arena, Cure *cure)
 {
-    const Flow *flow = copy->bench->flow;
+    const Flow *flow = copy->base->flow;
     VECTOR(CureEdit) edits = {0};
     bool is_in_source = !copy->blocks[flow->block_count].count;
     for (uint32_t b = 0; b < flow->block_count; b++) {

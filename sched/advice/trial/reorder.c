@@ -5,14 +5,14 @@
 
 #include "sched/advice/trial/copy.h"
 
-static void describe_bench_accesses(Bench *bench)
+static void describe_all_accesses(Baseline *base)
 {
-    const Function *function = bench->flow->function;
+    const Function *function = base->flow->function;
     Flow flow;
-    flow_build_with(&flow, bench->flow->program, function, (FlowCuts){.after_calls = true});
-    Aliases aliases = find_aliases(&flow, bench->preserved, true);
-    bench->accesses = ARENA_NEW(&bench->arena, MemoryAccess, function->count);
-    bench->access_runs = arena_copy(&bench->arena, flow.block_of, function->count, sizeof(uint32_t));
+    flow_build_with(&flow, base->flow->program, function, (FlowCuts){.after_calls = true});
+    Aliases aliases = find_aliases(&flow, base->preserved, true);
+    base->accesses = ARENA_NEW(&base->arena, MemoryAccess, function->count);
+    base->access_runs = arena_copy(&base->arena, flow.block_of, function->count, sizeof(uint32_t));
     uint32_t *origins = ARENA_NEW(&flow.arena, uint32_t, function->count);
     for (uint32_t i = 0; i < function->count; i++)
         origins[i] = function->first + i;
@@ -22,24 +22,24 @@ static void describe_bench_accesses(Bench *bench)
         bool is_loop = block->edge_count && block->edges[block->edge_count - 1].to == b;
         describe_accesses(&aliases,
                           (CodeRun){flow.instructions + block->first, origins + at, block->count, is_loop},
-                          bench->accesses + at);
+                          base->accesses + at);
     }
-    *bench->budget -= 16 * (int64_t)function->count;
+    *base->budget -= 16 * (int64_t)function->count;
     flow_free(&flow);
 }
 
-bool accesses_conflict(Bench *bench, const CopyOp *earlier, const CopyOp *later, bool is_restrict)
+bool accesses_conflict(Baseline *base, const CopyOp *earlier, const CopyOp *later, bool is_restrict)
 {
     if (earlier->code.opcode->kind == KIND_LOAD && later->code.opcode->kind == KIND_LOAD)
         return false;
     if (earlier->origin == NO_INDEX || later->origin == NO_INDEX)
         return true;
-    if (!bench->accesses)
-        describe_bench_accesses(bench);
-    uint32_t first = bench->flow->function->first, a = earlier->origin - first, b = later->origin - first;
+    if (!base->accesses)
+        describe_all_accesses(base);
+    uint32_t first = base->flow->function->first, a = earlier->origin - first, b = later->origin - first;
     uint32_t distance = later->iteration - earlier->iteration;
-    return bench->access_runs[a] != bench->access_runs[b] ||
-           conflict_distance(&bench->accesses[a], &bench->accesses[b], is_restrict, distance, distance + 1) !=
+    return base->access_runs[a] != base->access_runs[b] ||
+           conflict_distance(&base->accesses[a], &base->accesses[b], is_restrict, distance, distance + 1) !=
                NO_INDEX;
 }
 
@@ -50,24 +50,19 @@ static bool stays_in_place(const Instruction *code)
            instruction_has(code, OPCODE_SPECIAL_REGISTER) || instruction_calls_out(code);
 }
 
-static bool reads_register(const Instruction *code, uint8_t reg)
-{
-    return reg != NO_REGISTER && (code->reads[0] == reg || code->reads[1] == reg || code->reads[2] == reg);
-}
-
 enum { UNORDERED = -1 };
 
 /* The cycles by which `later` must follow `earlier`. */
-static int order_delay(Bench *bench, const CopyOp *earlier, const CopyOp *later, bool is_restrict)
+static int order_delay(Baseline *base, const CopyOp *earlier, const CopyOp *later, bool is_restrict)
 {
     const Instruction *a = &earlier->code, *b = &later->code;
-    if (reads_register(b, a->writes))
-        return a->opcode->latency[bench->machine.march];
-    bool is_ordered = reads_register(a, b->writes) || (a->writes != NO_REGISTER && a->writes == b->writes) ||
-                      stays_in_place(a) || stays_in_place(b) ||
-                      (a->opcode->kind == KIND_HINT && b->opcode->kind == KIND_HINT) ||
+    if (instruction_reads(b, a->writes))
+        return a->opcode->latency[base->machine.march];
+    bool is_ordered = instruction_reads(a, b->writes) ||
+                      (a->writes != NO_REGISTER && a->writes == b->writes) || stays_in_place(a) ||
+                      stays_in_place(b) || (a->opcode->kind == KIND_HINT && b->opcode->kind == KIND_HINT) ||
                       (instruction_accesses_memory(a) && instruction_accesses_memory(b) &&
-                       accesses_conflict(bench, earlier, later, is_restrict));
+                       accesses_conflict(base, earlier, later, is_restrict));
     return is_ordered ? 0 : UNORDERED;
 }
 
@@ -83,7 +78,7 @@ typedef struct {
     ListNode *nodes;
 } OpList;
 
-static void order_ops(Bench *bench, OpList *list, bool is_restrict)
+static void order_ops(Baseline *base, OpList *list, bool is_restrict)
 {
     uint32_t count = list->count;
     for (uint32_t i = count; i--;) {
@@ -91,7 +86,7 @@ static void order_ops(Bench *bench, OpList *list, bool is_restrict)
         ListNode *node = &list->nodes[i];
         bool is_overwritten = false;
         for (uint32_t j = i + 1; j < count; j++) {
-            int delay = order_delay(bench, &list->ops[i], &list->ops[j], is_restrict);
+            int delay = order_delay(base, &list->ops[i], &list->ops[j], is_restrict);
             delay = is_overwritten ? MINIMUM(delay, 0) : delay;
             if (list->ops[j].code.opcode->kind == KIND_HINT &&
                 j - i > HINT_RANGE / 4) /* it must stay in reach */
@@ -106,7 +101,7 @@ static void order_ops(Bench *bench, OpList *list, bool is_restrict)
         if (code->opcode->kind == KIND_HINT && count < HINT_RANGE / 4)
             node->height += HINT_STALL_REACH;
     }
-    *bench->budget -= count * count / 4;
+    *base->budget -= count * count / 4;
 }
 
 /* Places the ready op of a pipe that has the longest chain after it, or gives null. */
@@ -133,8 +128,8 @@ static const CopyOp *take_ready(OpList *list, unsigned pipe, int32_t cycle)
 
 void copy_reorder(FunctionCopy *copy, uint32_t b, bool is_restrict)
 {
-    const Flow *flow = copy->bench->flow;
-    if (copy->blocks[b].count > LONGEST_REORDER || *copy->bench->budget <= 0)
+    const Flow *flow = copy->base->flow;
+    if (copy->blocks[b].count > LONGEST_REORDER || *copy->base->budget <= 0)
         return;
     CopyBlock *block = copy_edit(copy, b);
     OpList list = {.ops = block->ops};
@@ -146,7 +141,7 @@ void copy_reorder(FunctionCopy *copy, uint32_t b, bool is_restrict)
     }
     list.delays = ARENA_NEW(&copy->arena, int8_t, (size_t)list.count * list.count);
     list.nodes = ARENA_NEW(&copy->arena, ListNode, list.count);
-    order_ops(copy->bench, &list, is_restrict);
+    order_ops(copy->base, &list, is_restrict);
 
     CopyOp *out = ARENA_NEW(&copy->arena, CopyOp, 2 * list.count);
     uint32_t count = 0, start = flow->instructions[flow->blocks[b].first].address / 4 + block->is_shifted;
@@ -172,6 +167,9 @@ void copy_reorder(FunctionCopy *copy, uint32_t b, bool is_restrict)
     block->count = count;
 }
 
+/* Calls are taken to pass no arguments in later registers. */
+enum { LAST_LIKELY_ARGUMENT = 10 };
+
 /* Where a value is read last: a position in the block, or one of these. */
 enum { UNREAD = -1, READ_OUTSIDE = INT32_MAX };
 
@@ -188,7 +186,8 @@ static void drop_dead_ops(CopyBlock *block, int32_t until[REGISTER_COUNT + 1], i
         until[code->writes] = UNREAD;
         for (size_t r = 0; r < COUNT_OF(code->reads); r++)
             until[code->reads[r]] = MAXIMUM(until[code->reads[r]], (int32_t)i);
-        for (unsigned r = FIRST_ARGUMENT; r <= LAST_ARGUMENT && instruction_calls_out(code); r++)
+        for (unsigned r = FIRST_ARGUMENT_REGISTER; r <= LAST_LIKELY_ARGUMENT && instruction_calls_out(code);
+             r++)
             until[r] = READ_OUTSIDE;
     }
 }
@@ -220,7 +219,7 @@ static void rename_values(CopyBlock *block, int32_t busy[REGISTER_COUNT + 1], co
 void copy_recompile(FunctionCopy *copy, uint32_t b, bool is_restrict)
 {
     CopyBlock *block = copy_edit(copy, b);
-    const Registers *live_out = &copy->bench->live[b].out;
+    const Registers *live_out = &copy->base->live[b].out;
     int32_t until[REGISTER_COUNT + 1], *last_reads = ARENA_NEW(&copy->arena, int32_t, block->count);
     for (unsigned r = 0; r <= REGISTER_COUNT; r++)
         until[r] = registers_have(live_out, r) ? READ_OUTSIDE : UNREAD;

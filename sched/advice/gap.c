@@ -1,27 +1,20 @@
-/* Divides the cycles by which a loop exceeds its bound among their causes. A run's account is of its mean
- * iteration; otherwise it is of the timed path, whose cycles and bound the reports show. */
+/* Divides the cycles by which a loop exceeds its bound among their causes. After a run it does so for the
+ * mean iteration; otherwise for the timed path, whose cycles and bound the reports show. */
 #include "sched/advice/findings.h"
-
-static Breakdown *lost_at(const HotSpot *spot, uint32_t instruction)
-{
-    return &spot->lost[instruction - spot->flow->function->first];
-}
-
-static const Breakdown *breakdown_of(const HotSpot *spot, uint32_t instruction)
-{
-    const Bench *bench = spot->bench;
-    return bench->profile->breakdowns ? &bench->profile->breakdowns[instruction]
-                                      : &bench->breakdowns[instruction - spot->flow->function->first];
-}
 
 double cycles_lost(const HotSpot *spot, uint32_t instruction, Cause cause)
 {
-    return breakdown_of(spot, instruction)->causes[cause];
+    const Baseline *base = spot->base;
+    return base->profile->breakdowns
+               ? base->profile->breakdowns[instruction].causes[cause]
+               : base->breakdowns[instruction - spot->flow->function->first].causes[cause];
 }
 
-double cycles_of_gap(const HotSpot *spot, uint32_t instruction, Cause cause)
+Advice loss_at(const HotSpot *spot, uint32_t instruction, AdviceKind kind, Cause cause)
 {
-    return lost_at(spot, instruction)->causes[cause] * spot->gap_share;
+    return (Advice){kind, .instruction = instruction, .related = NO_INDEX,
+                    .estimated_cycles = cycles_lost(spot, instruction, cause),
+                    .gap_cycles = lost_at(spot, instruction)->causes[cause] * spot->gap_share};
 }
 
 static void add_load(const HotSpot *spot, uint32_t instruction, double runs, double loads[2])
@@ -45,7 +38,7 @@ static void count_timed_path(HotSpot *spot, double loads[2])
         for (unsigned cause = 0; cause < CAUSE_COUNT; cause++)
             lost_at(spot, instruction)->causes[cause] +=
                 (double)steady->slots[i].cycles[cause] / steady->period;
-        Slot *worst = &spot->bench->worst[instruction - spot->flow->function->first];
+        Slot *worst = &spot->base->worst[instruction - spot->flow->function->first];
         if (slot_stall_cycles(&steady->slots[i]))
             *worst = steady->slots[i];
     }
@@ -55,15 +48,15 @@ static void count_mean_iteration(HotSpot *spot, double loads[2])
 {
     for (uint32_t i = 0; i < spot->code.count; i++) {
         uint32_t instruction = spot->code.items[i];
-        add_load(spot, instruction, runs_of_instruction(spot, instruction) / spot->rounds, loads);
+        add_load(spot, instruction, runs_of_instruction(spot, instruction) / spot->passes, loads);
         for (Cause cause = 0; cause < CAUSE_COUNT; cause++)
-            lost_at(spot, instruction)->causes[cause] = cycles_lost(spot, instruction, cause) / spot->rounds;
+            lost_at(spot, instruction)->causes[cause] = cycles_lost(spot, instruction, cause) / spot->passes;
     }
 }
 
-void draw_up_account(HotSpot *spot)
+void divide_gap(HotSpot *spot)
 {
-    spot->spare_bound = spot->cycles / spot->rounds / 2;
+    spot->spare_bound = spot->cycles / spot->passes / 2;
     if (!spot->loop || (spot->loop->problem && !spot->timing->run))
         return;
     double loads[2] = {0}, sums[CAUSE_COUNT] = {0};
