@@ -28,6 +28,25 @@ class Language(Case):
                 self.assertIn(words, result.stderr.splitlines()[0].split("error:")[1])
                 self.assertEqual(result.stdout, "")
 
+    def test_an_error_in_or_after_a_row_of_literals_has_its_column(self):
+        for text, column, words in [
+            ("a $3, $128,$5", 7, "register 128 is out of range"),
+            ("a $3,$4,$5,  $6", 14, "too many operands"),
+            ("a $3,$4  ", 8, "too few operands"),
+            ("a $3,$4,  ", 9, "an operand is missing"),
+            ("a $3,,$5", 6, "an operand is missing"),
+            ("a $3,$4 $5,$6", 9, "unexpected '$5'"),
+            ("a $3,$4,$5x", 9, "expected a register"),
+            ("lqd $3,0($4,$5)", 12, "unexpected ','"),
+            ("il $3,$4", 7, "expected a number"),
+            (".loc 1  2 3 4", 13, "unexpected '4'"),
+            (".loc 1 08", 8, "not a whole number"),
+        ]:
+            with self.subTest(text=text):
+                message = self.run_tool(stdin=text, status=1).stderr
+                self.assertTrue(message.startswith(f"<stdin>:1:{column}: error: "), message)
+                self.assertIn(words, message)
+
     def test_gccs_nop_is_one_instruction(self):
         self.assertEqual(syntax.spell(self.timing(stdin="nop 127\nlnop\n")), "nop lnop")
 

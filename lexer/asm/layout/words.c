@@ -116,6 +116,7 @@ static void spread_instructions(Assembler *as, uint32_t section)
     code->words.items = alloc_resize(code->words.items, count, sizeof(Instruction));
     code->kinds.items = alloc_zeroed(count, 1);
     code->words.count = code->words.capacity = code->kinds.count = code->kinds.capacity = count;
+    uint8_t *bytes = left ? contents_of(as, section) : NULL;
     for (uint32_t i = count; i-- > 0;) {
         Instruction *word = &code->words.items[i];
         if (!left || code->words.items[left - 1].address / 4 != i) {
@@ -129,7 +130,7 @@ static void spread_instructions(Assembler *as, uint32_t section)
         if (!word->opcode)
             continue;
         instruction_set_word(word, word->opcode, word->word, (int32_t)section);
-        store_big_endian(contents_of(as, section) + i * 4, word->word);
+        store_big_endian(bytes + i * 4, word->word);
     }
 }
 
