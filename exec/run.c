@@ -4,7 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "interpreter.h"
+#include "exec/interpreter/interpreter.h"
+#include "text.h"
 
 static void add_notes(Spu *spu, const Profiler *profiler)
 {
@@ -17,7 +18,7 @@ static void add_notes(Spu *spu, const Profiler *profiler)
                  arena_printf(
                      arena,
                      "Only a stretch is profiled, which ran %llu time%s. The whole run took %llu cycles.",
-                     (unsigned long long)execution->stretch_passes, execution->stretch_passes == 1 ? "" : "s",
+                     (unsigned long long)execution->stretch_passes, plural((double)execution->stretch_passes),
                      (unsigned long long)execution->whole_cycles));
     if (profiler->code.found.count)
         spu_note(spu, "Code ran outside the file's functions. It is shown as code_at_ADDRESS, with the first "
@@ -59,7 +60,8 @@ static void run_loaded(const Loader *loader, March march)
     interpret(loader, march, &channels, &profiler);
     mfc_finish(mfc, (int64_t)spu->execution->whole_cycles);
 
-    memcpy(spu->execution->result, spu->registers[3].word, sizeof spu->execution->result);
+    memcpy(spu->execution->result, spu->registers[FIRST_ARGUMENT_REGISTER].word,
+           sizeof spu->execution->result);
     keep_memory(loader);
     add_notes(spu, &profiler);
     profiler_finish(&profiler);

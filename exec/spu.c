@@ -42,6 +42,13 @@ Backtrace spu_backtrace(const Spu *spu)
     return call_stack_backtrace(&spu->profiler->stack, spu->profiler->instruction, &spu->execution->arena);
 }
 
+Backtrace spu_keep_backtrace(const Spu *spu, Backtrace backtrace)
+{
+    backtrace.instructions =
+        arena_copy(&spu->execution->arena, backtrace.instructions, backtrace.count, sizeof(uint32_t));
+    return backtrace;
+}
+
 void spu_end(Spu *spu, RunEnd end, const char *message)
 {
     if (spu->has_ended)

@@ -1,5 +1,4 @@
-/* The SPU's state, which the interpreter, the channels, the MFC and the host share; and how a run is ended.
- */
+/* The SPU's state, which the interpreter, the channels, the MFC and the host share; and a run's end. */
 #ifndef EXEC_SPU_H
 #define EXEC_SPU_H
 
@@ -22,7 +21,7 @@ typedef struct {
     uint8_t store[LOCAL_STORE_SIZE];
 
     bool has_ended;
-    bool has_doubts; /* a register holds a value that the race check follows */
+    bool has_deferred_checks; /* a register holds a value that the race check follows */
     Execution *execution;
     const Profiler *profiler; /* it knows the instruction that is running, and its callers */
 } Spu;
@@ -35,6 +34,8 @@ void spu_write_word(Spu *spu, uint32_t address, uint32_t word);
 
 /* From the instruction that is running; kept with the execution. */
 Backtrace spu_backtrace(const Spu *spu);
+/* A copy of an earlier one, likewise. */
+Backtrace spu_keep_backtrace(const Spu *spu, Backtrace backtrace);
 
 /* Ends the run at that instruction, unless it has ended. The message is kept, so it must last. */
 void spu_end(Spu *spu, RunEnd end, const char *message);

@@ -105,13 +105,13 @@ int64_t channels_next_change(const Channels *channels, unsigned channel)
 {
     bool heeds_timer = channels->event_mask & EVENT_TIMER &&
                        (channel == CHANNEL_RD_EVENT_STAT || channels->spu->interrupts_enabled);
-    return MINIMUM(mfc_next_change(channels->mfc), heeds_timer ? channels->decrementer.event_cycle : NEVER);
+    return MINIMUM(channels->mfc->queue.next_change, heeds_timer ? channels->decrementer.event_cycle : NEVER);
 }
 
 void channels_begin_wait(Channels *channels, int64_t cycle)
 {
     channels->events_before_wait = channels->pending_events;
-    mfc_block(channels->mfc, cycle);
+    transfers_block(&channels->mfc->queue.profiler, cycle);
 }
 
 Cause channels_wait_cause(const Channels *channels, unsigned channel)

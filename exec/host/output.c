@@ -241,41 +241,21 @@ static void convert(Formatter *formatter)
 {
     uint32_t start = formatter->at++;
     Conversion conversion = read_conversion(formatter);
-    switch (conversion.letter) {
-    case 'd':
-    case 'i':
-    case 'u':
-    case 'o':
-    case 'x':
-    case 'X':
-    case 'p':
+    uint8_t letter = conversion.letter;
+    if (letter && strchr("diuoxXp", letter))
         format_integer(formatter, &conversion);
-        break;
-    case 'f':
-    case 'F':
-    case 'e':
-    case 'E':
-    case 'g':
-    case 'G':
-    case 'a':
-    case 'A':
+    else if (letter && strchr("fFeEgGaA", letter))
         format_double(formatter, &conversion);
-        break;
-    case 's':
+    else if (letter == 's')
         format_string(formatter, &conversion);
-        break;
-    case 'c':
+    else if (letter == 'c')
         add_field(formatter->text, &conversion, "", 0, &(uint8_t){(uint8_t)next_word(formatter)}, 1);
-        break;
-    case 'n':
+    else if (letter == 'n')
         store_length(formatter, &conversion);
-        break;
-    case '%':
+    else if (letter == '%')
         printed_add_character(formatter->text, '%');
-        break;
-    default:
+    else
         printed_add_bytes(formatter->text, formatter->spu, start, formatter->at - start);
-    }
 }
 
 void printed_format(PrintedText *text, Spu *spu, uint32_t format, FormatValues values)

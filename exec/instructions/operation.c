@@ -8,68 +8,60 @@ static void perform_nothing(const Operation *operation)
 
 static OperationFunction *family_of(const Opcode *opcode)
 {
-    switch (opcode->id) {
-    case OP_NOP:
-    case OP_LNOP:
-    case OP_MTSPR:
+    if (opcode_is_nop(opcode) || opcode->id == OP_MTSPR)
         return perform_nothing;
-    case OP_FCEQ:
-    case OP_FCGT:
-    case OP_FCMEQ:
-    case OP_FCMGT:
-    case OP_FREST:
-    case OP_FRSQEST:
-    case OP_FI:
-    case OP_CFLTS:
-    case OP_CFLTU:
-    case OP_CSFLT:
-    case OP_CUFLT:
-        return perform_single;
-    case OP_FSCRWR:
+    if (opcode->unit == UNIT_FPD || opcode->id == OP_FSCRWR)
         return perform_double;
-    default:
-        break;
-    }
-    switch (opcode->unit) {
-    case UNIT_FP6:
+    if (opcode->flags & OPCODE_FLOATING)
         return perform_single;
-    case UNIT_FPD:
-        return perform_double;
-    case UNIT_SHUF:
-        return perform_permute;
-    default:
-        return perform_integer;
-    }
+    return opcode->unit == UNIT_SHUF ? perform_permute : perform_integer;
 }
 
 /* A word with the immediate in each of the instruction's lanes. */
-static uint32_t in_every_lane(OpcodeId id, uint32_t value)
+size_t element_bytes(const Opcode *opcode)
 {
-    switch (id) {
+    switch (opcode->id) {
     case OP_ANDBI:
     case OP_ORBI:
     case OP_XORBI:
+    case OP_CEQB:
     case OP_CEQBI:
+    case OP_CGTB:
     case OP_CGTBI:
+    case OP_CLGTB:
     case OP_CLGTBI:
-        return (value & 0xff) * 0x01010101U;
+        return 1;
     case OP_ILH:
+    case OP_AH:
     case OP_AHI:
+    case OP_SFH:
     case OP_SFHI:
     case OP_ANDHI:
     case OP_ORHI:
     case OP_XORHI:
+    case OP_CEQH:
     case OP_CEQHI:
+    case OP_CGTH:
     case OP_CGTHI:
+    case OP_CLGTH:
     case OP_CLGTHI:
     case OP_SHLHI:
     case OP_ROTHI:
     case OP_ROTHMI:
     case OP_ROTMAHI:
-        return (value & 0xffff) * 0x00010001U;
+        return 2;
     default:
-        return value;
+        if (opcode->unit == UNIT_SHUF && !(opcode->flags & OPCODE_FLOATING))
+            return QUADWORD_BYTES;
+        return opcode->unit == UNIT_FPD ? 8 : 4;
     }
+}
+
+/* A word with the immediate in each of the instruction's elements. */
+static uint32_t in_every_element(const Opcode *opcode, uint32_t value)
+{
+    size_t bytes = element_bytes(opcode);
+    return bytes == 1 ? (value & 0xff) * 0x01010101U : bytes == 2 ? (value & 0xffff) * 0x00010001U : value;
 }
 
 static bool has_operand(const Opcode *opcode, OperandKind kind)
@@ -93,7 +85,7 @@ void operation_bind(Operation *operation, const Instruction *instruction, March 
         .c = &registers[operand_decode(OPERAND_RC, word)],
         .result = instruction->writes == NO_REGISTER ? NULL : &registers[instruction->writes],
         .fpscr = fpscr,
-        .immediate = quadword_splat(in_every_lane(opcode->id, (uint32_t)instruction->immediate.value)),
+        .immediate = quadword_splat(in_every_element(opcode, (uint32_t)instruction->immediate.value)),
         .id = opcode->id,
         .march = march,
     };

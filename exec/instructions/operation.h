@@ -26,6 +26,9 @@ struct Operation {
 void operation_bind(Operation *operation, const Instruction *instruction, March march,
                     Quadword registers[REGISTER_COUNT], Quadword *fpscr);
 
+/* The size of the pieces of a register that the instruction computes apart, or a multiple of that. */
+size_t element_bytes(const Opcode *opcode);
+
 /* Whether a branch on a register is taken. */
 static inline bool operation_passes_test(const Operation *operation, const Instruction *branch)
 {

@@ -1,11 +1,11 @@
 /* Sizes, places and contents of buffers. */
-#include "buffers.h"
+#include "loader.h"
 
 #include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
 
-enum { LINE = 128, MAX_BUFFERS = 256 };
+enum { MAX_BUFFERS = 256 };
 
 static const LoadedBuffer *find_buffer(const Loader *loader, const char *name)
 {
@@ -67,8 +67,10 @@ static const char *measure(const Loader *loader, LoadedBuffer *buffer)
 /* A structure in main memory can be fetched in whole quadwords. */
 static uint64_t room_for(const LoadedBuffer *buffer)
 {
-    uint64_t unit = !buffer->option->is_main ? LINE : buffer->option->content[0] == '{' ? QUADWORD_BYTES : 1;
-    return (buffer->size + unit - 1) / unit * unit;
+    uint32_t unit = !buffer->option->is_main            ? MFC_LINE
+                    : buffer->option->content[0] == '{' ? QUADWORD_BYTES
+                                                        : 1;
+    return round_up(buffer->size, unit);
 }
 
 bool buffers_measure(Loader *loader, uint64_t *local_bytes)

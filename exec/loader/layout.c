@@ -5,12 +5,7 @@
 #include <string.h>
 
 /* Nothing lies at address 0 but an interrupt handler, so no object's address is a null pointer. */
-enum { LINE = 128, FIRST_ADDRESS = LINE, MAX_UNDEFINED = 2048 };
-
-static uint64_t round_up(uint64_t address, uint32_t alignment)
-{
-    return (address + alignment - 1) / alignment * alignment;
-}
+enum { FIRST_ADDRESS = MFC_LINE, MAX_UNDEFINED = 2048 };
 
 static bool has_value(const Program *program, const Symbol *symbol)
 {
@@ -110,7 +105,7 @@ static uint64_t place_sections(StoreLayout *layout, const uint32_t *room)
         if (!section->is_allocated) {
             layout->section_offsets[s] = NO_INDEX;
         } else if (s != handler) {
-            end = round_up(end, MAXIMUM(section->alignment, (uint32_t)LINE));
+            end = round_up(end, MAXIMUM(section->alignment, (uint32_t)MFC_LINE));
             layout->section_offsets[s] = (uint32_t)end;
             end += room ? room[s] : section->size;
         }
@@ -234,7 +229,7 @@ bool layout_load(StoreLayout *layout, const Program *program, const uint32_t *se
         return false;
 
     uint64_t size = program->is_linked ? load_segments(program, spu) : place_sections(layout, section_room);
-    uint64_t buffers = round_up(size, LINE),
+    uint64_t buffers = round_up(size, MFC_LINE),
              end = buffer_bytes ? buffers + buffer_bytes : round_up(size, QUADWORD_BYTES);
     /* A linked program may fill the whole store, as a dump of it does, and have its stack within. */
     if (end > (program->is_linked && !buffer_bytes ? LOCAL_STORE_SIZE : STACK_TOP)) {
@@ -245,7 +240,8 @@ bool layout_load(StoreLayout *layout, const Program *program, const uint32_t *se
         return false;
     }
     /* A linked program's heap begins at its end, so the buffers go half way from there to the stack. */
-    uint32_t gap = buffer_bytes && may_have_heap(program) ? (STACK_TOP - (uint32_t)end) / 2 / LINE * LINE : 0;
+    uint32_t gap =
+        buffer_bytes && may_have_heap(program) ? (STACK_TOP - (uint32_t)end) / 2 / MFC_LINE * MFC_LINE : 0;
     layout->buffers = (uint32_t)buffers + gap;
     layout->end = (uint32_t)end + gap;
     return program->is_linked || load_sections(layout, spu, diag);

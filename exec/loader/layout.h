@@ -6,6 +6,11 @@
 
 enum { STACK_TOP = 0x3ffd0, STACK_END_OF_CHAIN = 0x3fff0 };
 
+static inline uint64_t round_up(uint64_t address, uint32_t alignment)
+{
+    return (address + alignment - 1) / alignment * alignment;
+}
+
 /* An instruction that names an undefined symbol, and the address that its field is too narrow to hold. */
 typedef struct {
     uint32_t word, target;

@@ -4,11 +4,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "buffers.h"
 #include "portable.h"
-#include "signature.h"
 
-enum { FIRST_ARGUMENT = 3, REGISTER_ARGUMENTS = 72, MAX_ARGUMENTS = 256, FRAME_HEADER = 32, NAMES_SHOWN = 8 };
+enum { REGISTER_ARGUMENTS = LAST_ARGUMENT_REGISTER - FIRST_ARGUMENT_REGISTER + 1 };
+enum { MAX_ARGUMENTS = 256, FRAME_HEADER = 32, NAMES_SHOWN = 8 };
 
 /* A C++ name may be given without its parameters. */
 static bool is_called(const Function *function, const char *name)
@@ -119,7 +118,7 @@ static bool pass_arguments(Loader *loader)
         if (!parse_argument(loader, i, &value))
             return false;
         if (i < REGISTER_ARGUMENTS)
-            spu->registers[FIRST_ARGUMENT + i] = value;
+            spu->registers[FIRST_ARGUMENT_REGISTER + i] = value;
         else
             quadword_store(spu->store + spu->registers[STACK_REGISTER].word[0] + FRAME_HEADER +
                                (i - REGISTER_ARGUMENTS) * QUADWORD_BYTES,

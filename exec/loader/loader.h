@@ -4,6 +4,7 @@
 
 #include "exec/mfc/main_memory.h"
 #include "layout.h"
+#include "literals.h"
 
 /* The link register of the function that is called. No code has this address, and as a branch target it wraps
  * to the start of a line, so that the return costs what it does in the listing. */
@@ -34,5 +35,21 @@ typedef struct {
 RunStatus loader_load(Loader *loader, const Program *program, const RunOptions *options, Spu *spu,
                       Diagnostics *diag);
 void loader_free(Loader *loader);
+
+/* buffers.c. The buffers' sizes are needed to lay the store out, and their addresses to fill them. Those that
+ * give a bool report what is wrong. */
+bool buffers_measure(Loader *loader, uint64_t *local_bytes);
+void buffers_fill(Loader *loader);
+/* Finds the bytes of each buffer or symbol that is to be saved. */
+bool buffers_find_saved(Loader *loader);
+/* Parses a value that may name buffers and symbols. Gives null, or what is wrong. */
+const char *buffers_parse_literal(const Loader *loader, const char *text, Literal *literal);
+
+/* signature.c holds the arguments against the parameters that debug information gives a function. */
+/* Reports a wrong number of arguments, with the parameters' names. */
+bool signature_check_count(const Loader *loader, const Function *function);
+/* Warns of a value that the function would take for another, such as 2 for a float. */
+void signature_check_value(const Loader *loader, const Function *function, uint32_t position,
+                           const Literal *literal);
 
 #endif

@@ -1,5 +1,5 @@
 /* The number and the types of arguments. */
-#include "signature.h"
+#include "loader.h"
 
 #include <string.h>
 

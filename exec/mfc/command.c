@@ -12,12 +12,7 @@ typedef struct {
 
 Backtrace command_backtrace(const MfcCommand *command, const Spu *spu)
 {
-    Backtrace backtrace = command->backtrace;
-    if (!backtrace.count)
-        return spu_backtrace(spu);
-    backtrace.instructions =
-        arena_copy(&spu->execution->arena, backtrace.instructions, backtrace.count, sizeof(uint32_t));
-    return backtrace;
+    return command->backtrace.count ? spu_keep_backtrace(spu, command->backtrace) : spu_backtrace(spu);
 }
 
 void end_with_dma_error(Spu *spu, FindingKind kind, const char *message, Backtrace backtrace)
@@ -30,9 +25,7 @@ void end_with_dma_error(Spu *spu, FindingKind kind, const char *message, Backtra
     spu->has_ended = true;
     execution->end = END_DMA_ERROR;
     execution->message = message;
-    execution->backtrace = backtrace;
-    execution->backtrace.instructions =
-        arena_copy(&execution->arena, backtrace.instructions, backtrace.count, sizeof(uint32_t));
+    execution->backtrace = spu_keep_backtrace(spu, backtrace);
 }
 
 static bool fail(const SegmentReader *reader, FindingKind kind, const char *problem)
@@ -82,7 +75,7 @@ static bool add_extent(const SegmentReader *reader, Extent extent)
     if (!extent.size)
         return true;
     const MainBuffer *buffer = extent.buffer = main_memory_before(reader->memory, extent.address);
-    if (main_memory_at(reader->memory, extent.address, extent.size)) {
+    if (buffer && main_buffer_holds(buffer, extent.address, extent.size)) {
         VECTOR_PUSH(reader->command->extents, extent);
         return true;
     }

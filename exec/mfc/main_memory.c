@@ -25,10 +25,7 @@ const MainBuffer *main_memory_before(const MainMemory *memory, uint64_t address)
     return NULL;
 }
 
-uint8_t *main_memory_at(const MainMemory *memory, uint64_t address, size_t size)
+bool main_buffer_holds(const MainBuffer *buffer, uint64_t address, size_t size)
 {
-    const MainBuffer *buffer = main_memory_before(memory, address);
-    if (!buffer || size > buffer->size || address - buffer->address > buffer->size - size)
-        return NULL;
-    return buffer->bytes + (address - buffer->address);
+    return size <= buffer->size && address - buffer->address <= buffer->size - size;
 }

@@ -2,6 +2,8 @@
 #ifndef EXEC_MAIN_MEMORY_H
 #define EXEC_MAIN_MEMORY_H
 
+#include <stdbool.h>
+
 #include "alloc.h"
 
 typedef struct {
@@ -18,7 +20,6 @@ uint64_t main_memory_add(MainMemory *memory, const char *name, uint8_t *bytes, s
 
 /* The last buffer that begins at or before an address, or null. */
 const MainBuffer *main_memory_before(const MainMemory *memory, uint64_t address);
-/* Null unless one buffer holds all the bytes. */
-uint8_t *main_memory_at(const MainMemory *memory, uint64_t address, size_t size);
+bool main_buffer_holds(const MainBuffer *buffer, uint64_t address, size_t size);
 
 #endif

@@ -5,29 +5,13 @@
 
 enum { UPDATE_IMMEDIATE, UPDATE_ANY, UPDATE_ALL, UPDATE_NONE };
 
-typedef struct {
-    uint32_t kind;
-    uint32_t mask;         /* when it was answered */
-    LatestCommands latest; /* when it was asked for: that a later command has ended too would be luck */
-} TagUpdate;
-
-struct Mfc {
-    Spu *spu;
-    CommandQueue queue;
-    MfcParameters parameters;
-    uint32_t tag_mask, tag_status;
-    bool has_tag_status;
-    TagUpdate asked, answered;
-    Doubts *doubts;
-};
-
 Mfc *mfc_new(Spu *spu, const MainMemory *memory, MemoryModel model)
 {
     Mfc *mfc = alloc_zeroed(1, sizeof *mfc);
     mfc->spu = spu;
     mfc->asked.kind = UPDATE_NONE;
     queue_init(&mfc->queue, spu, memory, model);
-    mfc->doubts = doubts_new(spu, mfc->queue.races);
+    mfc->deferred = deferred_new(spu, mfc->queue.races);
     return mfc;
 }
 
@@ -56,15 +40,10 @@ static void advance(Mfc *mfc, int64_t cycle)
 
 void mfc_finish(Mfc *mfc, int64_t cycle)
 {
-    doubts_finish(mfc->doubts);
+    deferred_finish(mfc->deferred);
     advance(mfc, cycle);
     queue_finish(&mfc->queue, cycle);
     free(mfc);
-}
-
-int64_t mfc_next_change(const Mfc *mfc)
-{
-    return mfc->queue.next_change;
 }
 
 uint32_t mfc_take_events(Mfc *mfc, int64_t cycle)
@@ -130,13 +109,8 @@ void mfc_status_landed(Mfc *mfc, unsigned number)
         /* An "any" update would have gone on until another tag was idle. */
         if (!other && update->kind == UPDATE_ANY)
             other = update->mask & ~(1U << tag);
-        doubts_add_status(mfc->doubts, number, other, tag, &update->latest);
+        deferred_add_status(mfc->deferred, number, other, tag, &update->latest);
     }
-}
-
-Doubts *mfc_doubts(const Mfc *mfc)
-{
-    return mfc->doubts;
 }
 
 void mfc_events_seen(Mfc *mfc, uint32_t events)
@@ -175,18 +149,13 @@ void mfc_polled(Mfc *mfc, unsigned channel, uint32_t count, int64_t cycle)
     /* An immediate update always has its status, which says by itself whether the poll failed. */
     bool is_immediate = channel == CHANNEL_RD_TAG_STAT && count && mfc->answered.kind == UPDATE_IMMEDIATE;
     if (channel != CHANNEL_WR_TAG_UPDATE && !is_immediate)
-        ledger_poll(&mfc->queue.ledger, count ? NULL : find_awaited(mfc, channel), cycle);
-}
-
-void mfc_block(Mfc *mfc, int64_t cycle)
-{
-    ledger_block(&mfc->queue.ledger, cycle);
+        transfers_poll(&mfc->queue.profiler, count ? NULL : find_awaited(mfc, channel), cycle);
 }
 
 void mfc_unblock(Mfc *mfc, unsigned channel, bool is_over, uint64_t blocked, int64_t cycle)
 {
     const CommandStamp *unfinished = is_over ? NULL : find_awaited(mfc, channel);
-    ledger_unblock(&mfc->queue.ledger, unfinished ? *unfinished : mfc->queue.last_over, blocked, cycle);
+    transfers_unblock(&mfc->queue.profiler, unfinished ? *unfinished : mfc->queue.last_over, blocked, cycle);
 }
 
 /* Reading and writing */
@@ -200,7 +169,7 @@ uint32_t mfc_read(Mfc *mfc, unsigned channel, int64_t cycle)
     case CHANNEL_RD_TAG_STAT:
         see_that_tag_status_exists(mfc);
         if (mfc->answered.kind == UPDATE_IMMEDIATE)
-            ledger_poll(&queue->ledger, find_awaited(mfc, channel), cycle);
+            transfers_poll(&queue->profiler, find_awaited(mfc, channel), cycle);
         mfc->has_tag_status = false;
         return mfc->tag_status;
     case CHANNEL_RD_LIST_STALL_STAT:
@@ -289,6 +258,6 @@ int64_t mfc_access(Mfc *mfc, const Instruction *instruction, uint32_t address, c
     if (stored)
         races_check_store(mfc->queue.races, address, stored);
     else
-        doubts_check_load(mfc->doubts, instruction, address);
+        deferred_check_load(mfc->deferred, instruction, address);
     return mfc->queue.requests.next_end;
 }

@@ -3,12 +3,26 @@
 #ifndef EXEC_MFC_H
 #define EXEC_MFC_H
 
-#include "doubts.h"
+#include "deferred.h"
 #include "queue.h"
 
 enum { MFC_WAIT_EVENTS = EVENT_TAG_STATUS | EVENT_LIST_STALL | EVENT_QUEUE_ROOM };
 
-typedef struct Mfc Mfc;
+typedef struct {
+    uint32_t kind;
+    uint32_t mask;         /* when it was answered */
+    LatestCommands latest; /* when it was asked for: that a later command has ended too would be luck */
+} TagUpdate;
+
+typedef struct {
+    Spu *spu;
+    CommandQueue queue;
+    MfcParameters parameters;
+    uint32_t tag_mask, tag_status;
+    bool has_tag_status;
+    TagUpdate asked, answered;
+    DeferredChecks *deferred;
+} Mfc;
 
 Mfc *mfc_new(Spu *spu, const MainMemory *memory, MemoryModel model);
 /* Completes the execution's transfers at the end of the run, and frees the MFC. */
@@ -27,8 +41,6 @@ void mfc_write(Mfc *mfc, unsigned channel, uint32_t value, int64_t cycle);
 
 /* The events that were raised since it was last asked. */
 uint32_t mfc_take_events(Mfc *mfc, int64_t cycle);
-/* The cycle of the next thing that happens if the SPU does nothing; or NEVER. */
-int64_t mfc_next_change(const Mfc *mfc);
 
 /* The program has been told a channel's count. Channel 0 stands for the MFC's events, here and below. */
 void mfc_polled(Mfc *mfc, unsigned channel, uint32_t count, int64_t cycle);
@@ -36,10 +48,8 @@ void mfc_polled(Mfc *mfc, unsigned channel, uint32_t count, int64_t cycle);
 void mfc_events_seen(Mfc *mfc, uint32_t events);
 /* The tag status that it has just read is in this register. */
 void mfc_status_landed(Mfc *mfc, unsigned number);
-/* What must be shown each instruction while the SPU `has_doubts`. */
-Doubts *mfc_doubts(const Mfc *mfc);
-/* The SPU blocks from this cycle; and it was blocked on the MFC for `blocked` cycles up to this one. */
-void mfc_block(Mfc *mfc, int64_t cycle);
+
+/* The SPU was blocked on the MFC for `blocked` cycles up to this one. */
 void mfc_unblock(Mfc *mfc, unsigned channel, bool is_over, uint64_t blocked, int64_t cycle);
 
 /* A load, or a store of that value, is about to issue, in this cycle at the earliest. Gives the next cycle in

@@ -15,7 +15,7 @@ void queue_init(CommandQueue *queue, Spu *spu, const MainMemory *memory, MemoryM
                             .next_start = NEVER,
                             .next_change = NEVER,
                             .atomic_end = NEVER};
-    ledger_init(&queue->ledger, spu, model);
+    transfers_init(&queue->profiler, spu, model);
     for (size_t i = 0; i < QUEUE_DEPTH; i++)
         queue->commands[i] = &queue->slots[i];
 }
@@ -41,12 +41,12 @@ static void read_segment(CommandQueue *queue, MfcCommand *command)
 {
     command_read_segment(command, queue->spu, queue->memory);
     races_claim(queue->races, command);
-    ledger_add_segment(&queue->ledger, command);
+    transfers_add_segment(&queue->profiler, command);
 }
 
 static void close_command(CommandQueue *queue, MfcCommand *command, int64_t now)
 {
-    ledger_close(&queue->ledger, command, now);
+    transfers_close(&queue->profiler, command, now);
     arena_free(&command->arena);
     queue->last_over = command->stamp;
 }
@@ -165,7 +165,7 @@ static void open_command(CommandQueue *queue, MfcCommand *command, const MfcOpco
         command->after_all = queue->barred;
     }
     queue->latest.lanes[lane] = (LatestCommand){queue->given, command->after_all};
-    ledger_open(&queue->ledger, command);
+    transfers_open(&queue->profiler, command);
 }
 
 /* M11: these bypass the queue. With no rival, the outcome is known at once; only the status takes time. */
@@ -249,7 +249,7 @@ void queue_finish(CommandQueue *queue, int64_t now)
     }
     for (uint32_t i = 0; i < queue->count; i++)
         close_command(queue, queue->commands[i], now);
-    ledger_finish(&queue->ledger);
+    transfers_finish(&queue->profiler);
     races_free(queue->races);
     free(queue->atomic.extents.items);
     for (size_t i = 0; i < QUEUE_DEPTH; i++)

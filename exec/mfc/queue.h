@@ -2,9 +2,9 @@
 #ifndef EXEC_MFC_QUEUE_H
 #define EXEC_MFC_QUEUE_H
 
-#include "ledger.h"
 #include "races.h"
 #include "requests.h"
+#include "transfer_profiler.h"
 
 /* The events that the MFC raises, as channel 0 shows them. */
 enum {
@@ -20,7 +20,7 @@ enum { QUEUE_DEPTH = 16 };
 typedef struct {
     Spu *spu;
     const MainMemory *memory;
-    Ledger ledger;
+    TransferProfiler profiler;
     Races *races;
     Requests requests;
 

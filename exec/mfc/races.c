@@ -6,8 +6,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "source_places.h"
-
 enum { STORE_LINES = LOCAL_STORE_SIZE / MFC_LINE, NO_CLAIM = 0 };
 
 /* The bytes that a command touches in one memory. */
@@ -21,7 +19,7 @@ typedef struct {
 struct Races {
     Spu *spu;
     const MainMemory *memory;
-    VECTOR(Claim) claims; /* the first is not used */
+    VECTOR(LineClaim) claims; /* the first is not used */
     uint32_t free_claim;
     uint32_t local_lines[STORE_LINES];
     uint32_t **main_lines; /* by buffer, from its first use */
@@ -30,8 +28,7 @@ struct Races {
     uint64_t barred; /* the latest barrier command comes after those up to this number */
 
     bool *is_reported; /* by instruction */
-    SourcePlaces places;
-    PairIndex reported_places;
+    PairIndex places, reported_places;
 };
 
 Races *races_new(Spu *spu, const MainMemory *memory)
@@ -42,7 +39,7 @@ Races *races_new(Spu *spu, const MainMemory *memory)
     races->main_lines = (uint32_t **)alloc_zeroed(memory->count, sizeof(uint32_t *));
     races->is_reported =
         alloc_zeroed((size_t)spu->profiler->code.program->instructions.count + STORE_WORDS, sizeof(bool));
-    VECTOR_PUSH(races->claims, (Claim){0});
+    VECTOR_PUSH(races->claims, (LineClaim){0});
     return races;
 }
 
@@ -53,7 +50,7 @@ void races_free(Races *races)
     free((void *)races->main_lines);
     free(races->claims.items);
     free(races->is_reported);
-    source_places_free(&races->places);
+    pair_index_free(&races->places);
     pair_index_free(&races->reported_places);
     free(races);
 }
@@ -78,17 +75,17 @@ static void drop(Races *races, uint32_t *link)
     races->free_claim = index;
 }
 
-static bool holds(const Races *races, const Claim *claim)
+static bool holds(const Races *races, const LineClaim *claim)
 {
     return claim->number > races->seen[claim->lane] &&
            (claim->lane == ATOMIC_LANE || claim->number > races->seen_all);
 }
 
 /* The first claim from a link on that still holds, or null. */
-static Claim *holding(Races *races, uint32_t *link)
+static LineClaim *holding(Races *races, uint32_t *link)
 {
     while (*link != NO_CLAIM) {
-        Claim *claim = &races->claims.items[*link];
+        LineClaim *claim = &races->claims.items[*link];
         if (holds(races, claim))
             return claim;
         drop(races, link);
@@ -96,7 +93,7 @@ static Claim *holding(Races *races, uint32_t *link)
     return NULL;
 }
 
-static void add(Races *races, uint32_t *line, Claim claim)
+static void add(Races *races, uint32_t *line, LineClaim claim)
 {
     claim.next = *line;
     if (races->free_claim == NO_CLAIM) {
@@ -109,7 +106,7 @@ static void add(Races *races, uint32_t *line, Claim claim)
     }
 }
 
-static bool overlaps(const Claim *claim, unsigned first, unsigned end)
+static bool overlaps(const LineClaim *claim, unsigned first, unsigned end)
 {
     return claim->first < end && first < claim->end;
 }
@@ -121,15 +118,13 @@ bool races_is_new_place(Races *races, uint32_t instruction)
     if (races->is_reported[instruction])
         return false;
     races->is_reported[instruction] = true;
-    uint32_t place = source_place_number(&races->places, races->spu->profiler->code.program, instruction);
-    if (pair_index_find(&races->reported_places, place, 0) != NO_INDEX)
-        return false;
-    pair_index_add(&races->reported_places, place, 0);
-    return true;
+    uint32_t place = code_map_place(&races->spu->profiler->code, &races->places, instruction);
+    uint32_t reported = races->reported_places.count;
+    return pair_index_enter(&races->reported_places, place, 0) == reported;
 }
 
 /* `who` and `access` are the later party, and `claim` the earlier one. */
-static void report(Races *races, const char *who, Footprint access, const Claim *claim, bool can_fence,
+static void report(Races *races, const char *who, Footprint access, const LineClaim *claim, bool can_fence,
                    Backtrace backtrace)
 {
     Execution *execution = races->spu->execution;
@@ -155,7 +150,7 @@ static void report(Races *races, const char *who, Footprint access, const Claim 
 
 /* Commands */
 
-static bool is_ordered(const Races *races, const MfcCommand *command, const Claim *claim)
+static bool is_ordered(const Races *races, const MfcCommand *command, const LineClaim *claim)
 {
     uint64_t number = command->stamp.number;
     /* A list's later segment may meet commands that were given after it. They have the benefit of the doubt
@@ -169,7 +164,7 @@ static void claim_line(Races *races, const MfcCommand *command, Footprint part)
 {
     uint8_t first = part.address % MFC_LINE, end = (uint8_t)(first + part.size);
     uint32_t *line = line_at(races, part.buffer, part.address), *link = line;
-    for (Claim *claim; (claim = holding(races, link));) {
+    for (LineClaim *claim; (claim = holding(races, link));) {
         if (overlaps(claim, first, end) && (claim->is_write || part.is_write) &&
             !is_ordered(races, command, claim) && races_is_new_place(races, command->instruction)) {
             Footprint shared = part;
@@ -187,14 +182,14 @@ static void claim_line(Races *races, const MfcCommand *command, Footprint part)
             link = &claim->next;
     }
     add(races, line,
-        (Claim){command->stamp.number, NO_CLAIM, command->instruction, first, end,
-                (uint8_t)command->stamp.lane, (uint8_t)command->opcode->code, part.is_write,
-                part.is_of_list});
+        (LineClaim){command->stamp.number, NO_CLAIM, command->instruction, first, end,
+                    (uint8_t)command->stamp.lane, (uint8_t)command->opcode->code, part.is_write,
+                    part.is_of_list});
 }
 
 static void release(Races *races, uint32_t *link, uint64_t number)
 {
-    for (Claim *claim; (claim = holding(races, link));) {
+    for (LineClaim *claim; (claim = holding(races, link));) {
         if (claim->number == number)
             drop(races, link);
         else
@@ -249,7 +244,7 @@ bool races_is_being_filled(Races *races, uint32_t local, uint32_t size)
         unsigned first = local % MFC_LINE;
         part = MINIMUM(size, MFC_LINE - first);
         uint32_t *link = line_at(races, NULL, local);
-        for (Claim *claim; (claim = holding(races, link)); link = &claim->next)
+        for (LineClaim *claim; (claim = holding(races, link)); link = &claim->next)
             if (claim->is_write && overlaps(claim, first, first + part))
                 return true;
     }
@@ -282,7 +277,7 @@ void races_see_stall(Races *races, const MfcCommand *list)
     visit_segment(races, list, release_line);
 }
 
-void races_see_flag(Races *races, uint32_t address, const Claim *get)
+void races_see_flag(Races *races, uint32_t address, const LineClaim *get)
 {
     bool is_ordered = mfc_opcode_find(get->code)->order != MFC_UNORDERED;
     bool is_barred = get->lane != ATOMIC_LANE && races->barred < get->number;
@@ -295,7 +290,7 @@ void races_see_flag(Races *races, uint32_t address, const Claim *get)
 
 /* A scalar is stored by writing its whole quadword back. That does no harm to a put of the bytes beside it.
  */
-static bool spares(const Races *races, const Claim *claim, uint32_t address, const Quadword *stored)
+static bool spares(const Races *races, const LineClaim *claim, uint32_t address, const Quadword *stored)
 {
     unsigned offset = address % MFC_LINE;
     unsigned first = MAXIMUM(claim->first, offset) - offset,
@@ -311,7 +306,7 @@ void races_check_store(Races *races, uint32_t address, const Quadword *stored)
 {
     unsigned first = address % MFC_LINE;
     uint32_t *link = line_at(races, NULL, address);
-    for (Claim *claim; (claim = holding(races, link)); link = &claim->next)
+    for (LineClaim *claim; (claim = holding(races, link)); link = &claim->next)
         if (overlaps(claim, first, first + QUADWORD_BYTES) &&
             (claim->is_write || !spares(races, claim, address, stored)) &&
             races_is_new_place(races, races->spu->profiler->instruction))
@@ -319,17 +314,17 @@ void races_check_store(Races *races, uint32_t address, const Quadword *stored)
                    spu_backtrace(races->spu));
 }
 
-uint32_t races_find_gets(Races *races, uint32_t address, Claim gets[QUADWORD_BYTES])
+uint32_t races_find_gets(Races *races, uint32_t address, LineClaim gets[QUADWORD_BYTES])
 {
     unsigned first = address % MFC_LINE;
     uint32_t *link = line_at(races, NULL, address), count = 0;
-    for (Claim *claim; count < QUADWORD_BYTES && (claim = holding(races, link)); link = &claim->next)
+    for (LineClaim *claim; count < QUADWORD_BYTES && (claim = holding(races, link)); link = &claim->next)
         if (claim->is_write && overlaps(claim, first, first + QUADWORD_BYTES))
             gets[count++] = *claim;
     return count && races->is_reported[races->spu->profiler->instruction] ? 0 : count;
 }
 
-void races_report_load(Races *races, uint32_t address, const Claim *get, Backtrace backtrace)
+void races_report_load(Races *races, uint32_t address, const LineClaim *get, Backtrace backtrace)
 {
     report(races, "load", (Footprint){.address = address}, get, false, backtrace);
 }

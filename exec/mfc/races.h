@@ -21,7 +21,7 @@ typedef struct {
     uint8_t first, end; /* offsets in the line */
     uint8_t lane, code;
     bool is_write, is_of_list;
-} Claim;
+} LineClaim;
 
 typedef struct Races Races;
 
@@ -39,7 +39,7 @@ void races_see_idle(Races *races, uint64_t lanes, const LatestCommands *latest);
 void races_see_end(Races *races, uint32_t lane, LatestCommand command);
 bool races_has_seen(const Races *races, uint32_t lane, LatestCommand command);
 /* It has watched a quadword until this get changed it. */
-void races_see_flag(Races *races, uint32_t address, const Claim *get);
+void races_see_flag(Races *races, uint32_t address, const LineClaim *get);
 /* It has seen that a list has stalled, whose segment is therefore over. */
 void races_see_stall(Races *races, const MfcCommand *list);
 
@@ -47,9 +47,9 @@ void races_see_stall(Races *races, const MfcCommand *list);
 void races_check_store(Races *races, uint32_t address, const Quadword *stored);
 /* The gets that may be filling a quadword which the running instruction loads, unless that has its finding.
  */
-uint32_t races_find_gets(Races *races, uint32_t address, Claim gets[QUADWORD_BYTES]);
+uint32_t races_find_gets(Races *races, uint32_t address, LineClaim gets[QUADWORD_BYTES]);
 /* True the first time that it is asked about a place, which is then to be reported. */
 bool races_is_new_place(Races *races, uint32_t instruction);
-void races_report_load(Races *races, uint32_t address, const Claim *get, Backtrace backtrace);
+void races_report_load(Races *races, uint32_t address, const LineClaim *get, Backtrace backtrace);
 
 #endif

@@ -74,21 +74,21 @@ static void push(CallStack *stack, const Arrival *arrival, uint32_t site, bool i
 static uint32_t count_call(CallStack *stack, uint32_t site, uint32_t caller, uint32_t callee,
                            bool is_recursive)
 {
-    uint32_t key = callee * 2 + is_recursive, call = pair_index_find(&stack->call_index, site, key);
-    if (call == NO_INDEX) {
-        call = pair_index_add(&stack->call_index, site, key);
+    uint32_t call = pair_index_enter(&stack->call_index, site, callee * 2 + is_recursive);
+    if (call == stack->calls.count)
         VECTOR_PUSH(
             stack->calls,
             (CallTally){.site = site, .caller = caller, .callee = callee, .is_recursive = is_recursive});
-    }
     stack->calls.items[call].count++;
     return call;
 }
 
-static uint32_t add_context(CallStack *stack, uint32_t parent, uint32_t function)
+static uint32_t enter_context(CallStack *stack, uint32_t parent, uint32_t function)
 {
-    VECTOR_PUSH(stack->contexts, (CallContext){.parent = parent, .function = function});
-    return pair_index_add(&stack->context_index, parent, function);
+    uint32_t context = pair_index_enter(&stack->context_index, parent, function);
+    if (context == stack->contexts.count)
+        VECTOR_PUSH(stack->contexts, (CallContext){.parent = parent, .function = function});
+    return context;
 }
 
 /* Past the limits a recursive call shares its outer call's context, and any other becomes a root. */
@@ -101,12 +101,10 @@ static uint32_t context_of(CallStack *stack, uint32_t depth)
         return context;
     bool is_full = stack->contexts.count >= MAX_CONTEXTS, is_recursive = frame->previous != NO_INDEX;
     if (!is_full && !(is_recursive && depth >= MAX_CONTEXT_DEPTH))
-        return add_context(stack, parent, frame->function);
+        return enter_context(stack, parent, frame->function);
     stack->is_folded = true;
-    if (is_recursive)
-        return stack->frames.items[frame->previous].context;
-    context = pair_index_find(&stack->context_index, NO_INDEX, frame->function);
-    return context != NO_INDEX ? context : add_context(stack, NO_INDEX, frame->function);
+    return is_recursive ? stack->frames.items[frame->previous].context
+                        : enter_context(stack, NO_INDEX, frame->function);
 }
 
 void call_stack_count(CallStack *stack)

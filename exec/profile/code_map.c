@@ -40,6 +40,23 @@ void code_map_add(CodeMap *map, const Instruction *instruction, uint32_t functio
     VECTOR_PUSH(map->found, (FoundInstruction){*instruction, function, index});
 }
 
+static uint32_t extend_place(PairIndex *places, uint32_t place, SourcePlace source)
+{
+    return pair_index_enter(places, pair_index_enter(places, place, source.file), source.line);
+}
+
+uint32_t code_map_place(const CodeMap *map, PairIndex *places, uint32_t instruction)
+{
+    const Program *program = map->program;
+    if (instruction >= program->instructions.count || !program->instructions.items[instruction].source.line)
+        return extend_place(places, NO_INDEX, (SourcePlace){.file = NO_INDEX, .line = instruction});
+    const Instruction *known = &program->instructions.items[instruction];
+    uint32_t place = extend_place(places, NO_INDEX, known->source);
+    for (const InlinedCall *call = known->inlined_at; call; call = call->outer)
+        place = extend_place(places, place, call->source);
+    return place;
+}
+
 static int compare_found(const void *first, const void *second)
 {
     const FoundInstruction *a = first, *b = second;

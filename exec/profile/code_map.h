@@ -3,6 +3,7 @@
 #ifndef EXEC_CODE_MAP_H
 #define EXEC_CODE_MAP_H
 
+#include "pair_index.h"
 #include "program.h"
 
 enum { STORE_WORDS = LOCAL_STORE_SIZE / 4 };
@@ -29,6 +30,10 @@ void code_map_free(CodeMap *map);
 /* Adds an instruction at an address that has none. It joins `function` if that was found while running too,
  * and otherwise starts a new one. */
 void code_map_add(CodeMap *map, const Instruction *instruction, uint32_t function);
+
+/* Numbers an instruction's place in the source: its line, with the calls that it was inlined through. So a
+ * compiler's copies of one statement have one number. An instruction without a line is a place by itself. */
+uint32_t code_map_place(const CodeMap *map, PairIndex *places, uint32_t instruction);
 
 /* Makes a copy of the program, in `arena`, that has the found code as functions. A function's instructions
  * must be in order there, so those that were found get new indexes. */

@@ -23,8 +23,11 @@ uint32_t pair_index_find(const PairIndex *index, uint32_t first, uint32_t second
     return entry ? entry->number : NO_INDEX;
 }
 
-uint32_t pair_index_add(PairIndex *index, uint32_t first, uint32_t second)
+uint32_t pair_index_enter(PairIndex *index, uint32_t first, uint32_t second)
 {
+    uint32_t number = pair_index_find(index, first, second);
+    if (number != NO_INDEX)
+        return number;
     PairEntry *entry = ARENA_NEW(&index->arena, PairEntry, 1);
     entry->key = (uint64_t)first << 32 | second;
     entry->number = index->count++;

@@ -12,7 +12,8 @@ typedef struct {
 
 /* NO_INDEX if the pair has no number yet. */
 uint32_t pair_index_find(const PairIndex *index, uint32_t first, uint32_t second);
-uint32_t pair_index_add(PairIndex *index, uint32_t first, uint32_t second);
+/* A new pair gets the next number, which is `count` before the call. */
+uint32_t pair_index_enter(PairIndex *index, uint32_t first, uint32_t second);
 void pair_index_free(PairIndex *index);
 
 #endif

@@ -46,11 +46,9 @@ static void count_edge(Profiler *profiler, uint32_t from, uint32_t to)
     uint32_t *edge = &profiler->tallies[from].last_edge;
     if (!profiler->edges.count || profiler->edges.items[*edge].from != from ||
         profiler->edges.items[*edge].to != to)
-        *edge = pair_index_find(&profiler->edge_index, from, to);
-    if (*edge == NO_INDEX) {
-        *edge = pair_index_add(&profiler->edge_index, from, to);
+        *edge = pair_index_enter(&profiler->edge_index, from, to);
+    if (*edge == profiler->edges.count)
         VECTOR_PUSH(profiler->edges, (EdgeProfile){from, to, 0});
-    }
     profiler->edges.items[*edge].count++;
 }
 

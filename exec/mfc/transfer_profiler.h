@@ -1,9 +1,8 @@
 /* Keeps the totals of each command in the source, charges waits to them, and judges what binds the run. */
-#ifndef EXEC_MFC_LEDGER_H
-#define EXEC_MFC_LEDGER_H
+#ifndef EXEC_MFC_TRANSFER_PROFILER_H
+#define EXEC_MFC_TRANSFER_PROFILER_H
 
 #include "command.h"
-#include "source_places.h"
 
 /* What is needed of a command in the source only while the program runs. */
 typedef struct {
@@ -24,7 +23,7 @@ typedef struct {
     Spu *spu;
     Transfers *transfers;
     VECTOR(CommandHistory) histories; /* as the transfers' commands */
-    SourcePlaces places;
+    PairIndex places;
     PairIndex by_instruction, by_place; /* each with the command's code */
     IndexVector profile_of;             /* by the number that `by_instruction` gives */
     double streaming_cycles;
@@ -34,21 +33,21 @@ typedef struct {
     int64_t blocked_since; /* NEVER unless the SPU is blocked now */
     bool is_polling;
     TransferWait poll; /* from its first failed poll to its latest */
-} Ledger;
+} TransferProfiler;
 
-void ledger_init(Ledger *ledger, Spu *spu, MemoryModel memory);
+void transfers_init(TransferProfiler *profiler, Spu *spu, MemoryModel memory);
 /* Completes the execution's transfers, and frees the rest. */
-void ledger_finish(Ledger *ledger);
+void transfers_finish(TransferProfiler *profiler);
 
 /* A command is given, has a segment read, and ends. The first sets its stamp's `profile`. */
-void ledger_open(Ledger *ledger, MfcCommand *command);
-void ledger_add_segment(Ledger *ledger, MfcCommand *command);
-void ledger_close(Ledger *ledger, const MfcCommand *command, int64_t now);
+void transfers_open(TransferProfiler *profiler, MfcCommand *command);
+void transfers_add_segment(TransferProfiler *profiler, MfcCommand *command);
+void transfers_close(TransferProfiler *profiler, const MfcCommand *command, int64_t now);
 
 /* The running instruction blocks from `now`; and it was blocked for some cycles up to `now`, maybe none. */
-void ledger_block(Ledger *ledger, int64_t now);
-void ledger_unblock(Ledger *ledger, CommandStamp awaited, uint64_t cycles, int64_t now);
+void transfers_block(TransferProfiler *profiler, int64_t now);
+void transfers_unblock(TransferProfiler *profiler, CommandStamp awaited, uint64_t cycles, int64_t now);
 /* It has asked whether a command is over. `awaited` is null if it is. */
-void ledger_poll(Ledger *ledger, const CommandStamp *awaited, int64_t now);
+void transfers_poll(TransferProfiler *profiler, const CommandStamp *awaited, int64_t now);
 
 #endif
