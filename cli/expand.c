@@ -1,19 +1,21 @@
 /* Writes assembly with its includes, macros and conditions expanded, so that it stands alone. */
 #include "passes.h"
 
-static void write_statements(FILE *out, const Program *program)
+static void write_statements(FILE *stream, const Program *program)
 {
+    Printer out = {.stream = stream};
     for (uint32_t i = 0; i < program->statements.count; i++) {
         const Statement *statement = &program->statements.items[i];
         if (statement->kind == STATEMENT_CONTROL || statement->kind == STATEMENT_DEFINITION)
             continue;
         bool is_label = statement->kind == STATEMENT_LABEL;
-        fputs(is_label ? "" : "\t", out);
+        print_string(&out, is_label ? "" : "\t");
         const char *end = statement->text + statement->length;
         bool quotes_blank = statement->length && end[-1] == '\'' && (*end == ' ' || *end == '\t');
-        fwrite(statement->text, 1, statement->length + quotes_blank, out);
-        fputs(is_label ? ":\n" : "\n", out);
+        print_bytes(&out, statement->text, statement->length + quotes_blank);
+        print_string(&out, is_label ? ":\n" : "\n");
     }
+    printer_finish(&out);
 }
 
 void write_expansion(Job *job)

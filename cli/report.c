@@ -95,7 +95,6 @@ static void note_shared_include(const Job *job)
 void write_comparison(const Job *job)
 {
     const Options *options = job->options;
-
     Output output;
     if (!job->all_usable ||
         !output_open(&output, options->output, options, job->programs.items, job->programs.count, job->diag))

@@ -134,7 +134,7 @@ const char *read_count(const OptionValue *value, void *field)
 static bool parse_up_to(const char *text, unsigned most, unsigned *field)
 {
     uint64_t count;
-    if (!parse_count(text, &count) || count < 1 || count > most)
+    if (!parse_count(text, &count) || count > most)
         return false;
     *field = (unsigned)count;
     return true;

@@ -9,7 +9,6 @@ typedef enum { SORT_SELF, SORT_INCLUSIVE, SORT_CYCLES, SORT_CPI, SORT_NAME } Sor
 typedef enum { GRAPH_NONE, GRAPH_CALLEES, GRAPH_CALLERS } GraphView;
 
 typedef struct {
-
     bool running_count;
     bool compact;           /* listing: only the instructions, under their source lines */
     bool all_caveats;       /* and not only those that bear on this result */

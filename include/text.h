@@ -16,6 +16,7 @@ void text_make_valid(TextBuffer *valid, const char *text, size_t length);
  * a tab as spaces. Widths count a terminal's columns. */
 void print_text(Printer *out, const char *text);
 void print_line(Printer *out, const char *text); /* and a newline */
+void print_colored(Printer *out, const char *code, const char *text);
 void print_text_bytes(Printer *out, const char *text, size_t length);
 /* Exactly `width` wide: padded, or with "..." for its middle. */
 void print_text_fitted(Printer *out, const char *text, size_t width);

@@ -3,9 +3,9 @@
 
 #include "report/common/table.h"
 
-void report_optimized(FILE *stream, const Optimized *result)
+void report_optimized(FILE *out, const Optimized *result)
 {
-    Printer out = {.stream = stream};
+    Printer printer = {.stream = out};
     Table table;
     table_start(&table, "<function or loop|<cycles per|before|after|bound|<remarks");
     for (uint32_t i = 0; i < result->rows.count; i++) {
@@ -17,8 +17,8 @@ void report_optimized(FILE *stream, const Optimized *result)
         table_unless_zero(&table, row->bound);
         table_text(&table, row->remark ? row->remark : "");
     }
-    table_finish(&table, &out);
+    table_finish(&table, &printer);
     for (uint32_t i = 0; i < result->notes.count; i++)
-        print_format(&out, "%s%s\n", i ? "" : "\n", result->notes.items[i]);
-    printer_finish(&out);
+        print_format(&printer, "%s%s\n", i ? "" : "\n", result->notes.items[i]);
+    printer_finish(&printer);
 }

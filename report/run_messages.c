@@ -14,13 +14,11 @@ static void print_frame(Printer *out, const Program *program, uint32_t index, co
     print_format(out, "+0x%x", instruction->address - function->address);
     if (source.line) {
         print_string(out, " at ");
-        print_text(out, program->source_files.items[source.file]);
-        print_format(out, ":%u", source.line);
+        print_file_and_line(out, program->source_files.items[source.file], source.line);
     }
     if (program->text && instruction->line) {
         print_string(out, source.line ? ", " : " at ");
-        print_text(out, program->path);
-        print_format(out, ":%u", instruction->line);
+        print_file_and_line(out, program->path, instruction->line);
     } else {
         char text[DISASSEMBLY_SIZE];
         program_disassemble(program, function->section, instruction, text);

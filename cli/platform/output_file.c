@@ -183,7 +183,11 @@ int output_begin(Output *output, const char *path)
         return 0;
     int descriptor = open_descriptor(output);
     output->stream = descriptor < 0 ? NULL : fdopen(descriptor, "w");
-    return output->stream ? 0 : finish(output, errno);
+    if (!output->stream)
+        return finish(output, errno);
+    /* What is written comes in large pieces, which a buffer would only cut in two. */
+    setvbuf(output->stream, NULL, _IONBF, 0);
+    return 0;
 }
 
 int output_commit(Output *output)

@@ -93,6 +93,13 @@ void print_line(Printer *out, const char *text)
     print_string(out, "\n");
 }
 
+void print_colored(Printer *out, const char *code, const char *text)
+{
+    print_color(out, code);
+    print_text(out, text);
+    print_color(out, "0");
+}
+
 size_t text_width(const char *text)
 {
     return print_columns(NULL, text, strlen(text), 0, SIZE_MAX);

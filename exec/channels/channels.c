@@ -111,7 +111,7 @@ int64_t channels_next_change(const Channels *channels, unsigned channel)
 void channels_begin_wait(Channels *channels, int64_t cycle)
 {
     channels->events_before_wait = channels->pending_events;
-    transfers_block(&channels->mfc->queue.profiler, cycle);
+    recorder_block(&channels->mfc->queue.recorder, cycle);
 }
 
 Cause channels_wait_cause(const Channels *channels, unsigned channel)

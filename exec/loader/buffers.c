@@ -7,33 +7,6 @@
 
 enum { MAX_BUFFERS = 256 };
 
-static const LoadedBuffer *find_buffer(const Loader *loader, const char *name)
-{
-    for (uint32_t i = 0; i < loader->options->buffers.count; i++)
-        if (!strcmp(loader->buffers[i].option->name, name))
-            return &loader->buffers[i];
-    return NULL;
-}
-
-/* Before the store is laid out, only the size of an address is right. */
-static uint32_t resolve(const void *context, const char *name, uint64_t *address)
-{
-    const Loader *loader = context;
-    const LoadedBuffer *buffer = find_buffer(loader, name);
-    if (buffer) {
-        *address = buffer->address;
-        return buffer->option->is_main ? 8 : 4;
-    }
-    const Symbol *symbol = layout_find_symbol(loader->program, name);
-    *address = symbol && loader->layout.program ? layout_symbol_address(&loader->layout, symbol) : 0;
-    return symbol ? 4 : 0;
-}
-
-const char *buffers_parse_literal(const Loader *loader, const char *text, Literal *literal)
-{
-    return literal_parse(literal, text, resolve, loader, &loader->spu->execution->arena);
-}
-
 /* What follows a prefix, or null. */
 static const char *after(const char *text, const char *prefix)
 {
@@ -45,7 +18,7 @@ static const char *measure(const Loader *loader, LoadedBuffer *buffer)
     const char *name = buffer->option->name, *content = buffer->option->content;
     if (!(isalpha((unsigned char)name[0]) || name[0] == '_') || strpbrk(name, "+,{} \t"))
         return "the name must be one that C would allow";
-    if (find_buffer(loader, name) != buffer)
+    if (loader_find_buffer(loader, name) != buffer)
         return "another buffer has that name";
     if (content[0] == '@') {
         buffer->size = buffer->option->size;
@@ -53,7 +26,7 @@ static const char *measure(const Loader *loader, LoadedBuffer *buffer)
     }
     if (content[0] == '{') {
         Literal literal;
-        const char *problem = buffers_parse_literal(loader, content, &literal);
+        const char *problem = literal_parse(loader, content, &literal);
         buffer->size = literal.bytes.count;
         free(literal.bytes.items);
         return problem;
@@ -138,7 +111,7 @@ static void fill(const Loader *loader, const LoadedBuffer *buffer)
         memcpy(buffer->bytes, buffer->option->bytes, (size_t)buffer->size);
     } else if (content[0] == '{') {
         Literal literal;
-        buffers_parse_literal(loader, content, &literal);
+        literal_parse(loader, content, &literal);
         memcpy(buffer->bytes, literal.bytes.items, literal.bytes.count);
         free(literal.bytes.items);
     } else if (after(content, "random:") || after(content, "floats:")) {
@@ -180,7 +153,7 @@ static uint32_t symbol_size(const Program *program, const Symbol *symbol)
 
 static const char *find_saved(const Loader *loader, const char *name, SavedBytes *saved)
 {
-    const LoadedBuffer *buffer = find_buffer(loader, name);
+    const LoadedBuffer *buffer = loader_find_buffer(loader, name);
     if (buffer) {
         *saved = (SavedBytes){buffer->bytes, (size_t)buffer->size};
         return NULL;

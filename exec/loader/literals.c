@@ -1,5 +1,5 @@
 /* 7, 0x10, 7ll, 2.5, 2.5d, name+16, and any of them in braces, laid out as C would. */
-#include "literals.h"
+#include "loader.h"
 
 #include <ctype.h>
 #include <errno.h>
@@ -8,12 +8,11 @@
 #include <string.h>
 #include <strings.h>
 
-enum { MAX_NESTING = 8, VECTOR_BYTES = 16 };
+enum { MAX_NESTING = 8 };
 
 typedef struct {
     const char *at;
-    NameResolver *resolve;
-    const void *context;
+    const Loader *loader;
     Arena *arena;
 } LiteralParser;
 
@@ -95,6 +94,28 @@ static const char *parse_number(const LiteralParser *parser, Literal *literal, c
     return NULL;
 }
 
+const LoadedBuffer *loader_find_buffer(const Loader *loader, const char *name)
+{
+    for (uint32_t i = 0; i < loader->options->buffers.count; i++)
+        if (!strcmp(loader->buffers[i].option->name, name))
+            return &loader->buffers[i];
+    return NULL;
+}
+
+/* Gives a name's address, and the size of that: 4 bytes, or 8 in main memory; 0 if nothing has the name.
+ * Before the store is laid out, only the size is right. */
+static uint32_t resolve(const Loader *loader, const char *name, uint64_t *address)
+{
+    const LoadedBuffer *buffer = loader_find_buffer(loader, name);
+    if (buffer) {
+        *address = buffer->address;
+        return buffer->option->is_main ? 8 : 4;
+    }
+    const Symbol *symbol = layout_find_symbol(loader->program, name);
+    *address = symbol && loader->layout.program ? layout_symbol_address(&loader->layout, symbol) : 0;
+    return symbol ? 4 : 0;
+}
+
 static const char *parse_name(const LiteralParser *parser, Literal *literal, char *word)
 {
     uint64_t address, offset = 0;
@@ -104,7 +125,7 @@ static const char *parse_name(const LiteralParser *parser, Literal *literal, cha
             return not_a_value(parser, word);
         *plus = '\0';
     }
-    uint32_t size = parser->resolve(parser->context, word, &address);
+    uint32_t size = resolve(parser->loader, word, &address);
     if (!size)
         return arena_printf(parser->arena, "no buffer or symbol is named '%s'", word);
     set_scalar(literal, LITERAL_INTEGER, address + offset, size);
@@ -143,7 +164,7 @@ static const char *parse_value(LiteralParser *parser, Literal *literal, unsigned
         Literal member;
         problem = parse_value(parser, &member, depth + 1);
         /* Sixteen bytes in braces of their own are a vector. */
-        pad(literal, member.bytes.count == VECTOR_BYTES ? VECTOR_BYTES : member.alignment);
+        pad(literal, member.bytes.count == QUADWORD_BYTES ? QUADWORD_BYTES : member.alignment);
         for (uint32_t i = 0; i < member.bytes.count; i++)
             VECTOR_PUSH(literal->bytes, member.bytes.items[i]);
         free(member.bytes.items);
@@ -152,10 +173,10 @@ static const char *parse_value(LiteralParser *parser, Literal *literal, unsigned
     return problem || accept(parser, '}') ? problem : "a ',' or '}' is missing";
 }
 
-const char *literal_parse(Literal *literal, const char *text, NameResolver *resolve, const void *context,
-                          Arena *arena)
+const char *literal_parse(const Loader *loader, const char *text, Literal *literal)
 {
-    LiteralParser parser = {text, resolve, context, arena};
+    Arena *arena = &loader->spu->execution->arena;
+    LiteralParser parser = {text, loader, arena};
     const char *problem = parse_value(&parser, literal, 0);
     return problem || accept(&parser, '\0') ? problem : arena_printf(arena, "'%s' is left over", parser.at);
 }

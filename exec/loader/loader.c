@@ -64,7 +64,7 @@ static bool parse_argument(const Loader *loader, uint32_t position, Quadword *va
 {
     const char *text = loader->options->arguments.items[position];
     Literal literal;
-    const char *problem = buffers_parse_literal(loader, text, &literal);
+    const char *problem = literal_parse(loader, text, &literal);
     if (!problem && literal.kind == LITERAL_STRUCTURE && literal.bytes.count != QUADWORD_BYTES)
         problem = "a vector has four words or two doublewords";
     if (problem) {
@@ -131,7 +131,7 @@ static bool pass_arguments(Loader *loader)
 static bool read_mail(Loader *loader, const char *text)
 {
     Literal literal;
-    const char *problem = buffers_parse_literal(loader, text, &literal);
+    const char *problem = literal_parse(loader, text, &literal);
     bool is_narrow = !problem && literal.kind == LITERAL_INTEGER && literal.bytes.count == 8 &&
                      !word_load(literal.bytes.items);
     if (!problem && literal.bytes.count != 4 && !is_narrow)

@@ -4,7 +4,6 @@
 
 #include "exec/mfc/main_memory.h"
 #include "layout.h"
-#include "literals.h"
 
 /* The link register of the function that is called. No code has this address, and as a branch target it wraps
  * to the start of a line, so that the return costs what it does in the listing. */
@@ -36,14 +35,30 @@ RunStatus loader_load(Loader *loader, const Program *program, const RunOptions *
                       Diagnostics *diag);
 void loader_free(Loader *loader);
 
+/* literals.c: the values that a user writes for arguments, buffers and the mailbox. */
+typedef enum { LITERAL_INTEGER, LITERAL_FLOATING, LITERAL_STRUCTURE } LiteralKind;
+
+/* A value as the SPU has it in memory. */
+typedef struct {
+    LiteralKind kind;
+    bool is_negative; /* of an integer */
+    uint32_t alignment;
+    VECTOR(uint8_t) bytes;
+} Literal;
+
+/* Gives null, or else what is wrong. The literal's bytes need freeing either way. */
+const char *literal_parse(const Loader *loader, const char *text, Literal *literal);
+/* Bytes in decimal or hexadecimal, with K or M after them if wanted. */
+bool literal_parse_size(const char *text, uint64_t *size);
+/* Null if no buffer has that name. */
+const LoadedBuffer *loader_find_buffer(const Loader *loader, const char *name);
+
 /* buffers.c. The buffers' sizes are needed to lay the store out, and their addresses to fill them. Those that
  * give a bool report what is wrong. */
 bool buffers_measure(Loader *loader, uint64_t *local_bytes);
 void buffers_fill(Loader *loader);
 /* Finds the bytes of each buffer or symbol that is to be saved. */
 bool buffers_find_saved(Loader *loader);
-/* Parses a value that may name buffers and symbols. Gives null, or what is wrong. */
-const char *buffers_parse_literal(const Loader *loader, const char *text, Literal *literal);
 
 /* signature.c holds the arguments against the parameters that debug information gives a function. */
 /* Reports a wrong number of arguments, with the parameters' names. */

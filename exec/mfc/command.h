@@ -43,7 +43,7 @@ typedef struct {
     uint32_t next_extent, next_offset; /* where the next request begins */
     uint32_t in_flight;
 
-    /* The transfer profiler's. */
+    /* The transfer recorder's. */
     bool is_counted;
     uint64_t bytes, waited_before;
 } MfcCommand;

@@ -7,7 +7,7 @@
 #include "load_purpose.h"
 #include "taint.h"
 
-/* No pipelined loop runs further ahead of its exit. */
+/* No pipelined loop has more results of one load waiting in registers. */
 enum { MOST_LOADS_AHEAD = 16 };
 
 typedef struct {
@@ -16,8 +16,8 @@ typedef struct {
     uint32_t address;
     Backtrace backtrace;
     Arena arena;
-    uint64_t forks;    /* as they stood */
-    TaintSet statuses; /* that showed the get over, though the program had yet to test it */
+    uint64_t branches; /* their count at the load */
+    TaintSet statuses; /* tag statuses that say that the get is over, read but not yet tested */
 } EarlyLoad;
 
 typedef struct {
@@ -30,7 +30,7 @@ struct DeferredChecks {
     Races *races;
     Taints taints; /* the exact ones are those of statuses */
     TaintSet open, ignored;
-    uint64_t forks; /* conditional branches that ran while any was open */
+    uint64_t branches; /* the conditional ones that ran while any check was open */
     EarlyLoad loads[MAX_TAINTS];
     IdleTag tags[MAX_TAINTS];
 };
@@ -59,7 +59,6 @@ static void close_check(DeferredChecks *deferred, unsigned taint)
     TaintSet others = ~taint_set_of(taint);
     taints_erase(&deferred->taints, taint);
     arena_free(&deferred->loads[taint].arena);
-
     deferred->taints.exact &= others;
     deferred->taints.partial &= others;
     deferred->ignored &= others;
@@ -123,7 +122,7 @@ static void add_load(DeferredChecks *deferred, const Instruction *instruction, u
     const Profiler *profiler = deferred->spu->profiler;
     unsigned taint = open_check(deferred);
     EarlyLoad *load = &deferred->loads[taint];
-    *load = (EarlyLoad){*claim, *instruction, address, .forks = deferred->forks,
+    *load = (EarlyLoad){*claim, *instruction, address, .branches = deferred->branches,
                         .statuses = find_statuses(deferred, claim)};
     load->backtrace = call_stack_backtrace(&profiler->stack, profiler->instruction, &load->arena);
     uint8_t bytes[QUADWORD_BYTES];
@@ -168,20 +167,20 @@ static void heed_statuses(DeferredChecks *deferred, TaintSet used)
     }
 }
 
-/* A load that came to nothing was speculative if a branch may have turned away from its use. If not, the
- * program read those bytes on purpose. */
+/* The result of a load was never used. That is harmless if a branch skipped its use, as in the last trip of a
+ * pipelined loop. Otherwise the program read those bytes on purpose, and it is reported. */
 static void settle_unused(DeferredChecks *deferred, unsigned taint)
 {
     const EarlyLoad *load = &deferred->loads[taint];
     if (!((deferred->taints.exact | deferred->ignored) & taint_set_of(taint)) &&
-        (load->forks == deferred->forks || !load_may_be_used(deferred->spu, &load->instruction)))
+        (load->branches == deferred->branches || !load_may_be_used(deferred->spu, &load->instruction)))
         report(deferred, load);
     close_check(deferred, taint);
 }
 
 void deferred_follow(DeferredChecks *deferred, const Instruction *instruction, const Operation *operation)
 {
-    deferred->forks += opcode_is_conditional(instruction->opcode);
+    deferred->branches += opcode_is_conditional(instruction->opcode);
     if (!taints_meet(&deferred->taints, instruction))
         return;
     TaintUse use = taints_step(&deferred->taints, instruction, operation);
@@ -206,7 +205,7 @@ void deferred_follow(DeferredChecks *deferred, const Instruction *instruction, c
 void deferred_finish(DeferredChecks *deferred)
 {
     TaintUse result = taints_use_scalar(&deferred->taints, FIRST_ARGUMENT_REGISTER);
-    /* A result may as well be a vector. */
+    /* The result may be a vector, so its other words count as used too. */
     if (deferred->spu->execution->end == END_RETURNED)
         result.used |= result.ignored & ~deferred->taints.partial;
     else

@@ -10,7 +10,7 @@
 typedef struct DeferredChecks DeferredChecks;
 
 DeferredChecks *deferred_new(Spu *spu, Races *races);
-/* Settles those that are left at the end of the run, and frees the rest. */
+/* Settles the checks that are still open at the end of the run, and frees the memory. */
 void deferred_finish(DeferredChecks *deferred);
 
 /* The running instruction loads a quadword. */

@@ -1,4 +1,4 @@
-/* Short walks over the code as it lies in the local store. */
+/* Looks at the code near a load, as it lies in the local store. */
 #include "load_purpose.h"
 
 #include <string.h>

@@ -149,13 +149,13 @@ void mfc_polled(Mfc *mfc, unsigned channel, uint32_t count, int64_t cycle)
     /* An immediate update always has its status, which says by itself whether the poll failed. */
     bool is_immediate = channel == CHANNEL_RD_TAG_STAT && count && mfc->answered.kind == UPDATE_IMMEDIATE;
     if (channel != CHANNEL_WR_TAG_UPDATE && !is_immediate)
-        transfers_poll(&mfc->queue.profiler, count ? NULL : find_awaited(mfc, channel), cycle);
+        recorder_poll(&mfc->queue.recorder, count ? NULL : find_awaited(mfc, channel), cycle);
 }
 
 void mfc_unblock(Mfc *mfc, unsigned channel, bool is_over, uint64_t blocked, int64_t cycle)
 {
     const CommandStamp *unfinished = is_over ? NULL : find_awaited(mfc, channel);
-    transfers_unblock(&mfc->queue.profiler, unfinished ? *unfinished : mfc->queue.last_over, blocked, cycle);
+    recorder_unblock(&mfc->queue.recorder, unfinished ? *unfinished : mfc->queue.last_over, blocked, cycle);
 }
 
 /* Reading and writing */
@@ -169,7 +169,7 @@ uint32_t mfc_read(Mfc *mfc, unsigned channel, int64_t cycle)
     case CHANNEL_RD_TAG_STAT:
         see_that_tag_status_exists(mfc);
         if (mfc->answered.kind == UPDATE_IMMEDIATE)
-            transfers_poll(&queue->profiler, find_awaited(mfc, channel), cycle);
+            recorder_poll(&queue->recorder, find_awaited(mfc, channel), cycle);
         mfc->has_tag_status = false;
         return mfc->tag_status;
     case CHANNEL_RD_LIST_STALL_STAT:

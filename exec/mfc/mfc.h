@@ -1,5 +1,5 @@
-/* The memory flow controller as the SPU sees it: channels 9, 12 and 16 to 27, and a rival for the local
- * store. A function that is told the cycle first lets all happen that is due by then. */
+/* The memory flow controller as the SPU sees it: channels 9, 12 and 16 to 27, and a second user of the local
+ * store's port. A function that takes a cycle first advances the MFC to that cycle. */
 #ifndef EXEC_MFC_H
 #define EXEC_MFC_H
 
@@ -11,7 +11,7 @@ enum { MFC_WAIT_EVENTS = EVENT_TAG_STATUS | EVENT_LIST_STALL | EVENT_QUEUE_ROOM 
 typedef struct {
     uint32_t kind;
     uint32_t mask;         /* when it was answered */
-    LatestCommands latest; /* when it was asked for: that a later command has ended too would be luck */
+    LatestCommands latest; /* when it was asked for; it promises nothing about later commands */
 } TagUpdate;
 
 typedef struct {

@@ -15,7 +15,7 @@ void queue_init(CommandQueue *queue, Spu *spu, const MainMemory *memory, MemoryM
                             .next_start = NEVER,
                             .next_change = NEVER,
                             .atomic_end = NEVER};
-    transfers_init(&queue->profiler, spu, model);
+    recorder_init(&queue->recorder, spu, model);
     for (size_t i = 0; i < QUEUE_DEPTH; i++)
         queue->commands[i] = &queue->slots[i];
 }
@@ -41,12 +41,12 @@ static void read_segment(CommandQueue *queue, MfcCommand *command)
 {
     command_read_segment(command, queue->spu, queue->memory);
     races_claim(queue->races, command);
-    transfers_add_segment(&queue->profiler, command);
+    recorder_add_segment(&queue->recorder, command);
 }
 
 static void close_command(CommandQueue *queue, MfcCommand *command, int64_t now)
 {
-    transfers_close(&queue->profiler, command, now);
+    recorder_close(&queue->recorder, command, now);
     arena_free(&command->arena);
     queue->last_over = command->stamp;
 }
@@ -165,7 +165,7 @@ static void open_command(CommandQueue *queue, MfcCommand *command, const MfcOpco
         command->after_all = queue->barred;
     }
     queue->latest.lanes[lane] = (LatestCommand){queue->given, command->after_all};
-    transfers_open(&queue->profiler, command);
+    recorder_open(&queue->recorder, command);
 }
 
 /* M11: these bypass the queue. With no rival, the outcome is known at once; only the status takes time. */
@@ -249,7 +249,7 @@ void queue_finish(CommandQueue *queue, int64_t now)
     }
     for (uint32_t i = 0; i < queue->count; i++)
         close_command(queue, queue->commands[i], now);
-    transfers_finish(&queue->profiler);
+    recorder_finish(&queue->recorder);
     races_free(queue->races);
     free(queue->atomic.extents.items);
     for (size_t i = 0; i < QUEUE_DEPTH; i++)

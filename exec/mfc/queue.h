@@ -1,10 +1,10 @@
-/* The commands that are under way, and time's passing over them: M4 and M9 to M11. */
+/* The queue of commands, and when each starts and ends: rules M4 and M9 to M11 of docs/dma.md. */
 #ifndef EXEC_MFC_QUEUE_H
 #define EXEC_MFC_QUEUE_H
 
 #include "races.h"
 #include "requests.h"
-#include "transfer_profiler.h"
+#include "transfer_recorder.h"
 
 /* The events that the MFC raises, as channel 0 shows them. */
 enum {
@@ -20,7 +20,7 @@ enum { QUEUE_DEPTH = 16 };
 typedef struct {
     Spu *spu;
     const MainMemory *memory;
-    TransferProfiler profiler;
+    TransferRecorder recorder;
     Races *races;
     Requests requests;
 

@@ -1,5 +1,6 @@
-/* Finds missing waits. A command claims its bytes until the program has seen it end, however long ago it did:
- * nothing here knows a cycle. */
+/* Finds missing waits. A command claims its bytes until the program has seen it end, by a tag status for
+ * example, and a conflicting access to claimed bytes is a race. When the transfer really ended does not
+ * matter. */
 #ifndef EXEC_MFC_RACES_H
 #define EXEC_MFC_RACES_H
 

@@ -1,5 +1,6 @@
-/* Where each bit of a result comes from one bit of an operand, running the instruction again with those bits
- * flipped shows where they go. Otherwise they spread over their element. */
+/* An instruction that only moves or masks bits is run again with the tainted bits flipped, and the bits of
+ * the result that change are tainted. Any other instruction taints the whole of each element that has a
+ * tainted bit. */
 #include "taint.h"
 
 #include <string.h>
@@ -80,7 +81,7 @@ static Quadword spread(Quadword bits, size_t element)
     return all;
 }
 
-/* Whether it only moves or masks bits, in a way that the taint has no say in. */
+/* Whether it only moves or masks bits, under a count or a pattern that is not tainted. */
 static bool moves_bits(const Instruction *instruction, const Quadword bits[3])
 {
     const Opcode *opcode = instruction->opcode;

@@ -18,8 +18,7 @@ typedef struct {
     const Quadword *registers;
     Taint items[MAX_TAINTS];
     TaintSet holders[REGISTER_COUNT + 1]; /* NO_REGISTER has none */
-    /* For these the one other value is known, so exactly their bits would flip. For the rest it could be any.
-     */
+    /* Those whose other value is known, so that exactly their bits would flip. */
     TaintSet exact;
     /* These began in part of a quadword. Arithmetic on a scalar carries the rest of its quadword along. */
     TaintSet partial;

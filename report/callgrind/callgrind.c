@@ -1,7 +1,6 @@
 /* --format=callgrind: a profile in the format that Valgrind's manual specifies, for KCachegrind and
  * callgrind_annotate. */
 #include <ctype.h>
-
 #include <math.h>
 #include <string.h>
 #include <unistd.h>

@@ -121,6 +121,13 @@ const char *instruction_statement(Arena *arena, const Program *program, uint32_t
     return statement;
 }
 
+void print_file_and_line(Printer *out, const char *file, uint32_t line)
+{
+    print_text(out, file);
+    print_string(out, ":");
+    print_number(out, line, 0);
+}
+
 Location input_location(const Program *program, uint32_t line)
 {
     Location where = {.path = program->path, .line = line};

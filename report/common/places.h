@@ -2,6 +2,7 @@
 #ifndef REPORT_PLACES_H
 #define REPORT_PLACES_H
 
+#include "text.h"
 #include "timing.h"
 
 static inline const Function *function_holding(const Program *program, uint32_t instruction)
@@ -28,6 +29,8 @@ const char *place_with_inlining(Arena *arena, const Program *program, const Line
 const char *name_of_loop(Arena *arena, const Timing *timing, const LoopTiming *loop);
 /* For a loop that --optimize unrolled, a remark that its figures are not of one original iteration. */
 const char *unrolling_remark(Arena *arena, const LoopTiming *loop);
+/* "FILE:LINE", with the whole of the name. */
+void print_file_and_line(Printer *out, const char *file, uint32_t line);
 /* A line of the input for a message, with its text if there is any. */
 Location input_location(const Program *program, uint32_t line);
 /* The callee's demangled name, or words for one that is not known. */

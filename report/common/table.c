@@ -22,9 +22,7 @@ Figure figure(double value)
 void print_heading(Printer *out, const char *title)
 {
     print_string(out, "\n");
-    print_color(out, "1");
-    print_text(out, title);
-    print_color(out, "0");
+    print_colored(out, "1", title);
     print_string(out, "\n");
 }
 

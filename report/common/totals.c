@@ -145,9 +145,7 @@ static void print_static_totals(Printer *out, const Timing *timing)
 
 void print_totals(Printer *out, const Timing *timing)
 {
-    print_color(out, "1");
-    print_text(out, timing->program->path);
-    print_color(out, "0");
+    print_colored(out, "1", timing->program->path);
     print_format(out, " on %s\n", march_name(timing->machine.march));
     if (timing->program->skipped.count)
         print_paragraph(out, "", "Incomplete:", "the totals leave out the skipped code that is named below");

@@ -6,7 +6,6 @@
 #include <string.h>
 
 #include "changes.h"
-
 #include "report/common/caveats.h"
 #include "report/common/table.h"
 #include "report/json/json.h"

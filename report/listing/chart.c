@@ -104,13 +104,13 @@ void put_label(const Listing *listing, const char *name, const char *comment)
 void put_instruction(const Listing *listing, uint32_t index)
 {
     const Program *program = listing->timing->program;
-    const Instruction *instruction = &program->instructions.items[index];
+    const Instruction *instruction = listed(listing, index);
     if (instruction->text && !memchr(instruction->text, '\n', instruction->text_length)) {
         print_bytes(listing->out, instruction->text, instruction->text_length);
         return;
     }
     char text[DISASSEMBLY_SIZE];
-    int32_t section = program->functions.items[program_function_of(program, index)].section;
+    int32_t section = function_holding(program, index)->section;
     print_bytes(listing->out, text, program_disassemble(program, section, instruction, text));
 }
 

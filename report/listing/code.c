@@ -146,8 +146,8 @@ static void put_source_place(const Listing *listing, SourcePlace source)
 {
     put_blank_chart(listing);
     print_string(listing->out, "\t# ");
-    print_text(listing->out, listing->timing->program->source_files.items[source.file]);
-    print_format(listing->out, ":%u\n", source.line);
+    print_file_and_line(listing->out, listing->timing->program->source_files.items[source.file], source.line);
+    print_string(listing->out, "\n");
 }
 
 static void disassemble_function(const Listing *listing, uint32_t index)

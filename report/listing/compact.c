@@ -5,7 +5,6 @@
 
 #include "report/common/excerpt.h"
 #include "report/common/phrases.h"
-#include "report/common/places.h"
 
 enum { STATEMENT_WIDTH = 28 };
 

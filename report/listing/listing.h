@@ -3,6 +3,7 @@
 #define REPORT_LISTING_H
 
 #include "report.h"
+#include "report/common/places.h"
 #include "report/common/table.h"
 
 enum { CHART_START = 3, CHART_WIDTH = 50, TEXT_START = 54, COUNT_DIGITS = 6 };

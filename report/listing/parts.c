@@ -51,9 +51,7 @@ void put_place(const Listing *listing, uint32_t index)
 void put_heading(const Listing *listing, const char *heading)
 {
     print_string(listing->out, " \n ");
-    print_color(listing->out, "1");
-    print_string(listing->out, heading);
-    print_color(listing->out, "0");
+    print_colored(listing->out, "1", heading);
     print_string(listing->out, "\n");
 }
 

@@ -4,7 +4,6 @@
 #include <inttypes.h>
 
 #include "report/common/phrases.h"
-#include "report/common/places.h"
 #include "report/common/totals.h"
 
 void put_run_note(const Listing *listing, uint32_t index)

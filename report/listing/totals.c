@@ -45,9 +45,8 @@ static void put_line_cost(const Listing *listing, const LineCost *cost)
     if (cost->label) {
         print_text(listing->out, cost->label);
     } else if (cost->source.line) {
-        print_text(listing->out, timing->program->source_files.items[cost->source.file]);
-        print_string(listing->out, ":");
-        print_number(listing->out, cost->source.line, 0);
+        print_file_and_line(listing->out, timing->program->source_files.items[cost->source.file],
+                            cost->source.line);
     } else {
         print_string(listing->out, "(no source line)");
     }

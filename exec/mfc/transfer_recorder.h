@@ -1,6 +1,6 @@
-/* Keeps the totals of each command in the source, charges waits to them, and judges what binds the run. */
-#ifndef EXEC_MFC_TRANSFER_PROFILER_H
-#define EXEC_MFC_TRANSFER_PROFILER_H
+/* Keeps the totals of each command in the source, charges waits to them, and finds what bounds the run. */
+#ifndef EXEC_MFC_TRANSFER_RECORDER_H
+#define EXEC_MFC_TRANSFER_RECORDER_H
 
 #include "command.h"
 
@@ -33,21 +33,21 @@ typedef struct {
     int64_t blocked_since; /* NEVER unless the SPU is blocked now */
     bool is_polling;
     TransferWait poll; /* from its first failed poll to its latest */
-} TransferProfiler;
+} TransferRecorder;
 
-void transfers_init(TransferProfiler *profiler, Spu *spu, MemoryModel memory);
+void recorder_init(TransferRecorder *recorder, Spu *spu, MemoryModel memory);
 /* Completes the execution's transfers, and frees the rest. */
-void transfers_finish(TransferProfiler *profiler);
+void recorder_finish(TransferRecorder *recorder);
 
 /* A command is given, has a segment read, and ends. The first sets its stamp's `profile`. */
-void transfers_open(TransferProfiler *profiler, MfcCommand *command);
-void transfers_add_segment(TransferProfiler *profiler, MfcCommand *command);
-void transfers_close(TransferProfiler *profiler, const MfcCommand *command, int64_t now);
+void recorder_open(TransferRecorder *recorder, MfcCommand *command);
+void recorder_add_segment(TransferRecorder *recorder, MfcCommand *command);
+void recorder_close(TransferRecorder *recorder, const MfcCommand *command, int64_t now);
 
 /* The running instruction blocks from `now`; and it was blocked for some cycles up to `now`, maybe none. */
-void transfers_block(TransferProfiler *profiler, int64_t now);
-void transfers_unblock(TransferProfiler *profiler, CommandStamp awaited, uint64_t cycles, int64_t now);
+void recorder_block(TransferRecorder *recorder, int64_t now);
+void recorder_unblock(TransferRecorder *recorder, CommandStamp awaited, uint64_t cycles, int64_t now);
 /* It has asked whether a command is over. `awaited` is null if it is. */
-void transfers_poll(TransferProfiler *profiler, const CommandStamp *awaited, int64_t now);
+void recorder_poll(TransferRecorder *recorder, const CommandStamp *awaited, int64_t now);
 
 #endif
