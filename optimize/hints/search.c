@@ -121,23 +121,31 @@ static void schedule_with_hint(Plan *plan, uint32_t piece)
     }
 }
 
-/* A hint on a conditional branch says that it is likely. We believe that only of the timed path. */
-static bool deserves_hint(const Plan *plan, const Piece *piece)
+/* Null if it has none. One that is anchored comes first. */
+static const Op *find_hint(const Plan *plan, Window window, uint32_t piece)
 {
-    const Op *branch = branch_of(piece);
-    return can_be_hinted(branch) && (!opcode_is_conditional(branch->code.opcode) ||
-                                     (branch->taken && plan->regions[piece->region].is_on_path));
-}
-
-static bool has_anchored_hint(const Plan *plan, Window window, uint32_t piece)
-{
+    const Op *found = NULL;
     FOR_EACH_PIECE (id, plan, window) {
         const Ops *ops = &plan_piece(plan, id)->ops;
         for (uint32_t i = 0; i < ops->count; i++)
-            if (ops->items[i].anchored && ops->items[i].piece == piece)
-                return true;
+            if (is_hint_for(&ops->items[i], piece) && (!found || ops->items[i].anchored))
+                found = &ops->items[i];
     }
-    return false;
+    return found;
+}
+
+/* A hint on a conditional branch says that it is likely. We believe that of the timed path, and of a branch
+ * back to the start of its loop. Off the timed path the cost says too little to move a hint that is there. */
+static bool needs_search(const Plan *plan, Window window, uint32_t piece)
+{
+    uint32_t index = plan_piece(plan, piece)->region;
+    const Op *branch = branch_of(plan_piece(plan, piece));
+    if (!can_be_hinted(branch))
+        return false;
+    const Op *hint = find_hint(plan, window, piece);
+    if (!opcode_is_conditional(branch->code.opcode) || (branch->taken && plan->regions[index].is_on_path))
+        return !hint || !hint->anchored;
+    return !hint && branch->taken && branch->piece <= index && plan->regions[branch->piece].is_header;
 }
 
 static void try_hints(Plan *plan, Window window, uint32_t piece)
@@ -165,9 +173,9 @@ static void try_hints(Plan *plan, Window window, uint32_t piece)
 
 void improve_hint(Plan *plan, Window window, uint32_t piece)
 {
-    const Piece *hinted = plan_piece(plan, piece);
-    if (!deserves_hint(plan, hinted) || has_anchored_hint(plan, window, piece))
+    if (!needs_search(plan, window, piece))
         return;
+    const Piece *hinted = plan_piece(plan, piece);
     double price = plan->word_price;
     const LoopTiming *loop = plan->regions[hinted->region].loop;
     if (hinted->role == ROLE_REGION && loop && !loop->has_inner_loops &&

@@ -51,6 +51,12 @@ class Programs(Case):
                 sizes.append(int(size[2]) / int(size[1]) if size else 1)
         return geometric_mean(speeds), geometric_mean(sizes)
 
+    def test_a_branch_back_is_hinted_where_the_estimate_does_not_go(self):
+        """The estimate never takes unpack's way for literals, which is over half of its iterations."""
+        optimized = self.run_tool("--optimize", "--abi", PROGRAMS / "unpack.s").stdout
+        self.assertEqual(optimized.count("brnz\t$35,.L7"), 2)
+        self.assertEqual(len(re.findall(r"hbrr\t\S+,\.L7\n", optimized)), 2)
+
     def test_with_no_promise(self):
         self.assertGreater(self.gains()[0], 1.15)
 
