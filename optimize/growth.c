@@ -21,8 +21,8 @@ enum { FEWEST_PRICES = 2, MOST_PRICES = 5, INSTRUCTIONS_TO_PLAN = 60000 };
 /* In cycles for each word: of the whole program, and of one call however many there are. */
 static const double least_price = 1, least_price_per_call = 0.02;
 
-/* In a build many small files add up. So under --abi one more than doubles only where each hundredth of its
- * size saves this many hundredths of its time. */
+/* In a build many small files add up. So under --abi a file more than doubles only where a further 1% of its
+ * size saves at least this many percent of its time. */
 static const double least_return = 0.15;
 
 uint64_t code_size(const Program *program)

@@ -295,8 +295,8 @@ static bool schedule(Optimizer *optimizer, Original *original)
     return keep_if_good(optimizer);
 }
 
-/* A function that a round has edited needs its plan, so with little room many would lose, and the draft be in
- * vain. */
+/* A function that a round has edited is slower than the input's unless it is scheduled too. With little room
+ * to grow many cannot be, so a large file then gets no draft. */
 static int most_drafts(const Optimizer *optimizer)
 {
     uint64_t size = code_size(optimizer->input.program);

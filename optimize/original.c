@@ -4,7 +4,6 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "optimize/counts.h"
 #include "optimize/legality/legality.h"
 #include "optimize/plan/memo.h"
 
@@ -23,6 +22,58 @@ void original_init(Original *original, const Program *program, const OptimizeOpt
     statement_index_build(&original->statements, arena, program);
 }
 
+/* As finely as a mark can say it. */
+static double as_marked(double probability)
+{
+    return round(probability * MARKED_CERTAINTY) / MARKED_CERTAINTY;
+}
+
+/* Gives the branches within functions that have no probability yet that of the estimate. */
+static void guide_by_estimate(const Timing *timing, Guide *guides)
+{
+    const Profile *profile = &timing->estimate;
+    const Program *program = timing->program;
+    double *taken = alloc_zeroed(program->instructions.count, sizeof *taken);
+    for (uint32_t e = 0; e < profile->edges.count; e++)
+        taken[profile->edges.items[e].from] += profile->edges.items[e].count;
+    for (uint32_t i = 0; i < program->instructions.count; i++) {
+        const Instruction *branch = &program->instructions.items[i];
+        if (branch->opcode->kind != KIND_COND || guides[i].has_probability ||
+            profile->instructions[i].count == 0 ||
+            function_at_address(program, branch->immediate) != program_function_of(program, i))
+            continue;
+        guides[i].has_probability = true;
+        guides[i].probability = as_marked(taken[i] / profile->instructions[i].count);
+    }
+    free(taken);
+}
+
+/* `run` times the same functions as `program` has, and perhaps more after them. */
+static void guide_by_run(const Program *program, const Timing *run, Guide *guides)
+{
+    const Profile *profile = timing_profile(run);
+    for (uint32_t l = 0; l < run->loops.count; l++)
+        if (run->loops.items[l].header < program->instructions.count)
+            guides[run->loops.items[l].header].passes = fmax(profile->loops[l].trips, 1);
+    for (uint32_t i = 0; i < program->instructions.count; i++) {
+        double count = profile->instructions[i].count;
+        if (count > 0 && opcode_is_conditional(program->instructions.items[i].opcode)) {
+            guides[i].has_way = true;
+            guides[i].taken = profile->breakdowns[i].taken > count / 2;
+            guides[i].has_probability = true;
+            guides[i].probability = as_marked(profile->breakdowns[i].taken / count);
+        }
+    }
+}
+
+static bool function_ran(const Function *function, const Timing *run)
+{
+    for (uint32_t i = function->first; i < function->first + function->count; i++)
+        if (timing_profile(run)->instructions[i].count > 0)
+            return true;
+    return false;
+}
+
 /* Adds the reasons that come from the options. */
 static void leave_unchosen(Original *original)
 {
@@ -39,13 +90,6 @@ static void leave_unchosen(Original *original)
     }
 }
 
-static void list_own_loops(Original *input)
-{
-    input->header_of = ARENA_NEW(&input->arena, uint32_t, input->plain.loops.count);
-    for (uint32_t l = 0; l < input->plain.loops.count; l++)
-        input->header_of[l] = input->plain.loops.items[l].header;
-}
-
 /* A loop runs as often as a round or a run said, whatever can be derived from its code. */
 static void settle_counts(Original *original)
 {
@@ -60,14 +104,40 @@ static void settle_counts(Original *original)
     }
 }
 
-static void inherit_bases(Original *draft)
+/* Each of these two fills `plain`, and gives the options by which the program is timed. */
+static TimingOptions time_input(Original *input)
 {
-    for (uint32_t l = 0; l < draft->input->plain.loops.count; l++)
-        if (original_loop_of(draft, l) != NO_INDEX) {
-            LoopTiming *loop = &draft->plain.loops.items[original_loop_of(draft, l)];
-            loop->trips_basis = draft->input->plain.loops.items[l].trips_basis;
-            loop->trips_are_guessed = draft->input->plain.loops.items[l].trips_are_guessed;
-        }
+    TimingOptions all = *input->options->timing;
+    all.functions.count = 0;
+    all.advice = all.loop_details = false;
+    all.from = all.to = NULL;
+    if (input->options->run) {
+        guide_by_run(input->program, input->options->run, input->guides);
+        all.guides = input->guides;
+    }
+    timing_compute(&input->plain, input->program, &all);
+    guide_by_estimate(&input->plain, input->guides);
+    input->header_of = ARENA_NEW(&input->arena, uint32_t, input->plain.loops.count);
+    for (uint32_t l = 0; l < input->plain.loops.count; l++)
+        input->header_of[l] = input->plain.loops.items[l].header;
+    return all;
+}
+
+/* The user's places and the run's counts are those of the input, so a draft has only its guides. */
+static TimingOptions time_draft(Original *draft)
+{
+    const TimingOptions *given = draft->options->timing;
+    TimingOptions all = {
+        .machine = given->machine, .default_trips = given->default_trips, .guides = draft->guides};
+    timing_compute(&draft->plain, draft->program, &all);
+    for (uint32_t l = 0; l < draft->input->plain.loops.count; l++) {
+        if (original_loop_of(draft, l) == NO_INDEX)
+            continue;
+        LoopTiming *loop = &draft->plain.loops.items[original_loop_of(draft, l)];
+        loop->trips_basis = draft->input->plain.loops.items[l].trips_basis;
+        loop->trips_are_guessed = draft->input->plain.loops.items[l].trips_are_guessed;
+    }
+    return all;
 }
 
 void original_survey(Original *original, Optimized *result)
@@ -82,24 +152,9 @@ void original_survey(Original *original, Optimized *result)
     VisibleRegisters *visible = find_visible_registers(program, options, is_entered, result);
     warn_of_idle_promises(options, program, result);
 
-    TimingOptions all = *options->timing;
-    all.functions.count = 0;
-    all.advice = all.loop_details = false;
-    all.from = all.to = NULL;
-    if (is_draft) /* the user's places and the run's counts are those of the input */
-        all = (TimingOptions){
-            .machine = all.machine, .default_trips = all.default_trips, .guides = original->guides};
-    if (!is_draft && options->run) {
-        guide_by_run(program, options->run, original->guides);
-        all.guides = original->guides;
-    }
-    timing_compute(&original->plain, program, &all);
+    TimingOptions all = is_draft ? time_draft(original) : time_input(original);
     settle_counts(original);
-    (is_draft ? inherit_bases : list_own_loops)(original);
-    if (!is_draft) {
-        guide_by_estimate(&original->plain, original->guides);
-        original->memo = memo_make(program->instructions.count);
-    }
+    original->memo = is_draft ? NULL : memo_make(program->instructions.count);
     Registers *preserved = find_preserved_registers(program);
     for (uint32_t f = 0; f < program->functions.count; f++) {
         const Function *function = &program->functions.items[f];

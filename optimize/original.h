@@ -20,7 +20,7 @@ typedef struct Original {
     StatementIndex statements;
     Guide *guides;
     struct TimingMemo *memo; /* only the input has one */
-    Timing plain;            /* what the plans were started from */
+    Timing plain;            /* before the plans chose the branches' ways; they were started from it */
     Timing timing;           /* by the guides */
     Plan *plans;             /* by function; empty where there is none */
     const char **reasons;    /* by function: why it stays as it is, or null */

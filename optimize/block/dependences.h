@@ -73,8 +73,7 @@ static inline const Instruction *graph_code(const DependenceGraph *graph, uint32
     return &graph->task->ops[op].code;
 }
 
-/* The register of the value that it makes within its block. A call's link is written after all else has run.
- */
+/* The register that it sets within its block. A call writes its link after all else has run. */
 static inline uint8_t written_by(const Instruction *instruction)
 {
     return ends_region(instruction) ? NO_REGISTER : instruction->writes;

@@ -1,5 +1,4 @@
-/* Builds one run of ops out of several blocks, of which some then run although the original would skip them.
- */
+/* Speculation: merges blocks into one run of ops, of which some run where the original would skip them. */
 #ifndef OPTIMIZE_BRANCHES_SPECULATION_H
 #define OPTIMIZE_BRANCHES_SPECULATION_H
 

@@ -123,12 +123,12 @@ bool check_exception_tables(const AddressMap *map, const char **faults)
 {
     HandlerCheck check = {map, count_calls(map->before), count_calls(map->after), faults};
     uint32_t i = 0, j = 0;
-    const Statement *old, *new;
+    const Statement *before, *after;
     do {
-        old = next_in_table(map->before, &i);
-        new = next_in_table(map->after, &j);
-    } while (old && new &&same_statement(&check, old, new));
+        before = next_in_table(map->before, &i);
+        after = next_in_table(map->after, &j);
+    } while (before && after && same_statement(&check, before, after));
     free(check.old_calls);
     free(check.new_calls);
-    return !old && !new;
+    return !before && !after;
 }

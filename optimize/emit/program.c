@@ -21,13 +21,13 @@ typedef struct {
     uint32_t *written_of;             /* by statement */
     uint32_t *function_at;            /* by statement: the planned function that starts there, or NO_INDEX */
     uint32_t last_macro_count;        /* the last statement that uses \@, or 0 */
-} Outline;
+} TextOutline;
 
-static Outline outline_of(Arena *arena, const StatementIndex *index)
+static TextOutline outline_of(Arena *arena, const StatementIndex *index)
 {
-    Outline outline = {.statements = index->statements,
-                       .written_of = ARENA_NEW(arena, uint32_t, index->count),
-                       .function_at = ARENA_NEW(arena, uint32_t, index->count)};
+    TextOutline outline = {.statements = index->statements,
+                           .written_of = ARENA_NEW(arena, uint32_t, index->count),
+                           .function_at = ARENA_NEW(arena, uint32_t, index->count)};
     for (uint32_t i = 0; i < index->count; i++) {
         if (!i || index->statements[i].offset != NO_INDEX)
             VECTOR_PUSH(outline.written, (WrittenStatement){.first = i});
@@ -41,7 +41,7 @@ static Outline outline_of(Arena *arena, const StatementIndex *index)
     return outline;
 }
 
-static DirectiveKind directive_at(const Outline *outline, uint32_t written)
+static DirectiveKind directive_at(const TextOutline *outline, uint32_t written)
 {
     return outline->statements[outline->written.items[written].first].directive;
 }
@@ -52,7 +52,7 @@ static int nesting_of(DirectiveKind directive)
 }
 
 /* Marks a function's statements to be written anew. If they hold part of a condition, all of it is marked. */
-static void mark_function(Outline *outline, StatementRange range)
+static void mark_function(TextOutline *outline, StatementRange range)
 {
     uint32_t first = outline->written_of[range.first], last = outline->written_of[range.last], end = first;
     int depth = 0, lowest = 0;
@@ -80,7 +80,7 @@ static void keep_macro_count(Emitter *emitter, uint32_t first, uint32_t end)
             calls, emitter->newline);
 }
 
-static void emit_expanded(Emitter *emitter, const Outline *outline, Plan *const *plans, uint32_t first,
+static void emit_expanded(Emitter *emitter, const TextOutline *outline, Plan *const *plans, uint32_t first,
                           uint32_t end)
 {
     for (uint32_t i = first; i < end; i++) {
@@ -107,7 +107,7 @@ static uint32_t mend_nop(Emitter *emitter, const Statement *statement, uint32_t 
     return statement->offset + dollar;
 }
 
-static void emit_text(Emitter *emitter, const Outline *outline, Plan *const *plans)
+static void emit_text(Emitter *emitter, const TextOutline *outline, Plan *const *plans)
 {
     const WrittenStatement *written = outline->written.items;
     uint32_t copied = 0;
@@ -161,7 +161,7 @@ char *emit_program(const StatementIndex *index, Plan *const *plans, Spacing spac
 {
     const Program *program = index->program;
     Arena arena = {0};
-    Outline outline = outline_of(&arena, index);
+    TextOutline outline = outline_of(&arena, index);
     for (uint32_t f = 0; f < program->functions.count; f++) {
         if (plans[f]) {
             mark_function(&outline, index->ranges[f]);

@@ -90,24 +90,24 @@ static const Instruction *frameless_call(const Program *program, const Function 
     return keeps_below ? call : NULL;
 }
 
-static bool disbelieve(Optimized *result, const char *reason, const Instruction *at)
+static bool refuse_abi(Optimized *result, const char *reason, const Instruction *at)
 {
     add_warning(result, at->line,
                 arena_printf(&result->arena, "%s; --abi is not applied to this file", reason));
     return false;
 }
 
-/* A handler saves only what it and its callees use, and its stack pointer is that of the code it interrupts.
- */
+/* An interrupt handler breaks the ABI: it saves only the registers that it and its callees use, and it runs
+ * on the stack of the code that it interrupts. */
 bool may_follow_abi(const Program *program, Optimized *result)
 {
     for (uint32_t i = 0; i < program->instructions.count; i++)
         if (program->instructions.items[i].opcode->kind == KIND_IRET)
-            return disbelieve(result, "an interrupt handler returns here", &program->instructions.items[i]);
+            return refuse_abi(result, "an interrupt handler returns here", &program->instructions.items[i]);
     for (uint32_t f = 0; f < program->functions.count; f++) {
         const Instruction *call = frameless_call(program, &program->functions.items[f]);
         if (call)
-            return disbelieve(result, "data lies below the stack pointer at this call", call);
+            return refuse_abi(result, "data lies below the stack pointer at this call", call);
     }
     return true;
 }

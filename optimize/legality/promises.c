@@ -52,8 +52,7 @@ static Registers check_function(Registers *scratch, const Flow *flow, Optimized 
 {
     const Instruction *code = flow->program->instructions.items;
     LiveRegisters *live = find_live_registers(flow, (VisibleRegisters){0});
-    /* Liveness takes a call of the host to read every register. Only those that an instruction names matter.
-     */
+    /* To liveness, a call of the host reads every register. Only those that are named matter here. */
     Registers read = NO_REGISTERS, passed = NO_REGISTERS;
     for (uint32_t i = 0; i < flow->function->count; i++)
         read = registers_union(read, registers_read_by(&code[flow->function->first + i]));

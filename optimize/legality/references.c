@@ -60,7 +60,8 @@ static void check_end_label(ObstacleSearch *search, Immediate address)
         pin_group(search, before, "the address of its end is taken");
 }
 
-/* Returns whether the operand has named another address in that section. */
+/* Two addresses in one operand, as in `end - start`, pin the code between them. Says whether this is a
+ * second. */
 static bool check_distance(ObstacleSearch *search, const WrittenOperand *operand, Immediate address)
 {
     NamedAddress *latest = &search->latest[address.section];

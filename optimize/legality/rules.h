@@ -71,8 +71,7 @@ void check_taken_address(ObstacleSearch *search, Immediate address);
 /* The same for one that may be that of data in a code section. */
 void check_data_address(ObstacleSearch *search, Immediate address);
 
-/* statements.c: pins a function unless each statement between its instructions is known to survive a rewrite.
- */
+/* statements.c: pins a function if a statement between its instructions might not survive a rewrite. */
 void check_function_text(ObstacleSearch *search, const StatementIndex *index, uint32_t function);
 /* load_offset.c: sets `is_load_offset`. */
 void find_load_offset(ObstacleSearch *search, const Function *function);

@@ -181,8 +181,8 @@ static bool has_barrier(const Ops *ops)
     return false;
 }
 
-/* A round costs a reading of the file and the original's hints. One copy less is worth that only in a loop.
- */
+/* A round costs another reading of the file, and drops the original's hints. One load less is worth that; any
+ * other op less is worth it only in a loop. */
 bool drop_redundancy(Plan *plan)
 {
     bool pays = false;

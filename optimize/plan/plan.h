@@ -1,5 +1,5 @@
-/* A function as it will be written: a chain of pieces, each a run of ops with at most one branch, at its end.
- * The passes edit it, and the emitter writes it out. */
+/* A plan is a function as it will be written: a chain of pieces, each a run of ops with at most one branch,
+ * at its end. The passes edit it, and the emitter writes it out. */
 #ifndef OPTIMIZE_PLAN_PLAN_H
 #define OPTIMIZE_PLAN_PLAN_H
 
