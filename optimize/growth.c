@@ -226,7 +226,7 @@ static void adopt_plans(const PriceSearch *search)
     for (uint32_t f = 0; f < search->count; f++) {
         const Variant *variant = &base[f];
         Plan *plan = &search->original->plans[f];
-        if (!plan->pieces.count)
+        if (!variant->saved.pieces.count)
             continue;
         if (search->large && search->large[f].growth - variant->growth <= room) {
             room -= search->large[f].growth - variant->growth;

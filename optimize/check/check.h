@@ -30,7 +30,7 @@ typedef const char *FunctionCheck(FunctionProof *proof, bool no_alias);
 const char *check_rewritten(FunctionProof *proof, bool no_alias);
 /* For a function whose blocks were merged, copied or moved. The cut points may come in any order, and several
  * may share an instruction. Every loop, entry and place that a call returns to needs one. */
-const char *check_paths(FunctionProof *proof, bool no_alias);
+const char *check_paths(FunctionProof *function, bool no_alias);
 
 /* `check` proves the functions that have a claim. Sets faults[f] to what is wrong with function f, or to
  * null. Returns false if the two programs differ in a way that is no one function's: in their sections, data,
