@@ -81,13 +81,20 @@ Syntax statement_classify(Assembler *as, Span name)
     return statement->directive->syntax;
 }
 
-void statement_add_operand(Assembler *as, const Operand *operand)
+/* Past the limit, which is an error, it gives the last one again. */
+static Operand *new_operand(Assembler *as, const char *at)
 {
     CurrentStatement *statement = &as->statement;
     if (statement->operand_count < MAX_STATEMENT_OPERANDS)
-        statement->operands[statement->operand_count++] = *operand;
+        statement->operand_count++;
     else
-        asm_error(as, operand->text.start, "too many operands");
+        asm_error(as, at, "too many operands");
+    return &statement->operands[statement->operand_count - 1];
+}
+
+void statement_add_operand(Assembler *as, const Operand *operand)
+{
+    *new_operand(as, operand->text.start) = *operand;
     if (as->options->keep_statements)
         record_operand(as, operand->value, operand->text);
 }
@@ -102,9 +109,11 @@ Span statement_add_literals(Assembler *as, Span text)
         for (at += are_registers; char_is_digit(*at); at++)
             number = number * 10 + (*at - '0');
         end = at;
-        statement_add_operand(as, &(Operand){expr_constant(number),
-                                             {start, end},
-                                             .form = are_registers ? FORM_REGISTER : FORM_PLAIN});
+        Operand *operand = new_operand(as, start);
+        *operand = (Operand){
+            expr_constant(number), {start, end}, .form = are_registers ? FORM_REGISTER : FORM_PLAIN};
+        if (as->options->keep_statements)
+            record_operand(as, operand->value, operand->text);
         for (at++; at < text.end && char_is_blank(*at);)
             at++;
     }

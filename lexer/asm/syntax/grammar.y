@@ -125,13 +125,18 @@ operand
     : REGISTER                          { ADD($1, @$, .form = FORM_REGISTER); }
     | '$' expression                    { ADD($2, @$, .form = FORM_DOLLAR); }
     | STRING                            { ADD(ABSENT, @$, .form = FORM_STRING); }
-    | immediate
-    | immediate '(' base ')'
+    | expression                        { ADD($1, @$, .form = FORM_PLAIN); }
+    | half
+    | offset '(' base ')'
     ;
 
-immediate
+offset
     : expression                        { ADD($1, @$, .form = FORM_PLAIN); }
-    | expression SUFFIX                 { ADD($1, @$, .modifier = $2); }
+    | half
+    ;
+
+half
+    : expression SUFFIX                 { ADD($1, @$, .modifier = $2); }
     | PREFIX expression                 { ADD($2, @$, .modifier = $1); }
     ;
 
