@@ -28,7 +28,7 @@ class Language(Case):
                 self.assertIn(words, result.stderr.splitlines()[0].split("error:")[1])
                 self.assertEqual(result.stdout, "")
 
-    def test_an_error_in_or_after_a_row_of_literals_has_its_column(self):
+    def test_an_error_among_operands_has_its_column(self):
         for text, column, words in [
             ("a $3, $128,$5", 7, "register 128 is out of range"),
             ("a $3,$4,$5,  $6", 14, "too many operands"),

@@ -99,27 +99,6 @@ void statement_add_operand(Assembler *as, const Operand *operand)
         record_operand(as, operand->value, operand->text);
 }
 
-Span statement_add_literals(Assembler *as, Span text)
-{
-    bool are_registers = *text.start == '$';
-    const char *at = text.start, *end = at;
-    while (at < text.end) {
-        const char *start = at;
-        int number = 0;
-        for (at += are_registers; char_is_digit(*at); at++)
-            number = number * 10 + (*at - '0');
-        end = at;
-        Operand *operand = new_operand(as, start);
-        *operand = (Operand){
-            expr_constant(number), {start, end}, .form = are_registers ? FORM_REGISTER : FORM_PLAIN};
-        if (as->options->keep_statements)
-            record_operand(as, operand->value, operand->text);
-        for (at++; at < text.end && char_is_blank(*at);)
-            at++;
-    }
-    return (Span){text.start, end};
-}
-
 static void check_operand_count(Assembler *as, const Directive *directive)
 {
     const CurrentStatement *statement = &as->statement;

@@ -70,9 +70,8 @@ static bool nest(Assembler *as)
 }
 
 %token LABEL NUMERIC_LABEL SET EQV TAKES_LIST TAKES_DATA TAKES_WORDS TAKES_TEXT LONE_EXPRESSION
-%token LITERALS_AND_COMMA LITERALS_AND_END
 %token NAME NUMERIC_REFERENCE STRING KEYWORD TEXT PPU END STRAY
-%token <expr> NUMBER REGISTER
+%token <expr> NUMBER REGISTER REGISTER_AND_COMMA
 %token <modifier> PREFIX SUFFIX
 %type <expr> expression ppu_address
 %type <operation> EITHER BOTH COMPARING BITWISE MULTIPLYING
@@ -101,11 +100,9 @@ statements
     | statements SET expression END             { assign(as, @2, BOUND_VARIABLE, $3, @3); }
     | statements EQV expression END             { assign(as, @2, BOUND_FORMULA, $3, @3); }
     | statements TAKES_LIST END                 { RUN(@2); }
-    | statements TAKES_LIST LITERALS_AND_END    { RUN(statement_add_literals(as, @3)); }
     | statements TAKES_LIST operand END         { RUN(@3); }
     | statements TAKES_LIST leading operand END { RUN(SPAN(@3, @4)); }
     | statements TAKES_LIST leading END         { ADD_ABSENT(@3); RUN(@3); }
-    | statements TAKES_WORDS LITERALS_AND_END   { RUN(statement_add_literals(as, @3)); }
     | statements TAKES_WORDS words END          { RUN(@3); }
     | statements TAKES_TEXT TEXT                { RUN(span_trim(@3)); }
     | statements TAKES_DATA END                 { record_statement(as, @2, false); }
@@ -113,9 +110,11 @@ statements
     | statements error END                      { yyerrok; RUN(@3); }
     ;
 
-/* The operands before the last, each with its comma. */
+/* The operands before the last, each with its comma. Most are registers, so `$3,` is one token,
+ * whose location leaves the comma out. */
 leading
-    : LITERALS_AND_COMMA                { statement_add_literals(as, @1); }
+    : REGISTER_AND_COMMA                { ADD($1, @1, .form = FORM_REGISTER); @$.end++; }
+    | leading REGISTER_AND_COMMA        { ADD($2, @2, .form = FORM_REGISTER); @$.end++; }
     | operand ','
     | leading operand ','
     | leading ','                       { ADD_ABSENT(@1); }
@@ -128,6 +127,7 @@ operand
     | expression                        { ADD($1, @$, .form = FORM_PLAIN); }
     | half
     | offset '(' base ')'
+    | offset '(' REGISTER_AND_COMMA     { asm_error(as, @3.end, "unexpected ','"); YYERROR; }
     ;
 
 offset

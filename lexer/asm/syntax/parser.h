@@ -22,8 +22,6 @@ void keywords_init(Assembler *as);
 /* Looks up the current statement's name, and says how its operands are to be read. */
 Syntax statement_classify(Assembler *as, Span name);
 void statement_add_operand(Assembler *as, const Operand *operand);
-/* Adds the operands of "$3, $4," or "1 20 0". Gives the text up to the end of the last. */
-Span statement_add_literals(Assembler *as, Span text);
 void statement_run(Assembler *as, Span text);
 void statement_run_datum(Assembler *as, Expr value, Modifier modifier, Span text);
 void statement_report_unexpected(Assembler *as, Span token);

@@ -24,11 +24,12 @@
 
 static Span start_statement(Assembler *as, Span *location, size_t suffix_length);
 static int begin_operands(yyscan_t scanner, Syntax syntax);
+static int64_t take_decimal(Span *location, const char *digits);
 static bool names_register(Assembler *as, Span name);
 static bool end_text(yyscan_t scanner);
 %}
 
-%x AFTER_MNEMONIC IN_INSTRUCTION IN_LIST IN_FILE BEFORE_WORDS IN_WORDS IN_TEXT IN_BODY IN_SKIPPED IN_LONE_EXPRESSION
+%x IN_INSTRUCTION IN_LIST IN_FILE IN_WORDS IN_TEXT IN_BODY IN_SKIPPED IN_LONE_EXPRESSION
 
 blank   [ \t\r\f\v]
 part    [A-Za-z0-9_.$\x80-\xff]
@@ -81,21 +82,9 @@ quad    0[xX][0-9a-fA-F]{0,8}(_[0-9a-fA-F]{0,8}){3}
     /* Never reached, since a line end follows every statement. */
 <IN_TEXT,IN_BODY,IN_SKIPPED>.+    ;
 
-    /* A row of literals at the start of the operands is one token: the `$3,$4,` of `ai $3,$4,1`, or the
-     * `1 20 0` of a .loc. */
-<AFTER_MNEMONIC>{
-({reg},{blank}*)+                 *yylloc = span_trim(*yylloc); BEGIN(IN_INSTRUCTION); return TOKEN_LITERALS_AND_COMMA;
-({reg},{blank}*)*{reg}{blank}*\n  yylloc->end--; BEGIN(INITIAL); return TOKEN_LITERALS_AND_END;
-.|\n                              yyless(0); BEGIN(IN_INSTRUCTION);
-}
-
-<BEFORE_WORDS>{
-({decimal}{blank}+)*{decimal}{blank}*\n yylloc->end--; BEGIN(INITIAL); return TOKEN_LITERALS_AND_END;
-.|\n                              yyless(0); BEGIN(IN_WORDS);
-}
-
 <IN_INSTRUCTION>{
-{reg}                             { Span digits = {yytext + 1, yylloc->end}; return REGISTER(span_take_decimal(&digits)); }
+{reg}                             return REGISTER(take_decimal(yylloc, yytext + 1));
+{reg},{blank}*                    yylval->expr = expr_constant(take_decimal(yylloc, yytext + 1)); return TOKEN_REGISTER_AND_COMMA;
 \$(?i:lr|rp)                      return REGISTER(LINK_REGISTER);
 \$(?i:sp)                         return REGISTER(STACK_REGISTER);
 \$(?i:fp)                         return REGISTER(REGISTER_COUNT - 1);
@@ -123,7 +112,7 @@ quad    0[xX][0-9a-fA-F]{0,8}(_[0-9a-fA-F]{0,8}){3}
 {blank}*\n                        yylloc->end = yytext; BEGIN(INITIAL); return TOKEN_END;
 ,{blank}*                         yylloc->end = yytext + 1; return ',';
 {name}                            return TOKEN_NAME;
-{decimal}                         { Span digits = *yylloc; return NUMBER(expr_constant(span_take_decimal(&digits))); }
+{decimal}                         return NUMBER(expr_constant(take_decimal(yylloc, yytext)));
 {integer}|{quad}                  return NUMBER(expr_number(*yylloc));
 [0-9]+[bf$]                       return TOKEN_NUMERIC_REFERENCE;
 '([^\\\n]|\\.)'?                  { Span text = *yylloc; return NUMBER(expr_constant(span_take_character(&text))); }
@@ -181,15 +170,24 @@ static int begin_operands(yyscan_t scanner, Syntax syntax)
 {
     struct yyguts_t *yyg = scanner;
     switch (syntax) {
-    case SYNTAX_INSTRUCTION: BEGIN(AFTER_MNEMONIC); return TOKEN_TAKES_LIST;
+    case SYNTAX_INSTRUCTION: BEGIN(IN_INSTRUCTION); return TOKEN_TAKES_LIST;
     case SYNTAX_LIST:
     case SYNTAX_BLOCK:
     case SYNTAX_FORMULA:     BEGIN(IN_LIST);        return TOKEN_TAKES_LIST;
     case SYNTAX_FILE:        BEGIN(IN_FILE);        return TOKEN_TAKES_LIST;
     case SYNTAX_DATA:        BEGIN(IN_LIST);        return TOKEN_TAKES_DATA;
-    case SYNTAX_WORDS:       BEGIN(BEFORE_WORDS);   return TOKEN_TAKES_WORDS;
+    case SYNTAX_WORDS:       BEGIN(IN_WORDS);       return TOKEN_TAKES_WORDS;
     default:                 BEGIN(IN_TEXT);        return TOKEN_TAKES_TEXT;
     }
+}
+
+/* Gives the number that begins at `digits`, and ends the token's location with it. */
+static int64_t take_decimal(Span *location, const char *digits)
+{
+    Span rest = {digits, location->end};
+    int64_t number = span_take_decimal(&rest);
+    location->end = rest.start;
+    return number;
 }
 
 /* A name may start with '$' too, so `$x` is a register only if x has been given a value. */
