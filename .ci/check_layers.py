@@ -1,6 +1,7 @@
 """Checks the source against the layers of docs/development.md.
 
-check_layers.py source ROOT         includes point one way, and what Windows lacks stays in its two homes
+check_layers.py source ROOT         includes point one way, what Windows lacks stays in its two homes,
+                                    and a type's name means one thing
 check_layers.py circles OBJECT...   no files call each other in a circle
 """
 
@@ -58,6 +59,7 @@ POSIX_HEADERS = (
 INCLUDE = re.compile(r'^[ \t]*#[ \t]*include[ \t]*["<]([^">]+)[">]', re.M)
 COMMENT_OR_LITERAL = re.compile(r"""/\*.*?\*/|//[^\n]*|"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])'""", re.S)
 POSIX_CALL = re.compile(rf"(?<![\w.])(?<!->)({'|'.join(POSIX_CALLS)})\s*\(")
+TYPE_NAME = re.compile(r"^(?:\} ?|typedef [^(\n]*[ }*]|typedef VECTOR\(.*\) )(\w+);", re.M)
 
 
 def layer_of(path: Path) -> str | None:
@@ -103,7 +105,14 @@ def check_portability(source: Path, text: str) -> Iterator[str]:
         yield f"{source}: Windows lacks {name}; it belongs in {' or '.join(home + '*' for home in POSIX_HOMES)}"
 
 
+def check_type_names(source: Path, text: str, homes: dict[str, Path]) -> Iterator[str]:
+    for name in TYPE_NAME.findall(text):
+        if homes.setdefault(name, source) != source:
+            yield f"{source}: {name} already names a type in {homes[name]}"
+
+
 def check_source(root: Path) -> Iterator[str]:
+    type_homes: dict[str, Path] = {}
     for path in sorted(path for folder in [*KNOWS, "include"] for path in (root / folder).rglob("*")):
         if path.suffix not in (".c", ".h", ".l", ".y", ".def"):
             continue
@@ -114,6 +123,7 @@ def check_source(root: Path) -> Iterator[str]:
             yield f"{source}: add it to HEADERS in {Path(__file__).name}, under its layer"
         if not source.as_posix().startswith(POSIX_HOMES):
             yield from check_portability(source, path.read_text())
+        yield from check_type_names(source, path.read_text(), type_homes)
 
 
 def check_circles(objects: list[str]) -> Iterator[str]:

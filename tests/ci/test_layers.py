@@ -6,7 +6,7 @@ import sys
 from support import ROOT, Case
 
 SOUND = {
-    "include/alloc.h": "#include <stddef.h>\n",
+    "include/alloc.h": "#include <stddef.h>\ntypedef struct {\n    int size;\n} Arena;\n",
     "include/flow.h": '#include "alloc.h"\n',
     "include/pipeline.h": '#include "alloc.h"\n',
     "include/timing.h": '#include "flow.h"\n',
@@ -53,6 +53,9 @@ class Layers(Case):
             ("cli/a.c", "int f(void) { return fork (); }", "cli/a.c: Windows lacks fork"),
             ("core/support/a.c", "FILE *f = open_memstream(&a, &b);", "Windows lacks open_memstream"),
             ("report/a.c", "#include <fnmatch.h>", "Windows lacks fnmatch.h"),
+            ("report/a.c", "typedef int *Arena;", "report/a.c: Arena already names a type in include/alloc.h"),
+            ("sched/a.c", "typedef VECTOR(int) Arena;", "Arena already names a type"),
+            ("sched/a.c", "typedef enum { A, B } Arena;", "Arena already names a type"),
         ]:
             with self.subTest(text):
                 self.write_sound_tree()
