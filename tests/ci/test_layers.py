@@ -53,7 +53,11 @@ class Layers(Case):
             ("cli/a.c", "int f(void) { return fork (); }", "cli/a.c: Windows lacks fork"),
             ("core/support/a.c", "FILE *f = open_memstream(&a, &b);", "Windows lacks open_memstream"),
             ("report/a.c", "#include <fnmatch.h>", "Windows lacks fnmatch.h"),
-            ("report/a.c", "typedef int *Arena;", "report/a.c: Arena already names a type in include/alloc.h"),
+            (
+                "report/a.c",
+                "typedef int *Arena;",
+                "report/a.c: Arena already names a type in include/alloc.h",
+            ),
             ("sched/a.c", "typedef VECTOR(int) Arena;", "Arena already names a type"),
             ("sched/a.c", "typedef enum { A, B } Arena;", "Arena already names a type"),
         ]:
