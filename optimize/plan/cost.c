@@ -9,9 +9,6 @@ static const double one_pass_weight = 0.05;
 /* A loop's copy for overlapping pointers is weighed as if it ran this many iterations for each test, and more
  * where words are dear. So it earns a hint, and no other room. */
 static const double fallback_iterations = 0.5;
-/* Without a run, it is only a guess that some code of a loop never runs. It is weighed as if this share of
- * the branches before it led there, so that its own branches are worth their hints. */
-static const double untimed_share = 0.01;
 
 void plan_guides(const Plan *plan, Window window, Guide *guides)
 {
@@ -43,27 +40,6 @@ static void weigh_fallbacks(const Plan *plan, Window window, Guide *guides)
             plan_piece(plan, test->piece)->stamp == plan->stamp)
             guides[piece->end - 1].probability =
                 MINIMUM(iterations / MAXIMUM(plan_piece(plan, test->piece)->passes, 1), 0.5);
-    }
-}
-
-static bool is_untimed_in_loop(const Plan *plan, uint32_t region)
-{
-    return region < plan->region_count && plan->regions[region].loop && !plan->regions[region].is_on_path &&
-           plan_piece(plan, region)->stamp == plan->stamp;
-}
-
-static void weigh_untimed_ways(const Plan *plan, Window window, Guide *guides)
-{
-    FOR_EACH_PIECE (id, plan, window) {
-        const Piece *piece = plan_piece(plan, id);
-        const Region *region = &plan->regions[piece->region];
-        if (!ends_in(piece, KIND_COND) || piece->role != ROLE_REGION || !region->loop || !region->is_on_path)
-            continue;
-        bool if_taken = is_untimed_in_loop(plan, branches_to(piece));
-        if (if_taken == is_untimed_in_loop(plan, piece->next))
-            continue;
-        guides[piece->end - 1].has_probability = true;
-        guides[piece->end - 1].probability = if_taken ? untimed_share : 1 - untimed_share;
     }
 }
 
@@ -147,8 +123,6 @@ PlanCost plan_cost(Plan *plan, Window window)
     }
     plan_guides(plan, window, guides);
     weigh_fallbacks(plan, window, guides);
-    if (!plan->options->run)
-        weigh_untimed_ways(plan, window, guides);
 
     Program program = *program_of_code(&arena, original, plan->function->section, code, words.count);
     add_jump_tables(&program, plan, code->address);

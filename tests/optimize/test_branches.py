@@ -104,6 +104,13 @@ class Branches(Rewriting):
         self.assertEqual(before, 404)
         self.assertLessEqual(after, 390)
 
+    def test_an_inner_loop_keeps_its_hint_beside_ways_that_the_estimate_leaves_out(self):
+        text = """.balign 8; f: fma $8,$4,$5,$3; lqx $80,$6,$6; dfa $80,$4,$3; ori $81,$80,0; ceq $80,$6,$8
+            brnz $8,f; brnz $6,test; inner: ori $3,$4,0; brnz $81,f; test: brnz $3,inner; bi $lr\n"""
+        table = self.run_tool("--optimize", "-", stdin=text.replace(";", "\n")).stderr
+        # The ori takes 2 cycles, and the branch that reads it 1, or 18 if it misses.
+        self.assertRegex(table, r"inner +iteration +20 +3 ")
+
 
 def tangle(random):
     """Small blocks that branch anywhere. Each way back uses up one of the trips in $6."""
