@@ -18,14 +18,14 @@ lint-format:
 lint-shell:
 	shellcheck $(SHELL_FILES)
 
-# Debian 12 has no ruff. flake8 has most of its rules; those left out here dispute ruff's layout.
+# Debian 12 has no ruff. flake8 has most of its rules; those left out here dispute ruff's layout, or tabs in strings.
 lint-python:
 	@if command -v $(RUFF) >/dev/null; then \
 		echo "Python is checked by $$($(RUFF) --version)"; \
 		$(RUFF) check -q . && $(RUFF) format -q --check .; \
 	else \
 		echo "Python is checked by flake8, since there is no ruff; its formatting is not checked"; \
-		flake8 --max-line-length=125 --ignore=E1,E2,E3,E704,W503,W504 $(PYTHON_FILES); \
+		flake8 --max-line-length=125 --ignore=E1,E2,E3,E704,W191,W503,W504 $(PYTHON_FILES); \
 	fi
 
 lint-layers:

@@ -1,7 +1,7 @@
 // The overview without a run, and what all views share.
 import assert from "node:assert/strict";
 import { inflateSync } from "node:zlib";
-import { largeProgram, makePage, run, write } from "./support.js";
+import { largeProgram, makePage, resize, run, write } from "./support.js";
 
 const SAXPY = makePage(["saxpy.s"]);
 const PROGRAM = ["--source-dir=.", "../../tests/fixtures/program.elf"];
@@ -115,7 +115,7 @@ export default {
   },
 
   async "in a narrow window, advice leads to an instruction in view, and no name is cut"(reader) {
-    await reader.page.setViewport({ width: 600, height: 600 });
+    await resize(reader.page, 600, 600);
     await reader.open(makePage(["transform.s"]));
     await reader.until(() => innerHeight === 600);
     assert.ok(await reader.page.$$eval("h1, .name-cell, .line-cell, html", (all) => all.every((node) => node.scrollWidth <= node.clientWidth + 1)));

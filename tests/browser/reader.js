@@ -1,4 +1,6 @@
 // Someone who reads a page, with a pointer and a keyboard.
+import { until } from "./support.js";
+
 let loads = 0;
 
 export class Reader {
@@ -75,6 +77,6 @@ export class Reader {
   }
 
   until(condition) {
-    return this.page.waitForFunction(condition, { timeout: 10_000, polling: 50 });
+    return until(this.page, condition);
   }
 }

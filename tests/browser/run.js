@@ -5,7 +5,7 @@ import codeTests from "./code.js";
 import overviewTests from "./overview.js";
 import { Reader } from "./reader.js";
 import runTests from "./runs.js";
-import { launch } from "./support.js";
+import { launch, resize } from "./support.js";
 
 const [browserName, ...words] = process.argv.slice(2);
 const tests = Object.entries({ ...overviewTests, ...codeTests, ...runTests })
@@ -22,7 +22,7 @@ let failed = 0;
 for (const [name, test] of tests) {
   noise.length = 0;
   try {
-    if (page.viewport()?.width !== 1280) await page.setViewport({ width: 1280, height: 800 });
+    if (await page.evaluate(() => innerWidth) !== 1280) await resize(page, 1280, 800);
     await page.mouse.move(0, 0);
     await test(new Reader(page));
     assert.deepEqual(noise, []);

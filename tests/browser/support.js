@@ -3,6 +3,7 @@ import { spawnSync } from "node:child_process";
 import { existsSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import path from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
 import { fileURLToPath, pathToFileURL } from "node:url";
 import puppeteer from "puppeteer-core";
 
@@ -50,6 +51,23 @@ export function launch(name) {
   const executablePath = process.env[name.toUpperCase()] ?? candidates.find(existsSync);
   if (!executablePath) throw new Error(`${name} is not on PATH; install it, or set ${name.toUpperCase()}`);
   return puppeteer.launch({ browser, executablePath, args, timeout: 120_000 });
+}
+
+/** Puppeteer's own wait needs eval, which the page's policy forbids in Firefox 140. */
+export async function until(page, condition, ...values) {
+  const deadline = Date.now() + 10_000;
+  while (!(await page.evaluate(condition, ...values))) {
+    if (Date.now() > deadline) throw new Error(`waited in vain for ${condition}`);
+    await sleep(50);
+  }
+}
+
+/** Puppeteer also asks for the screen's orientation, which Firefox 140 cannot set. The size is set all the same. */
+export async function resize(page, width, height) {
+  await page.setViewport({ width, height }).catch((error) => {
+    if (!error.message.includes("unknown command emulation.setScreenOrientationOverride")) throw error;
+  });
+  await until(page, (w, h) => innerWidth === w && innerHeight === h, width, height);
 }
 
 /** A full local store: 1,024 functions of 64 instructions, each with a loop and two callees, and its source. */
