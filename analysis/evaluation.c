@@ -202,7 +202,7 @@ static Answer merge(Question question, Definition phi, bool on_back_edges)
 /* The bits by which `next` is `self` shifted left, or right if negative; else 0. */
 static int32_t shift_of(const Question question, Affine next, Affine self)
 {
-    AffineBase base = affine_base(question.tracker, next);
+    AffineBase base = tracker_base(question.tracker, next.base);
     if (next.base == NO_BASE || next.offset)
         return 0;
     if (base.kind == BASE_SHIFT || base.kind == BASE_SUM)
@@ -286,7 +286,7 @@ static bool inputs_are_reached_by_steps(Question question, Definition phi, bool 
 static bool is_reached_by_steps(Question question, Affine value, Affine self)
 {
     ValueTracker *tracker = question.tracker;
-    AffineBase base = affine_base(tracker, value);
+    AffineBase base = tracker_base(tracker, value.base);
     if (value.base == self.base || value.base == NO_BASE || !*question.steps_left)
         return value.base == self.base;
     --*question.steps_left;
@@ -409,7 +409,7 @@ static Answer of_definition(Question question, uint32_t definition, Affine self)
 
 static Answer answer(Question question, Affine value)
 {
-    AffineBase base = affine_base(question.tracker, value);
+    AffineBase base = tracker_base(question.tracker, value.base);
     if (value.base == NO_BASE || base.kind == BASE_SYMBOL)
         return followed(value, 0);
     Answer found;

@@ -127,7 +127,7 @@ static Edge direct_edge(Flow *flow, uint32_t index)
     uint32_t target = flow_direct_target(flow, branch);
     if (target != NO_INDEX)
         return (Edge){.to = flow_block_of(flow, target), .taken = true};
-    if (program_function_at(flow->program, branch->immediate.section, (uint32_t)branch->immediate.value) ==
+    if (function_at_address(flow->program, branch->immediate) ==
         (uint32_t)(flow->function - flow->program->functions.items))
         note_unknown(flow, index);
     return (Edge){.to = NO_INDEX, .taken = true};

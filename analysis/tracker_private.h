@@ -12,6 +12,5 @@ Affine affine_shift(ValueTracker *tracker, Affine a, uint32_t bits);
 Affine affine_of_immediate(ValueTracker *tracker, Immediate value);
 Affine affine_of_address(ValueTracker *tracker, const Instruction *instruction);
 Affine affine_of_definition(ValueTracker *tracker, uint32_t definition);
-AffineBase affine_base(const ValueTracker *tracker, Affine value);
 
 #endif

@@ -83,11 +83,6 @@ Affine affine_shift(ValueTracker *tracker, Affine a, uint32_t bits)
                     a.offset << bits);
 }
 
-AffineBase affine_base(const ValueTracker *tracker, Affine value)
-{
-    return tracker->bases.items[value.base].key;
-}
-
 Affine affine_of_immediate(ValueTracker *tracker, Immediate value)
 {
     if (value.section == SECTION_CONSTANT)
@@ -221,7 +216,7 @@ AffineBase tracker_base(const ValueTracker *tracker, uint32_t base)
 
 bool tracker_immediate(const ValueTracker *tracker, Affine value, Immediate *immediate)
 {
-    AffineBase base = affine_base(tracker, value);
+    AffineBase base = tracker_base(tracker, value.base);
     *immediate = (Immediate){(int32_t)value.offset,
                              value.base == NO_BASE ? SECTION_CONSTANT : (int32_t)base.left, base.right};
     return value.base == NO_BASE || base.kind == BASE_SYMBOL;
@@ -229,7 +224,7 @@ bool tracker_immediate(const ValueTracker *tracker, Affine value, Immediate *imm
 
 const Instruction *tracker_base_instruction(const ValueTracker *tracker, Affine value)
 {
-    AffineBase base = tracker->bases.items[value.base].key;
+    AffineBase base = tracker_base(tracker, value.base);
     return value.base != NO_BASE && base.kind == BASE_DEFINITION ? ssa_instruction(&tracker->ssa, base.left)
                                                                  : NULL;
 }
@@ -252,7 +247,7 @@ static bool definition_steps(ValueTracker *tracker, uint32_t loop, Definition ma
 
 bool tracker_induction(ValueTracker *tracker, uint32_t loop, Affine value, Induction *induction)
 {
-    AffineBase base = tracker->bases.items[value.base].key;
+    AffineBase base = tracker_base(tracker, value.base);
     Affine self = {value.base, 0};
     Induction found = {self, 0}, right;
     if (value.base != NO_BASE && base.kind == BASE_DEFINITION) {

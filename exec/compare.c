@@ -41,7 +41,7 @@ static size_t first_difference(const Execution *a, const Execution *b, const uin
 {
     for (size_t at = 0; at < size; at += 4)
         if (size - at < 4 ? memcmp(bytes_a + at, bytes_b + at, size - at) != 0
-                          : !is_same_word(a, b, word_load(bytes_a + at), word_load(bytes_b + at)))
+                          : !is_same_word(a, b, load_big_endian(bytes_a + at), load_big_endian(bytes_b + at)))
             return at;
     return size;
 }

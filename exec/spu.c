@@ -27,13 +27,13 @@ uint32_t spu_read_word(const Spu *spu, uint32_t address)
 {
     uint8_t bytes[4];
     spu_read(spu, address, bytes, sizeof bytes);
-    return word_load(bytes);
+    return load_big_endian(bytes);
 }
 
 void spu_write_word(Spu *spu, uint32_t address, uint32_t word)
 {
     uint8_t bytes[4];
-    word_store(bytes, word);
+    store_big_endian(bytes, word);
     spu_write(spu, address, bytes, sizeof bytes);
 }
 

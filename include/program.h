@@ -198,6 +198,11 @@ uint32_t program_instruction_at(const Program *program, const Function *function
 uint32_t program_instruction_in(const Program *program, int32_t section, uint32_t address);
 uint32_t program_function_of(const Program *program, uint32_t instruction);
 
+static inline const Function *function_holding(const Program *program, uint32_t instruction)
+{
+    return &program->functions.items[program_function_of(program, instruction)];
+}
+
 /* The function that an operand names or points into, or NO_INDEX. */
 static inline uint32_t function_at_address(const Program *program, Immediate address)
 {

@@ -55,6 +55,12 @@ static inline Registers registers_read_by(const Instruction *instruction)
     return read;
 }
 
+/* Those that it reads or writes. */
+static inline Registers registers_named_by(const Instruction *instruction)
+{
+    return registers_union(registers_read_by(instruction), registers_of(instruction->writes));
+}
+
 static inline bool registers_equal(Registers a, Registers b)
 {
     return a.bits[0] == b.bits[0] && a.bits[1] == b.bits[1];

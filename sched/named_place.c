@@ -146,7 +146,7 @@ void place_branches(const Program *program, const NamedPlace *place, IndexVector
     const Instruction *instructions = program->instructions.items;
     for (uint32_t i = 0; i < place->instructions.count; i++) {
         uint32_t at = place->instructions.items[i];
-        const Function *function = &program->functions.items[program_function_of(program, at)];
+        const Function *function = function_holding(program, at);
         while (!place->is_line && at + 1 < function->first + function->count &&
                !opcode_is_conditional(instructions[at].opcode) && !opcode_ends_flow(instructions[at].opcode))
             at++;
@@ -202,7 +202,7 @@ void timing_find_loops(const Timing *timing, const char *text, IndexVector *loop
 
 const char *place_name(Arena *arena, const Program *program, uint32_t instruction)
 {
-    const Function *function = &program->functions.items[program_function_of(program, instruction)];
+    const Function *function = function_holding(program, instruction);
     uint32_t address = program->instructions.items[instruction].address;
     /* A number would be taken for a line, and a function's name for all its loops. */
     for (uint32_t i = program_first_label(program, function->section, address); i < program->labels.count;

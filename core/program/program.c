@@ -216,7 +216,7 @@ const Function *direct_callee(const Program *program, const Instruction *call)
 {
     Immediate target = call->immediate;
     uint32_t callee = call->opcode->kind == KIND_CALL && target.section >= 0
-                          ? program_function_at(program, target.section, (uint32_t)target.value)
+                          ? function_at_address(program, target)
                           : NO_INDEX;
     return callee == NO_INDEX ? NULL : &program->functions.items[callee];
 }
@@ -342,7 +342,7 @@ static uint64_t register_name_place(const Program *program, uint32_t position)
 
 const char *program_register_name(Arena *arena, const Program *program, uint32_t instruction, unsigned number)
 {
-    uint64_t place = place_of(program->functions.items[program_function_of(program, instruction)].section,
+    uint64_t place = place_of(function_holding(program, instruction)->section,
                               program->instructions.items[instruction].address);
     uint32_t count = program->register_names.count;
     for (uint32_t i = lower_bound(program, register_name_place, 0, count, place);

@@ -5,6 +5,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#include "bytes.h"
 #include "instruction.h"
 
 /* word[0] is the most significant, the preferred slot. The narrower views are in the host's order within each
@@ -15,28 +16,16 @@ typedef union {
     uint8_t byte[QUADWORD_BYTES];
 } Quadword;
 
-static inline uint32_t word_load(const uint8_t *bytes)
-{
-    return (uint32_t)bytes[0] << 24 | (uint32_t)bytes[1] << 16 | (uint32_t)bytes[2] << 8 | bytes[3];
-}
-
-static inline void word_store(uint8_t *bytes, uint32_t word)
-{
-    bytes[0] = (uint8_t)(word >> 24);
-    bytes[1] = (uint8_t)(word >> 16);
-    bytes[2] = (uint8_t)(word >> 8);
-    bytes[3] = (uint8_t)word;
-}
-
 static inline Quadword quadword_load(const uint8_t *bytes)
 {
-    return (Quadword){{word_load(bytes), word_load(bytes + 4), word_load(bytes + 8), word_load(bytes + 12)}};
+    return (Quadword){{load_big_endian(bytes), load_big_endian(bytes + 4), load_big_endian(bytes + 8),
+                       load_big_endian(bytes + 12)}};
 }
 
 static inline void quadword_store(uint8_t *bytes, Quadword value)
 {
     for (size_t i = 0; i < 4; i++)
-        word_store(bytes + 4 * i, value.word[i]);
+        store_big_endian(bytes + 4 * i, value.word[i]);
 }
 
 static inline Quadword quadword_splat(uint32_t word)

@@ -11,7 +11,7 @@ static const DecodedWord *fetch(Interpreter *interpreter)
 {
     const Spu *spu = interpreter->spu;
     DecodedWord *decoded = &interpreter->decoded[spu->pc / 4];
-    uint32_t word = word_load(spu->store + spu->pc);
+    uint32_t word = load_big_endian(spu->store + spu->pc);
     bool is_current = decoded->instruction.word == word && decoded->instruction.opcode;
     return is_current || decode_word(interpreter, decoded, word) ? decoded : NULL;
 }

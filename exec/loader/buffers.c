@@ -99,7 +99,7 @@ static void fill_randomly(const LoadedBuffer *buffer, bool wants_floats)
         state = state * UINT64_C(6364136223846793005) + UINT64_C(1442695040888963407);
         uint32_t random = (uint32_t)(state >> 32);
         uint8_t word[4];
-        word_store(word, wants_floats ? float_from(random) : random);
+        store_big_endian(word, wants_floats ? float_from(random) : random);
         memcpy(buffer->bytes + at, word, (size_t)MINIMUM(buffer->size - at, sizeof word));
     }
 }

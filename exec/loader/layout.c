@@ -160,7 +160,8 @@ static bool relocate(StoreLayout *layout, const Relocation *relocation, Spu *spu
         if (!layout->undefined_uses)
             layout->undefined_uses = ARENA_NEW(&layout->arena, UndefinedUse, STORE_WORDS);
         if (is_whole_immediate(relocation->type))
-            layout->undefined_uses[address / 4] = (UndefinedUse){word_load(spu->store + address), target};
+            layout->undefined_uses[address / 4] =
+                (UndefinedUse){load_big_endian(spu->store + address), target};
         return true;
     }
     if (!fits)

@@ -133,7 +133,7 @@ static bool read_mail(Loader *loader, const char *text)
     Literal literal;
     const char *problem = literal_parse(loader, text, &literal);
     bool is_narrow = !problem && literal.kind == LITERAL_INTEGER && literal.bytes.count == 8 &&
-                     !word_load(literal.bytes.items);
+                     !load_big_endian(literal.bytes.items);
     if (!problem && literal.bytes.count != 4 && !is_narrow)
         problem = "the mailbox takes 32 bits at a time";
     if (problem)
@@ -141,7 +141,7 @@ static bool read_mail(Loader *loader, const char *text)
                    "--mailbox=%s: %s; write 7, 0x10, 2.5 (a float), or the NAME of a buffer or symbol", text,
                    problem);
     else
-        VECTOR_PUSH(loader->mail, word_load(literal.bytes.items + literal.bytes.count - 4));
+        VECTOR_PUSH(loader->mail, load_big_endian(literal.bytes.items + literal.bytes.count - 4));
     free(literal.bytes.items);
     return !problem;
 }

@@ -75,8 +75,7 @@ static void describe_nodes(GraphBuilder *builder)
         node->head = is_tied(instruction) && writer[r] != NO_INDEX ? graph->nodes[writer[r]].head : i;
         if (is_tied(instruction) && writer[r] == NO_INDEX)
             registers_add(&graph->pinned, r);
-        graph->mentioned = registers_union(graph->mentioned, registers_read_by(instruction));
-        registers_add(&graph->mentioned, instruction->writes);
+        graph->mentioned = registers_union(graph->mentioned, registers_named_by(instruction));
         node->is_final = builder->last_writer[r] == i;
         node->rebases = instruction_accesses_memory(instruction) && can_rebase(builder, instruction);
         node->pipe = (uint8_t)opcode_pipe(instruction->opcode);

@@ -50,7 +50,7 @@ static Ops take_work(const Plan *plan, TestBlock *host, const Ops *from, Registe
         VECTOR_PUSH(rest, *op);
         has_effect |= !may_speculate(plan, op);
         registers_add(&written, op->code.writes);
-        host->kept = registers_union(host->kept, registers_union(reads, registers_of(op->code.writes)));
+        host->kept = registers_union(host->kept, registers_named_by(&op->code));
     }
     return rest;
 }

@@ -55,7 +55,7 @@ void admit_handlers(ObstacleSearch *search, const Statement *statement)
             const Mention *label = &program->mentions.items[operand->first_mention + m];
             uint32_t target = instruction_at_address(program, label->value);
             if (target != NO_INDEX && !mention_bounds_calls(label) &&
-                program->functions.items[program_function_of(program, target)].first != target)
+                function_holding(program, target)->first != target)
                 search->is_entered[target] = true;
         }
     }

@@ -160,7 +160,7 @@ void find_obstacles(const StatementIndex *index, Arena *arena, const char **reas
         const Symbol *label = &program->symbols.items[program->labels.items[i]];
         uint32_t instruction = program_instruction_in(program, label->section, label->address);
         if (label->is_global && instruction != NO_INDEX &&
-            instruction != program->functions.items[program_function_of(program, instruction)].first)
+            instruction != function_holding(program, instruction)->first)
             is_entered[instruction] = true;
     }
     for (uint32_t f = 0; f < count; f++) {

@@ -116,9 +116,9 @@ Registers ops_written(const Ops *ops)
 
 Registers ops_named(const Ops *ops)
 {
-    Registers named = ops_written(ops);
+    Registers named = NO_REGISTERS;
     for (uint32_t i = 0; i < ops->count; i++)
-        named = registers_union(named, registers_read_by(&ops->items[i].code));
+        named = registers_union(named, registers_named_by(&ops->items[i].code));
     return named;
 }
 

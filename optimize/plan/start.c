@@ -146,8 +146,7 @@ void plan_start(Plan *plan, const Timing *timing, uint32_t function, const bool 
     flow_build_with(flow, plan->program, plan->function, (FlowCuts){true, is_entered, .longest = MAX_REGION});
     for (uint32_t i = 0; i < plan->function->count; i++) {
         const Instruction *code = &plan->code[plan->function->first + i];
-        plan->mentioned = registers_union(plan->mentioned, registers_read_by(code));
-        registers_add(&plan->mentioned, code->writes);
+        plan->mentioned = registers_union(plan->mentioned, registers_named_by(code));
         plan->reads_flags |= instruction_is(code, OP_FSCRRD);
         plan->calls_host |= instruction_may_call_host(code);
     }

@@ -5,11 +5,6 @@
 #include "text.h"
 #include "timing.h"
 
-static inline const Function *function_holding(const Program *program, uint32_t instruction)
-{
-    return &program->functions.items[program_function_of(program, instruction)];
-}
-
 static inline bool is_selected(const Timing *timing, uint32_t instruction)
 {
     return timing->functions[program_function_of(timing->program, instruction)].selected;

@@ -77,7 +77,7 @@ void json_place(Json *json, const Program *program, uint32_t id)
 
 void json_instruction(Json *json, const Program *program, uint32_t id)
 {
-    json_string(json, "function", program->functions.items[program_function_of(program, id)].name);
+    json_string(json, "function", function_holding(program, id)->name);
     json_integer(json, "instruction", id);
     const Instruction *instruction = &program->instructions.items[id];
     write_place(json, program, instruction, instruction_user_frame(program, instruction));

@@ -98,11 +98,12 @@ static void print_source_line(const Annotator *annotator, SourceLine line)
     double cycles = cost && !timing->machine.classic
                         ? timing_profile(timing)->lines[cost - timing->lines.items].cycles
                         : 0;
-    bool is_hot = cost && annotator->out->color && cycles > 0 &&
-                  100 * cycles >= HOT_PERCENT * timing_profile(timing)->selected.cycles;
-    print_string(out, is_hot ? "\033[1;31m" : "");
+    bool is_hot = cost && cycles > 0 && 100 * cycles >= HOT_PERCENT * timing_profile(timing)->selected.cycles;
+    if (is_hot)
+        print_color(out, "1;31");
     margin_print(annotator->out, &annotator->margin, cost, number.text);
-    print_string(out, is_hot ? "\033[0m" : "");
+    if (is_hot)
+        print_color(out, "0");
     print_string(out, line.length ? " " : "");
     print_text_bytes(out, line.text, line.length);
     Arena arena = {0};

@@ -68,7 +68,7 @@ const char *describe_place(Timing *timing, uint32_t instruction)
 {
     const Program *program = timing->program;
     const Instruction *at = &program->instructions.items[instruction];
-    const Function *function = &program->functions.items[program_function_of(program, instruction)];
+    const Function *function = function_holding(program, instruction);
     Arena *arena = &timing->arena;
     const char *place = at->body ? file_and_line(arena, at->body->path, at->body->line)
                         : at->line

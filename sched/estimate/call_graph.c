@@ -65,8 +65,7 @@ static void add_call(const FunctionContext *context, Call call, CallSite site)
 static void add_direct_call(const FunctionContext *context, uint32_t index, Immediate target, uint32_t edge)
 {
     Timing *timing = context->timing;
-    Call call = {.instruction = index,
-                 .callee = program_function_at(timing->program, target.section, (uint32_t)target.value)};
+    Call call = {.instruction = index, .callee = function_at_address(timing->program, target)};
     if (call.callee == NO_INDEX) {
         timing->estimate.functions[context->index].lower |= LOWER_UNKNOWN_CALLEE;
         call.name = target.symbol != NO_INDEX ? timing->program->symbols.items[target.symbol].name
@@ -152,8 +151,7 @@ static RegisterSurvey survey_instructions(const FunctionContext *context)
     RegisterSurvey survey = {0};
     bool is_at_start = true, may_block = false;
     for (const Instruction *at = first; at < first + context->flow.function->count; at++) {
-        for (size_t r = 0; r < COUNT_OF(at->reads); r++)
-            registers_add(&survey.read, at->reads[r]);
+        survey.read = registers_union(survey.read, registers_read_by(at));
         registers_add(&survey.written, at->writes);
         if (at->opcode->kind == KIND_LOAD)
             registers_add(&survey.loaded, at->writes);

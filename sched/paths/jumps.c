@@ -12,7 +12,7 @@ static uint32_t jump_at(const Program *program, const char *text)
     uint32_t found = NO_INDEX;
     if (place.instructions.count) {
         uint32_t first = place.instructions.items[0];
-        const Function *function = &program->functions.items[program_function_of(program, first)];
+        const Function *function = function_holding(program, first);
         uint32_t count = place.is_line ? place.instructions.count : function->first + function->count - first;
         for (uint32_t k = 0; k < count && found == NO_INDEX; k++) {
             uint32_t i = place.is_line ? place.instructions.items[k] : first + k;
@@ -48,7 +48,7 @@ bool read_named_jump(const Program *program, const char *text, KnownJumps *jumps
 /* The branch that ends straight code from `start` on and goes back into the middle of `home`, or NO_INDEX. */
 static uint32_t end_of_detour(const Program *program, uint32_t start, const Function *home)
 {
-    const Function *away = &program->functions.items[program_function_of(program, start)];
+    const Function *away = function_holding(program, start);
     if (away->first != start || away->count > MAX_DETOUR)
         return NO_INDEX;
     uint32_t end = start;
