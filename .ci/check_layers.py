@@ -116,14 +116,14 @@ def check_source(root: Path) -> Iterator[str]:
     for path in sorted(path for folder in [*KNOWS, "include"] for path in (root / folder).rglob("*")):
         if path.suffix not in (".c", ".h", ".l", ".y", ".def"):
             continue
-        source = path.relative_to(root)
+        source, text = path.relative_to(root), path.read_text()
         if layer := layer_of(source):
             yield from check_includes(root, source, layer)
         else:
             yield f"{source}: add it to HEADERS in {Path(__file__).name}, under its layer"
         if not source.as_posix().startswith(POSIX_HOMES):
-            yield from check_portability(source, path.read_text())
-        yield from check_type_names(source, path.read_text(), type_homes)
+            yield from check_portability(source, text)
+        yield from check_type_names(source, text, type_homes)
 
 
 def check_circles(objects: list[str]) -> Iterator[str]:

@@ -37,8 +37,6 @@ void time_one_pass(const ProgramContext *whole)
     Pipeline pipeline;
     pipeline_init(&pipeline, timing->machine, 0, 0);
     Slot *previous = NULL;
-    uint32_t untotalled =
-        NO_INDEX; /* a function's last instruction may still pair with the next one's first */
 
     for (uint32_t f = 0; f < program->functions.count; f++) {
         const Function *function = &program->functions.items[f];
@@ -56,11 +54,10 @@ void time_one_pass(const ProgramContext *whole)
                 slot_join(previous, slot);
             previous = slot;
         }
-        if (untotalled != NO_INDEX)
-            total_function(timing, untotalled);
-        untotalled = f;
     }
-    if (untotalled != NO_INDEX)
-        total_function(timing, untotalled);
+    /* Only now is each pair known: a function's last instruction may pair with the next one's first. */
+    for (uint32_t f = 0; f < program->functions.count; f++)
+        if (timing->functions[f].selected)
+            total_function(timing, f);
     finish_totals(&timing->totals);
 }

@@ -17,7 +17,6 @@ static OperationFunction *family_of(const Opcode *opcode)
     return opcode->unit == UNIT_SHUF ? perform_permute : perform_integer;
 }
 
-/* A word with the immediate in each of the instruction's lanes. */
 size_t element_bytes(const Opcode *opcode)
 {
     switch (opcode->id) {

@@ -67,12 +67,10 @@ static void begin_row(const Listing *listing, Row row)
     put_chart(listing, listed(listing, row.instruction), slot, row.follows ? slot - 1 : NULL);
 }
 
-static inline void end_row(const Listing *listing, Row row)
+static void end_row(const Listing *listing, Row row)
 {
-    const Instruction *instruction = listed(listing, row.instruction);
     print_string(listing->out, "\n");
-    if (instruction->opcode->kind != KIND_PLAIN)
-        put_annotation(listing, "", instruction, &listing->timing->slots[row.instruction]);
+    put_annotation(listing, "", listed(listing, row.instruction), &listing->timing->slots[row.instruction]);
     if (listing->timing->run)
         put_run_note(listing, row.instruction);
 }

@@ -31,10 +31,7 @@ void put_fixed(Printer *out, double number, unsigned decimals, size_t width)
 
 void put_cycles(Printer *out, double cycles, size_t width)
 {
-    if (cycles <= UINT32_MAX && cycles == (uint32_t)cycles)
-        print_number(out, (uint32_t)cycles, width);
-    else
-        put_fixed(out, cycles, cycles == floor(cycles) ? 0 : 2, width);
+    put_fixed(out, cycles, cycles == floor(cycles) ? 0 : 2, width);
 }
 
 void put_place(const Listing *listing, uint32_t index)

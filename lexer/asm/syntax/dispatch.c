@@ -81,22 +81,15 @@ Syntax statement_classify(Assembler *as, Span name)
     return statement->directive->syntax;
 }
 
-/* Past the limit, which is an error, it gives the last one again. */
-static Operand *new_operand(Assembler *as, const char *at)
-{
-    CurrentStatement *statement = &as->statement;
-    if (statement->operand_count < MAX_STATEMENT_OPERANDS)
-        statement->operand_count++;
-    else
-        asm_error(as, at, "too many operands");
-    return &statement->operands[statement->operand_count - 1];
-}
-
 void statement_add_operand(Assembler *as, const Operand *operand)
 {
-    *new_operand(as, operand->text.start) = *operand;
+    CurrentStatement *statement = &as->statement;
     if (as->options->keep_statements)
         record_operand(as, operand->value, operand->text);
+    if (statement->operand_count < MAX_STATEMENT_OPERANDS)
+        statement->operands[statement->operand_count++] = *operand;
+    else
+        asm_error(as, operand->text.start, "too many operands");
 }
 
 static void check_operand_count(Assembler *as, const Directive *directive)
